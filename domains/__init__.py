@@ -1,0 +1,1 @@
+"""The example domains, installed as `planner.domains`."""

@@ -1,0 +1,1 @@
+"""A PDDL planner and plan validator."""

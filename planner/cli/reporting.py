@@ -1,0 +1,76 @@
+"""What the commands share: exit codes, JSON, diagnostics, and failures without a traceback."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+
+import click
+
+from planner.run.budget import LimitReached
+from planner.run.diagnostics import Diagnostic, InputError
+
+EXIT_CODES = {
+    "solved": 0,
+    "valid": 0,
+    "invalid": 1,
+    "unsolvable": 11,
+    "gave-up": 12,
+    "out-of-memory": 22,
+    "timeout": 23,
+    "input-error": 31,
+    "internal-error": 32,
+    "unsupported": 34,
+    "interrupted": 130,
+}
+
+# Everything that a command turns into a `Failure`.
+FAILURES = (Exception, KeyboardInterrupt, LimitReached)
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    """An outcome that the library raises, and a command reports."""
+
+    status: str
+    message: str
+    diagnostics: tuple[Diagnostic, ...] = ()
+
+    @staticmethod
+    def of(error: BaseException) -> "Failure":
+        match error:
+            case InputError():
+                first = next(d for d in error.diagnostics if d.severity == "error")
+                return Failure(error.status, first.message, error.diagnostics)
+            case LimitReached():
+                return Failure(error.status, str(error))
+            case KeyboardInterrupt():
+                return Failure("interrupted", "Interrupted.")
+            case MemoryError():
+                return Failure("out-of-memory", "The system has no more memory to give.")
+        message = f"Internal error, a bug in planner: {type(error).__name__}: {error}"
+        return Failure("internal-error", message)
+
+    def show(self) -> None:
+        show_diagnostics(self.diagnostics)
+        if not self.diagnostics:
+            click.echo(self.message, err=True)
+
+
+def show_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
+    for diagnostic in diagnostics:
+        click.echo(str(diagnostic), err=True)
+
+
+def show_json(record: Mapping[str, object]) -> None:
+    """Print one object on one line. It may hold diagnostics and decimal costs."""
+    click.echo(json.dumps(record, default=_as_json))
+
+
+def _as_json(value: object) -> object:
+    if isinstance(value, Diagnostic):
+        keys = ("severity", "file", "line", "column", "message")
+        return {key: getattr(value, key) for key in keys}
+    if isinstance(value, Decimal):
+        return float(value)
+    raise TypeError(f"no JSON form for {value!r}")

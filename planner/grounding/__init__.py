@@ -1,0 +1,1 @@
+"""From the lifted model to the ground task."""

@@ -1,0 +1,95 @@
+"""A domain and a problem. The parser has checked every name, arity and type in them.
+
+Mappings keep the order of the file.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+
+from planner.model.formulas import Atom, Effect, Element, Formula, TypedName, parenthesised
+
+
+@dataclass(frozen=True, slots=True)
+class Type(Element):
+    """`ancestors` holds the type itself, every type above it, and ROOT_TYPE."""
+
+    name: str
+    ancestors: frozenset[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Signature(Element):
+    """The declaration of a predicate or a function. Its variable names may repeat."""
+
+    name: str
+    parameters: tuple[TypedName, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class FunctionTerm(Element):
+    """A static function applied to terms. The problem gives its values."""
+
+    function: str
+    terms: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return parenthesised(self.function, *self.terms)
+
+
+@dataclass(frozen=True, slots=True)
+class Action(Element):
+    """An action schema. `costs` are what it adds to total-cost, and none of them is negative."""
+
+    name: str
+    parameters: tuple[TypedName, ...]
+    precondition: Formula
+    effects: tuple[Effect, ...]
+    costs: tuple[Fraction | FunctionTerm, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Axiom(Element):
+    """A `:derived` rule: the predicate holds of distinct variables `parameters` if the body does.
+
+    All the rules of one predicate have the same stratum, from 0 up. The body uses derived
+    predicates of this stratum or lower ones, and negates only those of lower ones.
+    """
+
+    predicate: str
+    parameters: tuple[TypedName, ...]
+    body: Formula
+    stratum: int
+
+
+@dataclass(frozen=True, slots=True)
+class Domain(Element):
+    """`types` includes ROOT_TYPE. `functions` leaves out total-cost."""
+
+    name: str
+    types: Mapping[str, Type]
+    constants: Mapping[str, TypedName]
+    predicates: Mapping[str, Signature]
+    functions: Mapping[str, Signature]
+    actions: Mapping[str, Action]
+    axioms: tuple[Axiom, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Problem(Element):
+    """A problem with its domain.
+
+    `objects` includes the domain's constants. `init` holds each true atom once, and no derived
+    one. `values` maps (function, object, ...) to a number. With `minimises_cost` a plan costs
+    `initial_cost` plus the `costs` of its actions, and an action that needs a missing value cannot
+    be used. Without it, each action costs 1, its `costs` play no part, and `initial_cost` is 0.
+    """
+
+    name: str
+    domain: Domain
+    objects: Mapping[str, TypedName]
+    init: tuple[Atom, ...]
+    values: Mapping[tuple[str, ...], Fraction]
+    goal: Formula
+    minimises_cost: bool
+    initial_cost: Fraction

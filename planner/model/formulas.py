@@ -1,0 +1,141 @@
+"""Conditions and effects, as written. `str` gives each condition back as PDDL.
+
+Every name is in lower case. A term is a string: a variable if it starts with "?", otherwise an
+object. An inner quantifier may hide an outer variable of the same name. Places play no part in
+equality.
+"""
+
+from dataclasses import dataclass, field
+
+from planner.model.source import Place
+
+EQUALS = "="
+ROOT_TYPE = "object"
+
+
+def is_variable(term: str) -> bool:
+    return term[0] == "?"
+
+
+def parenthesised(*parts: object) -> str:
+    return f"({' '.join(map(str, parts))})"
+
+
+@dataclass(frozen=True, slots=True)
+class Element:
+    """A part of a file, which knows where it stands."""
+
+    place: Place = field(compare=False, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class TypedName(Element):
+    """A variable that ranges over the objects of any of `types`, or an object that has them all."""
+
+    name: str
+    types: tuple[str, ...]
+
+    @property
+    def type_name(self) -> str:
+        return self.types[0] if len(self.types) == 1 else parenthesised("either", *self.types)
+
+    def __str__(self) -> str:
+        return self.name if self.types == (ROOT_TYPE,) else f"{self.name} - {self.type_name}"
+
+
+@dataclass(frozen=True, slots=True)
+class Atom(Element):
+    """A predicate, or EQUALS, applied to terms."""
+
+    predicate: str
+    terms: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return parenthesised(self.predicate, *self.terms)
+
+
+@dataclass(frozen=True, slots=True)
+class Not(Element):
+    body: "Formula"
+
+    def __str__(self) -> str:
+        return parenthesised("not", self.body)
+
+
+@dataclass(frozen=True, slots=True)
+class And(Element):
+    """With no parts it is true."""
+
+    parts: "tuple[Formula, ...]"
+
+    def __str__(self) -> str:
+        return parenthesised("and", *self.parts)
+
+
+@dataclass(frozen=True, slots=True)
+class Or(Element):
+    """With no parts it is false."""
+
+    parts: "tuple[Formula, ...]"
+
+    def __str__(self) -> str:
+        return parenthesised("or", *self.parts)
+
+
+@dataclass(frozen=True, slots=True)
+class Imply(Element):
+    premise: "Formula"
+    conclusion: "Formula"
+
+    def __str__(self) -> str:
+        return parenthesised("imply", self.premise, self.conclusion)
+
+
+@dataclass(frozen=True, slots=True)
+class Exists(Element):
+    variables: tuple[TypedName, ...]
+    body: "Formula"
+
+    def __str__(self) -> str:
+        return parenthesised("exists", parenthesised(*self.variables), self.body)
+
+
+@dataclass(frozen=True, slots=True)
+class Forall(Element):
+    variables: tuple[TypedName, ...]
+    body: "Formula"
+
+    def __str__(self) -> str:
+        return parenthesised("forall", parenthesised(*self.variables), self.body)
+
+
+Formula = Atom | Not | And | Or | Imply | Exists | Forall
+
+
+@dataclass(frozen=True, slots=True)
+class Add(Element):
+    atom: Atom
+
+
+@dataclass(frozen=True, slots=True)
+class Delete(Element):
+    atom: Atom
+
+
+@dataclass(frozen=True, slots=True)
+class When(Element):
+    """Effects that happen if the condition holds in the state before the action."""
+
+    condition: Formula
+    effects: "tuple[Effect, ...]"
+
+
+@dataclass(frozen=True, slots=True)
+class ForEach(Element):
+    """A universal effect: `forall` in an effect."""
+
+    variables: tuple[TypedName, ...]
+    effects: "tuple[Effect, ...]"
+
+
+Effect = Add | Delete | When | ForEach

@@ -1,0 +1,1 @@
+"""From text to the lifted model, with diagnostics."""

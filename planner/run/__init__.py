@@ -1,0 +1,1 @@
+"""What every phase of a run shares: the budget, diagnostics and results."""

@@ -1,0 +1,56 @@
+"""The limits of one run. Every phase polls them, and stops by `LimitReached`."""
+
+import time
+from collections.abc import Callable
+from typing import Literal
+
+_SECONDS_BETWEEN_CHECKS = 0.02
+
+
+class LimitReached(BaseException):
+    """Ends a run early. Like KeyboardInterrupt, it passes through `except Exception`."""
+
+    def __init__(
+        self, status: Literal["timeout", "out-of-memory", "interrupted"], message: str
+    ) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+class Budget:
+    """Wall-clock seconds from now, and resident bytes of the process. None is no limit.
+
+    This class stays interpreted on purpose. A compiled loop that polls it enters the
+    interpreter, which is where signal handlers run and other threads get their turn.
+    """
+
+    def __init__(self, seconds: float | None = None, memory: int | None = None) -> None:
+        self.seconds = seconds
+        self.memory = memory
+        self.on_poll: Callable[[], None] | None = None
+        self._started = time.monotonic()
+        self._next_check = 0.0
+
+    def elapsed(self) -> float:
+        return time.monotonic() - self._started
+
+    def poll(self) -> None:
+        """Raise LimitReached if a limit has passed. Cheap enough to call every few microseconds."""
+        elapsed = self.elapsed()
+        if self.seconds is not None and elapsed >= self.seconds:
+            raise LimitReached("timeout", f"The time limit of {self.seconds:g} s was reached.")
+        if elapsed >= self._next_check:
+            self._next_check = elapsed + _SECONDS_BETWEEN_CHECKS
+            self.reserve(0)
+            if self.on_poll is not None:
+                self.on_poll()
+
+    def reserve(self, size: int) -> None:
+        """Raise LimitReached unless `size` more bytes fit. Call it before a large allocation."""
+        if self.memory is None:
+            return
+        import psutil
+
+        if psutil.Process().memory_info().rss + size > self.memory:
+            message = f"The memory limit of {self.memory / 2**20:g} MiB was reached."
+            raise LimitReached("out-of-memory", message)

@@ -1,0 +1,49 @@
+"""Errors and warnings as data, and the one exception that bad input raises."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Literal
+
+Severity = Literal["error", "warning"]
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnostic:
+    """A message about a place in a file. Lines and columns count from 1."""
+
+    severity: Severity
+    file: str
+    line: int
+    column: int
+    message: str
+    _source_line: str = field(default="", repr=False, compare=False)
+    _related: "Diagnostic | None" = field(default=None, repr=False, compare=False)
+
+    def __str__(self) -> str:
+        """The message as a compiler prints it, with the source line and a marker."""
+        text = self._render(self.severity)
+        return f"{text}\n{self._related._render('note')}" if self._related else text
+
+    def _render(self, label: str) -> str:
+        heading = f"{self.file}:{self.line}:{self.column}: {label}: {self.message}"
+        if not self._source_line:
+            return heading
+        before = self._source_line[: self.column - 1].expandtabs(4)
+        return f"{heading}\n    {self._source_line.expandtabs(4)}\n    {' ' * len(before)}^"
+
+
+class InputError(Exception):
+    """The input is wrong (`status` is "input-error") or is beyond classical planning
+    (`status` is "unsupported"). `diagnostics` holds every error and warning found."""
+
+    def __init__(
+        self,
+        diagnostics: Iterable[Diagnostic],
+        status: Literal["input-error", "unsupported"] = "input-error",
+    ) -> None:
+        self.diagnostics = tuple(diagnostics)
+        self.status = status
+        super().__init__(self.diagnostics, status)
+
+    def __str__(self) -> str:
+        return "\n".join(str(d) for d in self.diagnostics if d.severity == "error")

@@ -1,0 +1,1 @@
+"""The ground task: integer ids, flat arrays, packed states and successors."""

@@ -1,0 +1,1 @@
+"""The checker. It interprets the lifted model and shares no code with the planner."""
