@@ -6,6 +6,16 @@ from typing import Literal
 
 Severity = Literal["error", "warning"]
 
+_WIDEST_LINE = 120
+_LONGEST_MESSAGE = 1000
+
+
+def printable(text: str) -> str:
+    """The text with control characters, invisible ones and lone surrogates made visible."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else " " if c.isspace() else "\ufffd" for c in text)
+
 
 @dataclass(frozen=True, slots=True)
 class Diagnostic:
@@ -19,6 +29,14 @@ class Diagnostic:
     _source_line: str = field(default="", repr=False, compare=False)
     _related: "Diagnostic | None" = field(default=None, repr=False, compare=False)
 
+    def __post_init__(self) -> None:
+        message = self.message
+        if len(message) > _LONGEST_MESSAGE:
+            half = _LONGEST_MESSAGE // 2
+            message = f"{message[:half]}...{message[-half:]}"
+        object.__setattr__(self, "message", printable(message))
+        object.__setattr__(self, "file", printable(self.file))
+
     def __str__(self) -> str:
         """The message as a compiler prints it, with the source line and a marker."""
         text = self._render(self.severity)
@@ -26,10 +44,15 @@ class Diagnostic:
 
     def _render(self, label: str) -> str:
         heading = f"{self.file}:{self.line}:{self.column}: {label}: {self.message}"
-        if not self._source_line:
+        line, marker = self._source_line, self.column - 1
+        if not line:
             return heading
-        before = self._source_line[: self.column - 1].expandtabs(4)
-        return f"{heading}\n    {self._source_line.expandtabs(4)}\n    {' ' * len(before)}^"
+        start = max(0, min(marker - _WIDEST_LINE // 2, len(line) - _WIDEST_LINE))
+        end = start + _WIDEST_LINE
+        before = ("..." if start else "") + line[start:marker]
+        shown = before + line[marker:end] + ("..." if end < len(line) else "")
+        indent = " " * len(before.expandtabs(4))
+        return f"{heading}\n    {printable(shown.expandtabs(4))}\n    {indent}^"
 
 
 class InputError(Exception):
