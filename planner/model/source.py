@@ -41,16 +41,16 @@ class Place(NamedTuple):
 
     def error(self, message: str, related: "tuple[Place, str] | None" = None) -> Diagnostic:
         """An error here. `related` is a second place to show, with a note on why."""
-        return self._diagnostic("error", message, related)
+        return self.diagnostic("error", message, related)
 
     def warning(self, message: str, related: "tuple[Place, str] | None" = None) -> Diagnostic:
-        return self._diagnostic("warning", message, related)
+        return self.diagnostic("warning", message, related)
 
-    def _diagnostic(
-        self, severity: Severity, message: str, related: "tuple[Place, str] | None"
+    def diagnostic(
+        self, severity: Severity, message: str, related: "tuple[Place, str] | None" = None
     ) -> Diagnostic:
         text = self.source.text
         end = text.find("\n", self.offset)
         source_line = text[self.offset - self.column + 1 : end if end >= 0 else None]
-        note = related[0]._diagnostic(severity, related[1], None) if related else None
+        note = related[0].diagnostic(severity, related[1], None) if related else None
         return Diagnostic(severity, self.file, self.line, self.column, message, source_line, note)

@@ -1,0 +1,138 @@
+"""Finds the definition in a text, and blanks out what is no part of it. Offsets stay the same."""
+
+import re
+from typing import NamedTuple
+
+from planner.model.source import Place, Source
+from planner.parsing.report import Report
+from planner.run.budget import Budget
+
+# Code that walks a formula may recurse, at several Python frames a level.
+MAX_NESTING = 100
+
+_COMMENT = re.compile(r"(?:;|//(?<![^\s()]//)|#(?<![^\s()]#)(?:(?=[\s#(])|(?<![^\n]#)))[^\n]*")
+_DEFINE = re.compile(r"\(\s*define(?![\w-])")
+_FENCE = re.compile(r"```|~~~")
+_PARENTHESIS = re.compile(r"\([^()]*+\)|(\()|(\))")
+_NOT_TEXT = re.compile("[\0-\x08\x0e-\x1b\x7f\ufffd]")
+_GLUED = re.compile(r"\?(?<=\w\?)\w|-(?<=\s-)[^\W\d]")
+
+
+class Code(NamedTuple):
+    """`text` is in lower case, without comments. The definition is `text[start:end]`."""
+
+    source: Source
+    text: str
+    start: int
+    end: int
+
+    def at(self, offset: int) -> Place:
+        return Place(self.source, offset)
+
+
+def clean(source: Source, kind: str, report: Report, budget: Budget) -> Code | None:
+    """The code of a "domain" or a "problem", or None after an error."""
+    foreign_comments: list[int] = []
+
+    def blank(comment: re.Match[str]) -> str:
+        budget.poll()
+        if comment[0][0] != ";":
+            foreign_comments.append(comment.start())
+        return " " * len(comment[0])
+
+    # The dotted capital I is the one letter whose lower case is longer.
+    text = _COMMENT.sub(blank, source.text.replace("\u0130", "i").lower())
+    code = _find_definition(Code(source, text, 0, len(text)), kind, report, budget)
+    if code is None:
+        return None
+    budget.poll()
+    for offset in [o for o in foreign_comments if code.start < o < code.end][:1]:
+        report.warning(code.at(offset), "read as a comment, though PDDL starts one with `;`")
+    if glued := _GLUED.search(text, code.start, code.end):
+        offset = glued.start() + glued[0].startswith("-")
+        report.warning(code.at(offset), "a space is missing here")
+    if (comma := text.find(",", code.start, code.end)) >= 0:
+        report.warning(code.at(comma), "PDDL has no commas; each is read as a space")
+        return code._replace(text=text.replace(",", " "))
+    return code
+
+
+def _find_definition(whole: Code, kind: str, report: Report, budget: Budget) -> Code | None:
+    text = whole.text
+    if stray := _NOT_TEXT.search(text):
+        report.error(whole.at(stray.start()), _describe_byte(stray[0]))
+        return None
+    define = _DEFINE.search(text)
+    start = define.start() if define else len(text)
+    first = len(text) - len(text.lstrip())
+    if define is None or not _is_prose(text[:start]):
+        opening = f"`(define ({kind} NAME)`"
+        if first == len(text):
+            report.error(whole.at(0), f"the {kind} is empty; it should start with {opening}")
+        else:
+            report.error(whole.at(first), f"a {kind} starts with {opening}")
+        return None
+    if first < start:
+        report.warning(whole.at(first), "the text before `(define` is skipped")
+
+    fence = _FENCE.search(text, start)
+    limit = fence.start() if fence else len(text)
+    end = _closing(whole._replace(start=start, end=limit), report, budget)
+    if end is None:
+        return None
+    if second := _DEFINE.search(text, end):
+        message = "a second definition; give the domain and the problem a file each"
+        report.error(whole.at(second.start()), message, (whole.at(start), "the first is here"))
+        return None
+    if not _is_afterword(text[end:limit]):
+        end = limit
+    if rest := text[end:].lstrip():
+        if _has_section(rest):
+            report.error(whole.at(len(text) - len(rest)), "sections follow the end of the code")
+            return None
+        report.warning(whole.at(len(text) - len(rest)), "the text after the definition is skipped")
+    return whole._replace(start=start, end=end)
+
+
+def _closing(code: Code, report: Report, budget: Budget) -> int | None:
+    """Where the first list ends, or the code does. None if it is nested too deeply."""
+    depth = 0
+    for match in _PARENTHESIS.finditer(code.text, code.start, code.end):
+        budget.poll()
+        if match.lastindex == 2:
+            depth -= 1
+        elif depth == MAX_NESTING:
+            message = f"parentheses are nested more than {MAX_NESTING} deep, which is the limit"
+            report.error(code.at(match.start()), message)
+            return None
+        elif match.lastindex == 1:
+            depth += 1
+        if depth == 0:
+            return match.end()
+    return code.end
+
+
+def _has_section(text: str) -> bool:
+    return bool(text) and re.search(r"(?m)^[ \t]*+(?:\([ \t]*+)?:\w", text) is not None
+
+
+def _is_prose(text: str) -> bool:
+    words = text.strip()
+    return not (words.startswith(")") or words.endswith("(") or _has_section(words))
+
+
+def _is_afterword(text: str) -> bool:
+    """Whether what follows the last parenthesis is prose, and not code that it has cut off."""
+    words = text.strip()
+    if not words:
+        return True
+    has_surplus = words.endswith(")") and words.count(")") > words.count("(")
+    return words[0] not in "():?" and not has_surplus and _is_prose(words)
+
+
+def _describe_byte(character: str) -> str:
+    if character == "\ufffd":
+        return "a byte that is not UTF-8 text; remove it, or save the file as UTF-8"
+    if character == "\0":
+        return "a NUL byte: the file is binary or in UTF-16; save it as UTF-8 text"
+    return f"a control character (U+{ord(character):04X}); remove it"

@@ -1,0 +1,159 @@
+"""Runs the grammar over one file. After a syntax error it goes on with the next section."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from lark.exceptions import UnexpectedToken
+
+from planner.model.source import Place
+from planner.parsing.cleaning import Code
+from planner.parsing.grammar import Grammar
+from planner.parsing.report import Report
+from planner.parsing.sections import KEYWORDS
+from planner.parsing.syntax import Definition, Token
+from planner.run.budget import Budget
+
+_SECTION = re.compile(r"\(\s*+(:[\w-]++)")
+
+# Without one of these, the other sections can still be checked.
+_DECLARES_NOTHING = frozenset({":action", ":derived", ":domain", ":init", ":goal", ":metric"})
+
+
+class Span(NamedTuple):
+    """A section, or the header if `keyword` is empty. The last includes the final `)`.
+
+    `surplus` is how many `(` it has too many, or if negative how many `)`.
+    """
+
+    keyword: str
+    start: int
+    end: int
+    surplus: int
+
+
+class Mismatch(NamedTuple):
+    """The first token that the grammar refused, and the terminals that it would have taken."""
+
+    token: Token
+    expected: frozenset[str]
+
+
+class Parsed(NamedTuple):
+    """`definition` is None if too much is lost to check names. `broken` are the lost sections."""
+
+    definition: Definition | None
+    broken: frozenset[str] = frozenset()
+
+
+def parse(code: Code, grammar: Grammar, report: Report, budget: Budget) -> Parsed:
+    parser = _Parser(code, grammar, budget)
+    broken: set[str] = set()
+    can_be_checked = True
+    for span in _spans(code, budget):
+        mismatch = parser.feed(span)
+        if mismatch is None and span.surplus == 0:
+            continue
+        from planner.parsing.syntax_errors import explain
+
+        explain(code, span, mismatch, grammar, report, budget)
+        if not span.keyword:
+            return Parsed(None)
+        parser.drop(span)
+        broken.add(span.keyword)
+        can_be_checked &= span.keyword in _DECLARES_NOTHING and span.surplus == 0
+    return Parsed(parser.finish() if can_be_checked else None, frozenset(broken))
+
+
+def _spans(code: Code, budget: Budget) -> Iterator[Span]:
+    """Cuts the code at each section. A known keyword starts one even if parentheses disagree."""
+    text = code.text
+    keyword, start, counted, surplus = "", code.start, code.start, -1
+    for match in _SECTION.finditer(text, code.start, code.end):
+        budget.poll()
+        end = match.start()
+        surplus += text.count("(", counted, end) - text.count(")", counted, end)
+        counted = end
+        if surplus == 0 or match[1] in KEYWORDS:
+            yield Span(keyword, start, end, surplus)
+            keyword, start, surplus = match[1], end, 0
+    surplus += text.count("(", counted, code.end) - text.count(")", counted, code.end)
+    yield Span(keyword, start, code.end, surplus + 1)
+
+
+class _Parser:
+    """Feeds Lark's LALR automaton with tokens, each chosen by what its state accepts."""
+
+    def __init__(self, code: Code, grammar: Grammar, budget: Budget) -> None:
+        self._code = code
+        self._grammar = grammar
+        self._budget = budget
+        # Of a token, the automaton reads only `type`.
+        self._automaton: Any = grammar.parser.parse_interactive("").parser_state
+        self._height = 0
+
+    def feed(self, span: Span) -> Mismatch | None:
+        feed_token = self._automaton.feed_token
+        tokens = self._tokens(span)
+        try:
+            feed_token(token := next(tokens))
+            self._height = len(self._automaton.value_stack) - 1
+            for token in tokens:
+                feed_token(token)
+        except UnexpectedToken as error:
+            return Mismatch(token, frozenset(error.expected))
+        return None
+
+    def drop(self, span: Span) -> None:
+        """Takes the section just fed off the stacks."""
+        del self._automaton.value_stack[self._height :]
+        del self._automaton.state_stack[self._height + 1 :]
+        if span.end == self._code.end:
+            closing = Token(self._grammar.literals[")"], ")", self._code.at(span.end))
+            self._automaton.feed_token(closing)
+
+    def finish(self) -> Definition:
+        end = Token("$END", "", self._code.at(self._code.end))
+        definition: Definition = self._automaton.feed_token(end, is_end=True)
+        return definition
+
+    def _tokens(self, span: Span) -> Iterator[Token]:
+        source, text = self._code.source, self._code.text
+        longest, plain = self._grammar.longest.match, self._grammar.plain.match
+        literals = self._grammar.literals
+        table, stack = self._automaton.parse_conf.states, self._automaton.state_stack
+        poll = self._budget.poll
+        position, end = span.start, span.end
+        while match := longest(text, position, end):
+            poll()
+            accepted = table[stack[-1]]
+            if match.lastgroup in ("ATOM", "NUMBER") and match.lastgroup not in accepted:
+                match = plain(text, position, end) or match
+            terminal = match.lastgroup or ""
+            start, position = match.span(terminal)
+            word = text[start:position]
+            if terminal != "ATOM":
+                if literals.get(word) in accepted:
+                    terminal = literals[word]
+                elif word[-1] == "-" and self._ends_in_type_dash(word, position):
+                    word, position = word[:-1], position - 1
+            yield Token(terminal, word, Place(source, start))
+
+    def _ends_in_type_dash(self, word: str, end: int) -> bool:
+        """Whether `a- t` is `a - t`. It is not if the file uses an object named `a-`."""
+        before_type = re.compile(r"\s*+(?:\w|\(\s*either\s)").match(self._code.text, end)
+        if len(word) == 1 or not before_type:
+            return False
+        return word[0] == "?" or word not in self._words_in_atoms
+
+    @cached_property
+    def _words_in_atoms(self) -> set[str]:
+        words: set[str] = set()
+        for match in self._grammar.longest.finditer(
+            self._code.text, 0, len(self._code.text.rstrip())
+        ):
+            self._budget.poll()
+            if match["ATOM"]:
+                words.update(match["ATOM"][1:-1].split())
+        return words
