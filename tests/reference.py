@@ -190,10 +190,10 @@ class Reference:
     def h_add(self, state):
         return self._relaxed_cost(state, lambda costs: sum(costs, Fraction(0)))
 
-    def _literals(self, formula, binding):
+    def literals(self, formula, binding):
         """A conjunction as a set of (atom, truth)."""
         if isinstance(formula, And):
-            return set().union(*(self._literals(part, binding) for part in formula.parts))
+            return set().union(*(self.literals(part, binding) for part in formula.parts))
         if isinstance(formula, Not):
             return {(ground(formula.body.predicate, formula.body.terms, binding), False)}
         return {(ground(formula.predicate, formula.terms, binding), True)}
@@ -205,7 +205,7 @@ class Reference:
         for action, binding, cost in self.instances.values():
             adds, deletes = self.changes(action.effects, set(), binding)
             gives = {(atom, True) for atom in adds} | {(atom, False) for atom in deletes - adds}
-            result.append((self._literals(action.precondition, binding), gives, cost))
+            result.append((self.literals(action.precondition, binding), gives, cost))
         return result
 
     def _relaxed_cost(self, state, combine):
@@ -226,4 +226,4 @@ class Reference:
                     if total < cost_of(literal):
                         reached[literal] = total
                         changed = True
-        return combine(map(cost_of, self._literals(self.problem.goal, {})))
+        return combine(map(cost_of, self.literals(self.problem.goal, {})))

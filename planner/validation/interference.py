@@ -1,0 +1,102 @@
+"""Whether actions that all apply in a state may be one parallel step.
+
+They may if none deletes a precondition or an add effect of another, nor adds what another needs
+false. A condition that is more than a conjunction of literals must hold whichever of the others'
+changes have been made, and conditional effects must come out the same. So every order of the
+actions is executable and ends in the same state.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from planner.validation.facts import Fact, as_pddl, ground
+from planner.validation.objects import Objects
+from planner.validation.operators import Changes
+from planner.validation.state import State
+from planner.validation.unmet import unmet_parts
+from planner.validation.verdict import Cause, Fault, Instance, heading, name_step
+
+
+def interference(group: Sequence[Instance], state: State, objects: Objects) -> Fault | None:
+    """The fault of the first step that does not go with those before it, if there is one."""
+    changes = [each.operator.changes(state, each.binding, as_written=True) for each in group]
+    step = _ParallelStep(group, changes, state, objects)
+    return min(step.faults(), key=lambda fault: fault.number or 0, default=None)
+
+
+class _ParallelStep:
+    """Actions are known here by their positions in the group."""
+
+    def __init__(
+        self, group: Sequence[Instance], changes: Sequence[Changes], state: State, objects: Objects
+    ) -> None:
+        self._group = group
+        self._changes = changes
+        self._state = state
+        self._objects = objects
+        self._deleters: dict[Fact, list[int]] = {}
+        self._adders: dict[Fact, list[int]] = {}
+        for position, (deletes, adds) in enumerate(changes):
+            for fact in deletes:
+                self._deleters.setdefault(fact, []).append(position)
+            for fact in adds:
+                self._adders.setdefault(fact, []).append(position)
+
+    def faults(self) -> Iterator[Fault]:
+        for victim, instance in enumerate(self._group):
+            self._state.poll()
+            yield from self._direct_faults(victim)
+            if instance.operator.precondition.rest or instance.operator.is_conditional:
+                yield from self._indirect_faults(victim)
+
+    def _direct_faults(self, victim: int) -> Iterator[Fault]:
+        _, _, operator, binding = self._group[victim]
+        required = [ground(pattern, binding) for pattern in operator.precondition.required]
+        forbidden = [ground(pattern, binding) for pattern in operator.precondition.forbidden]
+        for facts, writers, verb, role in (
+            (required, self._deleters, "deletes", "needs"),
+            (forbidden, self._adders, "adds", "needs to be false"),
+            (self._changes[victim].adds, self._deleters, "deletes", "adds"),
+        ):
+            for fact in facts:
+                culprit = next((other for other in writers.get(fact, ()) if other != victim), None)
+                if culprit is not None:
+                    harm = f"{verb} {as_pddl(fact)}, which step {self._number(victim)} {role}"
+                    yield self._fault(victim, culprit, harm)
+
+    def _indirect_faults(self, victim: int) -> Iterator[Fault]:
+        others = [other for other in range(len(self._group)) if other != victim]
+        if self._disturbance(victim, others) is None:
+            return
+        for count, culprit in enumerate(others, 1):
+            if harm := self._disturbance(victim, others[:count]):
+                yield self._fault(victim, culprit, harm)
+                return
+
+    def _disturbance(self, victim: int, others: Sequence[int]) -> str | None:
+        """What the changes of the others can do to the victim, if they can do anything."""
+        number, _, operator, binding = self._group[victim]
+        lower, upper = self._state.bounds(
+            {fact: None for other in others for fact in self._changes[other].deletes},
+            {fact: None for other in others for fact in self._changes[other].adds},
+        )
+        if operator.precondition.rest and not operator.precondition.rest(lower, binding):
+            unmet = unmet_parts(operator.action.precondition, binding, lower, self._objects)
+            return f"can undo {unmet[0].formula}, which step {number} needs"
+        surely = operator.changes(lower, binding, as_written=True)
+        possibly = operator.changes(upper, binding, as_written=True)
+        for verb, sure, possible in zip(("deletes", "adds"), surely, possibly, strict=True):
+            if doubtful := possible.keys() - sure.keys():
+                return f"can change whether step {number} {verb} {as_pddl(min(doubtful))}"
+        return None
+
+    def _number(self, position: int) -> int:
+        return self._group[position].number
+
+    def _fault(self, victim: int, culprit: int, harm: str) -> Fault:
+        earlier, later = self._group[min(victim, culprit)], self._group[max(victim, culprit)]
+        message = (
+            f"{heading(later.number, later.step)} has the same time stamp as "
+            f"{name_step(earlier.number, earlier.step)}, but they interfere: "
+            f"step {self._number(culprit)} {harm}."
+        )
+        return Fault(Cause.INTERFERENCE, later.number, message)

@@ -1,0 +1,107 @@
+"""Takes a condition apart, down to the ground conditions that it asks for."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from planner.model.formulas import EQUALS, And, Atom, Exists, Forall, Formula, Imply, Not, Or
+from planner.validation.facts import Binding, ground, pattern_of
+from planner.validation.joins import Joins, Test
+from planner.validation.normal_form import Normaliser
+from planner.validation.objects import Objects
+from planner.validation.state import State
+
+
+class Unmet(NamedTuple):
+    """A ground condition that is false. A disjunction lists what each alternative lacks."""
+
+    formula: Formula
+    alternatives: "tuple[tuple[Unmet, ...], ...]" = ()
+
+
+def substitute(formula: Formula, binding: Binding) -> Formula:
+    match formula:
+        case Atom():
+            return Atom(formula.place, formula.predicate, ground(formula.terms, binding))
+        case Not():
+            return Not(formula.place, substitute(formula.body, binding))
+        case And() | Or():
+            return replace(formula, parts=tuple(substitute(p, binding) for p in formula.parts))
+        case Imply():
+            premise = substitute(formula.premise, binding)
+            return Imply(formula.place, premise, substitute(formula.conclusion, binding))
+        case Exists() | Forall():
+            return replace(formula, body=substitute(formula.body, _outside(formula, binding)))
+
+
+def conjuncts(formula: Formula) -> list[Formula]:
+    if isinstance(formula, And):
+        return [found for part in formula.parts for found in conjuncts(part)]
+    return [formula]
+
+
+def compile_test(formula: Formula, objects: Objects, positive: bool = True) -> Test:
+    normaliser = Normaliser(objects)
+    return Joins(normaliser.ranges).test(normaliser.node(formula, {}, positive))
+
+
+def unmet_parts(
+    formula: Formula, binding: Binding, state: State, objects: Objects
+) -> tuple[Unmet, ...]:
+    """What is really false, each once: a conjunction gives its false parts, a `forall` its
+    counterexamples, and an `imply` its conclusion. Empty if the formula holds."""
+    found = _Finder(state, objects).unmet(formula, binding, True)
+    return tuple({unmet.formula: unmet for unmet in found}.values())
+
+
+def _outside(quantifier: Exists | Forall, binding: Binding) -> Binding:
+    """The binding without the variables that the quantifier hides."""
+    hidden = {variable.name for variable in quantifier.variables}
+    return {variable: value for variable, value in binding.items() if variable not in hidden}
+
+
+class _Finder:
+    """Where `positive` is false, the condition is the negation of the formula."""
+
+    def __init__(self, state: State, objects: Objects) -> None:
+        self._state = state
+        self._objects = objects
+
+    def unmet(self, formula: Formula, binding: Binding, positive: bool) -> Iterator[Unmet]:
+        match formula:
+            case Not():
+                yield from self.unmet(formula.body, binding, not positive)
+            case And() | Or() if isinstance(formula, And) == positive or len(formula.parts) == 1:
+                for part in formula.parts:
+                    yield from self.unmet(part, binding, positive)
+            case Imply() if not positive:
+                yield from self.unmet(formula.premise, binding, True)
+                yield from self.unmet(formula.conclusion, binding, False)
+            case Imply():
+                if not self._holds(formula.premise, binding, False):
+                    yield from self.unmet(formula.conclusion, binding, True)
+            case Exists() | Forall() if isinstance(formula, Forall) == positive:
+                for inner in self._counterexamples(formula, binding, positive):
+                    yield from self.unmet(formula.body, inner, positive)
+            case _ if not self._holds(formula, binding, positive):
+                whole = substitute(formula, binding)
+                parts = formula.parts if isinstance(formula, And | Or) else ()
+                alternatives = tuple(tuple(self.unmet(part, binding, positive)) for part in parts)
+                yield Unmet(whole if positive else Not(formula.place, whole), alternatives)
+
+    def _holds(self, formula: Formula, binding: Binding, positive: bool) -> bool:
+        if isinstance(formula, Atom) and formula.predicate != EQUALS and positive:
+            fact = ground(pattern_of(formula), binding)
+            return fact in self._state.table(formula.predicate).facts
+        return compile_test(formula, self._objects, positive)(self._state, binding)
+
+    def _counterexamples(
+        self, quantifier: Exists | Forall, binding: Binding, positive: bool
+    ) -> list[Binding]:
+        outside = _outside(quantifier, binding)
+        names = tuple(variable.name for variable in quantifier.variables)
+        normaliser = Normaliser(self._objects, quantifier.variables)
+        failure = normaliser.node(quantifier.body, {}, not positive)
+        search = Joins(normaliser.ranges).search(failure, frozenset(outside), names)
+        choices = {ground(names, found) for found in search(self._state.opposite, outside)}
+        return [outside | dict(zip(names, values, strict=True)) for values in sorted(choices)]

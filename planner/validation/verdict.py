@@ -1,0 +1,64 @@
+"""What the checker finds out about a plan, beyond the `ValidationResult`."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+from planner.model.formulas import Formula
+from planner.model.plan import Step
+from planner.run.results import ValidationResult
+from planner.validation.facts import Binding, Fact
+from planner.validation.operators import Operator
+from planner.validation.state import State
+from planner.validation.unmet import Unmet
+
+
+class Instance(NamedTuple):
+    """A step, counted from 1, that names an action of the domain and objects that fit it."""
+
+    number: int
+    step: Step
+    operator: Operator
+    binding: Binding
+
+
+class Transition(NamedTuple):
+    """A step that was applied. `removed` and `added` are the facts whose truth it changed."""
+
+    number: int
+    step: Step
+    preconditions: list[Formula]
+    removed: list[Fact]
+    added: list[Fact]
+
+
+class Cause(Enum):
+    MALFORMED_STEP = auto()
+    PRECONDITION = auto()
+    MISSING_COST = auto()
+    INTERFERENCE = auto()
+    GOAL = auto()
+
+
+class Fault(NamedTuple):
+    """Why a plan is invalid. `number` is that of the step, or None if the goal fails."""
+
+    cause: Cause
+    number: int | None
+    message: str
+    unmet: tuple[Unmet, ...] = ()
+
+
+class Verdict(NamedTuple):
+    """`state` is the final state, or the one in which a step failed."""
+
+    result: ValidationResult
+    fault: Fault | None
+    state: State
+
+
+def name_step(number: int, step: Step) -> str:
+    return f"step {number}, {step}"
+
+
+def heading(number: int, step: Step) -> str:
+    return f"Step {number}, {step} on line {step.place.line},"
