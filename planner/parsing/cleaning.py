@@ -10,10 +10,11 @@ from planner.run.budget import Budget
 # Code that walks a formula may recurse, at several Python frames a level.
 MAX_NESTING = 100
 
-_COMMENT = re.compile(r"(?:;|//(?<![^\s()]//)|#(?<![^\s()]#)(?:(?=[\s#(])|(?<![^\n]#)))[^\n]*")
+# Besides ";", "//" and "#" start a comment where a word could start. PDDL+ uses "#t" for time.
+_COMMENT = re.compile(r"(?:;|//(?<![^\s()]//)|#(?<![^\s()]#)(?!t\b|\d))[^\n]*")
 _DEFINE = re.compile(r"\(\s*define(?![\w-])")
 _FENCE = re.compile(r"```|~~~")
-_PARENTHESIS = re.compile(r"\([^()]*+\)|(\()|(\))")
+_PARENTHESIS = re.compile(r"(?:\([^()]*+\)\s*+){1,1000}|(\()|(\))")
 _NOT_TEXT = re.compile("[\0-\x08\x0e-\x1b\x7f\ufffd]")
 _GLUED = re.compile(r"\?(?<=\w\?)\w|-(?<=\s-)[^\W\d]")
 
@@ -62,6 +63,7 @@ def _find_definition(whole: Code, kind: str, report: Report, budget: Budget) -> 
     if stray := _NOT_TEXT.search(text):
         report.error(whole.at(stray.start()), _describe_byte(stray[0]))
         return None
+    budget.poll()
     define = _DEFINE.search(text)
     start = define.start() if define else len(text)
     first = len(text) - len(text.lstrip())
@@ -69,6 +71,8 @@ def _find_definition(whole: Code, kind: str, report: Report, budget: Budget) -> 
         opening = f"`(define ({kind} NAME)`"
         if first == len(text):
             report.error(whole.at(0), f"the {kind} is empty; it should start with {opening}")
+        elif define and text[:start].strip() == "(":
+            report.error(whole.at(first), "this `(` is probably one too many")
         else:
             report.error(whole.at(first), f"a {kind} starts with {opening}")
         return None
@@ -96,8 +100,8 @@ def _find_definition(whole: Code, kind: str, report: Report, budget: Budget) -> 
 
 def _closing(code: Code, report: Report, budget: Budget) -> int | None:
     """Where the first list ends, or the code does. None if it is nested too deeply."""
-    depth = 0
-    for match in _PARENTHESIS.finditer(code.text, code.start, code.end):
+    depth = 1
+    for match in _PARENTHESIS.finditer(code.text, code.start + 1, code.end):
         budget.poll()
         if match.lastindex == 2:
             depth -= 1

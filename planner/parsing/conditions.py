@@ -201,8 +201,8 @@ class ConditionChecker:
         for variable in scope.values():
             type_name = variable.name.removeprefix(f"{term}-")
             if type_name in self._vocabulary.types:
-                note = f"`{variable.name}` is one name; write `{term} - {type_name}`"
-                self._report.error(locate(place, term), message, (variable.place, note))
+                message += f"; `{variable.name}` is one name, so write `{term} - {type_name}`"
+                self._report.error(locate(place, term), message, (variable.place, "declared here"))
                 return
         if self._in_domain or scope:
             self._report.undeclared(place, "variable", term, scope)

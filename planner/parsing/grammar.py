@@ -16,8 +16,8 @@ class Grammar:
     """It never changes once built, so threads may share it.
 
     Lark's own contextual lexer compiles a regular expression for each parser state and counts
-    lines for each token. The two patterns here do its job with less start-up and less work:
-    `longest` is tried first, and `plain` if that finds an atom or a number where none may stand.
+    lines for each token. The patterns here do its job with less start-up and less work.
+    `phrases` are the terminals to try first, where the parser accepts them. `word` always matches.
     """
 
     def __init__(self, text: str) -> None:
@@ -32,13 +32,11 @@ class Grammar:
             cache=_cache_file(text),
         )
         terminals = self.parser.terminals
-        self.literals = {t.pattern.value: t.name for t in terminals if t.pattern.type == "str"}
-        self.plain = self._any_of("NAME", "VARIABLE", "KEYWORD")
-        self.longest = self._any_of("ATOM", "NUMBER", "NAME", "VARIABLE", "KEYWORD")
-
-    def _any_of(self, *names: str) -> re.Pattern[str]:
-        groups = (f"(?P<{n}>{self.parser.get_terminal(n).pattern.to_regexp()})" for n in names)
-        return re.compile(rf"\s*+(?:{'|'.join(groups)}|(?P<OTHER>.))")
+        self.keywords = {t.pattern.value: t.name for t in terminals if t.pattern.type == "str"}
+        groups = {t.name: f"(?P<{t.name}>{t.pattern.to_regexp()})" for t in terminals}
+        self.phrases = {n: re.compile(rf"\s*+{groups[n]}") for n in ("LITERALS", "ATOM", "NUMBER")}
+        words = "|".join(groups[name] for name in ("NAME", "VARIABLE", "KEYWORD"))
+        self.word = re.compile(rf"\s*+(?:{words}|(?P<OTHER>.))")
 
 
 @cache

@@ -12,32 +12,13 @@ from planner.parsing.cleaning import Code
 from planner.parsing.grammar import Grammar
 from planner.parsing.report import Report
 from planner.parsing.sections import KEYWORDS
-from planner.parsing.syntax import Definition, Token
+from planner.parsing.syntax import Definition, Mismatch, Span, Token
 from planner.run.budget import Budget
 
 _SECTION = re.compile(r"\(\s*+(:[\w-]++)")
 
 # Without one of these, the other sections can still be checked.
 _DECLARES_NOTHING = frozenset({":action", ":derived", ":domain", ":init", ":goal", ":metric"})
-
-
-class Span(NamedTuple):
-    """A section, or the header if `keyword` is empty. The last includes the final `)`.
-
-    `surplus` is how many `(` it has too many, or if negative how many `)`.
-    """
-
-    keyword: str
-    start: int
-    end: int
-    surplus: int
-
-
-class Mismatch(NamedTuple):
-    """The first token that the grammar refused, and the terminals that it would have taken."""
-
-    token: Token
-    expected: frozenset[str]
 
 
 class Parsed(NamedTuple):
@@ -48,7 +29,7 @@ class Parsed(NamedTuple):
 
 
 def parse(code: Code, grammar: Grammar, report: Report, budget: Budget) -> Parsed:
-    parser = _Parser(code, grammar, budget)
+    parser = _Parser(code, grammar, report, budget)
     broken: set[str] = set()
     can_be_checked = True
     for span in _spans(code, budget):
@@ -57,7 +38,7 @@ def parse(code: Code, grammar: Grammar, report: Report, budget: Budget) -> Parse
             continue
         from planner.parsing.syntax_errors import explain
 
-        explain(code, span, mismatch, grammar, report, budget)
+        explain(code, span, mismatch, report, budget)
         if not span.keyword:
             return Parsed(None)
         parser.drop(span)
@@ -70,7 +51,8 @@ def _spans(code: Code, budget: Budget) -> Iterator[Span]:
     """Cuts the code at each section. A known keyword starts one even if parentheses disagree."""
     text = code.text
     keyword, start, counted, surplus = "", code.start, code.start, -1
-    for match in _SECTION.finditer(text, code.start, code.end):
+    header_end = text.find(")", code.start, code.end)
+    for match in _SECTION.finditer(text, header_end if header_end > 0 else code.end, code.end):
         budget.poll()
         end = match.start()
         surplus += text.count("(", counted, end) - text.count(")", counted, end)
@@ -85,9 +67,10 @@ def _spans(code: Code, budget: Budget) -> Iterator[Span]:
 class _Parser:
     """Feeds Lark's LALR automaton with tokens, each chosen by what its state accepts."""
 
-    def __init__(self, code: Code, grammar: Grammar, budget: Budget) -> None:
+    def __init__(self, code: Code, grammar: Grammar, report: Report, budget: Budget) -> None:
         self._code = code
         self._grammar = grammar
+        self._report = report
         self._budget = budget
         # Of a token, the automaton reads only `type`.
         self._automaton: Any = grammar.parser.parse_interactive("").parser_state
@@ -102,7 +85,7 @@ class _Parser:
             for token in tokens:
                 feed_token(token)
         except UnexpectedToken as error:
-            return Mismatch(token, frozenset(error.expected))
+            return Mismatch(token.place.offset, self._spelt(error.expected))
         return None
 
     def drop(self, span: Span) -> None:
@@ -110,7 +93,7 @@ class _Parser:
         del self._automaton.value_stack[self._height :]
         del self._automaton.state_stack[self._height + 1 :]
         if span.end == self._code.end:
-            closing = Token(self._grammar.literals[")"], ")", self._code.at(span.end))
+            closing = Token(self._grammar.keywords[")"], ")", self._code.at(span.end))
             self._automaton.feed_token(closing)
 
     def finish(self) -> Definition:
@@ -118,26 +101,33 @@ class _Parser:
         definition: Definition = self._automaton.feed_token(end, is_end=True)
         return definition
 
+    def _spelt(self, terminals: set[str]) -> frozenset[str]:
+        spelling = {terminal: word for word, terminal in self._grammar.keywords.items()}
+        return frozenset(spelling.get(terminal, terminal) for terminal in terminals)
+
     def _tokens(self, span: Span) -> Iterator[Token]:
         source, text = self._code.source, self._code.text
-        longest, plain = self._grammar.longest.match, self._grammar.plain.match
-        literals = self._grammar.literals
+        phrases, keywords = self._grammar.phrases.items(), self._grammar.keywords
         table, stack = self._automaton.parse_conf.states, self._automaton.state_stack
-        poll = self._budget.poll
         position, end = span.start, span.end
-        while match := longest(text, position, end):
-            poll()
+        while True:
+            self._budget.poll()
             accepted = table[stack[-1]]
-            if match.lastgroup in ("ATOM", "NUMBER") and match.lastgroup not in accepted:
-                match = plain(text, position, end) or match
+            for terminal, pattern in phrases:
+                if terminal in accepted and (match := pattern.match(text, position, end)):
+                    break
+            else:
+                match = self._grammar.word.match(text, position, end)
+            if match is None:
+                return
             terminal = match.lastgroup or ""
             start, position = match.span(terminal)
             word = text[start:position]
-            if terminal != "ATOM":
-                if literals.get(word) in accepted:
-                    terminal = literals[word]
-                elif word[-1] == "-" and self._ends_in_type_dash(word, position):
-                    word, position = word[:-1], position - 1
+            if keywords.get(word) in accepted:
+                terminal = keywords[word]
+            elif word[-1] == "-" and self._ends_in_type_dash(word, position):
+                word, position = word[:-1], position - 1
+                self._report.warning(Place(source, position), "a space is missing here")
             yield Token(terminal, word, Place(source, start))
 
     def _ends_in_type_dash(self, word: str, end: int) -> bool:
@@ -150,10 +140,7 @@ class _Parser:
     @cached_property
     def _words_in_atoms(self) -> set[str]:
         words: set[str] = set()
-        for match in self._grammar.longest.finditer(
-            self._code.text, 0, len(self._code.text.rstrip())
-        ):
+        for match in re.finditer(r"\((?!\s*+:)([^()]*+)\)", self._code.text):
             self._budget.poll()
-            if match["ATOM"]:
-                words.update(match["ATOM"][1:-1].split())
+            words.update(match[1].split())
         return words

@@ -72,7 +72,8 @@ class ProblemBuilder:
                 case FunctionValue():
                     self._value(*fact)
                 case Group():
-                    self._report.warning(fact.place, "`:init` lists its atoms without `and`")
+                    message = "`:init` should list its atoms with no `and` or `()` round them"
+                    self._report.warning(fact.place, message)
                     self._facts(fact.parts)
                 case _:
                     self._equation(fact)

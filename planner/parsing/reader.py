@@ -58,7 +58,7 @@ def _read(
         check_sections(problem_syntax, report)
         problem = ProblemBuilder(vocabulary, domain).build(problem_syntax, broken)
         flags += problem_syntax.items(":requirements")
-    check_requirements(flags, vocabulary.needed, report)
+    check_requirements(flags, vocabulary.needed, report, budget)
     return domain, problem, report.conclude()
 
 

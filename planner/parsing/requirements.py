@@ -6,6 +6,7 @@ from planner.model.source import Place
 from planner.parsing.report import Report
 from planner.parsing.spelling import did_you_mean
 from planner.parsing.syntax import Token
+from planner.run.budget import Budget
 
 _QUANTIFIERS = (":existential-preconditions", ":universal-preconditions")
 _ADL = (
@@ -49,11 +50,12 @@ _IMPLIES = {
 
 
 def check_requirements(
-    flags: Iterable[Token], needed: Mapping[str, tuple[Place, str]], report: Report
+    flags: Iterable[Token], needed: Mapping[str, tuple[Place, str]], report: Report, budget: Budget
 ) -> None:
     """`needed` maps a flag to the first construct that needs it."""
     declared: set[str] = set()
     for flag in flags:
+        budget.poll()
         declared.update((flag.text, *_IMPLIES.get(flag.text, ())))
         if flag.text in _UNSUPPORTED:
             if not report.has_errors and needed.keys().isdisjoint(_IMPLIES.get(flag.text, ())):

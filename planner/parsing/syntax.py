@@ -3,6 +3,8 @@
 Conditions are built as the model has them. Everything else waits for its names to be checked.
 """
 
+import re
+from collections.abc import Iterator
 from sys import intern
 from typing import Any, NamedTuple
 
@@ -21,6 +23,8 @@ from planner.model.formulas import (
 )
 from planner.model.source import Place
 
+_LITERAL = re.compile(r"(\(\s*+not\s*+)?\(([^()]*+)\)")
+
 
 class Token(NamedTuple):
     """`type` is the name of a terminal of the grammar."""
@@ -28,6 +32,25 @@ class Token(NamedTuple):
     type: str
     text: str
     place: Place
+
+
+class Span(NamedTuple):
+    """The text of a section, or of the header if `keyword` is empty. The last has the final `)`.
+
+    `surplus` is how many `(` it has too many, or if negative how many `)`.
+    """
+
+    keyword: str
+    start: int
+    end: int
+    surplus: int
+
+
+class Mismatch(NamedTuple):
+    """Where the grammar refused a token, and the keywords and terminals it would have taken."""
+
+    offset: int
+    expected: frozenset[str]
 
 
 class Section(NamedTuple):
@@ -51,6 +74,17 @@ class Definition(NamedTuple):
 
     def items(self, keyword: str) -> list[Any]:
         return [item for section in self.all(keyword) for item in section.items]
+
+
+class NameGroup(NamedTuple):
+    """The part of a typed list that shares a type."""
+
+    place: Place
+    names: list[Token]
+    types: tuple[str, ...]
+
+    def typed(self) -> Iterator[TypedName]:
+        return (TypedName(name.place, intern(name.text), self.types) for name in self.names)
 
 
 class FunctionGroup(NamedTuple):
@@ -105,10 +139,18 @@ class Builder:
     """One method a rule, which gets all the rule's children, parentheses too. It has no state."""
 
     def ATOM(self, token: Token) -> Atom:
-        predicate, *terms = map(intern, token.text[1:-1].replace("?", " ?").split())
-        if predicate[0] == "=" and predicate != "=":
-            predicate, terms = "=", [predicate[1:], *terms]
-        return Atom(token.place, predicate, tuple(terms))
+        return _atom(token.place, token.text[1:-1])
+
+    def LITERALS(self, token: Token) -> list[Atom | Not]:
+        source, offset = token.place
+        literals: list[Atom | Not] = []
+        for match in _LITERAL.finditer(token.text):
+            atom = _atom(Place(source, offset + match.start(2) - 1), match[2])
+            literals.append(Not(Place(source, offset + match.start()), atom) if match[1] else atom)
+        return literals
+
+    def facts(self, children: list[Any]) -> list[Fact]:
+        return _spliced(children)
 
     def definition(self, children: list[Any]) -> Definition:
         opening, _, _, kind, name, _, *sections, _ = children
@@ -116,7 +158,7 @@ class Builder:
 
     def section(self, children: list[Any]) -> Section:
         _, keyword, *items, _ = children
-        return Section(keyword.place, keyword.text, items)
+        return Section(keyword.place, keyword.text, _spliced(items))
 
     def action_part(self, children: list[Any]) -> Section:
         keyword, formula = children
@@ -144,27 +186,23 @@ class Builder:
             return FunctionTerm(term.place, term.predicate, term.terms)
         return FunctionTerm(term.place, term.text, ())
 
-    def typed_list(self, children: list[Any]) -> tuple[TypedName, ...]:
-        """A type with no name before it gives an entry whose name is empty."""
-        typed: list[TypedName] = []
-        waiting: list[Token] = []
-        rest = iter(children)
-        for token in rest:
-            if token.text == "-":
-                types = next(rest)
-                names = waiting or [token._replace(text="")]
-                typed += (TypedName(name.place, intern(name.text), types) for name in names)
-                waiting = []
-            else:
-                waiting.append(token)
-        typed += (TypedName(name.place, intern(name.text), (ROOT_TYPE,)) for name in waiting)
-        return tuple(typed)
+    def names(self, children: list[Any]) -> list[NameGroup]:
+        groups, start = [], 0
+        for end in [n for n, child in enumerate(children) if _is_dash(child)]:
+            groups.append(NameGroup(children[end].place, children[start:end], children[end + 1]))
+            start = end + 2
+        if untyped := children[start:]:
+            groups.append(NameGroup(untyped[0].place, untyped, (ROOT_TYPE,)))
+        return groups
+
+    def variables(self, children: list[Any]) -> tuple[TypedName, ...]:
+        return tuple(variable for group in self.names(children) for variable in group.typed())
 
     def type(self, children: list[Any]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(name.text for name in children[2:-1] or children))
 
     def conjunction(self, children: list[Any]) -> And:
-        return And(children[0].place, tuple(children[2:-1]))
+        return And(children[0].place, tuple(_spliced(children[2:-1])))
 
     def disjunction(self, children: list[Any]) -> Or:
         return Or(children[0].place, tuple(children[2:-1]))
@@ -186,7 +224,7 @@ class Builder:
         return Forall(opening.place, variables, body)
 
     def group(self, children: list[Any]) -> Group:
-        return Group(children[0].place, children[2:-1])
+        return Group(children[0].place, _spliced(children[2:-1]))
 
     def conditional_effect(self, children: list[Any]) -> ConditionalEffect:
         opening, _, condition, effect, _ = children
@@ -199,3 +237,20 @@ class Builder:
     def increase(self, children: list[Any]) -> Increase:
         opening, _, target, amount, _ = children
         return Increase(opening.place, target, amount)
+
+
+def _atom(place: Place, text: str) -> Atom:
+    words = tuple(map(intern, text.replace("?", " ?").replace("=", "= ").split()))
+    return Atom(place, words[0], words[1:])
+
+
+def _is_dash(child: object) -> bool:
+    return isinstance(child, Token) and child.text == "-"
+
+
+def _spliced(children: list[Any]) -> list[Any]:
+    """The children, with each list among them replaced by its items."""
+    items: list[Any] = []
+    for child in children:
+        items += child if isinstance(child, list) else (child,)
+    return items

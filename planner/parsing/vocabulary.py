@@ -1,15 +1,18 @@
 """What a task declares: types, objects, predicates and functions."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 from planner.model.definitions import Signature, Type
 from planner.model.formulas import ROOT_TYPE, TypedName
 from planner.model.source import Place
 from planner.parsing.report import Report
-from planner.parsing.syntax import Definition, FunctionGroup
+from planner.parsing.syntax import Definition, FunctionGroup, NameGroup
 from planner.run.budget import Budget
 
 TOTAL_COST = "total-cost"
+
+_NUMERIC_TYPES = ("number", "int", "integer", "float", "real")
 
 
 class Vocabulary:
@@ -40,6 +43,7 @@ class Vocabulary:
         """Reports each undeclared type once, however many names in a row share it."""
         previous: tuple[str, ...] = ()
         for name in names:
+            self.budget.poll()
             if name.types is not previous:
                 for type_name in name.types:
                     if type_name not in self.types:
@@ -54,25 +58,29 @@ class Vocabulary:
 
     def overlaps(self, types: tuple[str, ...], wanted: tuple[str, ...]) -> bool:
         """Whether some object could have one of `types` and one of `wanted`."""
-        possible = {(name,) for name in self.types} | {o.types for o in self.objects.values()}
+        possible = self._possible_types
         return any(self.is_within(p, types) and self.is_within(p, wanted) for p in possible)
 
-    def _named(self, lists: Iterable[tuple[TypedName, ...]]) -> Iterable[TypedName]:
-        for entries in lists:
-            for entry in entries:
+    @cached_property
+    def _possible_types(self) -> set[tuple[str, ...]]:
+        return {(name,) for name in self.types} | {o.types for o in self.objects.values()}
+
+    def _entries(self, groups: Iterable[NameGroup]) -> Iterator[TypedName]:
+        for group in groups:
+            if not group.names:
+                message = "no name stands before this `-`, so the type after it is skipped"
+                self.report.warning(group.place, message)
+            for entry in group.typed():
                 self.budget.poll()
-                if entry.name:
-                    yield entry
-                else:
-                    message = f"no name stands before `- {entry.type_name}`"
-                    self.report.warning(entry.place, message)
+                yield entry
 
     def _read_types(self, domain: Definition) -> dict[str, Type]:
         """A type may be listed once for each parent, and exists even if only named as a parent."""
         places = {ROOT_TYPE: domain.place}
         parents: dict[str, set[str]] = {ROOT_TYPE: set()}
-        entries = list(self._named(domain.items(":types")))
+        entries = list(self._entries(domain.items(":types")))
         for entry in entries:
+            self.budget.poll()
             self.need(":typing", entry.place, "a type")
             for name in (entry.name, *entry.types):
                 places.setdefault(name, entry.place)
@@ -100,10 +108,10 @@ class Vocabulary:
         return frozenset(found)
 
     def _read_objects(
-        self, lists: list[tuple[TypedName, ...]], constants: dict[str, TypedName]
+        self, groups: list[NameGroup], constants: dict[str, TypedName]
     ) -> dict[str, TypedName]:
         objects = dict(constants)
-        entries = list(self._named(lists))
+        entries = list(self._entries(groups))
         self.check_types(entries)
         for entry in entries:
             self.budget.poll()
@@ -147,7 +155,7 @@ class Vocabulary:
         for item in domain.items(":functions"):
             group = item if isinstance(item, FunctionGroup) else FunctionGroup([item], ("number",))
             listed += group.signatures
-            if group.types not in (("number",), ("int",), ("integer",), ("float",), ("real",)):
+            if group.types[0] not in _NUMERIC_TYPES:
                 for signature in group.signatures:
                     feature = "object fluents (functions whose type is not `number`)"
                     self.report.unsupported(signature.place, signature.name, feature)
