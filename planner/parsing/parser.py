@@ -18,7 +18,7 @@ from planner.run.budget import Budget
 _SECTION = re.compile(r"\(\s*+(:[\w-]++)")
 
 # Without one of these, the other sections can still be checked.
-_DECLARES_NOTHING = frozenset({":action", ":derived", ":domain", ":init", ":goal", ":metric"})
+_DECLARES_NOTHING = frozenset({":action", ":derived", ":init", ":goal", ":metric"})
 
 
 class Parsed(NamedTuple):
