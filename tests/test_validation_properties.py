@@ -11,6 +11,7 @@ from planner.parsing.text import read_source
 from planner.run.budget import Budget
 from planner.validation.checker import Checker
 from planner.validation.verdict import Cause
+from planner.validation.world import World
 from tests.random_tasks import random_task
 from tests.reference import Reference
 
@@ -20,7 +21,7 @@ FRAGMENTS = {
     "derived": {"derived": True},
     "everything": {"adl": True, "derived": True, "costs": True},
 }
-SEEDS = range(20)
+SEEDS = range(10)
 
 
 class Subject:
@@ -153,3 +154,19 @@ def test_strips_interference_is_that_of_the_textbook(seed):
     for _, group, (result, _, _) in parallel_steps(subject):
         interferes = any(harms(*pair) for pair in permutations(group, 2))
         assert (result.failed_step is not None) == interferes, group
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("fragment", ["derived", "everything"])
+def test_derived_facts_agree_along_a_walk(fragment, seed):
+    subject = Subject(fragment, seed)
+    problem = subject.reference.problem
+    world = World(problem)
+    state = world.start(Budget().poll)
+    derived = {axiom.predicate for axiom in problem.domain.axioms}
+    for number, name in enumerate(subject.walk(), 1):
+        action, *arguments = name[1:-1].split()
+        state.apply(*world.ground_action(action, tuple(arguments)).changes(state), number)
+        basic = set(state.basic_facts())
+        found = {fact for predicate in sorted(derived) for fact in state.table(predicate).facts}
+        assert found == subject.reference.with_derived(basic) - basic

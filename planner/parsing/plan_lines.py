@@ -39,16 +39,17 @@ _CALL = _compiled(rf"""
 """)
 _WORDS = _compiled(rf"""
     (?P<name>{_NAME}) (?P<rest> (?:\s+ {_NAME})* ) (?P<cost> \s+ \( {_NUMBER} \) )?
-    [\s*`"',|]* (?: \[ {_NUMBER} \] \s* )? (?: ;.* )? $
+    [\s*`"',|]*+ (?: \[ {_NUMBER} \] | (?P<stop>\.) )? \s* (?: ;.* )? $
 """)
 _AFTER_STEP = _compiled(rf"""
     (?: \s* \[ (?: \s* {_NUMBER} \s* | d: [^\]]* ) \] \)?     # a duration
       | \s* \( {_NUMBER} \) )?                              # a cost
     {_DECORATION} [,.]? {_DECORATION}
 """)
+_ARGUMENTS = re.compile(_ARGUMENT)
 _COMMENT = _compiled(r";|\#|//|$")
 _REMARK = _compiled(r"[\s*`]* (?: : | (?<=\s) (?:--?|[\u2013\u2014]) ) \s [^()]*+ $")
-_BEGINS_LIKE_A_STEP = _compiled(rf"\W* \( | {_NAME} \(")
+_BEGINS_LIKE_A_STEP = _compiled(rf"\W* \( | {_NAME} \( | (?: {_NAME} \s*+ )++ \) \s* (?: ; | $ )")
 _ANY_STEP = _compiled(rf"\( \s* ({_NAME}) [^()]* \) | (?<![\w-]) ({_NAME}) \( [^()]* \)")
 
 # No step without parentheses has these among its arguments: such a line is a sentence.
@@ -96,21 +97,25 @@ def read_line(text: str, actions: Container[str]) -> Line:
     start, style = prefix.end(), prefix.lastgroup
     label = (style, Decimal(prefix[style])) if style else None
     bulleted = text.lstrip()[:2] in ("- ", "* ", "+ ", "\u2022 ")
-    line = Line(Kind.PROSE, (), label, bulleted, "", len(text) - len(text.lstrip()))
+    if match := _step_at(text, start, actions):
+        kind, steps, note, column = _read_steps(text, match, actions)
+        return Line(kind, steps, label, bulleted, note, column)
 
+    indent = len(text) - len(text.lstrip())
     words = _WORDS.match(text, start)
     if words and _ENGLISH.isdisjoint(words["rest"].lower().split()):
         step = _written(words)
         lower_case = words[0].partition(";")[0].islower()
-        if label or step.action in actions or (words["cost"] and lower_case):
-            return line._replace(kind=Kind.WORDS, steps=(step,))
-        if lower_case or bulleted:
-            return line._replace(kind=Kind.PERHAPS_WORDS, steps=(step,))
-    if _step_at(text, start, actions):
-        return _read_steps(text, start, line, actions)
-    if label or _BEGINS_LIKE_A_STEP.match(text, start):
-        return line._replace(kind=Kind.BROKEN, note=_why_no_step(text[start:]), column=start)
-    return line
+        marked = label or (words["cost"] and lower_case)
+        if step.action in actions or (marked and not words["stop"]):
+            return Line(Kind.WORDS, (step,), label, bulleted, "", indent)
+        if (lower_case or bulleted) and not label:
+            return Line(Kind.PERHAPS_WORDS, (step,), label, bulleted, "", indent)
+    code = text[start:].partition(";")[0]
+    named = code.partition(" ")[0] in actions
+    if label or named or "\ufffd" in code or _BEGINS_LIKE_A_STEP.match(text, start):
+        return Line(Kind.BROKEN, (), label, bulleted, _why_no_step(text[start:]), start)
+    return Line(Kind.PROSE, (), label, bulleted, "", indent)
 
 
 def mentions_step(text: str, actions: Container[str]) -> bool:
@@ -118,27 +123,37 @@ def mentions_step(text: str, actions: Container[str]) -> bool:
 
 
 def _step_at(text: str, start: int, actions: Container[str]) -> re.Match[str] | None:
+    if text.startswith("(", start):
+        return _PARENTHESISED.match(text, start)
     call = _CALL.match(text, start)
-    if call and (not call["gap"] or call["name"].lower() in actions):
-        return call
-    return _PARENTHESISED.match(text, start)
+    if call and call["gap"]:
+        # "stack (a, b)" is a step, "Plan (optimal)" is prose, and "noop (1)" ends in a cost.
+        return call if call["name"].lower() in actions and not call["rest"].isdigit() else None
+    return call
 
 
 def _written(match: re.Match[str]) -> Written:
-    arguments = re.findall(_ARGUMENT, match["rest"].lower())
+    arguments = _ARGUMENTS.findall(match["rest"].lower())
     return Written(match["name"].lower(), tuple(arguments), match.start())
 
 
-def _read_steps(text: str, position: int, line: Line, actions: Container[str]) -> Line:
-    steps, end = [], position
-    while match := _step_at(text, position, actions):
+def _read_steps(
+    text: str, first: re.Match[str], actions: Container[str]
+) -> tuple[Kind, tuple[Written, ...], str, int]:
+    """The kind of the line, its steps, and a note on what follows them, with its column."""
+    steps = []
+    match: re.Match[str] | None = first
+    while match:
         steps.append(_written(match))
-        after = _AFTER_STEP.match(text, end := match.end())
+        if (end := match.end()) == len(text):
+            return Kind.STEPS, tuple(steps), "", end
+        after = _AFTER_STEP.match(text, end)
         assert after is not None
         position = after.end()
+        match = _step_at(text, position, actions)
     kind, note = Kind.STEPS, ""
     if _COMMENT.match(text, position):
-        following = _step_at(text, len(text) - len(text[position + 1 :].lstrip()), actions)
+        following = _step_at(text[position + 1 :].lstrip(), 0, actions)
         if text.startswith(";", position) and following and following["name"].lower() in actions:
             note = "`;` starts a comment, so the step after it is not part of the plan"
     elif _REMARK.match(text, end):
@@ -147,13 +162,15 @@ def _read_steps(text: str, position: int, line: Line, actions: Container[str]) -
         kind, note = Kind.BROKEN, _why_no_step(text[position:])
     else:
         kind, note = Kind.BROKEN, "this follows a step but is not one; start a comment with `;`"
-    return Line(kind, tuple(steps), line.label, line.bulleted, note, position)
+    return kind, tuple(steps), note, position
 
 
 def _why_no_step(text: str) -> str:
     code = text.partition(";")[0]
     if "\ufffd" in code:
-        return "this step holds a byte that is not UTF-8"
+        return "this line holds a byte that is not UTF-8"
     if code.count("(") > code.count(")"):
         return "this step has no closing `)` on its line"
+    if code.count("(") < code.count(")"):
+        return "this step has a `)` that closes nothing"
     return "this begins like a step but cannot be read as one; write `(action object ...)`"

@@ -13,8 +13,17 @@ from planner.run.diagnostics import Diagnostic, InputError
 
 _MOST_ERRORS = 20
 
-# The competition's format. Most plans are in it, and need no closer look at each line.
-_STANDARD = re.compile(r"(?:[ \t]*+(?:\([A-Za-z0-9][A-Za-z0-9_ -]*+\)[ \t]*+|;.*+)?(?:\n|\Z))*+")
+# Most plans have one step in parentheses a line, and need no closer look at each line.
+_REGULAR = re.compile(
+    r"""(?: [ \t]*+
+            (?: (?:[0-9]++\.[ ]++|-[ ])? \( [A-Za-z] [A-Za-z0-9_ -]*+ \) [ \t]*+
+              | ; .*+
+              | ``` [a-z]*+
+            )?
+            (?: \n | \Z )
+        )*+""",
+    re.VERBOSE,
+)
 
 
 class _Entry(NamedTuple):
@@ -35,18 +44,18 @@ def read_plan(source: Source, actions: Container[str] = ()) -> Plan:
     `actions` are the names of the domain's actions. They tell a step that has neither parentheses
     nor a number from prose, and play no part in what the steps are taken to mean.
     """
-    if _STANDARD.fullmatch(source.text):
-        return Plan(tuple(_standard_steps(source)))
+    if _REGULAR.fullmatch(source.text):
+        return Plan(tuple(_regular_steps(source)))
     return _Reader(source, actions).read()
 
 
-def _standard_steps(source: Source) -> Iterator[Step]:
+def _regular_steps(source: Source) -> Iterator[Step]:
     offset = 0
     for text in source.text.split("\n"):
-        if "(" in text and ";" not in text:
-            start = text.index("(")
-            action, *arguments = text[start + 1 : text.index(")")].lower().split()
-            yield Step(action, tuple(arguments), Place(source, offset + start))
+        before, _, rest = text.partition("(")
+        if rest and ";" not in before:
+            words = rest.rstrip(") \t").lower().split()
+            yield Step(words[0], tuple(words[1:]), Place(source, offset + len(before)))
         offset += len(text) + 1
 
 
@@ -140,15 +149,15 @@ class _Reader:
         labels = [(entry, *entry.line.label) for entry in entries if entry.line.label]
         stamped = any(style == "time" for _, style, _ in labels)
         unstamped = [e for e in entries if not e.line.label or e.line.label[0] == "item"]
-        for (_, _, before), (entry, _, after) in pairwise(labels):
+        for (_, _, before), (entry, style, after) in pairwise(labels):
             if stamped and unstamped and after <= before:
                 message = "this step has no time stamp, and those of the others do not increase"
-                self._errors.append((unstamped[0].place(), message))
+                self._errors.append((unstamped[0].place(0), message))
                 break
-            if after < before:
+            if after < before and style != "item":
                 order = "by time" if stamped else "as written"
                 message = f"the numbers go down here; the steps are taken in order {order}"
-                self._warnings[message] = entry.place(len(entry.text) - len(entry.text.lstrip()))
+                self._warnings[message] = entry.place(0)
                 break
         return [time for _, _, time in labels] if stamped and not unstamped else None
 

@@ -1,19 +1,21 @@
 """Runs a plan on the lifted model. The task is never grounded."""
 
 from collections.abc import Callable, Iterator, Sequence
-from operator import contains
 
 from planner.model.definitions import Problem
 from planner.model.plan import Plan, Step
 from planner.run.budget import Budget
 from planner.run.results import ValidationResult, exact_cost
-from planner.validation.explanation import Explainer, counted, why_malformed
-from planner.validation.facts import as_pddl, ground
+from planner.validation.explanation import Explainer
+from planner.validation.facts import Fact, as_pddl
 from planner.validation.interference import interference
-from planner.validation.operators import simplest
-from planner.validation.unmet import conjuncts, substitute, unmet_parts
-from planner.validation.verdict import Cause, Fault, Instance, Transition, Verdict, heading
-from planner.validation.world import World
+from planner.validation.operators import GroundAction
+from planner.validation.remedies import Remedies
+from planner.validation.unmet import Unmet, conjuncts, substitute, unmet_parts
+from planner.validation.verdict import Cause, Fault, Instance, Transition, Verdict, counted, heading
+from planner.validation.world import World, simplest
+
+_STEPS_BETWEEN_POLLS = 32
 
 Observer = Callable[[Transition], None]
 
@@ -23,13 +25,14 @@ class Checker:
 
     def __init__(self, problem: Problem) -> None:
         self._world = World(problem)
+        self._remedies = Remedies(self._world)
 
     def check(self, plan: Plan, budget: Budget) -> ValidationResult:
         return self.examine(plan, budget).result
 
     def examine(self, plan: Plan, budget: Budget, observer: Observer | None = None) -> Verdict:
         """Like `check`, with the details. The observer sees each step that is applied."""
-        run = _Run(self._world, plan.steps, budget, observer)
+        run = _Run(self._world, self._remedies, plan.steps, budget, observer)
         fault = run.execute()
         if fault is None:
             result = ValidationResult(
@@ -51,22 +54,19 @@ class Checker:
         return Verdict(result, fault, run.state)
 
 
-def _parallel_steps(steps: Sequence[Step]) -> Iterator[range]:
-    """The positions of the actions of each parallel step."""
-    start = 0
-    for end, step in enumerate(steps, 1):
-        if step.time is None or end == len(steps) or steps[end].time != step.time:
-            yield range(start, end)
-            start = end
-
-
 class _Run:
     """One execution of one plan. Its methods return a Fault where the plan goes wrong."""
 
     def __init__(
-        self, world: World, steps: Sequence[Step], budget: Budget, observer: Observer | None
+        self,
+        world: World,
+        remedies: Remedies,
+        steps: Sequence[Step],
+        budget: Budget,
+        observer: Observer | None,
     ) -> None:
         self._world = world
+        self._remedies = remedies
         self._steps = steps
         self._observer = observer
         self.state = world.start(budget.poll)
@@ -74,89 +74,88 @@ class _Run:
         self.makespan = 0
 
     def execute(self) -> Fault | None:
-        for positions in _parallel_steps(self._steps):
-            group = []
-            for position in positions:
-                self.state.poll()
-                instance = self._instance(position)
-                if instance is None:
-                    return self._malformed(position)
-                if not instance.operator.precondition.holds(self.state, instance.binding):
-                    return self._inapplicable(instance, positions)
-                if fault := self._pay_for(instance):
+        steps, state, ground_action = self._steps, self.state, self._world.ground_action
+        group: list[Instance] = []  # the actions of this time stamp, which wait for the last one
+        for number, step in enumerate(steps, 1):
+            if number % _STEPS_BETWEEN_POLLS == 1:
+                state.poll()
+            action = ground_action(step.action, step.arguments)
+            if action is None:
+                return self._malformed(number, step)
+            if not action.precondition.holds(state):
+                return self._inapplicable(Instance(number, step, action), number - 1 - len(group))
+            if isinstance(action.cost, tuple):
+                return _missing_cost(number, step, action.cost)
+            self.cost += action.cost
+            if step.time is None:
+                self._apply(number, step, action)
+                self.makespan += 1
+                continue
+            group.append(Instance(number, step, action))
+            if number == len(steps) or steps[number].time != step.time:
+                if fault := self._apply_together(group):
                     return fault
-                group.append(instance)
-            if len(group) > 1 and (fault := interference(group, self.state, self._world.objects)):
-                return fault
-            # Without interference, one after the other is the same as all at once.
-            for instance in group:
-                self._apply(instance)
-            self.makespan += 1
-        return None if self._world.goal.holds(self.state, {}) else self._goal_missed()
+                group = []
+        return None if self._world.goal.holds(state) else self._goal_missed()
 
-    def _instance(self, position: int) -> Instance | None:
-        step = self._steps[position]
-        operator = self._world.operator(step.action)
-        if (
-            operator is None
-            or len(step.arguments) != len(operator.parameters)
-            or not all(map(contains, operator.ranges, step.arguments))
-        ):
-            return None
-        binding = dict(zip(operator.parameters, step.arguments, strict=True))
-        return Instance(position + 1, step, operator, binding)
-
-    def _pay_for(self, instance: Instance) -> Fault | None:
-        if not self._world.problem.minimises_cost:
-            self.cost += 1
-            return None
-        number, step, operator, binding = instance
-        self.cost += operator.fixed_cost
-        for pattern in operator.cost_terms:
-            term = ground(pattern, binding)
-            if term not in self._world.values:
-                message = (
-                    f"{heading(number, step)} cannot be applied: its cost needs "
-                    f"{as_pddl(term)}, to which the problem gives no value."
-                )
-                return Fault(Cause.MISSING_COST, number, message)
-            self.cost += self._world.values[term]
+    def _apply_together(self, group: Sequence[Instance]) -> Fault | None:
+        if len(group) > 1 and (fault := interference(group, self.state, self._world.objects)):
+            return fault
+        # Without interference, one after the other is the same as all at once.
+        for instance in group:
+            self._apply(*instance)
+        self.makespan += 1
         return None
 
-    def _apply(self, instance: Instance) -> None:
-        number, step, operator, binding = instance
-        deletes, adds = operator.changes(self.state, binding)
+    def _apply(self, number: int, step: Step, action: GroundAction) -> None:
+        deletes, adds = action.changes(self.state)
+        changed = self.state.apply(deletes, adds, number)
         if self._observer is not None:
-            needs = conjuncts(substitute(operator.action.precondition, binding))
-            before = self.state.fluent.facts
-            removed = [fact for fact in deletes if fact in before and fact not in adds]
-            added = [fact for fact in adds if fact not in before]
-            self._observer(Transition(number, step, needs, removed, added))
-        self.state.apply(deletes, adds, number)
+            needs = substitute(action.operator.action.precondition, action.precondition.binding)
+            removed = [fact for fact in changed if fact not in adds]
+            added = [fact for fact in changed if fact in adds]
+            self._observer(Transition(number, step, conjuncts(needs), removed, added))
 
-    def _malformed(self, position: int) -> Fault:
-        number, step = position + 1, self._steps[position]
-        reason = why_malformed(self._world, step)
+    def _malformed(self, number: int, step: Step) -> Fault:
+        reason = self._remedies.for_malformed(step.action, step.arguments)
         stop = "" if reason.endswith("?") else "."
         message = f"{heading(number, step)} is malformed: {reason}{stop}"
         return Fault(Cause.MALFORMED_STEP, number, message)
 
-    def _inapplicable(self, instance: Instance, positions: range) -> Fault:
-        number, step, operator, binding = instance
-        unmet = unmet_parts(operator.action.precondition, binding, self.state, self._world.objects)
-        others = (self._instance(position) for position in positions if position != number - 1)
-        done = self._steps[: positions.start]
-        lines = Explainer(self._world, done, self.state, filter(None, others)).lines(unmet)
+    def _inapplicable(self, instance: Instance, applied: int) -> Fault:
+        number, step, action = instance
+        precondition, binding = action.operator.action.precondition, action.precondition.binding
+        unmet = unmet_parts(precondition, binding, self.state, self._world.objects)
+        alongside = [other for other in self._parallel_step(applied) if other.number != number]
+        lines = self._explain(unmet, applied, alongside)
         message = "\n".join([f"{heading(number, step)} cannot be applied:", *lines])
         return Fault(Cause.PRECONDITION, number, message, unmet)
 
+    def _parallel_step(self, start: int) -> Iterator[Instance]:
+        """The well-formed steps from this position on that share its time stamp."""
+        for number, step in enumerate(self._steps[start:], start + 1):
+            if step.time is None or step.time != self._steps[start].time:
+                return
+            if action := self._world.ground_action(step.action, step.arguments):
+                yield Instance(number, step, action)
+
     def _goal_missed(self) -> Fault:
         unmet = unmet_parts(self._world.problem.goal, {}, self.state, self._world.objects)
-        when = (
-            f"after step {len(self._steps)}, the last"
-            if self._steps
-            else "at the start, and the plan has no steps"
-        )
-        lines = Explainer(self._world, self._steps, self.state).lines(unmet)
-        message = "\n".join([f"The goal does not hold {when}:", *lines])
+        length = len(self._steps)
+        when = f"after step {length}, the last" if length else "at the start, and the plan is empty"
+        message = "\n".join([f"The goal does not hold {when}:", *self._explain(unmet, length, [])])
         return Fault(Cause.GOAL, None, message, unmet)
+
+    def _explain(
+        self, unmet: Sequence[Unmet], applied: int, alongside: Sequence[Instance]
+    ) -> Iterator[str]:
+        done = self._steps[:applied]
+        return Explainer(self._world, self._remedies, done, self.state, alongside).lines(unmet)
+
+
+def _missing_cost(number: int, step: Step, term: Fact) -> Fault:
+    message = (
+        f"{heading(number, step)} cannot be applied: its cost needs {as_pddl(term)}, "
+        "to which the problem gives no value."
+    )
+    return Fault(Cause.MISSING_COST, number, message)

@@ -56,8 +56,7 @@ class Group:
             if (fact := ground(head, binding)) not in known.facts
         }:
             state.poll()
-            for fact in newest:
-                known.add(fact)
+            known.change((), newest)
             state.derived[NEWEST] = FactSet(newest)
             searches = self._later_rounds
         state.derived.pop(NEWEST, None)

@@ -1,6 +1,6 @@
 """Ground atoms as tuples, and sets of them that can be searched by argument."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from operator import itemgetter
 
 from planner.model.formulas import Atom
@@ -21,12 +21,30 @@ def ground(pattern: Pattern, binding: Binding) -> Fact:
     return tuple(map(binding.get, pattern, pattern))
 
 
+def instantiator(
+    parameters: tuple[str, ...], patterns: Sequence[Pattern]
+) -> Callable[[tuple[str, ...]], list[Fact]]:
+    """A function from arguments to what `ground` makes of each pattern, several times as fast."""
+    names = tuple({term: None for p in patterns for term in p if term not in parameters})
+    slot = {term: position for position, term in enumerate(parameters + names)}
+    getters: list[Callable[[tuple[str, ...]], Fact]] = []
+    for pattern in patterns:
+        first, *rest = (slot[term] for term in pattern)
+        getters.append(itemgetter(first, *rest) if rest else itemgetter(slice(first, first + 1)))
+
+    def instantiate(arguments: tuple[str, ...]) -> list[Fact]:
+        row = arguments + names
+        return [getter(row) for getter in getters]
+
+    return instantiate
+
+
 def as_pddl(fact: Fact) -> str:
     return f"({' '.join(fact)})"
 
 
 class FactSet:
-    """Read `facts` freely, but change it only by `add` and `remove`, which keep the indexes true.
+    """Read `facts` freely, but change it only by `change`, which keeps the indexes true.
 
     Threads may share a set that none of them changes.
     """
@@ -38,17 +56,28 @@ class FactSet:
     def copy(self) -> "FactSet":
         return FactSet(self.facts.copy())
 
-    def add(self, fact: Fact) -> None:
-        self.facts[fact] = None
-        if fact[0] in self._indexes:
-            for key, index in self._indexes[fact[0]].values():
-                index.setdefault(key(fact), {})[fact] = None
+    def change(self, deletes: Iterable[Fact], adds: Collection[Fact]) -> list[Fact]:
+        """Delete, then add, so a fact that is in both stays. Returns the facts that changed."""
+        facts, changed = self.facts, []
+        for fact in deletes:
+            if fact in facts and fact not in adds:
+                del facts[fact]
+                changed.append(fact)
+        for fact in adds:
+            if fact not in facts:
+                facts[fact] = None
+                changed.append(fact)
+        if self._indexes:
+            self._reindex(changed)
+        return changed
 
-    def remove(self, fact: Fact) -> None:
-        del self.facts[fact]
-        if fact[0] in self._indexes:
-            for key, index in self._indexes[fact[0]].values():
-                del index[key(fact)][fact]
+    def _reindex(self, changed: Iterable[Fact]) -> None:
+        for fact in changed:
+            for key, index in self._indexes.get(fact[0], {}).values():
+                if fact in self.facts:
+                    index.setdefault(key(fact), {})[fact] = None
+                else:
+                    del index[key(fact)][fact]
 
     def matching(self, pattern: Pattern, positions: tuple[int, ...]) -> Iterable[Fact]:
         """The facts that agree with the pattern at `positions`, of which the first is 0."""

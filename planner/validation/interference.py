@@ -8,7 +8,7 @@ actions is executable and ends in the same state.
 
 from collections.abc import Iterator, Sequence
 
-from planner.validation.facts import Fact, as_pddl, ground
+from planner.validation.facts import Fact, as_pddl
 from planner.validation.objects import Objects
 from planner.validation.operators import Changes
 from planner.validation.state import State
@@ -18,7 +18,7 @@ from planner.validation.verdict import Cause, Fault, Instance, heading, name_ste
 
 def interference(group: Sequence[Instance], state: State, objects: Objects) -> Fault | None:
     """The fault of the first step that does not go with those before it, if there is one."""
-    changes = [each.operator.changes(state, each.binding, as_written=True) for each in group]
+    changes = [each.action.changes(state, as_written=True) for each in group]
     step = _ParallelStep(group, changes, state, objects)
     return min(step.faults(), key=lambda fault: fault.number or 0, default=None)
 
@@ -45,13 +45,11 @@ class _ParallelStep:
         for victim, instance in enumerate(self._group):
             self._state.poll()
             yield from self._direct_faults(victim)
-            if instance.operator.precondition.rest or instance.operator.is_conditional:
+            if instance.action.precondition.rest or instance.action.operator.is_conditional:
                 yield from self._indirect_faults(victim)
 
     def _direct_faults(self, victim: int) -> Iterator[Fault]:
-        _, _, operator, binding = self._group[victim]
-        required = [ground(pattern, binding) for pattern in operator.precondition.required]
-        forbidden = [ground(pattern, binding) for pattern in operator.precondition.forbidden]
+        required, forbidden, _, _ = self._group[victim].action.precondition
         for facts, writers, verb, role in (
             (required, self._deleters, "deletes", "needs"),
             (forbidden, self._adders, "adds", "needs to be false"),
@@ -74,18 +72,19 @@ class _ParallelStep:
 
     def _disturbance(self, victim: int, others: Sequence[int]) -> str | None:
         """What the changes of the others can do to the victim, if they can do anything."""
-        number, _, operator, binding = self._group[victim]
+        number, _, action = self._group[victim]
+        _, _, rest, binding = action.precondition
         lower, upper = self._state.bounds(
             {fact: None for other in others for fact in self._changes[other].deletes},
             {fact: None for other in others for fact in self._changes[other].adds},
         )
-        if operator.precondition.rest and not operator.precondition.rest(lower, binding):
-            unmet = unmet_parts(operator.action.precondition, binding, lower, self._objects)
+        if rest and not rest(lower, binding):
+            unmet = unmet_parts(action.operator.action.precondition, binding, lower, self._objects)
             return f"can undo {unmet[0].formula}, which step {number} needs"
-        surely = operator.changes(lower, binding, as_written=True)
-        possibly = operator.changes(upper, binding, as_written=True)
+        surely = action.changes(lower, as_written=True)
+        possibly = action.changes(upper, as_written=True)
         for verb, sure, possible in zip(("deletes", "adds"), surely, possibly, strict=True):
-            if doubtful := possible.keys() - sure.keys():
+            if doubtful := set(possible) - set(sure):
                 return f"can change whether step {number} {verb} {as_pddl(min(doubtful))}"
         return None
 

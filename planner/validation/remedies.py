@@ -1,16 +1,72 @@
-"""Which actions could make a false condition true."""
+"""What would mend a step: a right name, or an action that makes a false condition true."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from planner.model.formulas import Formula, is_variable
-from planner.validation.facts import Binding, Pattern, as_pddl, ground
+from planner.parsing.spelling import did_you_mean
+from planner.validation.facts import Binding, Fact, Pattern, as_pddl, ground
 from planner.validation.normal_form import AllOf, AnyOf, Literal, Never, Node, Normaliser, Some
+from planner.validation.verdict import counted
 from planner.validation.world import World, Writer
 
 _ANY_OBJECT = "?"
+_MOST_ACTIONS_NAMED = 6
+_SENTENCES_KEPT = 2_000
+_NO_REMEDY = "No action makes it true."
 
 
-def actions_setting(world: World, pattern: Pattern, truth: bool) -> Iterator[tuple[str, bool]]:
+class Remedies:
+    """Advice in words. It is kept, since many plans for one task fail in the same way."""
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self.for_malformed = lru_cache(_SENTENCES_KEPT)(self._for_malformed)
+        self.for_literal = lru_cache(_SENTENCES_KEPT)(self._for_literal)
+        self.for_formula = lru_cache(_SENTENCES_KEPT)(self._for_formula)
+
+    def _for_malformed(self, name: str, arguments: tuple[str, ...]) -> str:
+        """What is wrong with a step that is no instance of any action, as a clause."""
+        actions, objects = self._world.problem.domain.actions, self._world.problem.objects
+        if name not in actions:
+            return f"the domain has no action `{name}`{did_you_mean(name, actions)}"
+        parameters = actions[name].parameters
+        if len(parameters) != len(arguments):
+            declared = f" ({' '.join(map(str, parameters))})" if parameters else ""
+            takes = counted(len(parameters), "argument")
+            return f"`{name}` takes {takes}{declared}, but is given {len(arguments)}"
+        for parameter, argument in zip(parameters, arguments, strict=True):
+            fitting = self._world.objects.of_type(parameter.types)
+            if argument not in objects:
+                return f"the problem has no object `{argument}`{did_you_mean(argument, fitting)}"
+            if argument not in fitting:
+                return (
+                    f"`{argument}` has type `{objects[argument].type_name}`, but parameter "
+                    f"`{parameter.name}` of `{name}` needs type `{parameter.type_name}`"
+                )
+        raise AssertionError("the step is well formed")
+
+    def _for_literal(self, fact: Fact, truth: bool) -> str:
+        actions = list(_actions_setting(self._world, fact, truth))
+        if not actions:
+            return _NO_REMEDY
+        verb = "can" if any(conditional for _, conditional in actions) else "would"
+        return f"{_one_of(action for action, _ in actions)} {verb} make it true."
+
+    def _for_formula(self, formula: Formula) -> str:
+        actions = _one_of(_actions_helping(self._world, formula))
+        return f"{actions} can help to make it true." if actions else _NO_REMEDY
+
+
+def _one_of(actions: Iterable[str]) -> str:
+    names = list(dict.fromkeys(actions))
+    if len(names) > _MOST_ACTIONS_NAMED:
+        others = len(names) - _MOST_ACTIONS_NAMED + 1
+        names[_MOST_ACTIONS_NAMED - 1 :] = [f"one of {others} other actions"]
+    return " or ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def _actions_setting(world: World, pattern: Pattern, truth: bool) -> Iterator[tuple[str, bool]]:
     """The actions that add, or else delete, a fact like the pattern: each with the arguments that
     this fixes, such as "(stack a ?y)", and whether the effect is conditional."""
     for writer in world.writers.get(pattern[0], ()):
@@ -22,12 +78,12 @@ def actions_setting(world: World, pattern: Pattern, truth: bool) -> Iterator[tup
             yield as_pddl(ground(schema, binding)), writer.conditional
 
 
-def actions_helping(world: World, formula: Formula) -> Iterator[str]:
+def _actions_helping(world: World, formula: Formula) -> Iterator[str]:
     """The actions that move an atom of the formula the right way, also through derived rules."""
     waiting = list(_wishes(Normaliser(world.objects).node(formula, {}), True))
     seen = set(waiting)
     for pattern, truth in waiting:
-        yield from (action for action, _ in actions_setting(world, pattern, truth))
+        yield from (action for action, _ in _actions_setting(world, pattern, truth))
         for rule in world.rules.of(pattern[0]):
             head = dict(zip(rule.head[1:], pattern[1:], strict=True))
             for wish in _wishes(rule.body, truth, head):

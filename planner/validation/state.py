@@ -57,22 +57,17 @@ class State:
     def basic_facts(self) -> list[Fact]:
         return sorted([*self.static.facts, *self.fluent.facts])
 
-    def apply(self, deletes: Collection[Fact], adds: Collection[Fact], step: int) -> None:
-        """Deletes come before adds, so a fact that is in both ends up true."""
-        fluent, changed_by = self.fluent, self.changed_by
-        for fact in deletes:
-            if fact in fluent.facts and fact not in adds:
-                fluent.remove(fact)
-                changed_by[fact] = step
-        for fact in adds:
-            if fact not in fluent.facts:
-                fluent.add(fact)
-                changed_by[fact] = step
+    def apply(self, deletes: Collection[Fact], adds: Collection[Fact], step: int) -> list[Fact]:
+        """Delete, then add. Returns the facts whose truth changed."""
+        changed = self.fluent.change(deletes, adds)
+        for fact in changed:
+            self.changed_by[fact] = step
         if self.derived:
-            touched = {fact[0] for fact in (*deletes, *adds)}
+            touched = {fact[0] for fact in changed}
             for predicate in list(self.derived):
                 if not touched.isdisjoint(self._rules.depends_on[predicate]):
                     del self.derived[predicate]
+        return changed
 
     def bounds(self, deletes: Collection[Fact], adds: Collection[Fact]) -> "tuple[State, State]":
         """The lower and upper bound of the states that any part of these changes leads to."""

@@ -69,6 +69,10 @@ class _Finder:
 
     def unmet(self, formula: Formula, binding: Binding, positive: bool) -> Iterator[Unmet]:
         match formula:
+            case Atom():
+                if not self._holds(formula, binding, positive):
+                    atom = substitute(formula, binding) if binding else formula
+                    yield Unmet(atom if positive else Not(formula.place, atom))
             case Not():
                 yield from self.unmet(formula.body, binding, not positive)
             case And() | Or() if isinstance(formula, And) == positive or len(formula.parts) == 1:
@@ -90,9 +94,11 @@ class _Finder:
                 yield Unmet(whole if positive else Not(formula.place, whole), alternatives)
 
     def _holds(self, formula: Formula, binding: Binding, positive: bool) -> bool:
-        if isinstance(formula, Atom) and formula.predicate != EQUALS and positive:
-            fact = ground(pattern_of(formula), binding)
-            return fact in self._state.table(formula.predicate).facts
+        if isinstance(formula, Atom) and formula.predicate != EQUALS:
+            state = self._state if positive else self._state.opposite
+            fact = pattern_of(formula)
+            facts = state.table(formula.predicate).facts
+            return ((ground(fact, binding) if binding else fact) in facts) == positive
         return compile_test(formula, self._objects, positive)(self._state, binding)
 
     def _counterexamples(

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from planner.model.formulas import Formula
 from planner.model.plan import Step
 from planner.run.results import ValidationResult
-from planner.validation.facts import Binding, Fact
-from planner.validation.operators import Operator
+from planner.validation.facts import Fact
+from planner.validation.operators import GroundAction
 from planner.validation.state import State
 from planner.validation.unmet import Unmet
 
@@ -17,8 +17,7 @@ class Instance(NamedTuple):
 
     number: int
     step: Step
-    operator: Operator
-    binding: Binding
+    action: GroundAction
 
 
 class Transition(NamedTuple):
@@ -54,6 +53,10 @@ class Verdict(NamedTuple):
     result: ValidationResult
     fault: Fault | None
     state: State
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def name_step(number: int, step: Step) -> str:

@@ -5,16 +5,23 @@ A table is complete before it is stored and is never changed after, so threads c
 
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from planner.model.definitions import Action, Problem
+from planner.model.definitions import Action, FunctionTerm, Problem
 from planner.model.formulas import Add, Atom, Delete, Effect, ForEach, TypedName, When
 from planner.validation.derived import DerivedPredicates
-from planner.validation.facts import Fact, FactSet, pattern_of
+from planner.validation.facts import Binding, Fact, FactSet, ground, pattern_of
 from planner.validation.objects import Objects
-from planner.validation.operators import Condition, Operator, simplest
+from planner.validation.operators import Condition, GroundAction, GroundCondition, Operator
 from planner.validation.state import State
+
+_GROUND_ACTIONS_KEPT = 10_000
+
+
+def simplest(number: Fraction) -> Fraction | int:
+    """Whole numbers as ints, which add up much faster."""
+    return number.numerator if number.denominator == 1 else number
 
 
 class Writer(NamedTuple):
@@ -32,15 +39,32 @@ class World:
         self.problem = problem
         self.objects = Objects(problem)
         self._operators: dict[str, Operator] = {}
+        self.ground_action = lru_cache(_GROUND_ACTIONS_KEPT)(self._ground_action)
 
-    def operator(self, name: str) -> Operator | None:
-        """None if the domain has no such action."""
-        if name not in self._operators:
-            action = self.problem.domain.actions.get(name)
-            if action is None:
-                return None
-            self._operators[name] = Operator(action, self.objects, self.rules.depends_on)
-        return self._operators[name]
+    def _ground_action(self, name: str, arguments: tuple[str, ...]) -> GroundAction | None:
+        """None if the domain has no such action, or the arguments do not fit it."""
+        operator = self._operators.get(name)
+        if operator is None and (action := self.problem.domain.actions.get(name)):
+            operator = self._operators[name] = Operator(action, self.objects, self.rules.depends_on)
+        if operator is None or not operator.accepts(arguments):
+            return None
+        precondition, changes = operator.instantiate(arguments)
+        cost = self._cost(operator.action, precondition.binding)
+        return GroundAction(operator, precondition, changes, cost)
+
+    def _cost(self, action: Action, binding: Binding) -> Fraction | int | Fact:
+        if not self.problem.minimises_cost:
+            return 1
+        total: Fraction | int = 0
+        for amount in action.costs:
+            if isinstance(amount, FunctionTerm):
+                term = ground((amount.function, *amount.terms), binding)
+                if term not in self.problem.values:
+                    return term
+                total += simplest(self.problem.values[term])
+            else:
+                total += simplest(amount)
+        return total
 
     def start(self, poll: Callable[[], None]) -> State:
         static, fluent = self._initial_facts
@@ -51,12 +75,9 @@ class World:
         return DerivedPredicates(self.problem.domain.axioms, self.objects)
 
     @cached_property
-    def goal(self) -> Condition:
-        return Condition(self.problem.goal, (), self.objects, self.rules.depends_on)
-
-    @cached_property
-    def values(self) -> dict[Fact, Fraction | int]:
-        return {term: simplest(value) for term, value in self.problem.values.items()}
+    def goal(self) -> GroundCondition:
+        goal = Condition(self.problem.goal, (), self.objects, self.rules.depends_on)
+        return GroundCondition(goal.required, goal.forbidden, goal.rest, {})
 
     @cached_property
     def writers(self) -> dict[str, list[Writer]]:
@@ -69,10 +90,11 @@ class World:
 
     @cached_property
     def _initial_facts(self) -> tuple[FactSet, FactSet]:
-        static, fluent = FactSet(), FactSet()
+        static: dict[Fact, None] = {}
+        fluent: dict[Fact, None] = {}
         for atom in self.problem.init:
-            (fluent if atom.predicate in self.writers else static).add(pattern_of(atom))
-        return static, fluent
+            (fluent if atom.predicate in self.writers else static)[pattern_of(atom)] = None
+        return FactSet(static), FactSet(fluent)
 
 
 def _writers(
