@@ -23,3 +23,8 @@ def table(name):
     if not path.exists():
         return []
     return list(csv.DictReader(path.read_text().splitlines(), delimiter="\t"))
+
+
+def seeds(count):
+    """The seeds of a property test. PLANNER_TEST_SEEDS=2000 makes a longer run."""
+    return range(int(os.environ.get("PLANNER_TEST_SEEDS", count)))

@@ -21,6 +21,10 @@ def parenthesised(*parts: object) -> str:
     return f"({' '.join(map(str, parts))})"
 
 
+def type_name(types: tuple[str, ...]) -> str:
+    return types[0] if len(types) == 1 else parenthesised("either", *types)
+
+
 @dataclass(frozen=True, slots=True)
 class Element:
     """A part of a file, which knows where it stands."""
@@ -37,7 +41,7 @@ class TypedName(Element):
 
     @property
     def type_name(self) -> str:
-        return self.types[0] if len(self.types) == 1 else parenthesised("either", *self.types)
+        return type_name(self.types)
 
     def __str__(self) -> str:
         return self.name if self.types == (ROOT_TYPE,) else f"{self.name} - {self.type_name}"

@@ -1,0 +1,136 @@
+"""Conditions in negation normal form, over numbered objects. The form is linear in the formula."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from planner.model.formulas import (
+    And,
+    Atom,
+    Exists,
+    Forall,
+    Formula,
+    Imply,
+    Not,
+    Or,
+    TypedName,
+    parenthesised,
+    type_name,
+)
+
+Term = int | str  # the number of an object, or the name of a variable
+Types = tuple[str, ...]  # any one of these
+
+
+class Literal(NamedTuple):
+    predicate: str
+    terms: tuple[Term, ...]
+    positive: bool = True
+
+    @property
+    def free(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(term for term in self.terms if isinstance(term, str)))
+
+
+@dataclass(frozen=True, eq=False)
+class Junction:
+    """A conjunction or a disjunction, with no part of its own kind."""
+
+    conjunctive: bool
+    parts: "tuple[Condition, ...]"
+    free: tuple[str, ...]
+
+    def written(self, parts: list[str]) -> str:
+        return parenthesised("and" if self.conjunctive else "or", *parts)
+
+
+@dataclass(frozen=True, eq=False)
+class Quantified:
+    """A universal condition, which is a conjunction over objects, or an existential one."""
+
+    conjunctive: bool
+    variables: Mapping[str, Types]
+    body: "Condition"
+    free: tuple[str, ...]
+
+    @property
+    def parts(self) -> "tuple[Condition]":
+        return (self.body,)
+
+    def written(self, parts: list[str]) -> str:
+        declared = [f"{v.rstrip('?')} - {type_name(types)}" for v, types in self.variables.items()]
+        keyword = "forall" if self.conjunctive else "exists"
+        return parenthesised(keyword, parenthesised(*declared), *parts)
+
+
+Condition = Literal | Junction | Quantified
+
+
+def parts_of(condition: Condition, conjunctive: bool) -> tuple[Condition, ...]:
+    """The conjuncts, or the disjuncts, of a condition."""
+    if isinstance(condition, Junction) and condition.conjunctive == conjunctive:
+        return condition.parts
+    return (condition,)
+
+
+def junction(conjunctive: bool, conditions: Iterable[Condition]) -> Condition:
+    parts = tuple(part for condition in conditions for part in parts_of(condition, conjunctive))
+    if len(parts) == 1:
+        return parts[0]
+    free = dict.fromkeys(term for part in parts for term in _terms(part) if isinstance(term, str))
+    return Junction(conjunctive, parts, tuple(free))
+
+
+def _terms(condition: Condition) -> tuple[Term, ...]:
+    return condition.terms if isinstance(condition, Literal) else condition.free
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The objects and the visible variables at some point of an action, an axiom or the goal.
+
+    `types` is shared by all the scopes of one action. A variable declared there for the second
+    time is renamed by adding "?", so that each name means one thing.
+    """
+
+    objects: Mapping[str, int]
+    variables: Mapping[str, str]
+    types: dict[str, Types]
+
+    def declare(self, declared: Iterable[TypedName]) -> "tuple[Scope, dict[str, Types]]":
+        """The inner scope, and its new variables."""
+        visible, new = dict(self.variables), {}
+        for variable in declared:
+            name = variable.name
+            while name in self.types:
+                name += "?"
+            visible[variable.name] = name
+            new[name] = self.types[name] = variable.types
+        return Scope(self.objects, visible, self.types), new
+
+    def terms(self, written: Iterable[str]) -> tuple[Term, ...]:
+        return tuple([self.variables.get(term) or self.objects[term] for term in written])
+
+    def literal(self, atom: Atom, positive: bool = True) -> Literal:
+        return Literal(atom.predicate, self.terms(atom.terms), positive)
+
+    def condition(self, formula: Formula, positive: bool = True) -> Condition:
+        """The formula, or its negation, with every `not` pushed down to an atom."""
+        match formula:
+            case Atom():
+                return self.literal(formula, positive)
+            case Not():
+                return self.condition(formula.body, not positive)
+            case And() | Or():
+                parts = [self.condition(part, positive) for part in formula.parts]
+                return junction(isinstance(formula, And) == positive, parts)
+            case Imply():
+                premise = self.condition(formula.premise, not positive)
+                return junction(
+                    not positive, [premise, self.condition(formula.conclusion, positive)]
+                )
+            case Exists() | Forall():
+                inner, variables = self.declare(formula.variables)
+                body = inner.condition(formula.body, positive)
+                free = tuple(variable for variable in body.free if variable not in variables)
+                return Quantified(isinstance(formula, Forall) == positive, variables, body, free)

@@ -1,0 +1,84 @@
+"""The second half of grounding: relevance, mutex groups, and the finite-domain task."""
+
+from collections.abc import Callable
+from fractions import Fraction
+
+from planner.grounding.encoding import Encoder
+from planner.grounding.explanation import why_unreachable
+from planner.grounding.mutexes import mutex_groups
+from planner.grounding.relaxation import Relaxation
+from planner.grounding.variables import Variables
+from planner.model.formulas import parenthesised
+from planner.run.diagnostics import InputError
+from planner.run.results import exact_cost
+from planner.task.arrays import IntList
+from planner.task.constants import MAX_COST
+from planner.task.task import Task
+
+
+class Unsolvable(Exception):
+    """Grounding has proved that there is no plan. The message says why."""
+
+
+def ground(relaxation: Relaxation, *, prune: bool = True) -> Task:
+    """The task to search. Without `prune`, it keeps even what cannot matter to the goal."""
+    atoms, operators, pruning = relaxation.atoms, relaxation.operators, relaxation.pruning
+    meter, goal = relaxation.database.meter, relaxation.goal
+    if goal is None or not all(pruning.reached[literal] for literal in goal):
+        raise Unsolvable(why_unreachable(relaxation))
+    pruning.regress(goal if prune else range(2 * atoms.count))
+    groups = mutex_groups(atoms, operators, pruning, meter)
+    _check_goal_is_consistent(relaxation, goal, groups)
+
+    variables = Variables(atoms, operators, pruning, groups, goal, meter)
+    encoder = Encoder(atoms, operators, pruning, variables, meter)
+    task = Task(_action_namer(relaxation, encoder.sources))
+    task.cost_scale = relaxation.cost_scale
+    encoder.encode(task, goal, groups)
+    _check_costs(relaxation, task, encoder.sources)
+    return task
+
+
+def _check_goal_is_consistent(
+    relaxation: Relaxation, goal: tuple[int, ...], groups: list[list[int]]
+) -> None:
+    wanted = set(goal)
+    atoms = {literal >> 1 for literal in goal if not literal & 1}
+    clashes = [(literal - 1, literal) for literal in goal if literal & 1 and literal - 1 in wanted]
+    for group in groups:
+        if len(shared := atoms.intersection(group)) > 1:
+            clashes.append((2 * min(shared), 2 * max(shared)))
+    if clashes:
+        one, other = (relaxation.show(relaxation.atoms.lifted(g), {}) for g in clashes[0])
+        raise Unsolvable(f"The goals `{one}` and `{other}` are never true at the same time.")
+
+
+def _action_namer(relaxation: Relaxation, sources: IntList) -> Callable[[int], str]:
+    """Builds a name only when it is shown, and keeps no more of the grounding than that needs."""
+    schemas, rows = relaxation.operators.schema, relaxation.operators.row
+    objects = relaxation.database.object_names
+    bindings = [
+        (schema.action_name, relaxation.database.tables[schema.name])
+        for schema in relaxation.program.schemas
+    ]
+
+    def name(action: int) -> str:
+        operator = sources.items[action]
+        schema_name, table = bindings[schemas.items[operator]]
+        return parenthesised(schema_name, *(objects[o] for o in table.row(rows.items[operator])))
+
+    return name
+
+
+def _check_costs(relaxation: Relaxation, task: Task, sources: IntList) -> None:
+    costs = task.cost.tolist()
+    if max(costs, default=0) > MAX_COST:
+        action = costs.index(max(costs))
+        origin = relaxation.schema_of(sources.items[action]).origin
+        assert origin is not None
+        unit = exact_cost(Fraction(1, task.cost_scale))
+        message = (
+            f"the cost of `{task.action_name(action)}` is too large to add up exactly: the limit is"
+            f" 2^60 steps of {unit}; use smaller costs or fewer decimal places"
+        )
+        raise InputError([origin.place.error(message)], "unsupported")

@@ -1,0 +1,20 @@
+"""What every heuristic offers."""
+
+from planner.run.meter import Meter
+from planner.task.task import State, Task
+
+
+class Heuristic:
+    """Estimates the cost from a state to the goal, in the task's scaled costs.
+
+    The estimate is at most MAX_ESTIMATE, or DEAD_END if the goal is provably out of reach. A
+    subclass overrides `evaluate` and charges its work to the meter. It needs a `.pxd` file only to
+    be compiled.
+    """
+
+    def __init__(self, task: Task, meter: Meter) -> None:
+        self.task = task
+        self.meter = meter
+
+    def evaluate(self, state: State) -> int:
+        raise NotImplementedError

@@ -1,0 +1,17 @@
+"""The blind heuristic."""
+
+from planner.heuristics.base import Heuristic
+from planner.run.meter import Meter
+from planner.task.constants import MAX_ESTIMATE
+from planner.task.task import State, Task
+
+
+class Blind(Heuristic):
+    """0 in a goal state, and the cost of the cheapest action in any other."""
+
+    def __init__(self, task: Task, meter: Meter) -> None:
+        Heuristic.__init__(self, task, meter)
+        self._cheapest = min(min(task.cost.tolist(), default=0), MAX_ESTIMATE)
+
+    def evaluate(self, state: State) -> int:
+        return 0 if self.task.is_goal(state) else self._cheapest

@@ -1,0 +1,37 @@
+cimport cython
+
+from planner.heuristics.relaxed_task cimport RelaxedTask
+from planner.run.meter cimport Meter
+from planner.task.arrays cimport IntList, Rows, ints, longs
+from planner.task.task cimport State
+
+cdef int DEAD_END, MAX_ESTIMATE
+
+@cython.final
+cdef class MonotoneQueue:
+    cdef long long key, _highest, _entries, _heap_size
+    cdef int[::1] _top, _item, _below
+    cdef long long[::1] _heap
+    cdef void clear(self) noexcept
+    cdef inline void push(self, long long key, int item) noexcept
+    cdef inline int pop(self) noexcept
+    cdef void _push_heap(self, long long entry) noexcept
+    @cython.locals(child=Py_ssize_t)
+    cdef int _pop_heap(self) noexcept
+
+@cython.final
+cdef class Exploration:
+    cdef RelaxedTask graph
+    cdef int[::1] cost, supporter, _is_goal, _ready
+    cdef long long[::1] _tally, _fresh_tally
+    cdef Meter _meter
+    cdef bint _additive
+    cdef IntList _goal
+    cdef Rows _watchers
+    cdef MonotoneQueue _queue
+    cdef long long _count_bits, _ceiling
+    cdef void _prepare(self)
+    @cython.locals(ready=Py_ssize_t)
+    cdef bint run(self, State state) except -1
+    cdef void _start(self, State state)
+    cdef inline void _fire(self, int node, long long node_cost) noexcept

@@ -1,0 +1,105 @@
+"""The delete relaxation of a task, laid out for fast exploration."""
+
+from planner.run.meter import Meter
+from planner.task.arrays import IntList, Rows, grouped, ints
+from planner.task.constants import MAX_ESTIMATE
+from planner.task.tables import PrefixTree, TupleTable
+from planner.task.task import Task
+
+
+class RelaxedTask:
+    """An AND/OR graph. Each distinct precondition is one *node*, with an *edge* to each fact that
+    an action, a conditional effect or an axiom with that precondition gives.
+
+    A precondition of one fact is the node with that fact's number. The empty one is the node
+    `root`, and the larger ones follow. Of parallel edges only the cheapest stays, and there is none
+    to a fact that nothing needs. That a derived variable is false comes for free.
+    """
+
+    def __init__(self, task: Task, meter: Meter) -> None:
+        self._task = task
+        self._meter = meter
+        self.root = task.facts
+        self.conjunctions = Rows()  # the facts of node root + 1 + i
+        self.edge_fact = Rows()  # for each node
+        self.edge_cost = IntList()
+        self.edge_action = IntList()  # -1 for an axiom
+        self.edge_node = IntList()
+        self.is_needed = ints(task.facts, 0)
+        self._tree = PrefixTree(meter)
+        self._node_at = IntList()  # for each node of the tree
+        self._edges = TupleTable(2, meter)
+        self._costs = IntList()
+        self._actions = IntList()
+        self._build()
+
+    def _build(self) -> None:
+        task = self._task
+        for facts in (task.goal, task.precondition, task.conditional_condition, task.axiom_body):
+            for k in range(facts.size):
+                self.is_needed[facts.items[k]] = 1
+        merged = Rows()
+        for action in range(task.actions):
+            self._add_edges(task.precondition, action, task.effect, action, action)
+            first = task.first_conditional
+            for effect in range(first.items[action], first.items[action + 1]):
+                merged.push_row(task.precondition, action)
+                merged.push_row(task.conditional_condition, effect)
+                merged.end_set()
+                self._add_edges(merged, effect, task.conditional_effect, effect, action)
+        for axiom in range(task.axiom_body.count):
+            self._add_edge(self._node(task.axiom_body, axiom), task.axiom_head.items[axiom], -1)
+        for variable in range(task.basic_variables, task.variables):
+            self._add_edge(self.root, task.first_fact.items[variable], -1)
+        self._sort_edges()
+
+    def _add_edges(
+        self, conditions: Rows, condition: int, effects: Rows, effect: int, action: int
+    ) -> None:
+        node = -1
+        for k in range(effects.start[effect], effects.start[effect + 1]):
+            if self.is_needed[effects.items[k]]:
+                node = self._node(conditions, condition) if node < 0 else node
+                self._add_edge(node, effects.items[k], action)
+
+    def _node(self, conditions: Rows, row: int) -> int:
+        if conditions.length(row) < 2:
+            return conditions.items[conditions.start[row]] if conditions.length(row) else self.root
+        leaf = self._tree.insert(conditions, row)
+        while self._node_at.size <= leaf:
+            self._node_at.push(-1)
+        if self._node_at.items[leaf] < 0:
+            self.conjunctions.push_row(conditions, row)
+            self.conjunctions.end_row()
+            self._node_at.items[leaf] = self.root + self.conjunctions.count
+        return self._node_at.items[leaf]
+
+    def _add_edge(self, node: int, fact: int, action: int) -> None:
+        self._meter.spend(30)
+        if not self.is_needed[fact]:
+            return
+        cost = min(self._task.cost.items[action], MAX_ESTIMATE) if action >= 0 else 0
+        self._edges.key[0] = node
+        self._edges.key[1] = fact
+        edge = self._edges.intern()
+        if edge == self._costs.size:
+            self._costs.push(cost)
+            self._actions.push(action)
+        elif cost < self._costs.items[edge]:
+            self._costs.items[edge] = cost
+            self._actions.items[edge] = action
+
+    def _sort_edges(self) -> None:
+        nodes = IntList()
+        for edge in range(self._edges.count):
+            nodes.push(self._edges.items[2 * edge])
+        by_node = grouped(nodes, self.root + 1 + self.conjunctions.count)
+        for node in range(by_node.count):
+            self._meter.spend(10)
+            for k in range(by_node.start[node], by_node.start[node + 1]):
+                edge = by_node.items[k]
+                self.edge_fact.push(self._edges.items[2 * edge + 1])
+                self.edge_cost.push(self._costs.items[edge])
+                self.edge_action.push(self._actions.items[edge])
+                self.edge_node.push(node)
+            self.edge_fact.end_row()

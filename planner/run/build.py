@@ -1,0 +1,16 @@
+"""Whether the kernels that are loaded were compiled."""
+
+from planner.run import meter
+
+IS_COMPILED = not meter.__file__.endswith(".py")
+
+WHY_INTERPRETED = (
+    "the kernels were not compiled. Install a C compiler and Python's headers, then install again"
+)
+
+
+def description() -> str:
+    """For example, "planner 0.1.0 (compiled)"."""
+    from importlib.metadata import version
+
+    return f"planner {version('planner')} ({'compiled' if IS_COMPILED else 'interpreted'})"

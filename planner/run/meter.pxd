@@ -1,0 +1,8 @@
+cimport cython
+
+@cython.final
+cdef class Meter:
+    cdef readonly object budget
+    cdef public long long work, expanded, evaluated, generated
+    cdef long long _next_poll
+    cpdef void spend(self, long long work)

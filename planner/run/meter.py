@@ -1,0 +1,27 @@
+"""Counted work: the clock of the kernels."""
+
+from planner.run.budget import Budget
+
+_WORK_BETWEEN_POLLS = 100_000
+
+
+class Meter:
+    """Counts the work and the states of one run, and polls its budget as the work goes by.
+
+    A unit of work is about one step of an inner loop. Effort is shared out by work and not by
+    seconds, so that a run repeats exactly.
+    """
+
+    def __init__(self, budget: Budget) -> None:
+        self.budget = budget
+        self.work = 0
+        self.expanded = 0
+        self.evaluated = 0
+        self.generated = 0
+        self._next_poll = 0
+
+    def spend(self, work: int) -> None:
+        self.work += work
+        if self.work >= self._next_poll:
+            self._next_poll = self.work + _WORK_BETWEEN_POLLS
+            self.budget.poll()

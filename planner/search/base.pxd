@@ -1,0 +1,19 @@
+from planner.run.meter cimport Meter
+from planner.task.arrays cimport IntList
+from planner.task.registry cimport StateRegistry
+from planner.task.successors cimport SuccessorGenerator
+from planner.task.task cimport State, Task
+
+cdef class Search:
+    cdef readonly Task task
+    cdef readonly Meter meter
+    cdef public bint finished
+    cdef public list plan
+    cdef public long long initial_h
+    cdef readonly StateRegistry states
+    cdef readonly SuccessorGenerator successors
+    cdef readonly IntList parent, action, applicable
+    cdef readonly State state, child
+    cpdef bint advance(self, long long work) except -1
+    cpdef void step(self)
+    cpdef void succeed(self, int node)

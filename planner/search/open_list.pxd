@@ -1,0 +1,19 @@
+cimport cython
+
+from planner.task.arrays cimport IntList
+from planner.task.tables cimport TupleTable
+
+cdef int _CHUNK
+
+@cython.final
+cdef class OpenList:
+    cdef readonly long long size, major
+    cdef TupleTable _buckets
+    cdef IntList _read, _write, _pool, _free_chunks
+    cdef list _heap
+    cdef int _best
+    cdef long long _best_major
+    cpdef void push(self, long long major, int minor, int item)
+    cpdef int pop(self) except? -1
+    cdef void _note_best(self)
+    cdef int _new_chunk(self) except -1

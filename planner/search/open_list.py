@@ -1,0 +1,81 @@
+"""The open list: a priority queue that is first in, first out among equal keys."""
+
+import heapq
+
+from planner.run.meter import Meter
+from planner.task.arrays import IntList
+from planner.task.tables import TupleTable
+
+_CHUNK = 16
+
+
+class OpenList:
+    """A bucket for each distinct key, and a heap of the buckets that are not empty.
+
+    A bucket is a linked list of chunks from one pool, so an entry takes little more than its four
+    bytes. The last slot of a chunk holds the position of the next. A key is a pair, compared by
+    `major`, below 2^62, and then by `minor`, below 2^31.
+    """
+
+    def __init__(self, meter: Meter) -> None:
+        self.size = 0
+        self.major = 0  # of the entry popped last
+        self._buckets = TupleTable(3, meter)
+        self._read = IntList()  # for each bucket, a position in the pool, or -1 if it is empty
+        self._write = IntList()
+        self._pool = IntList()
+        self._free_chunks = IntList()
+        self._heap: list[tuple[int, int, int]] = []
+        self._best = -1  # the bucket on top of the heap
+        self._best_major = 0
+
+    def push(self, major: int, minor: int, item: int) -> None:
+        self._buckets.key[0] = major >> 31
+        self._buckets.key[1] = major & 0x7FFFFFFF
+        self._buckets.key[2] = minor
+        bucket = self._buckets.intern()
+        if bucket == self._read.size:
+            self._read.push(-1)
+            self._write.push(-1)
+        if self._read.items[bucket] < 0:
+            self._read.items[bucket] = self._write.items[bucket] = self._new_chunk()
+            heapq.heappush(self._heap, (major, minor, bucket))
+            self._note_best()
+        position = self._write.items[bucket]
+        if position & (_CHUNK - 1) == _CHUNK - 1:
+            chunk = self._new_chunk()
+            self._pool.items[position] = chunk
+            position = chunk
+        self._pool.items[position] = item
+        self._write.items[bucket] = position + 1
+        self.size += 1
+
+    def pop(self) -> int:
+        """The oldest item with the least key. The list must not be empty."""
+        bucket = self._best
+        position = self._read.items[bucket]
+        if position & (_CHUNK - 1) == _CHUNK - 1:
+            self._free_chunks.push(position & -_CHUNK)
+            position = self._pool.items[position]
+        self.major = self._best_major
+        self.size -= 1
+        self._read.items[bucket] = position + 1
+        if position + 1 == self._write.items[bucket]:
+            self._free_chunks.push(position & -_CHUNK)
+            self._read.items[bucket] = -1
+            heapq.heappop(self._heap)
+            self._note_best()
+        return self._pool.items[position]
+
+    def _note_best(self) -> None:
+        if self._heap:
+            self._best_major, _, self._best = self._heap[0]
+
+    def _new_chunk(self) -> int:
+        if self._free_chunks.size:
+            return self._free_chunks.pop()
+        if self._pool.size + _CHUNK > 0x7FFFFFFF:
+            raise MemoryError("more entries than 31-bit numbers can name")
+        self._pool.reserve(self._pool.size + _CHUNK)
+        self._pool.size += _CHUNK
+        return self._pool.size - _CHUNK

@@ -1,0 +1,17 @@
+cimport cython
+
+from planner.run.meter cimport Meter
+from planner.task.arrays cimport Rows, ints
+from planner.task.task cimport State, Task
+
+@cython.final
+cdef class AxiomEvaluator:
+    cdef Task _task
+    cdef Meter _meter
+    cdef Rows _readers
+    cdef int[::1] _unmet, _agenda
+    cdef Py_ssize_t _agenda_size
+    cdef void derive(self, State state)
+    cdef void _schedule(self, int fact) noexcept
+    cdef void _fire(self, int axiom, State state) noexcept
+    cdef void _propagate(self, State state) noexcept

@@ -1,0 +1,22 @@
+cimport cython
+
+from planner.run.meter cimport Meter
+from planner.task.arrays cimport Rows, ints
+from planner.task.axioms cimport AxiomEvaluator
+from planner.task.tables cimport TupleTable
+from planner.task.task cimport State, Task
+
+@cython.final
+cdef class StateRegistry:
+    cdef Task _task
+    cdef Meter _meter
+    cdef AxiomEvaluator _axioms
+    cdef TupleTable _table
+    cdef int[::1] _word, _shift, _mask
+    @cython.locals(variable=int)
+    cdef int _lay_out_fields(self) except -1
+    cpdef int count(self) noexcept
+    cpdef void load(self, int number, State state)
+    cpdef int successor(self, int number, State state, int action) except -1
+    cdef void _set_all(self, Rows effects, int row) noexcept
+    cdef void _set(self, int fact) noexcept

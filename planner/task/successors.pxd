@@ -1,0 +1,17 @@
+cimport cython
+
+from planner.run.meter cimport Meter
+from planner.task.arrays cimport IntList, Rows, grouped, ints
+from planner.task.tables cimport PrefixTree
+from planner.task.task cimport State, Task
+
+@cython.final
+cdef class SuccessorGenerator:
+    cdef Meter _meter
+    cdef Rows _actions_at, _switch_variable, _edge_fact
+    cdef IntList _edge_target
+    cdef int[::1] _stack
+    cdef void _build(self, Task task)
+    cdef void _make_switches(self, Task task, PrefixTree tree)
+    cpdef void collect(self, State state, IntList applicable)
+    cdef int _edge_with(self, int switch, int fact) noexcept

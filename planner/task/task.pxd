@@ -1,0 +1,21 @@
+cimport cython
+
+from planner.task.arrays cimport IntList, LongList, Rows, ints
+
+@cython.final
+cdef class State:
+    cdef readonly int[::1] facts
+
+@cython.final
+cdef class Task:
+    cdef readonly object action_name
+    cdef public object cost_scale
+    cdef readonly int variables, basic_variables, facts, actions
+    cdef readonly IntList first_fact, variable_of, is_atom, initial, goal
+    cdef readonly IntList first_conditional, axiom_head
+    cdef readonly LongList cost
+    cdef readonly Rows precondition, effect, conditional_condition, conditional_effect
+    cdef readonly Rows axiom_body, strata, mutex_groups
+    cpdef bint is_goal(self, State state) noexcept
+    cdef bint holds(self, State state, int fact) noexcept
+    cdef bint satisfies(self, State state, Rows conditions, int row) noexcept

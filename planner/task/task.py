@@ -1,0 +1,71 @@
+"""The ground task in finite-domain representation, and its states."""
+
+from collections.abc import Callable
+
+from planner.task.arrays import IntList, LongList, Rows, ints
+
+
+class Task:
+    """Variables, actions, axioms, an initial state and a goal, all as integers.
+
+    A *fact* is a variable with one of its values. The facts of variable v are the numbers from
+    `first_fact[v]` up to `first_fact[v + 1]`. Most facts are atoms; a variable may also have a
+    first fact that means "none of my atoms". Every condition is a sorted row of facts, since an
+    atom that some condition negates is a variable of its own. A condition may hold two facts of one
+    variable, and then never holds.
+
+    An action sets the facts of its `effect`, then those of each of its conditional effects whose
+    condition held before, in order. Those of action a are numbered from `first_conditional[a]` up
+    to `first_conditional[a + 1]`. Deletes come first, so that an add beats a delete.
+
+    The variables from `basic_variables` on are derived. Each has two facts, false and true, and
+    is true when an axiom derives it.
+    """
+
+    def __init__(self, action_name: Callable[[int], str]) -> None:
+        self.action_name = action_name
+        self.variables = 0
+        self.basic_variables = 0
+        self.facts = 0
+        self.actions = 0
+        self.first_fact = IntList([0])
+        self.variable_of = IntList()
+        self.is_atom = IntList()
+        self.initial = IntList()  # a fact for each basic variable
+        self.goal = IntList()
+
+        self.precondition = Rows()
+        self.effect = Rows()
+        self.cost = LongList()  # as written, times cost_scale
+        self.cost_scale = 1
+        self.first_conditional = IntList([0])
+        self.conditional_condition = Rows()
+        self.conditional_effect = Rows()
+
+        self.axiom_body = Rows()
+        self.axiom_head = IntList()
+        self.strata = Rows()  # the derived variables that conditions negate, lowest stratum first
+
+        self.mutex_groups = Rows()  # at most one fact of each holds in a reachable state
+
+    def is_goal(self, state: "State") -> bool:
+        for k in range(self.goal.size):
+            if not self.holds(state, self.goal.items[k]):
+                return False
+        return True
+
+    def holds(self, state: "State", fact: int) -> bool:
+        return state.facts[self.variable_of.items[fact]] == fact
+
+    def satisfies(self, state: "State", conditions: Rows, row: int) -> bool:
+        for k in range(conditions.start[row], conditions.start[row + 1]):
+            if not self.holds(state, conditions.items[k]):
+                return False
+        return True
+
+
+class State:
+    """A buffer for one unpacked state: `facts[v]` is the fact of variable v that holds."""
+
+    def __init__(self, task: Task) -> None:
+        self.facts = ints(task.variables, 0)
