@@ -1,0 +1,42 @@
+"""The `planner` command, which holds all the others."""
+
+from importlib import import_module
+
+import click
+
+from planner.cli.options import HELP
+
+# Each is the function of that name in the module of that name, imported only when it is used.
+_COMMANDS = ("plan", "validate", "check")
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = getattr(import_module(f"planner.cli.{cmd_name}"), cmd_name)
+        return command
+
+
+def _show_version(context: click.Context, _option: click.Parameter, wanted: bool) -> None:
+    if wanted:
+        from planner.run.build import description
+
+        click.echo(description())
+        context.exit()
+
+
+@click.group(cls=_LazyGroup, context_settings=HELP)
+@click.option(
+    "--version",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_show_version,
+    help="Show the version, and whether the kernels are compiled.",
+)
+def main() -> None:
+    """A PDDL planner and plan validator."""

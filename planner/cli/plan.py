@@ -1,0 +1,165 @@
+"""The `plan` command."""
+
+import gc
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, fields
+from pathlib import Path
+from types import FrameType
+
+import click
+
+from planner.cli.options import HELP, INPUT_FILE, MEMORY, TIME
+from planner.cli.progress import live_progress
+from planner.cli.reporting import EXIT_CODES, FAILURES, Failure, show_diagnostics, show_json
+from planner.heuristics.registry import HEURISTICS
+from planner.parsing.reader import read_problem
+from planner.run.budget import Budget, LimitReached
+from planner.run.build import IS_COMPILED, WHY_INTERPRETED
+from planner.run.files import replace_file
+from planner.run.results import PlanResult, Statistics
+from planner.search.registry import SEARCHES, Method, OptionError
+from planner.solving import Run
+
+_EXAMPLES = """\b
+Examples:
+  plan domain.pddl problem.pddl
+  plan domain.pddl problem.pddl --optimal --time-limit 30s
+  plan domain.pddl problem.pddl | validate domain.pddl problem.pddl -
+"""
+
+
+@click.command(context_settings=HELP, epilog=_EXAMPLES)
+@click.argument("domain", type=INPUT_FILE)
+@click.argument("problem", type=INPUT_FILE)
+@click.option("--search", default="auto", metavar="NAME", help=f"{', '.join(SEARCHES)}.")
+@click.option("--heuristic", metavar="NAME", help=f"{', '.join(HEURISTICS)}.")
+@click.option("--optimal", is_flag=True, help="Find a cheapest plan, and prove it.")
+@click.option("--time-limit", type=TIME, help="For example 30s, 5m or 1h.")
+@click.option("--memory-limit", type=MEMORY, help="For example 500M or 8G.")
+@click.option(
+    "--plan-file",
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    help="Also write the plan to this file.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
+@click.option("-q", "--quiet", is_flag=True, help="Show no progress, warnings or statistics.")
+@click.option("-v", "--verbose", is_flag=True, help="Show all the statistics.")
+def plan(
+    domain: str,
+    problem: str,
+    search: str,
+    heuristic: str | None,
+    optimal: bool,
+    time_limit: float | None,
+    memory_limit: int | None,
+    plan_file: Path | None,
+    as_json: bool,
+    quiet: bool,
+    verbose: bool,
+) -> None:
+    """Find a plan for the PROBLEM and print it.
+
+    Exits with 0 if there is a plan, 11 if there is none, 22 or 23 at the memory or time limit,
+    31 for bad input and 34 for PDDL that is not supported.
+    """
+    budget = Budget(time_limit, memory_limit)
+    if quiet and verbose:
+        raise click.UsageError("-q and -v do not go together.")
+    if plan_file:
+        _check_plan_file(plan_file, [Path(domain), Path(problem)])
+    try:
+        run = Run(Method.choose(search, heuristic, optimal), budget)
+    except OptionError as error:
+        raise click.UsageError(f"{error}.") from None
+    if not IS_COMPILED and not quiet:
+        click.echo(f"Running interpreted, and so slowly: {WHY_INTERPRETED}.", err=True)
+
+    outcome: PlanResult | Failure
+    try:
+        with _as_main_job(), live_progress(run, budget, not quiet):
+            outcome = run.solve(lambda budget: read_problem(Path(domain), Path(problem), budget))
+    except OptionError as error:
+        raise click.UsageError(f"{error}.") from None
+    except FAILURES as error:
+        outcome = Failure.of(error)
+
+    exit_code = EXIT_CODES[outcome.status]
+    text = _plan_text(outcome, run.has_unit_costs) if isinstance(outcome, PlanResult) else ""
+    if plan_file and text:
+        try:
+            replace_file(plan_file, text)
+        except OSError as error:
+            click.echo(f"Cannot write {plan_file}: {error.strerror}.", err=True)
+            exit_code = EXIT_CODES["input-error"]
+    if isinstance(outcome, Failure):
+        outcome.show()
+    elif not quiet:
+        show_diagnostics(outcome.diagnostics)
+    if as_json:
+        record = {key.name: getattr(outcome, key.name, None) for key in fields(PlanResult)}
+        show_json(record | {"optimal": bool(record["optimal"]), "stats": asdict(run.statistics())})
+    else:
+        click.echo(text, nl=False)
+    if isinstance(outcome, PlanResult) and not (quiet and text):
+        click.echo(_summary(outcome, verbose), err=True)
+    sys.exit(exit_code)
+
+
+def _check_plan_file(path: Path, inputs: list[Path]) -> None:
+    """Refuse now what would otherwise cost the user a whole search, or an input file."""
+    if path.exists() and any(given.exists() and path.samefile(given) for given in inputs):
+        raise click.BadParameter(f"{path} is one of the input files.", param_hint="--plan-file")
+    folder = path.resolve().parent
+    is_replaced = path.is_file() or not path.exists()
+    if is_replaced and not (folder.is_dir() and os.access(folder, os.W_OK)):
+        message = f"{folder} is not a folder that can be written to."
+        raise click.BadParameter(message, param_hint="--plan-file")
+
+
+@contextmanager
+def _as_main_job() -> Iterator[None]:
+    """Turn Ctrl-C into a limit like the others, and pause the cycle collector, which would only
+    scan the growing model again and again."""
+
+    def interrupt(_signal: int, _frame: FrameType | None) -> None:
+        raise LimitReached("interrupted", "Interrupted.")
+
+    previous = signal.signal(signal.SIGINT, interrupt)
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+        signal.signal(signal.SIGINT, previous)
+
+
+def _plan_text(result: PlanResult, has_unit_costs: bool) -> str:
+    if result.plan is None:
+        return ""
+    cost = f"{result.cost:f}" if not isinstance(result.cost, int) else result.cost
+    footer = f"; cost = {cost} ({'unit' if has_unit_costs else 'general'} cost)"
+    return "".join(f"{line}\n" for line in [*result.plan, footer])
+
+
+def _summary(result: PlanResult, verbose: bool) -> str:
+    stats = result.stats
+    if result.plan is not None:
+        steps = f"{len(result.plan):,} step{'' if len(result.plan) == 1 else 's'}"
+        verdict = f"Found {'an optimal' if result.optimal else 'a'} plan of {steps}."
+    else:
+        verdict = ("There is no plan. " if result.status == "unsolvable" else "") + result.message
+    if verbose or result.status not in ("solved", "unsolvable"):
+        return "\n".join([verdict, *_statistics_lines(stats)])
+    seconds = stats.parse_seconds + stats.ground_seconds + stats.search_seconds
+    return f"{verdict} ({stats.expanded:,} expanded, {seconds:.2f} s)"
+
+
+def _statistics_lines(stats: Statistics) -> Iterator[str]:
+    for name, value in asdict(stats).items():
+        if value is not None:
+            yield f"  {name:<15}{value:>15,{'.3f' if isinstance(value, float) else ''}}"
