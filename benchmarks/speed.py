@@ -17,7 +17,8 @@ import time
 from pathlib import Path
 from statistics import geometric_mean, median
 
-SEARCH_SECONDS = 3
+GREEDY_SECONDS = 3
+BLIND_SECONDS = 12
 
 # Tasks that keep both planners searching for a while.
 GREEDY_TASKS = """
@@ -81,25 +82,27 @@ class Comparison:
         options = ["--search", search, "--heuristic", heuristic, "--time-limit", seconds]
         return json.loads(run([self.plan, *task, *options, "--json"])[0])["stats"]
 
-    def theirs(self, task, search, counter):
+    def theirs(self, task, search, counter, seconds):
         """A counter of Fast Downward's search, its search seconds and its peak memory."""
         run([*self.driver, "--translate", *task])
-        configuration = f"{search[:-1]}, max_time={SEARCH_SECONDS})"
+        configuration = f"{search[:-1]}, max_time={seconds})"
         output, _, peak = run([self.binary, "--search", configuration], "output.sas")
         count = int(re.search(rf"{counter} (\d+) state\(s\)", output)[1])
         return count, float(re.search(r"Search time: ([\d.e-]+)s", output)[1]), peak
 
     def greedy(self):
         for name, task in self.tasks("agile.tsv", GREEDY_TASKS):
-            count, seconds, _ = self.theirs(task, "eager_greedy([ff()])", "Evaluated")
-            stats = self.ours(task, "gbfs", "hff", SEARCH_SECONDS + 1)
+            count, seconds, _ = self.theirs(
+                task, "eager_greedy([ff()])", "Evaluated", GREEDY_SECONDS
+            )
+            stats = self.ours(task, "gbfs", "hff", GREEDY_SECONDS + 1)
             rate = stats["evaluated"] / stats["search_seconds"]
             yield "h_FF evaluations a second", name, rate, count / seconds
 
     def blind(self):
         for name, task in self.tasks("optimal.tsv", BLIND_TASKS):
-            count, seconds, peak = self.theirs(task, "astar(blind())", "Expanded")
-            stats = self.ours(task, "astar", "blind", SEARCH_SECONDS)
+            count, seconds, peak = self.theirs(task, "astar(blind())", "Expanded", BLIND_SECONDS)
+            stats = self.ours(task, "astar", "blind", BLIND_SECONDS)
             rate = stats["expanded"] / stats["search_seconds"]
             yield "blind expansions a second", name, rate, count / seconds
             yield (

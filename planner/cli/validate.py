@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from planner.cli.options import HELP, INPUT_FILE
 from planner.cli.reporting import EXIT_CODES, FAILURES, Failure, show_json
 from planner.cli.trace_table import trace_lines
 from planner.cli.val_report import defused, happening_lines, summary_lines, verdict_lines
@@ -22,14 +23,11 @@ from planner.validation.verdict import Transition
 
 _STANDARD_INPUT = "-"
 
-# A file that cannot be read is bad input and not wrong usage, so click does not look at it.
-_FILE = click.Path(readable=False, allow_dash=True)
 
-
-@click.command(context_settings={"help_option_names": ["-h", "--help"]})
-@click.argument("domain", type=_FILE)
-@click.argument("problem", type=_FILE)
-@click.argument("plans", metavar="PLAN...", type=_FILE, nargs=-1, required=True)
+@click.command(context_settings=HELP)
+@click.argument("domain", type=INPUT_FILE)
+@click.argument("problem", type=INPUT_FILE)
+@click.argument("plans", metavar="PLAN...", type=INPUT_FILE, nargs=-1, required=True)
 @click.option("-v", "verbose", is_flag=True, help="Show each change, and VAL's repair advice.")
 @click.option("--trace", is_flag=True, help="Show the state-by-state table.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each plan.")
@@ -47,12 +45,12 @@ def validate(
     """
     if plans.count(_STANDARD_INPUT) > 1:
         raise click.UsageError("Standard input (-) can be given only once.")
-    session = _Session(verbose, trace, as_json)
-    session.run(domain, problem, plans)
-    sys.exit(session.exit_code)
+    call = _Call(verbose, trace, as_json)
+    call.run(domain, problem, plans)
+    sys.exit(call.exit_code)
 
 
-class _Session:
+class _Call:
     """One call of the command: a task, loaded once, and a report on each plan."""
 
     def __init__(self, verbose: bool, trace: bool, as_json: bool) -> None:

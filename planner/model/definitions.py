@@ -10,7 +10,7 @@ from fractions import Fraction
 from planner.model.formulas import Atom, Effect, Element, Formula, TypedName, parenthesised
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Type(Element):
     """`ancestors` holds the type itself, every type above it, and ROOT_TYPE."""
 
@@ -18,7 +18,7 @@ class Type(Element):
     ancestors: frozenset[str]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Signature(Element):
     """The declaration of a predicate or a function. Its variable names may repeat."""
 
@@ -26,7 +26,7 @@ class Signature(Element):
     parameters: tuple[TypedName, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
 class FunctionTerm(Element):
     """A static function applied to terms. The problem gives its values."""
 
@@ -37,7 +37,7 @@ class FunctionTerm(Element):
         return parenthesised(self.function, *self.terms)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Action(Element):
     """An action schema. `costs` are what it adds to total-cost, and none of them is negative."""
 
@@ -48,7 +48,7 @@ class Action(Element):
     costs: tuple[Fraction | FunctionTerm, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Axiom(Element):
     """A `:derived` rule: the predicate holds of distinct variables `parameters` if the body does.
 
@@ -62,7 +62,7 @@ class Axiom(Element):
     stratum: int
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Domain(Element):
     """`types` includes ROOT_TYPE. `functions` leaves out total-cost."""
 
@@ -75,7 +75,7 @@ class Domain(Element):
     axioms: tuple[Axiom, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Problem(Element):
     """A problem with its domain.
 

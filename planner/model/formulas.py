@@ -5,7 +5,7 @@ object. An inner quantifier may hide an outer variable of the same name. Places 
 equality.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from planner.model.source import Place
 
@@ -25,14 +25,30 @@ def type_name(types: tuple[str, ...]) -> str:
     return types[0] if len(types) == 1 else parenthesised("either", *types)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Element:
-    """A part of a file, which knows where it stands."""
+    """A part of a file, which knows where it stands.
 
-    place: Place = field(compare=False, repr=False)
+    Its methods serve every subclass, since generating them for each would slow every start.
+    """
+
+    place: Place
+
+    def _content(self) -> tuple[object, ...]:
+        names: tuple[str, ...] = self.__match_args__
+        return tuple([getattr(self, name) for name in names[1:]])
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and self._content() == other._content()
+
+    def __hash__(self) -> int:
+        return hash(self._content())
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}{self._content()!r}"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
 class TypedName(Element):
     """A variable that ranges over the objects of any of `types`, or an object that has them all."""
 
@@ -47,7 +63,7 @@ class TypedName(Element):
         return self.name if self.types == (ROOT_TYPE,) else f"{self.name} - {self.type_name}"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Atom(Element):
     """A predicate, or EQUALS, applied to terms."""
 
@@ -58,15 +74,17 @@ class Atom(Element):
         return parenthesised(self.predicate, *self.terms)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Not(Element):
+    """A negation."""
+
     body: "Formula"
 
     def __str__(self) -> str:
         return parenthesised("not", self.body)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
 class And(Element):
     """With no parts it is true."""
 
@@ -76,7 +94,7 @@ class And(Element):
         return parenthesised("and", *self.parts)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Or(Element):
     """With no parts it is false."""
 
@@ -86,8 +104,10 @@ class Or(Element):
         return parenthesised("or", *self.parts)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Imply(Element):
+    """An implication."""
+
     premise: "Formula"
     conclusion: "Formula"
 
@@ -95,8 +115,10 @@ class Imply(Element):
         return parenthesised("imply", self.premise, self.conclusion)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Exists(Element):
+    """True if the body holds of some objects."""
+
     variables: tuple[TypedName, ...]
     body: "Formula"
 
@@ -104,8 +126,10 @@ class Exists(Element):
         return parenthesised("exists", parenthesised(*self.variables), self.body)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Forall(Element):
+    """True if the body holds of all objects."""
+
     variables: tuple[TypedName, ...]
     body: "Formula"
 
@@ -116,17 +140,21 @@ class Forall(Element):
 Formula = Atom | Not | And | Or | Imply | Exists | Forall
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Add(Element):
+    """Makes the atom true."""
+
     atom: Atom
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Delete(Element):
+    """Makes the atom false, unless the same step adds it."""
+
     atom: Atom
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
 class When(Element):
     """Effects that happen if the condition holds in the state before the action."""
 
@@ -134,7 +162,7 @@ class When(Element):
     effects: "tuple[Effect, ...]"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
 class ForEach(Element):
     """A universal effect: `forall` in an effect."""
 

@@ -1,39 +1,40 @@
-"""A Lark grammar made ready for use: its LALR table, and a lexer for its terminals."""
+"""A Lark grammar made ready for use: its LALR table, and a lexer for its terminals.
 
-import pkgutil
+Importing Lark takes longer than solving a small task. So Lark only builds the table, which is kept
+as plain data in the user's cache folder, and `automaton` runs it.
+"""
+
+import json
 import re
-import sys
 import zlib
+from contextlib import suppress
 from functools import cache
+from typing import Any
 
-import lark
 import platformdirs
 
-from planner.parsing.syntax import Builder
+from planner.run.files import replace_file
+from planner.run.shipped import shipped
+
+_TABLE_FORMAT = 1
 
 
 class Grammar:
     """It never changes once built, so threads may share it.
 
-    Lark's own contextual lexer compiles a regular expression for each parser state and counts
-    lines for each token. The patterns here do its job with less start-up and less work.
+    `states[s][symbol]` is the state to shift to, or the complement of the rule to reduce by. A rule
+    is its symbol, its length, the name of its builder, and which children are lists to splice in.
     `phrases` are the terminals to try first, where the parser accepts them. `word` always matches.
     """
 
     def __init__(self, text: str) -> None:
-        self.parser = lark.Lark(
-            text,
-            parser="lalr",
-            lexer="basic",
-            start="definition",
-            keep_all_tokens=True,
-            maybe_placeholders=False,
-            transformer=Builder(),
-            cache=_cache_file(text),
-        )
-        terminals = self.parser.terminals
-        self.keywords = {t.pattern.value: t.name for t in terminals if t.pattern.type == "str"}
-        groups = {t.name: f"(?P<{t.name}>{t.pattern.to_regexp()})" for t in terminals}
+        table = _cached_table(text)
+        self.states: list[dict[str, int]] = table["states"]
+        self.rules: list[tuple[str, int, str, list[int]]] = table["rules"]
+        self.start: int = table["start"]
+        self.end: int = table["end"]
+        self.keywords: dict[str, str] = table["keywords"]
+        groups = {name: f"(?P<{name}>{pattern})" for name, pattern in table["patterns"].items()}
         self.phrases = {n: re.compile(rf"\s*+{groups[n]}") for n in ("LITERALS", "ATOM", "NUMBER")}
         words = "|".join(groups[name] for name in ("NAME", "VARIABLE", "KEYWORD"))
         self.word = re.compile(rf"\s*+(?:{words}|(?P<OTHER>.))")
@@ -41,19 +42,48 @@ class Grammar:
 
 @cache
 def pddl_grammar() -> Grammar:
-    data = pkgutil.get_data("planner.grammars", "pddl.lark")
-    assert data is not None
-    return Grammar(data.decode())
+    return Grammar((shipped("grammars") / "pddl.lark").read_text(encoding="utf-8"))
 
 
-def _cache_file(grammar: str) -> str | bool:
-    """Where Lark keeps the table, or False. Lark builds it anew if the file is stale or damaged."""
-    try:
-        folder = platformdirs.user_cache_path("planner", appauthor=False)
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    except (OSError, RuntimeError):
-        return False
-    if not folder.is_absolute():
-        return False
-    key = zlib.crc32(f"{grammar}{lark.__version__}{sys.version_info[:2]}".encode())
-    return str(folder / f"grammar-{key:08x}.lalr")
+def _cached_table(text: str) -> Any:
+    """A cache that is absent, damaged or cannot be written only costs time."""
+    name = f"grammar-{_TABLE_FORMAT}-{zlib.crc32(text.encode()):08x}.json"
+    path = None
+    with suppress(OSError, RuntimeError, ValueError):
+        path = platformdirs.user_cache_path("planner", appauthor=False) / name
+        return json.loads(path.read_bytes())
+    table = _build_table(text)
+    if path is not None and path.is_absolute():
+        with suppress(OSError):
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            replace_file(path, json.dumps(table))
+    return table
+
+
+def _build_table(text: str) -> dict[str, Any]:
+    from lark import Lark
+    from lark.parsers.lalr_analysis import Shift
+
+    lark = Lark(text, parser="lalr", lexer="basic", start="definition", maybe_placeholders=False)
+    table = lark.parse_interactive("").parser_state.parse_conf.parse_table
+    numbers = {rule: number for number, rule in enumerate(lark.rules)}
+    rules = []
+    for rule in lark.rules:
+        symbol = str(rule.origin.name)
+        passes_child_on = rule.options.expand1 and len(rule.expansion) == 1 and not rule.alias
+        builder = "" if passes_child_on else str(rule.alias or symbol)
+        lists = [n for n, s in enumerate(rule.expansion) if not s.is_term and s.name[0] == "_"]
+        rules.append((symbol, len(rule.expansion), builder, lists))
+    return {
+        "states": [
+            {str(s): to if kind is Shift else ~numbers[to] for s, (kind, to) in row.items()}
+            for _, row in sorted(table.states.items())
+        ],
+        "rules": rules,
+        "start": table.start_states["definition"],
+        "end": table.end_states["definition"],
+        "keywords": {t.pattern.value: t.name for t in lark.terminals if t.pattern.type == "str"},
+        "patterns": {
+            t.name: t.pattern.to_regexp() for t in lark.terminals if t.pattern.type == "re"
+        },
+    }

@@ -3,16 +3,15 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, NamedTuple
-
-from lark.exceptions import UnexpectedToken
+from typing import NamedTuple
 
 from planner.model.source import Place
+from planner.parsing.automaton import Automaton
 from planner.parsing.cleaning import Code
 from planner.parsing.grammar import Grammar
 from planner.parsing.report import Report
 from planner.parsing.sections import KEYWORDS
-from planner.parsing.syntax import Definition, Mismatch, Span, Token
+from planner.parsing.syntax import Builder, Definition, Mismatch, Span, Token
 from planner.run.budget import Budget
 
 _SECTION = re.compile(r"\(\s*+(:[\w-]++)")
@@ -65,50 +64,46 @@ def _spans(code: Code, budget: Budget) -> Iterator[Span]:
 
 
 class _Parser:
-    """Feeds Lark's LALR automaton with tokens, each chosen by what its state accepts."""
+    """Feeds the LALR automaton with tokens, each chosen by what its state accepts."""
 
     def __init__(self, code: Code, grammar: Grammar, report: Report, budget: Budget) -> None:
         self._code = code
         self._grammar = grammar
         self._report = report
         self._budget = budget
-        # Of a token, the automaton reads only `type`.
-        self._automaton: Any = grammar.parser.parse_interactive("").parser_state
+        self._automaton = Automaton(grammar, Builder())
         self._height = 0
 
     def feed(self, span: Span) -> Mismatch | None:
-        feed_token = self._automaton.feed_token
-        tokens = self._tokens(span)
-        try:
-            feed_token(token := next(tokens))
-            self._height = len(self._automaton.value_stack) - 1
-            for token in tokens:
-                feed_token(token)
-        except UnexpectedToken as error:
-            return Mismatch(token.place.offset, self._spelt(error.expected))
+        automaton = self._automaton
+        for number, token in enumerate(self._tokens(span)):
+            if not automaton.feed(token):
+                return Mismatch(token.place.offset, self._spelt(automaton.expected()))
+            if number == 0:
+                self._height = len(automaton.values) - 1
         return None
 
     def drop(self, span: Span) -> None:
         """Takes the section just fed off the stacks."""
-        del self._automaton.value_stack[self._height :]
-        del self._automaton.state_stack[self._height + 1 :]
+        del self._automaton.values[self._height :]
+        del self._automaton.states[self._height + 1 :]
         if span.end == self._code.end:
-            closing = Token(self._grammar.keywords[")"], ")", self._code.at(span.end))
-            self._automaton.feed_token(closing)
+            self._automaton.feed(Token(self._grammar.keywords[")"], ")", self._code.at(span.end)))
 
     def finish(self) -> Definition:
-        end = Token("$END", "", self._code.at(self._code.end))
-        definition: Definition = self._automaton.feed_token(end, is_end=True)
+        accepted = self._automaton.feed(Token("$END", "", self._code.at(self._code.end)))
+        assert accepted
+        definition: Definition = self._automaton.values[0]
         return definition
 
-    def _spelt(self, terminals: set[str]) -> frozenset[str]:
+    def _spelt(self, terminals: list[str]) -> frozenset[str]:
         spelling = {terminal: word for word, terminal in self._grammar.keywords.items()}
         return frozenset(spelling.get(terminal, terminal) for terminal in terminals)
 
     def _tokens(self, span: Span) -> Iterator[Token]:
         source, text = self._code.source, self._code.text
         phrases, keywords = self._grammar.phrases.items(), self._grammar.keywords
-        table, stack = self._automaton.parse_conf.states, self._automaton.state_stack
+        table, stack = self._grammar.states, self._automaton.states
         position, end = span.start, span.end
         while True:
             self._budget.poll()

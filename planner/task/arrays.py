@@ -30,7 +30,7 @@ def ints_of(values: Iterable[int]) -> Ints:
 
 def _grow(store: Ints, size: int) -> Ints:
     """Extend in place, by doubling at first and then by even steps, so that little is spare."""
-    spare = min(size, 1 << 19) + 16
+    spare = min(size, 1 << 15) + 16
     store.frombytes(bytes(store.itemsize * (size + spare - len(store))))
     return store
 

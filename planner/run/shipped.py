@@ -1,0 +1,10 @@
+"""The folders of data that come with the package."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).parent.parent
+
+
+def shipped(folder: str) -> Path:
+    """`grammars` or `domains`: inside the package once installed, and beside it in a checkout."""
+    return _PACKAGE / folder if (_PACKAGE / folder).is_dir() else _PACKAGE.parent / folder
