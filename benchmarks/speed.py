@@ -1,4 +1,4 @@
-"""Measures the speed table of docs/benchmarks.md, side by side with Fast Downward.
+"""Measures the speed table of docs/measurements.md, side by side with Fast Downward.
 
     python benchmarks/speed.py DATA FAST_DOWNWARD_ENV [ROW...]
 

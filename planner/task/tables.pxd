@@ -1,7 +1,7 @@
 cimport cython
 
 from planner.run.meter cimport Meter
-from planner.task.arrays cimport IntList, Rows, ints, longs
+from planner.task.arrays cimport IntList, Rows, ints
 
 cdef unsigned long long _MULTIPLIER, _LOW_64
 
@@ -9,7 +9,8 @@ cdef class TupleTable(IntList):
     cdef readonly Py_ssize_t width, count
     cdef int[::1] key
     cdef Meter _meter
-    cdef long long[::1] _slots
+    cdef int[::1] _slots
+    cdef Py_ssize_t _mask
     @cython.final
     cdef int find(self) noexcept
     @cython.final

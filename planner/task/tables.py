@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from planner.run.meter import Meter
-from planner.task.arrays import IntList, Rows, ints, longs
+from planner.task.arrays import IntList, Rows, ints
 
 _MULTIPLIER = 0x9E3779B97F4A7C15
 _LOW_64 = 0xFFFFFFFFFFFFFFFF
@@ -13,8 +13,9 @@ class TupleTable(IntList):
     """Numbers distinct tuples of `width` non-negative integers 0, 1, 2... as they arrive.
 
     Tuple n is `items[n * width : (n + 1) * width]`. Write a tuple into `key`, then call `find` or
-    `intern`. The table uses linear probing, and a slot holds 31 bits of the tuple's hash above its
-    number, so that neither a mismatch nor growing the table reads the tuples.
+    `intern`. The table uses linear probing. The low bits of a hash choose the slot, which holds the
+    tuple's number in those same bits and the rest of the hash above them, so that a mismatch seldom
+    has to read the tuple.
     """
 
     def __init__(self, width: int, meter: Meter) -> None:
@@ -23,20 +24,21 @@ class TupleTable(IntList):
         self.count = 0
         self.key = ints(width, 0)
         self._meter = meter
-        self._slots = longs(8, -1)
+        self._slots = ints(8, -1)
+        self._mask = 7
 
     def find(self) -> int:
         """The number of `key`, or -1."""
         entry = self._slots[self._probe(self._hash())]
-        return -1 if entry < 0 else entry & 0x7FFFFFFF
+        return -1 if entry < 0 else entry & self._mask
 
     def intern(self) -> int:
         """The number of `key`, which is the next unused one if the key is new."""
         code = self._hash()
         slot = self._probe(code)
         if self._slots[slot] >= 0:
-            return self._slots[slot] & 0x7FFFFFFF
-        self._slots[slot] = code << 31 | self.count
+            return self._slots[slot] & self._mask
+        self._slots[slot] = code & ~self._mask | self.count
         if self.size + self.width > len(self.items):
             self.reserve(self.size + self.width)
         for column in range(self.width):
@@ -63,11 +65,11 @@ class TupleTable(IntList):
 
     def _probe(self, code: int) -> int:
         """The slot that holds `key`, or the empty one where it belongs."""
-        mask = len(self._slots) - 1
+        mask = self._mask
         slot = code & mask
         while self._slots[slot] >= 0:
             entry = self._slots[slot]
-            if entry >> 31 == code and self._matches(entry & 0x7FFFFFFF):
+            if entry ^ code <= mask and self._matches(entry & mask):
                 break
             slot = (slot + 1) & mask
         return slot
@@ -80,22 +82,24 @@ class TupleTable(IntList):
         return True
 
     def _double(self) -> None:
-        mask = 2 * len(self._slots) - 1
-        if mask >> 31:
+        """Rebuilt from the tuples, so the old slots can go first. `key` ends as the last tuple."""
+        if self._mask == 0x7FFFFFFF:
             raise MemoryError("more entries than 31-bit numbers can name")
+        self._mask = mask = 2 * self._mask + 1
+        self._slots = ints(0, -1)
         if mask >> 20:
-            self._meter.budget.reserve(8 * mask)
-        slots = longs(mask + 1, -1)
-        for old in range(len(self._slots)):
-            entry = self._slots[old]
-            if entry >= 0:
-                slot = entry >> 31 & mask
-                while slots[slot] >= 0:
-                    slot = (slot + 1) & mask
-                slots[slot] = entry
-            if old & 0xFFFF == 0xFFFF:
-                self._meter.spend(0xFFFF)
-        self._slots = slots
+            self._meter.budget.reserve(4 * mask)
+        self._slots = ints(mask + 1, -1)
+        for number in range(self.count):
+            for column in range(self.width):
+                self.key[column] = self.items[number * self.width + column]
+            code = self._hash()
+            slot = code & mask
+            while self._slots[slot] >= 0:
+                slot = (slot + 1) & mask
+            self._slots[slot] = code & ~mask | number
+            if number & 0xFFF == 0xFFF:
+                self._meter.spend(0xFFF * (10 + self.width))
 
 
 class PrefixTree(TupleTable):
