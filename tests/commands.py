@@ -2,6 +2,7 @@
 
 import json
 import sys
+from itertools import pairwise
 
 from click.testing import CliRunner
 
@@ -33,7 +34,7 @@ def write_task(folder, domain, problem):
 def reversed_tower(size):
     """A blocks problem: turn one tower upside down."""
     names = [f"b{number}" for number in range(size)]
-    pairs = list(zip(names, names[1:], strict=False))
+    pairs = list(pairwise(names))
     start = " ".join(f"(on {upper} {lower})" for upper, lower in pairs)
     goal = " ".join(f"(on {lower} {upper})" for upper, lower in pairs)
     return f"""(define (problem tower) (:domain blocks) (:objects {" ".join(names)})

@@ -4,7 +4,7 @@ import gc
 import os
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, fields
 from pathlib import Path
@@ -71,10 +71,7 @@ def plan(
         raise click.UsageError("-q and -v do not go together.")
     if plan_file:
         _check_plan_file(plan_file, [Path(domain), Path(problem)])
-    try:
-        run = Run(Method.choose(search, heuristic, optimal), budget)
-    except OptionError as error:
-        raise click.UsageError(f"{error}.") from None
+    run = Run(_method(search, heuristic, optimal), budget)
     if not IS_COMPILED and not quiet:
         click.echo(f"Running interpreted, and so slowly: {WHY_INTERPRETED}.", err=True)
 
@@ -107,6 +104,19 @@ def plan(
     if isinstance(outcome, PlanResult) and not (quiet and text):
         click.echo(_summary(outcome, verbose), err=True)
     sys.exit(exit_code)
+
+
+def check_options(arguments: Sequence[str]) -> None:
+    """Raise click.UsageError unless these options of `plan` go together."""
+    given = plan.make_context("plan", [*arguments, "DOMAIN", "PROBLEM"]).params
+    _method(given["search"], given["heuristic"], given["optimal"])
+
+
+def _method(search: str, heuristic: str | None, optimal: bool) -> Method:
+    try:
+        return Method.choose(search, heuristic, optimal)
+    except OptionError as error:
+        raise click.UsageError(f"{error}.") from None
 
 
 def _check_plan_file(path: Path, inputs: list[Path]) -> None:

@@ -28,6 +28,12 @@ EXIT_CODES = {
 FAILURES = (Exception, KeyboardInterrupt, LimitReached)
 
 
+class Refusal(click.ClickException):
+    """Bad input that has no place in a PDDL file."""
+
+    exit_code = EXIT_CODES["input-error"]
+
+
 @dataclass(frozen=True, slots=True)
 class Failure:
     """An outcome that the library raises, and a command reports."""

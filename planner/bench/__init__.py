@@ -1,0 +1,1 @@
+"""Benchmarking: generated tasks, suites, runs under limits, and their results."""

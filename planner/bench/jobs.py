@@ -1,0 +1,145 @@
+"""One run: a process in a folder of its own, whose plan then goes through the checker."""
+
+import json
+import re
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from planner.bench.configurations import FAST_DOWNWARD, OURS, PYPERPLAN, Configuration
+from planner.bench.outputs import read_claim
+from planner.bench.records import Limits, Record, this_machine
+from planner.model.definitions import Problem
+from planner.parsing.plan_reader import read_plan
+from planner.parsing.reader import read_problem
+from planner.parsing.text import read_source
+from planner.run.budget import Budget
+from planner.run.diagnostics import InputError
+from planner.validation.checker import Checker
+
+_FILES = {"domain": "domain.pddl", "problem": "problem.pddl", "plan": "sas_plan"}
+_PLANS = ["sas_plan", "sas_plan.[0-9]*", "problem.pddl.soln"]
+_LOG_TAIL_BYTES = 1 << 24
+_MESSAGE_LENGTH = 500
+
+
+@dataclass(frozen=True)
+class Job:
+    """All that a run needs, so that it can be sent to a machine that shares no files with ours.
+
+    `record` names the run, and is filled in by it. `files` are the domain and the problem, or
+    nothing if they could not be read, and then the record is already complete.
+    """
+
+    record: Record
+    configuration: Configuration
+    limits: Limits
+    files: tuple[bytes, ...]
+
+
+def execute(job: Job) -> Record:
+    record = replace(job.record, machine=this_machine())
+    if not job.files:
+        return record
+    with tempfile.TemporaryDirectory(prefix="planner-run-", ignore_cleanup_errors=True) as name:
+        folder = Path(name)
+        paths = folder / _FILES["domain"], folder / _FILES["problem"]
+        for path, content in zip(paths, job.files, strict=True):
+            path.write_bytes(content)
+        try:
+            problem, _ = read_problem(*paths, Budget())
+        except InputError as error:
+            message = str(error).splitlines()[0].removeprefix(f"{folder}/")
+            return replace(record, outcome=error.status, message=message)
+        record = replace(record, objects=len(problem.objects))
+        return _judge(job, record, problem, folder, _supervised(job, folder))
+
+
+def _command(job: Job) -> list[str]:
+    configuration = job.configuration
+    arguments = list(configuration.arguments)
+    if configuration.program == OURS:
+        limit = ["--memory-limit", f"{job.limits.bytes / 1024:f}K"]
+        arguments = [*limit, *arguments, "--json", "--plan-file", "{plan}", "{domain}", "{problem}"]
+    filled = [re.sub(r"\{(domain|problem|plan)\}", lambda m: _FILES[m[1]], a) for a in arguments]
+    return [*configuration.locate(), *filled]
+
+
+def _supervised(job: Job, folder: Path) -> dict[str, Any]:
+    order = {"command": _command(job), "plans": _PLANS, **job.limits._asdict()}
+    script = Path(__file__).with_name("supervisor.py")
+    with subprocess.Popen(
+        [sys.executable, "-P", script, json.dumps(order)],
+        cwd=folder,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        start_new_session=True,
+    ) as supervisor:
+        assert supervisor.stdout is not None
+        measured: dict[str, Any] = json.loads(
+            supervisor.stdout.read() or '{"error": "the supervisor of the run was killed"}'
+        )
+    return measured
+
+
+def _judge(
+    job: Job, record: Record, problem: Problem, folder: Path, measured: dict[str, Any]
+) -> Record:
+    if "error" in measured:
+        return replace(record, outcome="crash", message=measured["error"])
+    stopped_by, plans = measured.pop("stopped_by"), measured.pop("plans")
+    output, errors = _tail(folder / "stdout.log"), _tail(folder / "stderr.log")
+    claim = read_claim(job.configuration.program, measured["exit_code"], output)
+    outcome = stopped_by or claim.outcome
+    message = "" if stopped_by else (errors or output).strip()[-_MESSAGE_LENGTH:]
+    record = replace(record, outcome=outcome, message=message, stats=claim.stats, **measured)
+
+    plan = _last_plan(job, [folder / name for name in plans], was_stopped=bool(stopped_by))
+    prints_plan = _prints_its_plan(job.configuration) and outcome == "gave-up"
+    if plan is None and not prints_plan:
+        return record
+    text = _tail(plan) if plan else output
+    try:
+        steps = read_plan(read_source(text, "plan"), problem.domain.actions)
+    except InputError as error:
+        # A plan that the limit cut short is no plan, and nor is output without a step.
+        if stopped_by or (plan is None and "(" not in text):
+            return record
+        return replace(record, outcome="invalid-plan", message=str(error).splitlines()[0])
+    verdict, length = Checker(problem).check(steps, Budget()), len(steps.steps)
+    if verdict.cost is None:
+        is_no_plan = length == 0 and (plan is None or outcome != "gave-up")
+        return (
+            record
+            if is_no_plan
+            else replace(record, outcome="invalid-plan", message=verdict.message)
+        )
+    cost = verdict.cost if isinstance(verdict.cost, int) else float(verdict.cost)
+    return replace(
+        record, outcome="solved", message="", cost=cost, length=length, optimal=claim.optimal
+    )
+
+
+def _prints_its_plan(configuration: Configuration) -> bool:
+    is_known = configuration.program in (OURS, FAST_DOWNWARD, PYPERPLAN)
+    return not is_known and "{plan}" not in configuration.command
+
+
+def _last_plan(job: Job, plans: list[Path], was_stopped: bool) -> Path | None:
+    """An anytime planner numbers its plans. Fast Downward ends each with a comment."""
+    plans = [plan for plan in plans if plan.is_file()]
+    if was_stopped and job.configuration.program == FAST_DOWNWARD:
+        plans = [plan for plan in plans if "; cost" in _tail(plan)]
+    return max(plans, key=lambda plan: (len(plan.name), plan.name), default=None)
+
+
+def _tail(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            file.seek(max(0, path.stat().st_size - _LOG_TAIL_BYTES))
+            return file.read().decode(errors="replace")
+    except OSError:
+        return ""

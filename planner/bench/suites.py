@@ -1,0 +1,145 @@
+"""Suites of tasks: a folder in a competition's layout, or a table."""
+
+import csv
+import hashlib
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from pathlib import Path
+
+from planner.bench.errors import BenchError
+
+_REFERENCE_COLUMNS = ("optimal_cost", "best_known")
+_DEFINES = re.compile(rb"\(\s*define\s*\(\s*(domain|problem)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class BenchTask:
+    """`reference_cost` is the best cost known from elsewhere. A file may be missing or broken."""
+
+    name: str
+    domain_file: Path
+    problem_file: Path
+    reference_cost: float | None = None
+
+    @property
+    def domain(self) -> str:
+        """The name under which results are grouped."""
+        if "domain" not in self.domain_file.stem.lower():
+            return self.domain_file.stem
+        folder = self.domain_file.absolute().parent
+        return (folder.parent if folder.name == "domains" else folder).name
+
+    @cached_property
+    def hashes(self) -> tuple[str | None, str | None]:
+        return _sha256(self.domain_file), _sha256(self.problem_file)
+
+
+def read_suites(suites: Iterable[Path], root: Path | None) -> list[BenchTask]:
+    """Each task once, under a name of its own."""
+    tasks: dict[tuple[Path, Path], BenchTask] = {}
+    for suite in suites:
+        try:
+            found = list(_from_folder(suite) if suite.is_dir() else _from_table(suite, root))
+        except OSError as error:
+            raise BenchError(f"cannot read {error.filename}: {error.strerror}") from None
+        if not found:
+            raise BenchError(f"{suite} holds no tasks")
+        if not suite.is_dir() and not any(task.problem_file.exists() for task in found):
+            example = found[0].problem_file
+            raise BenchError(
+                f"none of the problems of {suite} exists, such as {example}; see --root"
+            )
+        for task in found:
+            tasks.setdefault((task.domain_file.resolve(), task.problem_file.resolve()), task)
+    uses: Counter[str] = Counter()
+    named = []
+    for task in tasks.values():
+        uses[task.name] += 1
+        suffix = f" ({uses[task.name]})" if uses[task.name] > 1 else ""
+        named.append(replace(task, name=task.name + suffix))
+    return named
+
+
+def _sha256(path: Path) -> str | None:
+    try:
+        return hashlib.sha256(path.read_bytes()).hexdigest()
+    except OSError:
+        return None
+
+
+def _from_table(table: Path, root: Path | None) -> Iterator[BenchTask]:
+    text = table.read_text(encoding="utf-8-sig", errors="replace")
+    root = root or table.parent
+    for row in _rows(table, text):
+        domain, problem = (row.get(key, "").replace("\\", "/") for key in ("domain", "problem"))
+        known = [
+            row[key] for key in _REFERENCE_COLUMNS if re.fullmatch(r"\d+(\.\d+)?", row.get(key, ""))
+        ]
+        if domain or problem:
+            reference = float(known[0]) if known else None
+            yield BenchTask(problem or domain, root / domain, root / problem, reference)
+
+
+def _rows(table: Path, text: str) -> list[dict[str, str]]:
+    """The rows below the header, which also tells what separates the columns."""
+    if "\0" in text:
+        raise BenchError(f"{table} is not UTF-8 text")
+    for delimiter in "\t,;":
+        try:
+            reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+            rows = [[cell.strip() for cell in row] for row in reader]
+        except csv.Error as error:
+            raise BenchError(f"{table} cannot be read as a table: {error}") from None
+        for number, row in enumerate(rows):
+            header = [cell.lower() for cell in row]
+            if "domain" in header and "problem" in header:
+                body = [cells for cells in rows[number + 1 :] if cells != row]
+                return [dict(zip(header, cells, strict=False)) for cells in body]
+    raise BenchError(f"{table} is not a folder, or a table with `domain` and `problem` columns")
+
+
+def _from_folder(suite: Path) -> Iterator[BenchTask]:
+    files = sorted(
+        (p for p in suite.rglob("*") if p.suffix.lower() == ".pddl" and not p.name.startswith(".")),
+        key=_natural_order,
+    )
+    domains = {path for path in files if _is_domain(path)}
+
+    @cache
+    def domains_near(folder: Path) -> list[Path]:
+        near = sorted(path for path in domains if path.parent in (folder, folder / "domains"))
+        return near if near or folder == suite else domains_near(folder.parent)
+
+    for problem in files:
+        if problem not in domains:
+            name = (suite.resolve().name / problem.relative_to(suite)).as_posix()
+            yield BenchTask(name, _domain_of(problem, domains_near(problem.parent)), problem)
+
+
+def _natural_order(path: Path) -> list[str]:
+    return [part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", str(path))]
+
+
+def _is_domain(path: Path) -> bool:
+    try:
+        match = _DEFINES.search(re.sub(rb";[^\r\n]*", b"", path.read_bytes()))
+    except OSError:
+        match = None
+    return match[1].lower() == b"domain" if match else "domain" in path.stem.lower()
+
+
+def _domain_of(problem: Path, candidates: list[Path]) -> Path:
+    """`p01-domain`, `domain-p01` and `domain_p01` serve `p01` and `p01-more`, and `domain-1` serves
+    `instance-1`. Failing that, the folder's one domain does, or its `domain.pddl`."""
+    stem = problem.stem.lower().removeprefix("instance-")
+    keys = {path.stem.lower().replace("domain", "").strip("-_."): path for path in candidates}
+    fitting = [key for key in keys if key and re.match(rf"{re.escape(key)}([-_.]|$)", stem)]
+    if fitting:
+        return keys[max(fitting, key=len)]
+    if len(candidates) == 1 and ("" in keys or "domain" not in candidates[0].stem.lower()):
+        return candidates[0]
+    return keys.get("", problem.with_name("domain.pddl"))

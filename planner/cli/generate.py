@@ -1,0 +1,47 @@
+"""The `planner generate` command."""
+
+from pathlib import Path
+
+import click
+
+from planner.bench import blocks as generator
+from planner.cli.options import HELP
+from planner.cli.reporting import Refusal
+from planner.run.files import replace_file
+
+
+@click.group(context_settings=HELP)
+def generate() -> None:
+    """Write random problems."""
+
+
+@generate.command()
+@click.argument("size", metavar="N", type=click.IntRange(1, 1_000_000))
+@click.option("--seed", type=int, default=0, help="The same seed gives the same bytes.")
+@click.option("--count", type=click.IntRange(min=1), default=1, help="How many; needs --out.")
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Write the domain and the problems into this folder.",
+)
+def blocks(size: int, seed: int, count: int, out: Path | None) -> None:
+    """Print a problem of N blocks, with the start and the goal drawn uniformly from all layouts."""
+    if out is None:
+        if count > 1:
+            raise click.UsageError("--count needs --out: standard output holds one problem.")
+        click.echo(generator.problem_text(size, seed, 1), nl=False)
+        return
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        _write_new(out / "domain.pddl", generator.domain_text())
+        for number in range(1, count + 1):
+            name = generator.problem_name(size, seed, number)
+            _write_new(out / f"{name}.pddl", generator.problem_text(size, seed, number))
+    except OSError as error:
+        raise Refusal(f"cannot write to {out}: {error.strerror}") from None
+
+
+def _write_new(path: Path, text: str) -> None:
+    if path.exists() and path.read_bytes() != text.encode():
+        raise Refusal(f"{path} exists and differs; remove it, or give another --out")
+    replace_file(path, text)

@@ -1,0 +1,1 @@
+"""Views of benchmark results: scores, CSV and the HTML report."""

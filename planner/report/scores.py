@@ -1,0 +1,52 @@
+"""Coverage, and the scores of the International Planning Competition."""
+
+from collections import Counter
+from collections.abc import Iterable
+from math import inf, log
+from typing import NamedTuple
+
+from planner.bench.records import Record
+from planner.bench.store import Results
+
+
+class Score(NamedTuple):
+    configuration: str
+    runs: int
+    solved: int
+    agile: float
+    quality: float
+    failures: Counter[str]
+
+    @property
+    def failures_text(self) -> str:
+        return ", ".join(f"{count} {outcome}" for outcome, count in self.failures.most_common())
+
+
+def by_configuration(records: Iterable[Record]) -> dict[str, list[Record]]:
+    grouped: dict[str, list[Record]] = {}
+    for record in records:
+        grouped.setdefault(record.configuration, []).append(record)
+    return grouped
+
+
+def agile_score(seconds: float, limit: float) -> float:
+    """1 within a second, falling with the logarithm of the time to 0 at the limit."""
+    if seconds <= 1:
+        return 1.0
+    return 1 - log(seconds) / log(limit) if seconds < limit else 0.0
+
+
+def scores(results: Results) -> list[Score]:
+    """Quality is the best cost known for a task, here or from the suite, over the plan's."""
+    best: dict[str, float] = {}
+    for record in results.records:
+        costs = (record.cost, record.reference_cost, best.get(record.task, inf))
+        best[record.task] = min(cost for cost in costs if cost is not None)
+    table = []
+    for name, records in by_configuration(results.records).items():
+        solved = [record for record in records if record.is_solved]
+        agile = sum(agile_score(r.wall_seconds or 0, results.limits.seconds) for r in solved)
+        quality = sum(best[r.task] / r.cost if r.cost else 1.0 for r in solved)
+        failures = Counter(record.outcome for record in records if not record.is_solved)
+        table.append(Score(name, len(records), len(solved), agile, quality, failures))
+    return table
