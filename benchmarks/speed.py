@@ -41,11 +41,11 @@ EXPAND = """
 import sys
 from pathlib import Path
 from planner.cli.plan import Budget, Method, read_problem
-from planner.solving import Meter, Relaxation, ground
+from planner.solving import Meter, Relaxation, Toolkit, ground
 problem, _ = read_problem(Path(sys.argv[1]), Path(sys.argv[2]), Budget())
 meter = Meter(Budget())
-search = Method("astar", "blind").start(ground(Relaxation(problem, meter)), meter)
-while meter.expanded < int(sys.argv[3]) and not search.advance(10_000):
+search = Method("astar", "blind").start(Toolkit(ground(Relaxation(problem, meter)), meter))
+while meter.expanded < int(sys.argv[3]) and next(search) is None:
     pass
 """
 

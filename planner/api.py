@@ -7,7 +7,7 @@ A domain, a problem or a plan is a `Path` to a file or a `str` of text. Bad inpu
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TypedDict, Unpack
+from typing import Any, TypedDict, Unpack
 
 from planner.model.definitions import Problem
 from planner.parsing.plan_reader import read_plan
@@ -26,6 +26,9 @@ class SolveOptions(TypedDict, total=False):
     search: str
     heuristic: str | None
     optimal: bool
+    anytime: bool
+    jobs: int
+    seed: int
     time_limit: float | str | None
     memory_limit: int | str | None
 
@@ -78,8 +81,8 @@ def _solve(
     for name in options:
         if name not in SolveOptions.__annotations__:
             raise TypeError(f"solve() got an unexpected keyword argument {name!r}")
-    method = Method.choose(
-        options.get("search", "auto"), options.get("heuristic"), options.get("optimal", False)
+    given: dict[str, Any] = dict(options)
+    budget = Budget(
+        seconds(given.pop("time_limit", None)), byte_count(given.pop("memory_limit", None))
     )
-    budget = Budget(seconds(options.get("time_limit")), byte_count(options.get("memory_limit")))
-    return Run(method, budget).solve(read)
+    return Run(Method.choose(**given), budget).solve(read)

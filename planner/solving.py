@@ -1,7 +1,8 @@
 """One run of the planner: read, ground, search, and check the plan."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from dataclasses import replace
 from fractions import Fraction
 
 from planner.grounding.grounder import Unsolvable, ground
@@ -13,15 +14,15 @@ from planner.run.budget import Budget, LimitReached
 from planner.run.diagnostics import Diagnostic, InputError
 from planner.run.meter import Meter
 from planner.run.results import Cost, PlanResult, PlanStatus, Statistics, exact_cost
-from planner.search.base import Search
+from planner.search.findings import findings
 from planner.search.registry import Method
+from planner.search.toolkit import Toolkit
+from planner.search.turns import Finding
 from planner.task.constants import DEAD_END
 from planner.task.task import Task
 from planner.validation.checker import Checker
 
 Reader = Callable[[Budget], tuple[Problem, tuple[Diagnostic, ...]]]
-
-_WORK_PER_SLICE = 1 << 40
 
 
 class Run:
@@ -30,14 +31,16 @@ class Run:
     def __init__(self, method: Method, budget: Budget) -> None:
         self.phase = "parse"
         self.has_unit_costs = True
+        self.best_cost: Cost | None = None  # of an anytime run
+        self.on_better_plan: Callable[[PlanResult], None] | None = None
         self._method = method
         self._budget = budget
         self._meter = Meter(budget)
         self._warnings: tuple[Diagnostic, ...] = ()
         self._seconds = {"parse": 0.0, "ground": 0.0, "search": 0.0}
         self._phase_started: float | None = None
-        self._task: Task | None = None
-        self._search: Search | None = None
+        self._tools: Toolkit | None = None
+        self._best: Finding | None = None
 
     def solve(self, read: Reader) -> PlanResult:
         try:
@@ -55,7 +58,7 @@ class Run:
         seconds = dict(self._seconds)
         if self._phase_started is not None:
             seconds[self.phase] += self._budget.elapsed() - self._phase_started
-        task = self._task
+        task = self._tools.task if self._tools else None
         return Statistics(
             atoms=sum(task.is_atom.tolist()) if task else 0,
             actions=task.actions if task else 0,
@@ -69,45 +72,62 @@ class Run:
         )
 
     def _initial_h(self) -> Cost | None:
-        if not self._task or not self._search or self._search.initial_h in (-1, DEAD_END):
+        if self._tools is None or (h := self._tools.initial_h) is None or h == DEAD_END:
             return None
-        return exact_cost(Fraction(self._search.initial_h, self._task.cost_scale))
+        return exact_cost(Fraction(h, self._tools.task.cost_scale))
 
     def _solve(self, problem: Problem) -> PlanResult:
         with self._timed("ground"):
-            task = self._task = self._ground(problem)
-        with self._timed("search"):
-            search = self._search = self._method.start(task, self._meter)
-            try:
-                while not search.advance(_WORK_PER_SLICE):
-                    pass
-            except OverflowError as error:
-                message = f"{error}; use smaller costs or fewer decimal places"
+            task = self._ground(problem)
+        self._tools = Toolkit(task, self._meter)
+        self.has_unit_costs = set(task.cost.tolist()) <= {task.cost_scale}
+        self.has_unit_costs &= not problem.initial_cost
+        checker, message = Checker(problem), ""
+        try:
+            with self._timed("search"), closing(findings(self._tools, self._method)) as better:
+                for finding in better:
+                    self._best = finding
+                    if self._method.anytime:
+                        self._announce(self._checked(problem, checker, finding))
+        except (LimitReached, MemoryError, OverflowError) as stop:
+            if self._best is not None:
+                message = str(stop)
+            elif isinstance(stop, OverflowError):
+                message = f"{stop}; use smaller costs or fewer decimal places"
                 raise InputError([problem.place.error(message)], "unsupported") from None
-        if search.plan is None:
-            raise Unsolvable(search.why_no_plan())
-        return self._checked(problem, task, search.plan)
+            else:
+                raise
+        assert self._best is not None
+        return replace(self._checked(problem, checker, self._best), message=message)
+
+    def _announce(self, result: PlanResult) -> None:
+        self.best_cost = result.cost
+        if self.on_better_plan is not None:
+            self.on_better_plan(result)
 
     def _ground(self, problem: Problem) -> Task:
         relaxation = Relaxation(problem, self._meter)
         self._warnings += tuple(relaxation.undefined_costs())
         return ground(relaxation)
 
-    def _checked(self, problem: Problem, task: Task, actions: list[int]) -> PlanResult:
-        """The result for a plan, once the checker has read it back from text and agreed."""
-        plan = [task.action_name(action) for action in actions]
+    def _checked(self, problem: Problem, checker: Checker, finding: Finding) -> PlanResult:
+        """The result for a plan, once the checker has read it back from text and agreed.
+
+        No limit applies here, since a run that has reached one still gives the plan that it has.
+        """
+        assert self._tools is not None and finding.plan is not None
+        task = self._tools.task
+        plan = [task.action_name(action) for action in finding.plan]
         steps = read_plan(Source("<plan>", "\n".join(plan)), problem.domain.actions)
-        verdict = Checker(problem).check(steps, self._budget)
-        cost = Fraction(sum(task.cost.items[action] for action in actions), task.cost_scale)
+        verdict = checker.check(steps, Budget())
+        cost = Fraction(self._tools.cost_of(finding.plan), task.cost_scale)
         if verdict.cost != exact_cost(problem.initial_cost + cost):
             raise RuntimeError(f"the checker refused the plan, or its cost: {verdict.message}")
-        self.has_unit_costs = set(task.cost.tolist()) <= {task.cost_scale}
-        self.has_unit_costs &= not problem.initial_cost
         return PlanResult(
             status="solved",
             plan=plan,
             cost=verdict.cost,
-            optimal=self._method.proves_optimal(task),
+            optimal=finding.optimal,
             makespan=verdict.makespan,
             diagnostics=self._warnings,
             stats=self.statistics(),

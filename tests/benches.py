@@ -5,6 +5,8 @@ import shlex
 import sys
 import time
 
+import psutil
+
 from tests.commands import BLOCKS, SUSSMAN, run
 
 GOOD_PLAN = "(unstack c a)\n(put-down c)\n(pick-up b)\n(stack b c)\n(pick-up a)\n(stack a b)\n"
@@ -39,3 +41,10 @@ def wait_until(condition):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.05)
+
+
+def is_gone(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True

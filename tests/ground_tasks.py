@@ -74,3 +74,7 @@ def grounded(fragment, **options):
     pairs = [(sample, task) for sample, task in pairs if task is not None]
     assert len(pairs) > len(SEEDS) / 3
     return pairs
+
+
+def ground_text(domain, problem):
+    return ground(Relaxation(planner.load(domain, problem)._problem, Meter(Budget())))

@@ -3,10 +3,9 @@
 import subprocess
 import sys
 
-import psutil
 import pytest
 
-from tests.benches import bench, fake_peer, records, sussman_suite, wait_until
+from tests.benches import bench, fake_peer, is_gone, records, sussman_suite, wait_until
 from tests.commands import PLANNER, reversed_tower
 
 WRITE = "open(sys.argv[3], 'w').write"
@@ -23,13 +22,6 @@ PEERS = {
     "raises": ("raise RuntimeError('broken')", "crash"),
     "silent": ("pass", "gave-up"),
 }
-
-
-def is_gone(pid):
-    try:
-        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def test_outcomes(tmp_path):

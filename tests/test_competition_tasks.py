@@ -5,11 +5,13 @@ import pytest
 import planner
 from planner.grounding.grounder import ground
 from planner.grounding.relaxation import Relaxation
+from planner.heuristics.blind import Blind
 from planner.heuristics.registry import HEURISTICS
 from planner.parsing.reader import read_problem
 from planner.run.budget import Budget
 from planner.run.meter import Meter
-from planner.search.registry import Method
+from planner.search.best_first import BestFirst
+from planner.search.toolkit import Toolkit
 from tests.paths import DATA, needs_data, table
 
 pytestmark = needs_data
@@ -24,7 +26,7 @@ def test_first_task_of_each_domain(row):
     problem, _ = read_problem(DATA / row["domain"], DATA / row["problem"], Budget())
     meter = Meter(Budget())
     task = ground(Relaxation(problem, meter))
-    search = Method("astar", "blind").start(task, meter)
+    search = BestFirst(Toolkit(task, meter), Blind(task, meter), greedy=False)
     assert task.actions > 0
     for name, column in (("hmax", "h_max"), ("hadd", "h_add")):
         if row[column]:

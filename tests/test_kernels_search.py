@@ -14,6 +14,7 @@ from planner.run.meter import Meter
 from planner.search.best_first import BestFirst
 from planner.search.open_list import OpenList
 from planner.search.registry import SEARCHES
+from planner.search.toolkit import Toolkit
 from tests.ground_tasks import FRAGMENTS, grounded, samples
 
 METHODS = [(search, None) for search in SEARCHES]
@@ -58,7 +59,7 @@ def test_astar_reopens_under_an_inconsistent_heuristic():
             meter = Meter(Budget())
             heuristic = Erratic(task, meter)
             heuristic.values = {state: h for state, h in exact.items() if rng.random() < 0.4}
-            search = BestFirst(task, meter, heuristic, greedy=False)
+            search = BestFirst(Toolkit(task, meter), heuristic, greedy=False)
             assert search.advance(10**9)
             assert sum(task.cost.items[a] for a in search.plan) == sample.optimum * task.cost_scale
 

@@ -91,6 +91,8 @@ def test_initial_h_of_the_sussman_anomaly(heuristic, value):
         "--memory-limit 5X",
         "--plan-file no/such/folder/plan",
         "-q -v",
+        "--optimal --anytime",
+        "--jobs 0",
     ],
 )
 def test_wrong_usage(options):

@@ -5,10 +5,12 @@ import os
 import signal
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, fields
+from inspect import signature
 from pathlib import Path
 from types import FrameType
+from typing import Any
 
 import click
 
@@ -38,6 +40,9 @@ Examples:
 @click.option("--search", default="auto", metavar="NAME", help=f"{', '.join(SEARCHES)}.")
 @click.option("--heuristic", metavar="NAME", help=f"{', '.join(HEURISTICS)}.")
 @click.option("--optimal", is_flag=True, help="Find a cheapest plan, and prove it.")
+@click.option("--anytime", is_flag=True, help="Keep improving the plan until a limit or Ctrl-C.")
+@click.option("--jobs", type=int, default=1, metavar="N", help="Search on N cores.")
+@click.option("--seed", type=int, default=0, metavar="N", help="Break ties in another way.")
 @click.option("--time-limit", type=TIME, help="For example 30s, 5m or 1h.")
 @click.option("--memory-limit", type=MEMORY, help="For example 500M or 8G.")
 @click.option(
@@ -51,15 +56,13 @@ Examples:
 def plan(
     domain: str,
     problem: str,
-    search: str,
-    heuristic: str | None,
-    optimal: bool,
     time_limit: float | None,
     memory_limit: int | None,
     plan_file: Path | None,
     as_json: bool,
     quiet: bool,
     verbose: bool,
+    **how: Any,
 ) -> None:
     """Find a plan for the PROBLEM and print it.
 
@@ -71,10 +74,18 @@ def plan(
         raise click.UsageError("-q and -v do not go together.")
     if plan_file:
         _check_plan_file(plan_file, [Path(domain), Path(problem)])
-    run = Run(_method(search, heuristic, optimal), budget)
+    run = Run(_method(how), budget)
     if not IS_COMPILED and not quiet:
         click.echo(f"Running interpreted, and so slowly: {WHY_INTERPRETED}.", err=True)
 
+    def save(result: PlanResult) -> None:
+        """A failure is reported with the last plan, which is printed in any case."""
+        if plan_file:
+            with suppress(OSError):
+                replace_file(plan_file, _plan_text(result, run.has_unit_costs))
+
+    if plan_file and (plan_file.is_file() or not plan_file.exists()):
+        run.on_better_plan = save
     outcome: PlanResult | Failure
     try:
         with _as_main_job(), live_progress(run, budget, not quiet):
@@ -109,12 +120,12 @@ def plan(
 def check_options(arguments: Sequence[str]) -> None:
     """Raise click.UsageError unless these options of `plan` go together."""
     given = plan.make_context("plan", [*arguments, "DOMAIN", "PROBLEM"]).params
-    _method(given["search"], given["heuristic"], given["optimal"])
+    _method({name: given[name] for name in signature(Method.choose).parameters})
 
 
-def _method(search: str, heuristic: str | None, optimal: bool) -> Method:
+def _method(how: dict[str, Any]) -> Method:
     try:
-        return Method.choose(search, heuristic, optimal)
+        return Method.choose(**how)
     except OptionError as error:
         raise click.UsageError(f"{error}.") from None
 
@@ -132,19 +143,18 @@ def _check_plan_file(path: Path, inputs: list[Path]) -> None:
 
 @contextmanager
 def _as_main_job() -> Iterator[None]:
-    """Turn Ctrl-C into a limit like the others, and pause the cycle collector, which would only
-    scan the growing model again and again."""
+    """Turn Ctrl-C into a limit like the others, and slow the cycle collector, which would
+    otherwise scan the growing model again and again."""
 
     def interrupt(_signal: int, _frame: FrameType | None) -> None:
         raise LimitReached("interrupted", "Interrupted.")
 
     previous = signal.signal(signal.SIGINT, interrupt)
-    gc.disable()
+    gc.set_threshold(100_000)
     try:
         yield
     finally:
         gc.freeze()
-        gc.enable()
         signal.signal(signal.SIGINT, previous)
 
 
@@ -161,6 +171,7 @@ def _summary(result: PlanResult, verbose: bool) -> str:
     if result.plan is not None:
         steps = f"{len(result.plan):,} step{'' if len(result.plan) == 1 else 's'}"
         verdict = f"Found {'an optimal' if result.optimal else 'a'} plan of {steps}."
+        verdict = f"{result.message} {verdict}".lstrip()
     else:
         verdict = ("There is no plan. " if result.status == "unsolvable" else "") + result.message
     if verbose or result.status not in ("solved", "unsolvable"):

@@ -5,7 +5,7 @@ from planner.run.meter cimport Meter
 from planner.task.arrays cimport IntList, Rows, ints, longs
 from planner.task.task cimport State
 
-cdef int DEAD_END, MAX_ESTIMATE
+cdef int DEAD_END, MAX_ESTIMATE, _GOAL, _CHOICE
 
 @cython.final
 cdef class MonotoneQueue:
@@ -21,17 +21,19 @@ cdef class MonotoneQueue:
 
 @cython.final
 cdef class Exploration:
-    cdef RelaxedTask graph
-    cdef int[::1] cost, supporter, _is_goal, _ready
+    cdef readonly RelaxedTask graph
+    cdef int[::1] cost, supporter, _role, _ready
     cdef long long[::1] _tally, _fresh_tally
     cdef Meter _meter
     cdef bint _additive
-    cdef IntList _goal
-    cdef Rows _watchers
+    cdef int nearest
+    cdef readonly Rows watchers
     cdef MonotoneQueue _queue
     cdef long long _count_bits, _ceiling
     cdef void _prepare(self)
+    cdef bint run(self, State state, IntList goals, IntList choices) except -1
+    cdef void _assign(self, IntList facts, int role) noexcept
     @cython.locals(ready=Py_ssize_t)
-    cdef bint run(self, State state) except -1
+    cdef int _settle(self, int unsettled_goals) except -1
     cdef void _start(self, State state)
     cdef inline void _fire(self, int node, long long node_cost) noexcept

@@ -1,10 +1,12 @@
 """Generalised Dijkstra over the relaxed task: the engine of h_max, h_add and h_FF."""
 
-from planner.heuristics.relaxed_task import RelaxedTask
+from planner.heuristics.relaxed_task import RelaxedTask, Weights
 from planner.run.meter import Meter
-from planner.task.arrays import ints, longs
+from planner.task.arrays import IntList, Rows, ints, longs
 from planner.task.constants import DEAD_END, MAX_ESTIMATE
 from planner.task.task import State, Task
+
+_GOAL, _CHOICE = 1, 2
 
 
 class MonotoneQueue:
@@ -81,38 +83,56 @@ class Exploration:
     *tally* holds that sum above the count of unsettled facts, so one addition updates both.
     """
 
-    def __init__(self, task: Task, meter: Meter, additive: bool) -> None:
-        self.graph = graph = RelaxedTask(task, meter)
+    def __init__(self, task: Task, meter: Meter, additive: bool, weights: Weights) -> None:
+        self.graph = RelaxedTask(task, meter, weights)
         self.cost = ints(task.facts, DEAD_END)
         self.supporter = ints(task.facts, -1)
+        self.nearest = -1
         self._meter = meter
         self._additive = additive
-        self._goal = task.goal
-        self._is_goal = ints(task.facts, 0)
-        self._watchers = graph.conjunctions.transposed(task.facts)
-        self._queue = MonotoneQueue(4 * task.facts + 256, graph.edge_fact.size + task.variables)
-        self._tally = longs(graph.conjunctions.count, 0)
-        self._fresh_tally = longs(graph.conjunctions.count, 0)
-        self._ready = ints(graph.conjunctions.count + 1, 0)
+        self._role = ints(task.facts, 0)
+        self._queue = MonotoneQueue(
+            4 * task.facts + 256, self.graph.edge_fact.size + task.variables
+        )
         self._prepare()
 
     def _prepare(self) -> None:
-        for k in range(self._goal.size):
-            self._is_goal[self._goal.items[k]] = 1
+        """Conjunction i is node `root + 1 + i`, and `watchers` has those that each fact is in."""
+        graph = self.graph
+        conjunctions = Rows()
+        for node in range(graph.root + 1, graph.conditions.count):
+            conjunctions.copy_row(graph.conditions, node)
+        self.watchers = conjunctions.transposed(len(self.cost))
+        self._tally = longs(conjunctions.count, 0)
+        self._fresh_tally = longs(conjunctions.count, 0)
+        self._ready = ints(conjunctions.count + 1, 0)
         longest = 0
-        for conjunction in range(len(self._tally)):
-            self._fresh_tally[conjunction] = self.graph.conjunctions.length(conjunction)
+        for conjunction in range(conjunctions.count):
+            self._fresh_tally[conjunction] = conjunctions.length(conjunction)
             longest = max(longest, self._fresh_tally[conjunction])
         self._count_bits = 1
         while longest >> self._count_bits:
             self._count_bits += 1
         self._ceiling = MAX_ESTIMATE >> max(0, 2 * self._count_bits - 32)  # no tally overflows
 
-    def run(self, state: State) -> bool:
-        """False if some goal is unreachable."""
+    def run(self, state: State, goals: IntList, choices: IntList | None) -> bool:
+        """Go on until all `goals` are settled, and one of any `choices`, which becomes `nearest`.
+        False if that cannot be."""
         self._start(state)
-        queue, watchers = self._queue, self._watchers
-        unsettled_goals = self._goal.size
+        self._assign(goals, _GOAL)
+        self._assign(choices, _CHOICE)
+        unsettled = self._settle(goals.size + (1 if choices is not None and choices.size else 0))
+        self._assign(goals, 0)
+        self._assign(choices, 0)
+        return unsettled == 0
+
+    def _assign(self, facts: IntList | None, role: int) -> None:
+        if facts is not None:
+            for k in range(facts.size):
+                self._role[facts.items[k]] = role
+
+    def _settle(self, unsettled_goals: int) -> int:
+        queue, watchers = self._queue, self.watchers
         count_mask = (1 << self._count_bits) - 1
         work = len(self._tally) // 4 + len(self.cost)
         while unsettled_goals:
@@ -122,7 +142,11 @@ class Exploration:
             cost = queue.key
             if cost > self.cost[fact]:
                 continue
-            unsettled_goals -= self._is_goal[fact]
+            if self._role[fact] == _GOAL:
+                unsettled_goals -= 1
+            elif self._role[fact] == _CHOICE and self.nearest < 0:
+                self.nearest = fact
+                unsettled_goals -= 1
             self._fire(fact, cost)
             change = (cost << self._count_bits) - 1 if self._additive else -1
             ready = 0
@@ -140,9 +164,10 @@ class Exploration:
                 self._fire(self.graph.root + 1 + conjunction, total)
             work += 10 + end - begin + 4 * ready
         self._meter.spend(work)
-        return unsettled_goals == 0
+        return unsettled_goals
 
     def _start(self, state: State) -> None:
+        self.nearest = -1
         self._queue.clear()
         self._tally[:] = self._fresh_tally
         for fact in range(len(self.cost)):

@@ -2,6 +2,7 @@
 
 from planner.heuristics.base import Heuristic
 from planner.heuristics.exploration import Exploration
+from planner.heuristics.relaxed_task import REAL_COSTS
 from planner.run.meter import Meter
 from planner.task.constants import DEAD_END, MAX_ESTIMATE
 from planner.task.task import State, Task
@@ -12,10 +13,10 @@ class HAdd(Heuristic):
 
     def __init__(self, task: Task, meter: Meter) -> None:
         Heuristic.__init__(self, task, meter)
-        self._exploration = Exploration(task, meter, additive=True)
+        self._exploration = Exploration(task, meter, additive=True, weights=REAL_COSTS)
 
     def evaluate(self, state: State) -> int:
-        if not self._exploration.run(state):
+        if not self._exploration.run(state, self.task.goal, None):
             return DEAD_END
         total = 0
         for k in range(self.task.goal.size):

@@ -8,12 +8,13 @@ from planner.task.task cimport State
 cdef int DEAD_END, MAX_ESTIMATE
 
 cdef class HFF(Heuristic):
-    cdef readonly IntList relaxed_plan
-    cdef Exploration _exploration
-    cdef int[::1] _in_plan, _wanted, _is_wanted
-    cdef Py_ssize_t _wanted_count
+    cdef readonly Exploration exploration
+    cdef IntList wanted, steps
+    cdef int[::1] in_plan, _is_wanted
     cpdef int evaluate(self, State state) except -1
+    cdef int evaluate_for(self, State state, IntList goals, IntList choices) except -1
+    cpdef list facts_used(self)
     @cython.final
-    cdef inline void _want(self, int fact) noexcept
+    cdef inline void _want(self, int fact)
     @cython.final
     cdef void _forget_plan(self) noexcept

@@ -11,8 +11,9 @@ cdef int MAX_ESTIMATE
 cdef class RelaxedTask:
     cdef Task _task
     cdef Meter _meter
+    cdef int _factor, _offset
     cdef readonly int root
-    cdef readonly Rows conjunctions, edge_fact
+    cdef readonly Rows conditions, edge_fact
     cdef IntList edge_cost, edge_action, edge_node, _node_at, _costs, _actions
     cdef int[::1] is_needed
     cdef PrefixTree _tree

@@ -6,6 +6,10 @@ from planner.task.constants import MAX_ESTIMATE
 from planner.task.tables import PrefixTree, TupleTable
 from planner.task.task import Task
 
+# An action's weight is its cost times the first number, plus the second.
+Weights = tuple[int, int]
+REAL_COSTS, UNIT_COSTS, COSTS_PLUS_ONE = (1, 0), (0, 1), (1, 1)
+
 
 class RelaxedTask:
     """An AND/OR graph. Each distinct precondition is one *node*, with an *edge* to each fact that
@@ -16,11 +20,12 @@ class RelaxedTask:
     to a fact that nothing needs. That a derived variable is false comes for free.
     """
 
-    def __init__(self, task: Task, meter: Meter) -> None:
+    def __init__(self, task: Task, meter: Meter, weights: Weights) -> None:
+        self._factor, self._offset = weights
         self._task = task
         self._meter = meter
         self.root = task.facts
-        self.conjunctions = Rows()  # the facts of node root + 1 + i
+        self.conditions = Rows()  # for each node
         self.edge_fact = Rows()  # for each node
         self.edge_cost = IntList()
         self.edge_action = IntList()  # -1 for an axiom
@@ -38,6 +43,10 @@ class RelaxedTask:
         for facts in (task.goal, task.precondition, task.conditional_condition, task.axiom_body):
             for k in range(facts.size):
                 self.is_needed[facts.items[k]] = 1
+        for fact in range(task.facts):
+            self.conditions.push(fact)
+            self.conditions.end_row()
+        self.conditions.end_row()
         merged = Rows()
         for action in range(task.actions):
             self._add_edges(task.precondition, action, task.effect, action, action)
@@ -69,16 +78,17 @@ class RelaxedTask:
         while self._node_at.size <= leaf:
             self._node_at.push(-1)
         if self._node_at.items[leaf] < 0:
-            self.conjunctions.push_row(conditions, row)
-            self.conjunctions.end_row()
-            self._node_at.items[leaf] = self.root + self.conjunctions.count
+            self._node_at.items[leaf] = self.conditions.count
+            self.conditions.copy_row(conditions, row)
         return self._node_at.items[leaf]
 
     def _add_edge(self, node: int, fact: int, action: int) -> None:
         self._meter.spend(30)
         if not self.is_needed[fact]:
             return
-        cost = min(self._task.cost.items[action], MAX_ESTIMATE) if action >= 0 else 0
+        cost = 0
+        if action >= 0:
+            cost = min(self._task.cost.items[action] * self._factor + self._offset, MAX_ESTIMATE)
         self._edges.key[0] = node
         self._edges.key[1] = fact
         edge = self._edges.intern()
@@ -93,7 +103,7 @@ class RelaxedTask:
         nodes = IntList()
         for edge in range(self._edges.count):
             nodes.push(self._edges.items[2 * edge])
-        by_node = grouped(nodes, self.root + 1 + self.conjunctions.count)
+        by_node = grouped(nodes, self.conditions.count)
         for node in range(by_node.count):
             self._meter.spend(10)
             for k in range(by_node.start[node], by_node.start[node + 1]):

@@ -98,10 +98,13 @@ def _guide(xs: list[float], ys: list[float]) -> Figure:
 
 
 def _log_axis(title: str) -> dict[str, Any]:
+    """Seconds span few powers of ten, and get a tick at each 1, 2 and 5."""
+    ticks = {"dtick": "D2"} if "seconds" in title else {}
     return {
         "title": {"text": escape(title, quote=False)},
         "type": "log",
         "minorloglabels": "complete",
+        **ticks,
     }
 
 

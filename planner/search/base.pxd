@@ -9,7 +9,6 @@ cdef class Search:
     cdef readonly Meter meter
     cdef public bint finished
     cdef public list plan
-    cdef public long long initial_h
     cdef readonly StateRegistry states
     cdef readonly SuccessorGenerator successors
     cdef readonly IntList parent, action, applicable
@@ -17,3 +16,4 @@ cdef class Search:
     cpdef bint advance(self, long long work) except -1
     cpdef void step(self)
     cpdef void succeed(self, int node)
+    cdef list path_to(self, int node)

@@ -1,10 +1,9 @@
 """What the forward searches share."""
 
-from planner.run.meter import Meter
+from planner.search.toolkit import Toolkit
 from planner.task.arrays import IntList
 from planner.task.registry import StateRegistry
-from planner.task.successors import SuccessorGenerator
-from planner.task.task import State, Task
+from planner.task.task import State
 
 
 class Search:
@@ -14,14 +13,13 @@ class Search:
     has proved that there is none.
     """
 
-    def __init__(self, task: Task, meter: Meter) -> None:
-        self.task = task
-        self.meter = meter
+    def __init__(self, tools: Toolkit) -> None:
+        self.task = task = tools.task
+        self.meter = meter = tools.meter
         self.finished = False
         self.plan: list[int] | None = None
-        self.initial_h = -1
         self.states = StateRegistry(task, meter)
-        self.successors = SuccessorGenerator(task, meter)
+        self.successors = tools.successors
         self.parent = IntList([-1])
         self.action = IntList([-1])  # the one that leads from the parent
         self.state = State(task)
@@ -39,15 +37,15 @@ class Search:
     def step(self) -> None:
         raise NotImplementedError
 
-    def why_no_plan(self) -> str:
-        states = f"{self.states.count():,} state{'s' if self.states.count() > 1 else ''}"
-        return f"The search space is exhausted: none of its {states} leads to the goal."
-
     def succeed(self, node: int) -> None:
         """Finish with the path to a goal node."""
-        self.plan = []
-        while self.parent.items[node] >= 0:
-            self.plan.append(self.action.items[node])
-            node = self.parent.items[node]
-        self.plan.reverse()
+        self.plan = self.path_to(node)
         self.finished = True
+
+    def path_to(self, node: int) -> list[int]:
+        path = []
+        while self.parent.items[node] >= 0:
+            path.append(self.action.items[node])
+            node = self.parent.items[node]
+        path.reverse()
+        return path

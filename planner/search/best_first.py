@@ -1,12 +1,11 @@
 """Eager best-first search: greedy search and A*."""
 
 from planner.heuristics.base import Heuristic
-from planner.run.meter import Meter
 from planner.search.base import Search
 from planner.search.open_list import OpenList
+from planner.search.toolkit import Toolkit
 from planner.task.arrays import IntList, LongList
 from planner.task.constants import DEAD_END, MAX_COST
-from planner.task.task import Task
 
 
 class BestFirst(Search):
@@ -17,15 +16,16 @@ class BestFirst(Search):
     list, and is known by its out-of-date key.
     """
 
-    def __init__(self, task: Task, meter: Meter, heuristic: Heuristic, greedy: bool) -> None:
-        Search.__init__(self, task, meter)
+    def __init__(self, tools: Toolkit, heuristic: Heuristic, greedy: bool) -> None:
+        Search.__init__(self, tools)
         self._heuristic = heuristic
         self._greedy = greedy
-        self._open = OpenList(meter)
+        self._open = OpenList(tools.meter)
         self._g = LongList()
         self._h = IntList()
         self._add_node(0, 0)
-        self.initial_h = self._h.items[0]
+        if tools.initial_h is None:
+            tools.initial_h = self._h.items[0]
 
     def step(self) -> None:
         if not self._open.size:

@@ -1,18 +1,17 @@
 """Breadth-first search."""
 
-from planner.run.meter import Meter
 from planner.search.base import Search
-from planner.task.task import Task
+from planner.search.toolkit import Toolkit
 
 
 class BreadthFirst(Search):
     """Finds a plan with the fewest steps. Nodes are numbered in the order in which they are found,
     so the queue is just the next number. The goal is tested as soon as a node is generated."""
 
-    def __init__(self, task: Task, meter: Meter) -> None:
-        Search.__init__(self, task, meter)
+    def __init__(self, tools: Toolkit) -> None:
+        Search.__init__(self, tools)
         self._next = 0
-        if task.is_goal(self.state):
+        if tools.task.is_goal(self.state):
             self.succeed(0)
 
     def step(self) -> None:

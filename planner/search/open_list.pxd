@@ -1,6 +1,6 @@
 cimport cython
 
-from planner.task.arrays cimport IntList
+from planner.task.arrays cimport IntList, longs
 from planner.task.tables cimport TupleTable
 
 cdef int _CHUNK
@@ -14,6 +14,17 @@ cdef class OpenList:
     cdef int _best
     cdef long long _best_major
     cpdef void push(self, long long major, int minor, int item)
+    cdef void push_range(self, long long major, int minor, int begin, int end)
+    cdef int _bucket(self, long long major, int minor) except -1
+    cdef void _append(self, int bucket, int item)
     cpdef int pop(self) except? -1
     cdef void _note_best(self)
     cdef int _new_chunk(self) except -1
+
+@cython.final
+cdef class Alternation:
+    cdef list _lists
+    cdef long long[::1] _turns
+    cdef OpenList queue(self, int number)
+    cdef void boost(self, int number, int turns) noexcept
+    cdef int pop(self) except? -1

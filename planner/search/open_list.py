@@ -3,7 +3,7 @@
 import heapq
 
 from planner.run.meter import Meter
-from planner.task.arrays import IntList
+from planner.task.arrays import IntList, longs
 from planner.task.tables import TupleTable
 
 _CHUNK = 16
@@ -30,6 +30,16 @@ class OpenList:
         self._best_major = 0
 
     def push(self, major: int, minor: int, item: int) -> None:
+        self._append(self._bucket(major, minor), item)
+
+    def push_range(self, major: int, minor: int, begin: int, end: int) -> None:
+        if begin < end:
+            bucket = self._bucket(major, minor)
+            for item in range(begin, end):
+                self._append(bucket, item)
+
+    def _bucket(self, major: int, minor: int) -> int:
+        """The bucket for a key, made ready for an item."""
         self._buckets.key[0] = major >> 31
         self._buckets.key[1] = major & 0x7FFFFFFF
         self._buckets.key[2] = minor
@@ -41,6 +51,9 @@ class OpenList:
             self._read.items[bucket] = self._write.items[bucket] = self._new_chunk()
             heapq.heappush(self._heap, (major, minor, bucket))
             self._note_best()
+        return bucket
+
+    def _append(self, bucket: int, item: int) -> None:
         position = self._write.items[bucket]
         if position & (_CHUNK - 1) == _CHUNK - 1:
             chunk = self._new_chunk()
@@ -79,3 +92,28 @@ class OpenList:
         self._pool.reserve(self._pool.size + _CHUNK)
         self._pool.size += _CHUNK
         return self._pool.size - _CHUNK
+
+
+class Alternation:
+    """Open lists that take turns (Röger and Helmert 2010): the one used least goes next."""
+
+    def __init__(self, count: int, meter: Meter) -> None:
+        self._lists = [OpenList(meter) for _ in range(count)]
+        self._turns = longs(count, 0)
+
+    def queue(self, number: int) -> OpenList:
+        return self._lists[number]
+
+    def boost(self, number: int, turns: int) -> None:
+        self._turns[number] -= turns
+
+    def pop(self) -> int:
+        """An item, or -1 if all the lists are empty."""
+        best = -1
+        for number in range(len(self._turns)):
+            if self.queue(number).size and (best < 0 or self._turns[number] < self._turns[best]):
+                best = number
+        if best < 0:
+            return -1
+        self._turns[best] += 1
+        return self.queue(best).pop()

@@ -1,41 +1,48 @@
-"""The searches on offer, and the rules for combining them with heuristics."""
+"""The searches on offer, and the rules for combining them with heuristics and other options."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from planner.heuristics.base import Heuristic
 from planner.heuristics.registry import HEURISTICS
-from planner.run.meter import Meter
-from planner.search.base import Search
 from planner.search.best_first import BestFirst
 from planner.search.breadth_first import BreadthFirst
+from planner.search.portfolio import MEMBERS, TECHNIQUES, portfolio
+from planner.search.toolkit import Toolkit
+from planner.search.turns import Stream, stream_of
 from planner.task.task import Task
 
-MakeHeuristic = Callable[[Task, Meter], Heuristic]
+MOST_JOBS = 256
 
 
 class SearchEntry(NamedTuple):
     """`minimises` is what its plans are least in, given an admissible heuristic if it takes one."""
 
-    create: Callable[[Task, Meter, MakeHeuristic], Search]
-    default_heuristic: str | None
+    start: Callable[[Toolkit, "Method"], Stream]
+    default_heuristic: str | None = None
     minimises: Literal["cost", "length"] | None = None
 
 
-def _greedy(task: Task, meter: Meter, heuristic: MakeHeuristic) -> Search:
-    return BestFirst(task, meter, heuristic(task, meter), greedy=True)
+def _portfolio(tools: Toolkit, method: "Method") -> Stream:
+    return portfolio(tools, method.seed, method.techniques)
 
 
-def _astar(task: Task, meter: Meter, heuristic: MakeHeuristic) -> Search:
-    return BestFirst(task, meter, heuristic(task, meter), greedy=False)
+def _breadth_first(tools: Toolkit, method: "Method") -> Stream:
+    return stream_of(BreadthFirst(tools), method.proves_optimal(tools.task))
+
+
+def _best_first(tools: Toolkit, method: "Method") -> Stream:
+    assert method.heuristic is not None
+    heuristic = HEURISTICS[method.heuristic].create(tools.task, tools.meter)
+    search = BestFirst(tools, heuristic, greedy=method.search == "gbfs")
+    return stream_of(search, method.proves_optimal(tools.task))
 
 
 SEARCHES = {
-    "auto": SearchEntry(_greedy, "hff"),
-    "bfs": SearchEntry(lambda task, meter, _: BreadthFirst(task, meter), None, "length"),
-    "gbfs": SearchEntry(_greedy, "hff"),
-    "astar": SearchEntry(_astar, "hmax", "cost"),
+    "auto": SearchEntry(_portfolio),
+    "bfs": SearchEntry(_breadth_first, None, "length"),
+    "gbfs": SearchEntry(_best_first, "hff"),
+    "astar": SearchEntry(_best_first, "hmax", "cost"),
+    **{name: SearchEntry(_portfolio) for name in MEMBERS},
 }
 
 
@@ -43,16 +50,26 @@ class OptionError(ValueError):
     """Options that are unknown, or do not go together."""
 
 
-@dataclass(frozen=True)
-class Method:
-    """A search with its heuristic."""
+class Method(NamedTuple):
+    """How to search. `techniques` are the parts of the portfolio to use, if it is used at all."""
 
     search: str
-    heuristic: str | None
+    heuristic: str | None = None
     must_be_optimal: bool = False
+    anytime: bool = False
+    jobs: int = 1
+    seed: int = 0
+    techniques: tuple[str, ...] = ()
 
     @staticmethod
-    def choose(search: str, heuristic: str | None, optimal: bool) -> "Method":
+    def choose(
+        search: str = "auto",
+        heuristic: str | None = None,
+        optimal: bool = False,
+        anytime: bool = False,
+        jobs: int = 1,
+        seed: int = 0,
+    ) -> "Method":
         search = _known("search", search, SEARCHES)
         if heuristic is not None:
             heuristic = _known("heuristic", heuristic, HEURISTICS)
@@ -61,7 +78,14 @@ class Method:
         entry = SEARCHES[search]
         if heuristic and not entry.default_heuristic:
             raise OptionError(f"{search} takes no heuristic")
-        method = Method(search, heuristic or entry.default_heuristic, optimal)
+        if optimal and anytime:
+            raise OptionError("optimal and anytime do not go together")
+        if not 1 <= jobs <= MOST_JOBS:
+            raise OptionError(f"jobs must be from 1 to {MOST_JOBS}")
+        techniques = (*TECHNIQUES, "shortening") if search == "auto" else ()
+        techniques += (search,) if search in MEMBERS else ()
+        heuristic = heuristic or entry.default_heuristic
+        method = Method(search, heuristic, optimal, anytime, jobs, seed, techniques)
         if optimal and not entry.minimises:
             raise OptionError(f"{search} cannot prove a plan optimal; use astar")
         if optimal and not method._is_admissible():
@@ -77,11 +101,10 @@ class Method:
             return len(set(task.cost.tolist())) <= 1
         return minimises == "cost" and self._is_admissible()
 
-    def start(self, task: Task, meter: Meter) -> Search:
-        if self.must_be_optimal and not self.proves_optimal(task):
+    def start(self, tools: Toolkit) -> Stream:
+        if self.must_be_optimal and not self.proves_optimal(tools.task):
             raise OptionError(f"{self.search} cannot prove a plan optimal when costs differ")
-        heuristic = HEURISTICS[self.heuristic or "blind"].create
-        return SEARCHES[self.search].create(task, meter, heuristic)
+        return SEARCHES[self.search].start(tools, self)
 
 
 def _known(kind: str, name: str, names: Iterable[str]) -> str:

@@ -135,6 +135,10 @@ class Rows(IntList):
         for k in range(source.start[row], source.start[row + 1]):
             self.push(source.items[k])
 
+    def copy_row(self, source: "Rows", row: int) -> None:
+        self.push_row(source, row)
+        self.end_row()
+
     def pending(self) -> int:
         """The number of items pushed since the last row ended."""
         return self.size - self.start[self.count]

@@ -17,6 +17,7 @@ cdef class StateRegistry:
     cdef int _lay_out_fields(self) except -1
     cpdef int count(self) noexcept
     cpdef void load(self, int number, State state)
+    cpdef int insert(self, State state) except -1
     cpdef int successor(self, int number, State state, int action) except -1
     cdef void _set_all(self, Rows effects, int row) noexcept
     cdef void _set(self, int fact) noexcept

@@ -60,6 +60,13 @@ class StateRegistry:
         if self._task.variables > self._task.basic_variables:
             self._axioms.derive(state)
 
+    def insert(self, state: State) -> int:
+        """Register an unpacked state."""
+        for variable in range(len(self._word)):
+            self._set(state.facts[variable])
+        self._meter.spend(30 + 2 * len(self._word))
+        return self._table.intern()
+
     def successor(self, number: int, state: State, action: int) -> int:
         """Register the result of an action in state `number`, which `state` holds unpacked."""
         task = self._task

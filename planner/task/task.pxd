@@ -5,6 +5,7 @@ from planner.task.arrays cimport IntList, LongList, Rows, ints
 @cython.final
 cdef class State:
     cdef readonly int[::1] facts
+    cpdef void copy_from(self, State other) noexcept
 
 @cython.final
 cdef class Task:
@@ -16,6 +17,8 @@ cdef class Task:
     cdef readonly LongList cost
     cdef readonly Rows precondition, effect, conditional_condition, conditional_effect
     cdef readonly Rows axiom_body, strata, mutex_groups
+    @cython.locals(action=int, task=Task)
+    cpdef Task restricted(self, IntList actions)
     cpdef bint is_goal(self, State state) noexcept
     cdef bint holds(self, State state, int fact) noexcept
     cdef bint satisfies(self, State state, Rows conditions, int row) noexcept

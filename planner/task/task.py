@@ -1,6 +1,7 @@
 """The ground task in finite-domain representation, and its states."""
 
 from collections.abc import Callable
+from functools import partial
 
 from planner.task.arrays import IntList, LongList, Rows, ints
 
@@ -48,6 +49,36 @@ class Task:
 
         self.mutex_groups = Rows()  # at most one fact of each holds in a reachable state
 
+    def restricted(self, actions: IntList) -> "Task":
+        """The same task with only these actions, which are numbered anew."""
+        kept = actions.tolist()
+        task = Task(partial(_renumbered, self.action_name, kept))
+        task.variables, task.basic_variables = self.variables, self.basic_variables
+        task.facts, task.first_fact = self.facts, self.first_fact
+        task.variable_of, task.is_atom = self.variable_of, self.is_atom
+        task.initial, task.goal, task.cost_scale = self.initial, self.goal, self.cost_scale
+        task.axiom_body, task.axiom_head, task.strata = (
+            self.axiom_body,
+            self.axiom_head,
+            self.strata,
+        )
+        task.mutex_groups = self.mutex_groups
+        task.actions = actions.size
+        for action in kept:
+            task.precondition.copy_row(self.precondition, action)
+            task.effect.copy_row(self.effect, action)
+            task.cost.push(self.cost.items[action])
+            first = self.first_conditional
+            for effect in range(first.items[action], first.items[action + 1]):
+                task.conditional_condition.copy_row(self.conditional_condition, effect)
+                task.conditional_effect.copy_row(self.conditional_effect, effect)
+            task.first_conditional.push(task.conditional_effect.count)
+        return task
+
+    def is_strips(self) -> bool:
+        """Whether it has neither conditional effects nor derived variables."""
+        return self.conditional_effect.count == 0 and self.variables == self.basic_variables
+
     def is_goal(self, state: "State") -> bool:
         for k in range(self.goal.size):
             if not self.holds(state, self.goal.items[k]):
@@ -64,8 +95,16 @@ class Task:
         return True
 
 
+def _renumbered(name: Callable[[int], str], kept: list[int], action: int) -> str:
+    return name(kept[action])
+
+
 class State:
     """A buffer for one unpacked state: `facts[v]` is the fact of variable v that holds."""
 
     def __init__(self, task: Task) -> None:
         self.facts = ints(task.variables, 0)
+
+    def copy_from(self, other: "State") -> None:
+        for variable in range(len(self.facts)):
+            self.facts[variable] = other.facts[variable]

@@ -1,0 +1,75 @@
+"""A whole search: a first plan, then better ones, on one core or on several."""
+
+import mmap
+import os
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
+from functools import partial
+
+from planner.grounding.grounder import Unsolvable
+from planner.search.improvement import Incumbent, improved, shortened
+from planner.search.portfolio import split
+from planner.search.registry import Method
+from planner.search.toolkit import Toolkit
+from planner.search.turns import Finding, Stream
+from planner.task.constants import DEAD_END, MAX_COST
+
+Findings = Generator[Finding, None, None]
+
+
+def findings(tools: Toolkit, method: Method) -> Findings:
+    """Ever better plans. The last may repeat the one before, now known to be optimal."""
+    jobs = method.jobs if hasattr(os, "fork") else 1
+    best = _first_plan(tools, method, jobs)
+    yield best
+    if "shortening" in method.techniques and best.plan:
+        for finding in shortened(tools, best.plan):
+            if finding is not None:
+                yield (best := finding)
+    if method.anytime and not best.optimal:
+        assert best.plan is not None
+        yield from _better_plans(tools, best.plan, method.seed, jobs)
+
+
+def _first_plan(tools: Toolkit, method: Method, jobs: int) -> Finding:
+    methods = [method]
+    if method.techniques:
+        h = tools.hff.evaluate(tools.initial_state())
+        tools.initial_h = h if h == DEAD_END else h * tools.task.cost_scale
+        shares = split(method.techniques, method.seed, jobs)
+        methods = [method._replace(seed=seed, techniques=tuple(mine)) for seed, mine in shares]
+    with closing(_together([partial(each.start, tools) for each in methods], tools)) as found:
+        first = next(found)
+    if first.plan is None:
+        raise Unsolvable(first.reason)
+    return first
+
+
+def _better_plans(tools: Toolkit, plan: list[int], seed: int, jobs: int) -> Findings:
+    """Only this process lowers `bound`, so it has the plan that any proof speaks of."""
+    if tools.cost_of(plan) > MAX_COST:
+        raise OverflowError("The plan's cost is past 2^60, and cannot be improved on.")
+    bound = memoryview(mmap.mmap(-1, 8)).cast("q")  # this memory stays shared across a fork
+    bound[0] = tools.cost_of(plan)
+
+    def part(job: int) -> Stream:
+        return improved(Incumbent(tools, plan, lambda: bound[0]), seed, job, jobs)
+
+    with closing(_together([partial(part, job) for job in range(jobs)], tools)) as found:
+        for finding in found:
+            if finding.plan is not None and tools.cost_of(finding.plan) < bound[0]:
+                plan = finding.plan
+                bound[0] = tools.cost_of(plan)
+                yield Finding(plan)
+            if finding.plan is None or finding.optimal:
+                yield Finding(plan, optimal=True)
+                return
+
+
+def _together(streams: Sequence[Callable[[], Stream]], tools: Toolkit) -> Findings:
+    if len(streams) == 1:
+        yield from (finding for finding in streams[0]() if finding is not None)
+    else:
+        from planner.search.processes import in_processes
+
+        yield from in_processes(streams, tools.meter)

@@ -1,0 +1,98 @@
+"""What comes after the first plan: a quick shortening, or the open-ended work of `--anytime`."""
+
+from collections.abc import Callable
+from itertools import count
+
+from planner.heuristics.hmax import HMax
+from planner.search.best_first import BestFirst
+from planner.search.shortening import ActionElimination, Neighbourhood
+from planner.search.toolkit import Toolkit
+from planner.search.turns import SLICE, Finding, Stream, in_turns, stream_of
+from planner.search.weighted import LazyWeighted
+from planner.task.constants import MAX_COST
+
+_LEAST_SHORTENING_WORK = 2_000_000
+_MOST_SHORTENING_WORK = 100_000_000
+_WEIGHTS_PERCENT = (300, 200, 150, 120, 100)
+_FIRST_ATTEMPT_WORK = 20_000_000
+
+
+class Incumbent:
+    """The best plan that one process knows. `elsewhere` gives the best cost that any does."""
+
+    def __init__(self, tools: Toolkit, plan: list[int], elsewhere: Callable[[], int]) -> None:
+        self.tools = tools
+        self.plan = plan
+        self.cost = tools.cost_of(plan)
+        self._elsewhere = elsewhere
+
+    def bound(self) -> int:
+        return min(self.cost, self._elsewhere())
+
+    def offer(self, plan: list[int] | None) -> Finding | None:
+        """A finding if the plan is cheaper, or as cheap and shorter."""
+        if plan is None or (self.tools.cost_of(plan), len(plan)) >= (self.cost, len(self.plan)):
+            return None
+        self.plan, self.cost = plan, self.tools.cost_of(plan)
+        return Finding(plan)
+
+
+def shortened(tools: Toolkit, plan: list[int]) -> Stream:
+    """Better plans, for half the work that the run has taken so far, within fixed bounds."""
+    work = min(max(tools.meter.work // 2, _LEAST_SHORTENING_WORK), _MOST_SHORTENING_WORK)
+    until = tools.meter.work + work
+    best = Incumbent(tools, plan, lambda: MAX_COST)
+    if best.cost <= MAX_COST:
+        for finding in _local_search(best):
+            if finding is None or finding.plan is not None:
+                yield finding
+            if tools.meter.work >= until:
+                return
+
+
+def improved(best: Incumbent, seed: int, job: int, jobs: int) -> Stream:
+    """One job's part of the search for ever better plans, and for the proof that there is none."""
+    shares = [(_restarts(best, seed + job), 2), (_local_search(best), 1), (_proof(best.tools), 1)]
+    mine = shares if jobs == 1 else shares[1:] if job == 1 else shares[:1]
+    return in_turns(mine, best.tools.meter)
+
+
+def _local_search(best: Incumbent) -> Stream:
+    """Drop needless actions, and look for short cuts in a neighbourhood that doubles when stuck."""
+    work, cleaned = SLICE // 4, None
+    while True:
+        if best.plan is not cleaned:
+            elimination = ActionElimination(best.tools, best.plan)
+            while not elimination.finished:
+                elimination.advance(SLICE)
+                yield best.offer(elimination.plan)
+            cleaned = best.plan
+        neighbourhood = Neighbourhood(best.tools, best.plan)
+        for _ in range(0, work, SLICE):
+            if neighbourhood.advance(min(SLICE, work)):
+                break
+            yield None
+        finding = best.offer(neighbourhood.cheapest_plan())
+        yield finding
+        if neighbourhood.finished:  # it has seen every reachable state
+            yield Finding(None)
+            return
+        work *= 1 if finding else 2
+
+
+def _restarts(best: Incumbent, seed: int) -> Stream:
+    """Weighted A* with falling weights, round after round, each with twice the work of the last."""
+    for rounds in count():
+        for percent in _WEIGHTS_PERCENT:
+            search = LazyWeighted(best.tools, seed + rounds, percent, best.bound())
+            for _ in range(0, _FIRST_ATTEMPT_WORK << rounds, SLICE):
+                search.bound = best.bound()
+                if search.advance(SLICE):
+                    yield Finding(None) if search.plan is None else best.offer(search.plan)
+                    break
+                yield None
+
+
+def _proof(tools: Toolkit) -> Stream:
+    search = BestFirst(tools, HMax(tools.task, tools.meter), greedy=False)
+    yield from stream_of(search, optimal=True)
