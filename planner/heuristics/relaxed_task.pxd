@@ -23,4 +23,5 @@ cdef class RelaxedTask:
     cdef void _add_edges(self, Rows conditions, int condition, Rows effects, int effect, int action)
     cdef int _node(self, Rows conditions, int row) except -1
     cdef void _add_edge(self, int node, int fact, int action)
-    cdef void _sort_edges(self)
+    cdef int[::1] _futile_facts(self)
+    cdef void _sort_edges(self, int[::1] futile)

@@ -1,7 +1,7 @@
 """The delete relaxation of a task, laid out for fast exploration."""
 
 from planner.run.meter import Meter
-from planner.task.arrays import IntList, Rows, grouped, ints
+from planner.task.arrays import IntList, Ints, Rows, grouped, ints
 from planner.task.constants import MAX_ESTIMATE
 from planner.task.tables import PrefixTree, TupleTable
 from planner.task.task import Task
@@ -17,7 +17,7 @@ class RelaxedTask:
 
     A precondition of one fact is the node with that fact's number. The empty one is the node
     `root`, and the larger ones follow. Of parallel edges only the cheapest stays, and there is none
-    to a fact that nothing needs. That a derived variable is false comes for free.
+    to a fact that nothing needs, or that is futile to reach. That a derived variable is false comes for free.
     """
 
     def __init__(self, task: Task, meter: Meter, weights: Weights) -> None:
@@ -60,7 +60,7 @@ class RelaxedTask:
             self._add_edge(self._node(task.axiom_body, axiom), task.axiom_head.items[axiom], -1)
         for variable in range(task.basic_variables, task.variables):
             self._add_edge(self.root, task.first_fact.items[variable], -1)
-        self._sort_edges()
+        self._sort_edges(self._futile_facts())
 
     def _add_edges(
         self, conditions: Rows, condition: int, effects: Rows, effect: int, action: int
@@ -99,10 +99,35 @@ class RelaxedTask:
             self._costs.items[edge] = cost
             self._actions.items[edge] = action
 
-    def _sort_edges(self) -> None:
+    def _futile_facts(self) -> Ints:
+        """Flags the facts that only one node gives, and that lead to nothing but the conditions of
+        that node, as when an action and its inverse are a fact's only users. They matter only in
+        the states where they hold already."""
+        edges = self._edges
+        giver = ints(self._task.facts, -1)  # -2 if there are several
+        for edge in range(edges.count):
+            fact = edges.items[2 * edge + 1]
+            giver[fact] = edges.items[2 * edge] if giver[fact] == -1 else -2
+        futile = ints(self._task.facts, 0)
+        for fact in range(len(futile)):
+            futile[fact] = giver[fact] >= 0
+        for k in range(self._task.goal.size):
+            futile[self._task.goal.items[k]] = 0
+        for edge in range(edges.count):
+            self._meter.spend(10)
+            node, target = edges.items[2 * edge], edges.items[2 * edge + 1]
+            for k in range(self.conditions.start[node], self.conditions.start[node + 1]):
+                fact = self.conditions.items[k]
+                if futile[fact] and not self.conditions.contains(giver[fact], target):
+                    futile[fact] = 0
+        return futile
+
+    def _sort_edges(self, futile: Ints) -> None:
         nodes = IntList()
         for edge in range(self._edges.count):
-            nodes.push(self._edges.items[2 * edge])
+            nodes.push(
+                -1 if futile[self._edges.items[2 * edge + 1]] else self._edges.items[2 * edge]
+            )
         by_node = grouped(nodes, self.conditions.count)
         for node in range(by_node.count):
             self._meter.spend(10)

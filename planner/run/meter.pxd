@@ -5,4 +5,4 @@ cdef class Meter:
     cdef readonly object budget
     cdef public long long work, expanded, evaluated, generated
     cdef long long _next_poll
-    cpdef void spend(self, long long work)
+    cpdef int spend(self, long long work) except -1

@@ -4,11 +4,12 @@ cpdef int[::1] ints(Py_ssize_t size, int fill)
 cpdef long long[::1] longs(Py_ssize_t size, long long fill)
 cpdef int[::1] ints_of(values)
 
+# The hottest methods return an error code, which is cheaper to test than the exception state.
 cdef class IntList:
     cdef object _store
     cdef readonly int[::1] items
     cdef public Py_ssize_t size
-    cdef void push(self, int value)
+    cdef int push(self, int value) except -1
     cdef int pop(self) noexcept
     cdef void reserve(self, Py_ssize_t size)
 
@@ -24,7 +25,7 @@ cdef class Rows(IntList):
     cdef object _start_store
     cdef readonly int[::1] start
     cdef readonly int count
-    cdef void end_row(self)
+    cdef int end_row(self) except -1
     cdef void end_set(self)
     cdef void _insertion_sort(self, int first) noexcept
     cdef void push_row(self, Rows source, int row)
