@@ -79,7 +79,7 @@ def test_h2_keeps_every_action_that_is_in_a_plan(fragment):
 @pytest.mark.parametrize("fragment", ["strips", "costs"])
 def test_auto_is_right_after_restarting_on_the_pruned_task(fragment, monkeypatch):
     monkeypatch.setattr(portfolio, "_WORK_BEFORE_H2", 0)
-    monkeypatch.setattr(portfolio, "_WORTH_A_RESTART", 2)
+    monkeypatch.setattr("planner.search.pruning._WORTH_A_RESTART", 2)
     for sample in samples(fragment):
         result = sample.loaded.solve()
         assert (result.status == "unsolvable") == (sample.optimum == math.inf)

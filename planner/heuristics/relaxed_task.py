@@ -17,7 +17,8 @@ class RelaxedTask:
 
     A precondition of one fact is the node with that fact's number. The empty one is the node
     `root`, and the larger ones follow. Of parallel edges only the cheapest stays, and there is none
-    to a fact that nothing needs, or that is futile to reach. That a derived variable is false comes for free.
+    to a fact that nothing needs, or that is futile to reach. That a derived variable is false
+    comes for free.
     """
 
     def __init__(self, task: Task, meter: Meter, weights: Weights) -> None:

@@ -9,6 +9,7 @@ from functools import partial
 from planner.grounding.grounder import Unsolvable
 from planner.search.improvement import Incumbent, improved, shortened
 from planner.search.portfolio import split
+from planner.search.pruning import pruned_by_h2
 from planner.search.registry import Method
 from planner.search.toolkit import Toolkit
 from planner.search.turns import Finding, Stream
@@ -52,8 +53,12 @@ def _better_plans(tools: Toolkit, plan: list[int], seed: int, jobs: int) -> Find
     bound = memoryview(mmap.mmap(-1, 8)).cast("q")  # this memory stays shared across a fork
     bound[0] = tools.cost_of(plan)
 
+    pruned = pruned_by_h2(tools)
+
     def part(job: int) -> Stream:
-        return improved(Incumbent(tools, plan, lambda: bound[0]), seed, job, jobs)
+        mine, start = (pruned.tools, pruned.renumbered(plan)) if pruned else (tools, plan)
+        stream = improved(Incumbent(mine, start, lambda: bound[0]), seed, job)
+        return pruned.translated(stream) if pruned else stream
 
     with closing(_together([partial(part, job) for job in range(jobs)], tools)) as found:
         for finding in found:

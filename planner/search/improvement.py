@@ -5,9 +5,10 @@ from itertools import count
 
 from planner.heuristics.hmax import HMax
 from planner.search.best_first import BestFirst
+from planner.search.portfolio import MEMBERS
 from planner.search.shortening import ActionElimination, Neighbourhood
 from planner.search.toolkit import Toolkit
-from planner.search.turns import SLICE, Finding, Stream, in_turns, stream_of
+from planner.search.turns import SLICE, Finding, Stream, for_work, in_turns, stream_of
 from planner.search.weighted import LazyWeighted
 from planner.task.constants import MAX_COST
 
@@ -15,6 +16,8 @@ _LEAST_SHORTENING_WORK = 2_000_000
 _MOST_SHORTENING_WORK = 100_000_000
 _WEIGHTS_PERCENT = (300, 200, 150, 120, 100)
 _FIRST_ATTEMPT_WORK = 20_000_000
+_FRESH_PLAN_WORK = 5_000_000
+_WIDTH_WORK = 100_000_000
 
 
 class Incumbent:
@@ -37,9 +40,9 @@ class Incumbent:
         return Finding(plan)
 
 
-def shortened(tools: Toolkit, plan: list[int]) -> Stream:
-    """Better plans, for half the work that the run has taken so far, within fixed bounds."""
-    work = min(max(tools.meter.work // 2, _LEAST_SHORTENING_WORK), _MOST_SHORTENING_WORK)
+def shortened(tools: Toolkit, plan: list[int], most_work: int = _MOST_SHORTENING_WORK) -> Stream:
+    """Better plans, for half the work that the run has taken so far, within bounds."""
+    work = min(max(tools.meter.work // 2, _LEAST_SHORTENING_WORK), most_work)
     until = tools.meter.work + work
     best = Incumbent(tools, plan, lambda: MAX_COST)
     if best.cost <= MAX_COST:
@@ -50,10 +53,11 @@ def shortened(tools: Toolkit, plan: list[int]) -> Stream:
                 return
 
 
-def improved(best: Incumbent, seed: int, job: int, jobs: int) -> Stream:
+def improved(best: Incumbent, seed: int, job: int) -> Stream:
     """One job's part of the search for ever better plans, and for the proof that there is none."""
-    shares = [(_restarts(best, seed + job), 2), (_local_search(best), 1), (_proof(best.tools), 1)]
-    mine = shares if jobs == 1 else shares[1:] if job == 1 else shares[:1]
+    seeded = [(_restarts(best, seed + job), 4), (_fresh_plans(best, seed + job), 2)]
+    fixed = [(_local_search(best), 1), (_proof(best.tools), 1)]
+    mine = seeded + fixed if job == 0 else seeded
     return in_turns(mine, best.tools.meter)
 
 
@@ -91,6 +95,22 @@ def _restarts(best: Incumbent, seed: int) -> Stream:
                     yield Finding(None) if search.plan is None else best.offer(search.plan)
                     break
                 yield None
+
+
+def _fresh_plans(best: Incumbent, seed: int) -> Stream:
+    """Plans from scratch, each shortened, since the incumbent's neighbourhood may be a poor one."""
+    tools = best.tools
+    for attempt in count():
+        name = "bfws" if attempt == 0 else ("lazy", "agenda", "lookahead")[attempt % 3]
+        search = MEMBERS[name].start(tools, seed + 7919 * attempt)
+        work = _FRESH_PLAN_WORK * (attempt & -attempt) if attempt else _WIDTH_WORK
+        for finding in for_work(search, work, tools.meter):
+            if finding is not None and finding.plan is not None:
+                yield best.offer(finding.plan)
+                for shorter in shortened(tools, finding.plan, _FIRST_ATTEMPT_WORK):
+                    yield best.offer(shorter.plan if shorter else None)
+                break
+            yield None
 
 
 def _proof(tools: Toolkit) -> Stream:

@@ -29,6 +29,17 @@ def stream_of(search: Search, optimal: bool = False) -> Stream:
     yield Finding(search.plan, optimal, f"The search exhausted the state space, after {states}.")
 
 
+def for_work(stream: Stream, work: int, meter: Meter) -> Stream:
+    """The next part of a stream. What others do between its turns does not count."""
+    before = meter.work
+    for finding in stream:
+        work -= meter.work - before
+        yield finding
+        if work <= 0:
+            return
+        before = meter.work
+
+
 def in_turns(shares: Sequence[tuple[Stream, int]], meter: Meter) -> Stream:
     """Run streams side by side, each for its share of the work, until all have ended."""
     spent = dict.fromkeys(range(len(shares)), 0.0)

@@ -1,0 +1,33 @@
+"""The search `auto` with only some of its techniques, as a peer for `planner bench`.
+
+    --peer 'NAME=python benchmarks/ablation.py lazy,agenda {domain} {problem} {plan}'
+
+The technique `plain` is lazy search without landmarks or novelty.
+"""
+
+import sys
+from pathlib import Path
+
+from planner.parsing.reader import read_problem
+from planner.run.budget import Budget
+from planner.search.lazy_greedy import LazyGreedy
+from planner.search.portfolio import MEMBERS, Member
+from planner.search.registry import Method
+from planner.search.turns import stream_of
+from planner.solving import Run
+
+
+def plain(tools, seed):
+    return stream_of(LazyGreedy(tools, seed, landmarks=False, lookahead=False))
+
+
+def main(techniques, domain, problem, plan):
+    MEMBERS["plain"] = Member(plain, 1)
+    run = Run(Method("auto", techniques=tuple(techniques.split(","))), Budget())
+    result = run.solve(lambda budget: read_problem(Path(domain), Path(problem), budget))
+    if result.plan is not None:
+        Path(plan).write_text("\n".join(result.plan))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

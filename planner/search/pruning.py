@@ -1,0 +1,47 @@
+"""Searching a task that h2 has pruned, and translating the plans back."""
+
+from planner.grounding.h2 import H2Pruning
+from planner.search.toolkit import Toolkit
+from planner.search.turns import Stream
+
+_MOST_CELLS = 30_000_000  # facts times actions, and facts squared
+_MOST_PASSES = 6
+_WORTH_A_RESTART = 0.9  # the share of the actions that is left
+_NOTE = "It left out the actions that h2 mutexes rule out of every plan."
+
+
+class PrunedTask:
+    """`tools` are for a task with only the actions `kept`, which has all the same plans."""
+
+    def __init__(self, kept: list[int], tools: Toolkit) -> None:
+        self.tools = tools
+        self._kept = kept
+
+    def renumbered(self, plan: list[int]) -> list[int]:
+        """A plan of the whole task, in this one's actions."""
+        number = {action: position for position, action in enumerate(self._kept)}
+        return [number[action] for action in plan]
+
+    def translated(self, stream: Stream) -> Stream:
+        """Findings on this task, as findings on the whole one."""
+        for finding in stream:
+            if finding is not None and finding.plan is not None:
+                finding = finding._replace(plan=[self._kept[action] for action in finding.plan])
+            elif finding is not None:
+                finding = finding._replace(reason=f"{finding.reason} {_NOTE}")
+            yield finding
+
+
+def pruned_by_h2(tools: Toolkit) -> PrunedTask | None:
+    """None if h2 does not apply, would be slow, or removes little."""
+    task = tools.task
+    if not task.is_strips() or task.facts * max(task.facts, task.actions) > _MOST_CELLS:
+        return None
+    pruning = H2Pruning(task, tools.meter)
+    for number in range(_MOST_PASSES):
+        if not pruning.run_pass(number % 2 == 0) and number:
+            break
+    kept = pruning.survivors()
+    if kept.size >= _WORTH_A_RESTART * task.actions:
+        return None
+    return PrunedTask(kept.tolist(), Toolkit(task.restricted(kept), tools.meter))
