@@ -43,11 +43,11 @@ def test_blocks(row):
 
 @pytest.mark.parametrize(
     "row",
-    [row for row in table("llm-problems/index.tsv") if row["fast_downward"] == "unsolvable"],
+    [row for row in table("llm-problems/index.tsv") if row["fast_downward"] != "error"],
     ids=lambda row: row["file"],
 )
-def test_unsolvable_problems_by_a_language_model_get_a_reason(row):
+def test_problems_by_a_language_model_get_the_same_verdict(row):
     folder = DATA / "llm-problems"
     result = planner.solve(folder / row["domain_file"], folder / row["file"])
-    assert result.status == "unsolvable"
-    assert result.message.startswith("The goal `(")
+    assert result.status == row["fast_downward"]
+    assert result.status == "solved" or result.message.startswith("The goal `(")

@@ -28,6 +28,7 @@ cdef class Index:
     cdef readonly TupleTable rows, keys
     cdef IntList first, following, _last
     cdef int[::1] _columns
+    cdef Meter _meter
     cdef void catch_up(self)
 
 cdef class Step:

@@ -84,12 +84,14 @@ class Index:
         self.first = IntList()  # for each key
         self.following = IntList()  # for each row, or -1
         self._last = IntList()
+        self._meter = meter
         self._columns = ints_of(columns)
 
     def catch_up(self) -> None:
         for row in range(self.following.size, self.rows.count):
             for i in range(len(self._columns)):
                 self.keys.key[i] = self.rows.items[row * self.rows.width + self._columns[i]]
+            self._meter.spend(10)
             key = self.keys.intern()
             if key == self.first.size:
                 self.first.push(row)

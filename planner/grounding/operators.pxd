@@ -1,12 +1,14 @@
 cimport cython
 
 from planner.grounding.joins cimport Pattern
+from planner.run.meter cimport Meter
 from planner.task.arrays cimport IntList, LongList, Rows, ints_of
 from planner.task.tables cimport TupleTable
 
 @cython.final
 cdef class Atoms:
     cdef readonly int count
+    cdef Meter _meter
     cdef readonly dict first
     cdef readonly list predicates
     cdef readonly IntList predicate, initial, stratum

@@ -14,6 +14,7 @@ class Atoms:
     """
 
     def __init__(self, database: Database, strata: dict[str, int]) -> None:
+        self._meter = database.meter
         self.count = 0
         self.first: dict[str, int] = {}
         self.predicates = list(database.fluents)
@@ -28,6 +29,7 @@ class Atoms:
 
     def _add_table(self, table: TupleTable, predicate: int, initial: int, stratum: int) -> None:
         for row in range(table.count):
+            self._meter.spend(10)
             for k in range(row * table.width, (row + 1) * table.width):
                 self.objects.push(table.items[k])
             self._add(predicate, row < initial, stratum)
