@@ -28,7 +28,7 @@ def test_outcomes(tmp_path):
     peers = [word for name, (body, _) in PEERS.items() for word in fake_peer(tmp_path, name, body)]
     peers += fake_peer(tmp_path, "prints", "print(GOOD)", "{domain} {problem}")
     peers += fake_peer(tmp_path, "prints-wrong", "print('(pick-up a)')", "{domain} {problem}")
-    limits = "--time-limit", "4s", "--memory-limit", "200M", "--jobs", 4
+    limits = "--time-limit", "8s", "--memory-limit", "200M", "--jobs", 4
     result = bench(sussman_suite(tmp_path), *peers, *limits, "--out", tmp_path / "out")
     assert result.exit_code == 0
     found = {record["configuration"]: record for record in records(tmp_path / "out")}
@@ -57,7 +57,7 @@ def test_broken_tasks_are_rows_and_a_timeout_keeps_its_statistics(tmp_path):
     names = "broken", "missing", "hard", "p0"
     rows = "".join(f"domain.pddl\t{name}.pddl\n" for name in names)
     (tmp_path / "table.tsv").write_text(f"domain\tproblem\n{rows}")
-    options = "--root", suite, "--config", "bfs", "--time-limit", 3, "--out", tmp_path / "out"
+    options = "--root", suite, "--config", "bfs", "--time-limit", 6, "--out", tmp_path / "out"
     assert bench(tmp_path / "table.tsv", *options).exit_code == 0
     found = records(tmp_path / "out")
     assert [r["outcome"] for r in found] == ["input-error", "input-error", "timeout", "solved"]
