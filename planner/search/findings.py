@@ -7,7 +7,7 @@ from contextlib import closing
 from functools import partial
 
 from planner.grounding.grounder import Unsolvable
-from planner.search.improvement import Incumbent, improved, shortened
+from planner.search.improvement import Incumbent, improved, second_opinion, shortened
 from planner.search.portfolio import split
 from planner.search.pruning import pruned_by_h2
 from planner.search.registry import Method
@@ -23,8 +23,8 @@ def findings(tools: Toolkit, method: Method) -> Findings:
     jobs = method.jobs if hasattr(os, "fork") else 1
     best = _first_plan(tools, method, jobs)
     yield best
-    if "shortening" in method.techniques and best.plan:
-        for finding in shortened(tools, best.plan):
+    for improve in (second_opinion, shortened) if "shortening" in method.techniques else ():
+        for finding in improve(tools, best.plan) if best.plan else ():
             if finding is not None:
                 yield (best := finding)
     if method.anytime and not best.optimal:

@@ -14,6 +14,7 @@ from planner.task.constants import MAX_COST
 
 _LEAST_SHORTENING_WORK = 2_000_000
 _MOST_SHORTENING_WORK = 100_000_000
+_MOST_SECOND_OPINION_WORK = 40_000_000
 _WEIGHTS_PERCENT = (300, 200, 150, 120, 100)
 _FIRST_ATTEMPT_WORK = 20_000_000
 _FRESH_PLAN_WORK = 5_000_000
@@ -38,6 +39,15 @@ class Incumbent:
             return None
         self.plan, self.cost = plan, self.tools.cost_of(plan)
         return Finding(plan)
+
+
+def second_opinion(tools: Toolkit, plan: list[int]) -> Stream:
+    """A cheaper plan from width search, if it has one soon. It heads for goals and not along
+    relaxed plans, and so is often good where the others are poor."""
+    work = min(max(2 * tools.meter.work, _LEAST_SHORTENING_WORK), _MOST_SECOND_OPINION_WORK)
+    best = Incumbent(tools, plan, lambda: MAX_COST)
+    for finding in for_work(MEMBERS["bfws"].start(tools, 0), work, tools.meter):
+        yield best.offer(finding.plan if finding else None)
 
 
 def shortened(tools: Toolkit, plan: list[int], most_work: int = _MOST_SHORTENING_WORK) -> Stream:
