@@ -1,6 +1,6 @@
 """The search `auto` with only some of its techniques, as a peer for `planner bench`.
 
-    --peer 'NAME=python benchmarks/ablation.py lazy,agenda {domain} {problem} {plan}'
+    --peer 'NAME=.venv/bin/python benchmarks/ablation.py lazy,agenda {domain} {problem} {plan}'
 
 The technique `plain` is lazy search without landmarks or novelty.
 """

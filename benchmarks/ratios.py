@@ -21,8 +21,8 @@ def main(path):
     solved = {name: {r.task: r for r in records if r.is_solved} for name, records in runs.items()}
     first = next(iter(solved.values()))
     for name, mine in solved.items():
-        slowest = max(record.wall_seconds for record in mine.values())
-        largest = max(record.peak_bytes for record in mine.values()) / 2**20
+        slowest = max((record.wall_seconds for record in mine.values()), default=0)
+        largest = max((record.peak_bytes for record in mine.values()), default=0) / 2**20
         print(f"{name}: {len(mine)} of {len(runs[name])}, in {slowest:.1f} s and {largest:.0f} MiB")
         to_known = [r.cost / r.reference_cost for r in mine.values() if r.reference_cost]
         show("cost over the known cost, mean", mean, to_known)
