@@ -27,6 +27,15 @@ DIRECTIVES = {
     "binding": False,
 }
 
+# These speed up calls on Python objects, which the hot loops do not make, and slow the build.
+PYTHON_SHORTCUTS = [
+    "CYTHON_UNPACK_METHODS",
+    "CYTHON_FAST_THREAD_STATE",
+    "CYTHON_USE_DICT_VERSIONS",
+    "CYTHON_USE_PYLONG_INTERNALS",
+    "CYTHON_USE_UNICODE_INTERNALS",
+]
+
 
 class BuildKernels(build_ext):
     def build_extensions(self) -> None:
@@ -36,7 +45,9 @@ class BuildKernels(build_ext):
             return
         if self.compiler.compiler_type == "unix":
             for extension in self.extensions:
-                extension.extra_compile_args = ["-O2", "-g0"]
+                extension.extra_compile_args = ["-O2", "-ftree-vectorize", "-g0"]
+        for extension in self.extensions:
+            extension.define_macros += [(shortcut, "0") for shortcut in PYTHON_SHORTCUTS]
         self.parallel = os.cpu_count()
         super().build_extensions()
 

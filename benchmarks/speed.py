@@ -30,6 +30,11 @@ BLIND_TASKS = """
 barman-opt11-strips depot driverlog elevators-opt08-strips floortile-opt11-strips freecell gripper
 parking-opt11-strips rovers termes-opt18-strips tpp transport-opt08-strips
 """
+LMCUT_TASKS = """
+barman-opt11-strips depot driverlog elevators-opt08-strips floortile-opt11-strips freecell gripper
+parking-opt11-strips pipesworld-notankage rovers scanalyzer-08-strips termes-opt18-strips tpp
+transport-opt08-strips visitall-opt11-strips woodworking-opt08-strips
+"""
 GROUNDING_TASKS = """
 airport data-network-sat18-strips hiking-sat14-strips nomystery-sat11-strips parking-sat14-strips
 pipesworld-tankage rovers satellite scanalyzer-sat11-strips snake-sat18-strips tetris-sat14-strips
@@ -99,6 +104,13 @@ class Comparison:
             rate = stats["evaluated"] / stats["search_seconds"]
             yield "h_FF evaluations a second", name, rate, count / seconds
 
+    def lmcut(self):
+        for name, task in self.tasks("optimal.tsv", LMCUT_TASKS):
+            count, seconds, _ = self.theirs(task, "astar(lmcut())", "Evaluated", GREEDY_SECONDS)
+            stats = self.ours(task, "astar", "lmcut", GREEDY_SECONDS + 1)
+            rate = stats["evaluated"] / stats["search_seconds"]
+            yield "LM-cut evaluations a second", name, rate, count / seconds
+
     def blind(self):
         for name, task in self.tasks("optimal.tsv", BLIND_TASKS):
             count, seconds, peak = self.theirs(task, "astar(blind())", "Expanded", BLIND_SECONDS)
@@ -130,7 +142,7 @@ class Comparison:
 
 
 def main():
-    rows = ["greedy", "blind", "grounding", "startup"]
+    rows = ["greedy", "lmcut", "blind", "grounding", "startup"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("environment", type=Path)

@@ -39,6 +39,7 @@ class Run:
         self._warnings: tuple[Diagnostic, ...] = ()
         self._seconds = {"parse": 0.0, "ground": 0.0, "search": 0.0}
         self._phase_started: float | None = None
+        self._initial_cost = Fraction(0)
         self._tools: Toolkit | None = None
         self._best: Finding | None = None
 
@@ -71,6 +72,13 @@ class Run:
             search_seconds=seconds["search"],
         )
 
+    def lower_bound(self) -> Cost | None:
+        """The cost that no plan is below, as far as the search has proved."""
+        if self._tools is None or self._meter.lower_bound < 0:
+            return None
+        proved = Fraction(self._meter.lower_bound, self._tools.task.cost_scale)
+        return exact_cost(self._initial_cost + proved)
+
     def _initial_h(self) -> Cost | None:
         if self._tools is None or (h := self._tools.initial_h) is None or h == DEAD_END:
             return None
@@ -79,7 +87,7 @@ class Run:
     def _solve(self, problem: Problem) -> PlanResult:
         with self._timed("ground"):
             task = self._ground(problem)
-        self._tools = Toolkit(task, self._meter)
+        self._tools, self._initial_cost = Toolkit(task, self._meter), Fraction(problem.initial_cost)
         self.has_unit_costs = set(task.cost.tolist()) <= {task.cost_scale}
         self.has_unit_costs &= not problem.initial_cost
         checker, message = Checker(problem), ""
@@ -128,6 +136,7 @@ class Run:
             plan=plan,
             cost=verdict.cost,
             optimal=finding.optimal,
+            lower_bound=verdict.cost if finding.optimal else self.lower_bound(),
             makespan=verdict.makespan,
             diagnostics=self._warnings,
             stats=self.statistics(),
@@ -135,7 +144,11 @@ class Run:
 
     def _without_plan(self, status: PlanStatus, message: str) -> PlanResult:
         return PlanResult(
-            status=status, message=message, diagnostics=self._warnings, stats=self.statistics()
+            status=status,
+            lower_bound=None if status == "unsolvable" else self.lower_bound(),
+            message=message,
+            diagnostics=self._warnings,
+            stats=self.statistics(),
         )
 
     @contextmanager

@@ -14,6 +14,7 @@ from planner.task.task import State
 from tests.paths import seeds
 from tests.random_tasks import random_task
 from tests.reference import Reference
+from tests.symmetric_tasks import symmetric_task
 
 FRAGMENTS = {
     "strips": {},
@@ -25,8 +26,8 @@ SEEDS = seeds(40)
 
 
 class Sample:
-    def __init__(self, fragment, seed):
-        self.texts = random_task(seed, **FRAGMENTS[fragment])
+    def __init__(self, texts):
+        self.texts = texts
         self.loaded = planner.load(*self.texts)
         self.problem = self.loaded._problem
         self.reference = Reference(self.problem)
@@ -65,7 +66,9 @@ class Sample:
 
 @cache
 def samples(fragment):
-    return [Sample(fragment, seed) for seed in SEEDS]
+    if fragment == "symmetric":
+        return [Sample(symmetric_task(seed)) for seed in SEEDS]
+    return [Sample(random_task(seed, **FRAGMENTS[fragment])) for seed in SEEDS]
 
 
 def grounded(fragment, **options):

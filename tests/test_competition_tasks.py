@@ -10,7 +10,7 @@ from planner.heuristics.registry import HEURISTICS
 from planner.parsing.reader import read_problem
 from planner.run.budget import Budget
 from planner.run.meter import Meter
-from planner.search.best_first import BestFirst
+from planner.search.astar import AStar
 from planner.search.toolkit import Toolkit
 from tests.paths import DATA, needs_data, table
 
@@ -26,7 +26,7 @@ def test_first_task_of_each_domain(row):
     problem, _ = read_problem(DATA / row["domain"], DATA / row["problem"], Budget())
     meter = Meter(Budget())
     task = ground(Relaxation(problem, meter))
-    search = BestFirst(Toolkit(task, meter), Blind(task, meter), greedy=False)
+    search = AStar(Toolkit(task, meter), Blind(task, meter))
     assert task.actions > 0
     for name, column in (("hmax", "h_max"), ("hadd", "h_add")):
         if row[column]:
@@ -51,3 +51,13 @@ def test_problems_by_a_language_model_get_the_same_verdict(row):
     result = planner.solve(folder / row["domain_file"], folder / row["file"])
     assert result.status == row["fast_downward"]
     assert result.status == "solved" or result.message.startswith("The goal `(")
+
+
+@pytest.mark.parametrize(
+    "row",
+    [row for row in table("suites/optimal.tsv") if float(row["lmcut_seconds"] or 99) < 2],
+    ids=lambda row: row["problem"],
+)
+def test_optimal_costs(row):
+    result = planner.solve(DATA / row["domain"], DATA / row["problem"], optimal=True)
+    assert (result.cost, result.optimal) == (int(row["optimal_cost"]), True)

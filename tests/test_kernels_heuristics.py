@@ -23,7 +23,7 @@ def evaluator(name, task):
     return evaluate
 
 
-@pytest.mark.parametrize("fragment", FRAGMENTS)
+@pytest.mark.parametrize("fragment", [*FRAGMENTS, "symmetric"])
 @pytest.mark.parametrize("name", HEURISTICS)
 def test_goals_dead_ends_and_admissibility(name, fragment):
     for sample, task in grounded(fragment):

@@ -11,7 +11,7 @@ from planner.heuristics.base import Heuristic
 from planner.heuristics.registry import HEURISTICS
 from planner.run.budget import Budget
 from planner.run.meter import Meter
-from planner.search.best_first import BestFirst
+from planner.search.astar import AStar
 from planner.search.open_list import OpenList
 from planner.search.registry import SEARCHES
 from planner.search.toolkit import Toolkit
@@ -59,7 +59,7 @@ def test_astar_reopens_under_an_inconsistent_heuristic():
             meter = Meter(Budget())
             heuristic = Erratic(task, meter)
             heuristic.values = {state: h for state, h in exact.items() if rng.random() < 0.4}
-            search = BestFirst(Toolkit(task, meter), heuristic, greedy=False)
+            search = AStar(Toolkit(task, meter), heuristic)
             assert search.advance(10**9)
             assert sum(task.cost.items[a] for a in search.plan) == sample.optimum * task.cost_scale
 

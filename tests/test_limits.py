@@ -44,6 +44,24 @@ def test_limits_stop_grounding_and_search(tmp_path, limit, code, status):
     assert record["stats"]["search_seconds"] > 0
 
 
+@pytest.mark.parametrize("options", [["--optimal"], ["--optimal", "--jobs", "2"], BLIND])
+def test_a_limit_reports_the_lower_bound(tmp_path, options):
+    """Each of the 150 blocks is lifted and set down, so 300 is the optimum."""
+    task = write_task(tmp_path, BLOCKS.read_text(), reversed_tower(150))
+    command = [*PLANNER, "plan", *task, *options, "--json", "--time-limit", "3"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    record = json.loads(done.stdout)
+    assert 0 < record["lower_bound"] <= 300
+    assert record["optimal"] or f"No plan costs less than {record['lower_bound']}." in done.stderr
+
+
+def test_a_search_that_proves_nothing_gives_no_lower_bound():
+    assert (
+        planner.solve(BLOCKS, reversed_tower(5), search="astar", heuristic="hadd").lower_bound
+        is None
+    )
+
+
 def test_the_time_limit_stops_parsing():
     result = planner.solve(BLOCKS, reversed_tower(20_000), time_limit=1e-6)
     assert (result.status, result.stats.ground_seconds) == ("timeout", 0)
@@ -56,7 +74,7 @@ def test_a_terminal_shows_progress_and_ctrl_c_stops_the_search(tmp_path):
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=terminal) as process:
         os.close(terminal)
         shown = b""
-        while b"Searching" not in shown:
+        while b"lower bound" not in shown:
             shown += os.read(screen, 1000)
         process.send_signal(signal.SIGINT)
         record = json.loads(process.communicate()[0])

@@ -22,7 +22,7 @@ from planner.parsing.reader import read_problem
 from planner.run.budget import Budget, LimitReached
 from planner.run.build import IS_COMPILED, WHY_INTERPRETED
 from planner.run.files import replace_file
-from planner.run.results import PlanResult, Statistics
+from planner.run.results import Cost, PlanResult, Statistics
 from planner.search.registry import SEARCHES, Method, OptionError
 from planner.solving import Run
 
@@ -159,11 +159,14 @@ def _as_main_job() -> Iterator[None]:
 
 
 def _plan_text(result: PlanResult, has_unit_costs: bool) -> str:
-    if result.plan is None:
+    if result.plan is None or result.cost is None:
         return ""
-    cost = f"{result.cost:f}" if not isinstance(result.cost, int) else result.cost
-    footer = f"; cost = {cost} ({'unit' if has_unit_costs else 'general'} cost)"
+    footer = f"; cost = {_digits(result.cost)} ({'unit' if has_unit_costs else 'general'} cost)"
     return "".join(f"{line}\n" for line in [*result.plan, footer])
+
+
+def _digits(cost: Cost) -> str:
+    return str(cost) if isinstance(cost, int) else f"{cost:f}"
 
 
 def _summary(result: PlanResult, verbose: bool) -> str:
@@ -174,6 +177,8 @@ def _summary(result: PlanResult, verbose: bool) -> str:
         verdict = f"{result.message} {verdict}".lstrip()
     else:
         verdict = ("There is no plan. " if result.status == "unsolvable" else "") + result.message
+    if result.lower_bound is not None and not result.optimal:
+        verdict += f" No plan costs less than {_digits(result.lower_bound)}."
     if verbose or result.status not in ("solved", "unsolvable"):
         return "\n".join([verdict, *_statistics_lines(stats)])
     seconds = stats.parse_seconds + stats.ground_seconds + stats.search_seconds

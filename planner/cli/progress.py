@@ -29,6 +29,7 @@ def live_progress(run: Run, budget: Budget, wanted: bool) -> Iterator[None]:
         if run.phase == "search":
             stats = run.statistics()
             line += f": {stats.expanded:,} expanded, {stats.generated:,} generated"
+            line += "" if (bound := run.lower_bound()) is None else f", lower bound {bound}"
             line += "" if run.best_cost is None else f", best cost {run.best_cost}"
         click.echo(_CLEAR_LINE + line[: shutil.get_terminal_size().columns - 1], err=True, nl=False)
 

@@ -45,8 +45,9 @@ class H2Pruning:
         self._grew = True
         while self._grew:
             self._grew = False
+            self._round += 1
             for action in range(len(used)):
-                if self.alive[action] and self._can_start(sources, action):
+                if self._is_due(sources, action) and self._can_start(sources, action):
                     used[action] = 1
                     self._progress(targets, action)
         learnt = False
@@ -98,6 +99,8 @@ class H2Pruning:
             self._reached[word] = 0
         for word in range(self._words):
             self._ever[word] = 0
+        self._round = 1
+        self._grown_in = ints(self._task.facts, 0)  # the last round in which a row gained a bit
         if forward:
             self._fill(0)
             for k in range(self._task.initial.size):
@@ -108,6 +111,18 @@ class H2Pruning:
         for fact in range(self._task.facts):
             if self._has(fact):
                 self._reach_pairs(fact)
+
+    def _is_due(self, sources: Rows, action: int) -> bool:
+        """Whether its sources are reached, and one may have new partners since its last turn."""
+        if not self.alive[action]:
+            return False
+        self._meter.spend(5)
+        newest = self._round if sources.length(action) == 0 else 0
+        for k in range(sources.start[action], sources.start[action + 1]):
+            if self._grown_in[sources.items[k]] == 0:
+                return False
+            newest = max(newest, self._grown_in[sources.items[k]])
+        return newest >= self._round - 1
 
     def _can_start(self, sources: Rows, action: int) -> bool:
         """Whether the sources are reached pair by pair. Leaves in hand what goes with them."""
@@ -143,24 +158,21 @@ class H2Pruning:
             new = self._set[word] & self._allowed[first + word] & ~self._reached[first + word]
             if new:
                 self._grew = True
+                self._grown_in[fact] = self._round
                 self._reached[first + word] |= new
-                for bit in range(31):
-                    if new >> bit & 1 and 31 * word + bit < self._task.facts:
-                        self._reached[(31 * word + bit) * self._words + fact // 31] |= (
-                            1 << fact % 31
-                        )
+                for other in range(31 * word, min(31 * word + 31, self._task.facts)):
+                    if new >> (other - 31 * word) & 1:
+                        self._grown_in[other] = self._round
+                        self._reached[other * self._words + fact // 31] |= 1 << fact % 31
 
     def _restrict(self, facts: Rows, row: int, to_allowed: bool) -> None:
         """Keep in hand what is allowed with each fact of a row, or else reached along with it."""
-        self._meter.spend(5 + facts.length(row) * self._words // 2)
+        self._meter.spend(5 + facts.length(row) * self._words // 6)
+        pairs, in_hand = self._allowed if to_allowed else self._reached, self._set
         for k in range(facts.start[row], facts.start[row + 1]):
             first = facts.items[k] * self._words
-            if to_allowed:
-                for word in range(self._words):
-                    self._set[word] &= self._allowed[first + word]
-            else:
-                for word in range(self._words):
-                    self._set[word] &= self._reached[first + word]
+            for word in range(self._words):
+                in_hand[word] &= pairs[first + word]
 
     def _mark_changed(self, action: int) -> None:
         effect = self._task.effect

@@ -9,7 +9,7 @@ class Heuristic:
 
     The estimate is at most MAX_ESTIMATE, or DEAD_END if the goal is provably out of reach. A
     subclass overrides `evaluate` and charges its work to the meter. It needs a `.pxd` file only to
-    be compiled.
+    be compiled. The other two methods let a heuristic save work under A*.
     """
 
     def __init__(self, task: Task, meter: Meter) -> None:
@@ -18,3 +18,11 @@ class Heuristic:
 
     def evaluate(self, state: State) -> int:
         raise NotImplementedError
+
+    def revise(self, state: State, estimate: int) -> int:
+        """Called before a state is expanded. A higher estimate sends it back to the open list."""
+        return estimate
+
+    def evaluate_successor(self, state: State, action: int) -> int:
+        """An estimate for the state that an action leads to from the one last revised."""
+        return self.evaluate(state)

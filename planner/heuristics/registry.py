@@ -1,27 +1,32 @@
 """The heuristics on offer. The tests run over this table."""
 
-from collections.abc import Callable
+from importlib import import_module
 from typing import NamedTuple
 
 from planner.heuristics.base import Heuristic
-from planner.heuristics.blind import Blind
-from planner.heuristics.goal_count import GoalCount
-from planner.heuristics.hadd import HAdd
-from planner.heuristics.hff import HFF
-from planner.heuristics.hmax import HMax
 from planner.run.meter import Meter
 from planner.task.task import Task
 
 
 class HeuristicEntry(NamedTuple):
-    create: Callable[[Task, Meter], Heuristic]
+    """Names a class in this package, which is imported only when it is used."""
+
+    module: str
+    class_name: str
     admissible: bool
+
+    def create(self, task: Task, meter: Meter) -> Heuristic:
+        module = import_module(f"planner.heuristics.{self.module}")
+        heuristic: Heuristic = getattr(module, self.class_name)(task, meter)
+        return heuristic
 
 
 HEURISTICS = {
-    "blind": HeuristicEntry(Blind, admissible=True),
-    "goalcount": HeuristicEntry(GoalCount, admissible=False),
-    "hmax": HeuristicEntry(HMax, admissible=True),
-    "hadd": HeuristicEntry(HAdd, admissible=False),
-    "hff": HeuristicEntry(HFF, admissible=False),
+    "blind": HeuristicEntry("blind", "Blind", admissible=True),
+    "goalcount": HeuristicEntry("goal_count", "GoalCount", admissible=False),
+    "hmax": HeuristicEntry("hmax", "HMax", admissible=True),
+    "hadd": HeuristicEntry("hadd", "HAdd", admissible=False),
+    "hff": HeuristicEntry("hff", "HFF", admissible=False),
+    "lmcut": HeuristicEntry("lmcut", "LandmarkCut", admissible=True),
+    "scp": HeuristicEntry("scp", "SaturatedDatabases", admissible=True),
 }

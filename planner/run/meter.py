@@ -18,6 +18,7 @@ class Meter:
         self.expanded = 0
         self.evaluated = 0
         self.generated = 0
+        self.lower_bound = -1  # on the scaled cost of a plan, once a search has proved one
         self._next_poll = 0
 
     def spend(self, work: int) -> None:

@@ -45,6 +45,7 @@ class PlanResult:
     plan: list[str] | None = None
     cost: Cost | None = None
     optimal: bool = False
+    lower_bound: Cost | None = None  # no plan costs less
     makespan: int | None = None
     message: str = ""
     diagnostics: tuple[Diagnostic, ...] = ()

@@ -3,12 +3,10 @@
 from collections.abc import Callable
 from itertools import count
 
-from planner.heuristics.hmax import HMax
-from planner.search.best_first import BestFirst
 from planner.search.portfolio import MEMBERS
 from planner.search.shortening import ActionElimination, Neighbourhood
 from planner.search.toolkit import Toolkit
-from planner.search.turns import SLICE, Finding, Stream, for_work, in_turns, stream_of
+from planner.search.turns import SLICE, Finding, Stream, for_work, in_turns
 from planner.search.weighted import LazyWeighted
 from planner.task.constants import MAX_COST
 
@@ -19,6 +17,7 @@ _WEIGHTS_PERCENT = (300, 200, 150, 120, 100)
 _FIRST_ATTEMPT_WORK = 20_000_000
 _FRESH_PLAN_WORK = 5_000_000
 _WIDTH_WORK = 100_000_000
+_PROOF = ("lmcut", "scp", "symmetry", "stubborn")  # h2 has pruned the task already
 
 
 class Incumbent:
@@ -65,8 +64,10 @@ def shortened(tools: Toolkit, plan: list[int], most_work: int = _MOST_SHORTENING
 
 def improved(best: Incumbent, seed: int, job: int) -> Stream:
     """One job's part of the search for ever better plans, and for the proof that there is none."""
+    from planner.search.optimal import optimal
+
     seeded = [(_restarts(best, seed + job), 4), (_fresh_plans(best, seed + job), 2)]
-    fixed = [(_local_search(best), 1), (_proof(best.tools), 1)]
+    fixed = [(_local_search(best), 1), (optimal(best.tools, _PROOF), 1)]
     mine = seeded + fixed if job == 0 else seeded
     return in_turns(mine, best.tools.meter)
 
@@ -121,8 +122,3 @@ def _fresh_plans(best: Incumbent, seed: int) -> Stream:
                     yield best.offer(shorter.plan if shorter else None)
                 break
             yield None
-
-
-def _proof(tools: Toolkit) -> Stream:
-    search = BestFirst(tools, HMax(tools.task, tools.meter), greedy=False)
-    yield from stream_of(search, optimal=True)

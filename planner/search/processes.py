@@ -13,7 +13,8 @@ from planner.run.meter import Meter
 from planner.search.turns import Finding, Stream
 
 _SECONDS_BETWEEN_POLLS = 0.02
-_COUNTERS = ("work", "expanded", "evaluated", "generated")
+# The changes in these add up. Only one process ever raises the lower bound.
+_COUNTERS = ("work", "expanded", "evaluated", "generated", "lower_bound")
 
 
 def in_processes(

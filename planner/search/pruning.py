@@ -3,10 +3,11 @@
 from planner.grounding.h2 import H2Pruning
 from planner.search.toolkit import Toolkit
 from planner.search.turns import Stream
+from planner.task.task import Task
 
-_MOST_CELLS = 30_000_000  # facts times actions, and facts squared
+_MOST_CELLS = 30_000_000
 _MOST_PASSES = 6
-_WORTH_A_RESTART = 0.9  # the share of the actions that is left
+_WORTH_A_RESTART = 0.9
 _NOTE = "It left out the actions that h2 mutexes rule out of every plan."
 
 
@@ -32,16 +33,23 @@ class PrunedTask:
             yield finding
 
 
-def pruned_by_h2(tools: Toolkit) -> PrunedTask | None:
-    """None if h2 does not apply, would be slow, or removes little."""
+def h2_cells(task: Task) -> int:
+    """A measure of the work and the memory that h2 takes."""
+    return task.facts * max(task.facts, task.actions)
+
+
+def pruned_by_h2(
+    tools: Toolkit, most_cells: int = _MOST_CELLS, most_left: float = _WORTH_A_RESTART
+) -> PrunedTask | None:
+    """None if h2 does not apply, would be slow, or leaves too great a share of the actions."""
     task = tools.task
-    if not task.is_strips() or task.facts * max(task.facts, task.actions) > _MOST_CELLS:
+    if not task.is_strips() or h2_cells(task) > most_cells:
         return None
     pruning = H2Pruning(task, tools.meter)
     for number in range(_MOST_PASSES):
         if not pruning.run_pass(number % 2 == 0) and number:
             break
     kept = pruning.survivors()
-    if kept.size >= _WORTH_A_RESTART * task.actions:
+    if kept.size >= most_left * task.actions:
         return None
     return PrunedTask(kept.tolist(), Toolkit(task.restricted(kept), tools.meter))

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterable
 from typing import Literal, NamedTuple
 
+from planner.heuristics.base import Heuristic
 from planner.heuristics.registry import HEURISTICS
-from planner.search.best_first import BestFirst
 from planner.search.breadth_first import BreadthFirst
+from planner.search.greedy import Greedy
 from planner.search.portfolio import MEMBERS, TECHNIQUES, portfolio
 from planner.search.toolkit import Toolkit
 from planner.search.turns import Stream, stream_of
@@ -30,18 +31,31 @@ def _breadth_first(tools: Toolkit, method: "Method") -> Stream:
     return stream_of(BreadthFirst(tools), method.proves_optimal(tools.task))
 
 
-def _best_first(tools: Toolkit, method: "Method") -> Stream:
-    assert method.heuristic is not None
-    heuristic = HEURISTICS[method.heuristic].create(tools.task, tools.meter)
-    search = BestFirst(tools, heuristic, greedy=method.search == "gbfs")
-    return stream_of(search, method.proves_optimal(tools.task))
+def _greedy(tools: Toolkit, method: "Method") -> Stream:
+    return stream_of(Greedy(tools, method.create_heuristic(tools)))
+
+
+def _astar(tools: Toolkit, method: "Method") -> Stream:
+    from planner.search.astar import AStar
+    from planner.search.optimal import proving
+
+    search = AStar(tools, method.create_heuristic(tools))
+    return proving(search) if method.proves_optimal(tools.task) else stream_of(search)
+
+
+def _auto(tools: Toolkit, method: "Method") -> Stream:
+    if not method.must_be_optimal:
+        return _portfolio(tools, method)
+    from planner.search.optimal import optimal
+
+    return optimal(tools)
 
 
 SEARCHES = {
-    "auto": SearchEntry(_portfolio),
+    "auto": SearchEntry(_auto, None, "cost"),
     "bfs": SearchEntry(_breadth_first, None, "length"),
-    "gbfs": SearchEntry(_best_first, "hff"),
-    "astar": SearchEntry(_best_first, "hmax", "cost"),
+    "gbfs": SearchEntry(_greedy, "hff"),
+    "astar": SearchEntry(_astar, "hmax", "cost"),
     **{name: SearchEntry(_portfolio) for name in MEMBERS},
 }
 
@@ -73,7 +87,7 @@ class Method(NamedTuple):
         search = _known("search", search, SEARCHES)
         if heuristic is not None:
             heuristic = _known("heuristic", heuristic, HEURISTICS)
-        if search == "auto" and (optimal or heuristic):
+        if search == "auto" and heuristic:
             search = "astar" if optimal else "gbfs"
         entry = SEARCHES[search]
         if heuristic and not entry.default_heuristic:
@@ -82,7 +96,7 @@ class Method(NamedTuple):
             raise OptionError("optimal and anytime do not go together")
         if not 1 <= jobs <= MOST_JOBS:
             raise OptionError(f"jobs must be from 1 to {MOST_JOBS}")
-        techniques = (*TECHNIQUES, "shortening") if search == "auto" else ()
+        techniques = (*TECHNIQUES, "shortening") if search == "auto" and not optimal else ()
         techniques += (search,) if search in MEMBERS else ()
         heuristic = heuristic or entry.default_heuristic
         method = Method(search, heuristic, optimal, anytime, jobs, seed, techniques)
@@ -91,6 +105,10 @@ class Method(NamedTuple):
         if optimal and not method._is_admissible():
             raise OptionError(f"{heuristic} is not admissible, so it cannot prove a plan optimal")
         return method
+
+    def create_heuristic(self, tools: Toolkit) -> Heuristic:
+        assert self.heuristic is not None
+        return HEURISTICS[self.heuristic].create(tools.task, tools.meter)
 
     def _is_admissible(self) -> bool:
         return self.heuristic is None or HEURISTICS[self.heuristic].admissible

@@ -30,6 +30,7 @@ cdef class Rows(IntList):
     cdef void _insertion_sort(self, int first) noexcept
     cdef void push_row(self, Rows source, int row)
     cdef void copy_row(self, Rows source, int row)
+    cdef void clear(self) noexcept
     cdef int pending(self) noexcept
     cdef void discard_pending(self) noexcept
     cpdef int length(self, int row) noexcept

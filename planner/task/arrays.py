@@ -139,6 +139,9 @@ class Rows(IntList):
         self.push_row(source, row)
         self.end_row()
 
+    def clear(self) -> None:
+        self.size = self.count = 0
+
     def pending(self) -> int:
         """The number of items pushed since the last row ended."""
         return self.size - self.start[self.count]

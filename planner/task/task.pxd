@@ -22,3 +22,4 @@ cdef class Task:
     cpdef bint is_goal(self, State state) noexcept
     cdef bint holds(self, State state, int fact) noexcept
     cdef bint satisfies(self, State state, Rows conditions, int row) noexcept
+    cpdef bint is_consistent(self, Rows conditions, int row) noexcept

@@ -94,6 +94,14 @@ class Task:
                 return False
         return True
 
+    def is_consistent(self, conditions: Rows, row: int) -> bool:
+        """Whether a condition has at most one fact of each variable."""
+        variable_of = self.variable_of
+        for k in range(conditions.start[row] + 1, conditions.start[row + 1]):
+            if variable_of.items[conditions.items[k - 1]] == variable_of.items[conditions.items[k]]:
+                return False
+        return True
+
 
 def _renumbered(name: Callable[[int], str], kept: list[int], action: int) -> str:
     return name(kept[action])

@@ -1,0 +1,103 @@
+"""A* (Hart, Nilsson and Raphael 1968)."""
+
+from planner.heuristics.base import Heuristic
+from planner.search.base import Search
+from planner.search.open_list import OpenList
+from planner.search.orbits import Orbits
+from planner.search.stubborn import StubbornSets
+from planner.search.toolkit import Toolkit
+from planner.task.arrays import IntList, LongList
+from planner.task.constants import DEAD_END, MAX_COST
+
+
+class AStar(Search):
+    """Expands nodes by least g + h and then by least h, and tests for the goal on expansion.
+
+    A node goes back into the open list when a cheaper path to it is found, or its heuristic revises
+    it upward. The older entry stays, and is known by its out-of-date key. With an admissible
+    heuristic, no plan costs less than `bound`, the highest key so far.
+    """
+
+    def __init__(
+        self,
+        tools: Toolkit,
+        heuristic: Heuristic,
+        orbits: Orbits | None = None,
+        stubborn: StubbornSets | None = None,
+    ) -> None:
+        Search.__init__(self, tools)
+        self._heuristic = heuristic
+        self._orbits = orbits
+        self._stubborn = stubborn
+        self._simulator = tools.simulator
+        self._open = OpenList(tools.meter)
+        self._g = LongList()
+        self._h = IntList()
+        self._add_node(0, heuristic.evaluate(self.state))
+        self.bound = 0
+        if tools.initial_h is None:
+            tools.initial_h = self._h.items[0]
+
+    def step(self) -> None:
+        if not self._open.size:
+            self.finished = True
+            return
+        node = self._open.pop()
+        g, h = self._g.items[node], self._h.items[node]
+        if g + h != self._open.major:
+            return
+        self.bound = max(self.bound, g + h)
+        self.states.load(node, self.state)
+        if self.task.is_goal(self.state):
+            self.succeed(node)
+            if self._orbits is not None:
+                self.plan = self._orbits.unwound(self.path_to(node))
+            return
+        if g > MAX_COST:
+            raise OverflowError("the cost of a path has passed 2^60")
+        self._h.items[node] = self._heuristic.revise(self.state, h)
+        if self._h.items[node] > h:
+            self._enqueue(node)
+        else:
+            self._expand(node, g)
+
+    def _expand(self, node: int, g: int) -> None:
+        self.meter.expanded += 1
+        self.successors.collect(self.state, self.applicable)
+        if self._stubborn is not None and self._stubborn.is_on:
+            self._stubborn.prune(self.state, self.applicable)
+        for k in range(self.applicable.size):
+            action = self.applicable.items[k]
+            child = self._successor(node, action)
+            child_g = g + self.task.cost.items[action]
+            if child == self.parent.size:
+                self.parent.push(node)
+                self.action.push(action)
+                self._simulator.apply(self.state, action)
+                self._add_node(child_g, self._heuristic.evaluate_successor(self.state, action))
+                self._simulator.undo(self.state)
+            elif child_g < self._g.items[child]:
+                self.parent.items[child] = node
+                self.action.items[child] = action
+                self._g.items[child] = child_g
+                self._enqueue(child)
+
+    def _successor(self, node: int, action: int) -> int:
+        if self._orbits is None:
+            return self.states.successor(node, self.state, action)
+        self.meter.generated += 1
+        self.child.copy_from(self.state)
+        self._simulator.apply(self.child, action)
+        self._orbits.canonicalise(self.child)
+        return self.states.insert(self.child)
+
+    def _add_node(self, g: int, h: int) -> None:
+        self.meter.evaluated += 1
+        self._g.push(g)
+        self._h.push(h)
+        self._enqueue(self._h.size - 1)
+
+    def _enqueue(self, node: int) -> None:
+        h = self._h.items[node]
+        if h != DEAD_END:
+            self._open.push(self._g.items[node] + h, h, node)

@@ -1,0 +1,92 @@
+"""The search behind `--optimal`: A* with several heuristics in a race, on a simplified task."""
+
+from bisect import bisect_right
+from collections.abc import Collection
+
+from planner.heuristics.registry import HEURISTICS
+from planner.search.astar import AStar
+from planner.search.automorphisms import generators
+from planner.search.orbits import Orbits
+from planner.search.pruning import h2_cells, pruned_by_h2
+from planner.search.stubborn import StubbornSets
+from planner.search.toolkit import Toolkit
+from planner.search.turns import Stream, for_work, stream_of
+
+TECHNIQUES = ("lmcut", "scp", "h2", "symmetry", "stubborn")
+
+_HEAD_START = 5_000_000
+_MOST_H2_CELLS = 500_000_000
+_LEAST_SYMMETRY_WORK = 50_000_000
+_LEADER_SHARE = 5
+
+
+def proving(search: AStar) -> Stream:
+    """The stream of an A* with an admissible heuristic, which keeps the run's lower bound."""
+    for finding in stream_of(search, optimal=True):
+        search.meter.lower_bound = max(search.meter.lower_bound, search.bound)
+        yield finding
+
+
+class Contestant:
+    """One A*, and the work that it had done each time that its lower bound rose."""
+
+    def __init__(self, search: AStar) -> None:
+        self.stream = proving(search)
+        self.work = 0
+        self._search = search
+        self._works, self._bounds = [0], [0]
+
+    def charge(self, work: int) -> None:
+        self.work += work + 1
+        if self._search.bound > self._bounds[-1]:
+            self._works.append(self.work)
+            self._bounds.append(self._search.bound)
+
+    def standing_at(self, work: int) -> tuple[int, int]:
+        """Higher is better: the bound that it had after this much work, and how early."""
+        rise = bisect_right(self._works, work) - 1
+        return self._bounds[rise], -self._works[rise]
+
+
+def optimal(tools: Toolkit, techniques: Collection[str] = TECHNIQUES) -> Stream:
+    """The race starts on the task as it is. Only once it has run for a fair part of what h2 and
+    symmetry would cost are they worked out, and if they find anything it starts again."""
+    task, meter = tools.task, tools.meter
+    race = _race(tools, None, techniques)
+    if task.is_strips():
+        use_h2 = "h2" in techniques and h2_cells(task) <= _MOST_H2_CELLS
+        wait = max(_HEAD_START, h2_cells(task) if use_h2 else 100 * task.actions)
+        yield from for_work(race, wait, meter)
+        pruned = pruned_by_h2(tools, _MOST_H2_CELLS, 1.0) if use_h2 else None
+        smaller = pruned.tools if pruned else tools
+        work = max(_LEAST_SYMMETRY_WORK, wait) if "symmetry" in techniques else 0
+        symmetries = generators(smaller.task, meter, work)
+        if pruned or symmetries:
+            race = _race(smaller, Orbits(smaller, symmetries) if symmetries else None, techniques)
+            race = pruned.translated(race) if pruned else race
+    yield from race
+
+
+def _race(tools: Toolkit, orbits: Orbits | None, techniques: Collection[str]) -> Stream:
+    """The search that has the best lower bound for equal work gets most of the turns."""
+    task, meter = tools.task, tools.meter
+    names = [name for name in ("lmcut", "scp") if name in techniques]
+    if not (names and task.is_strips()):
+        names.append("blind")  # the others may see little of conditional effects and axioms
+    field = []
+    for name in names:
+        stubborn = (
+            StubbornSets(task, meter) if "stubborn" in techniques and task.is_strips() else None
+        )
+        heuristic = HEURISTICS[name].create(task, meter)
+        field.append(Contestant(AStar(tools, heuristic, orbits, stubborn)))
+    while True:
+        least = min(each.work for each in field)
+        leader = max(field, key=lambda each: each.standing_at(least))
+        turn = min(field, key=lambda each: each.work / (_LEADER_SHARE if each is leader else 1))
+        before = meter.work
+        finding = next(turn.stream)
+        turn.charge(meter.work - before)
+        yield finding
+        if finding is not None:
+            return
