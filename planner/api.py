@@ -27,6 +27,7 @@ class SolveOptions(TypedDict, total=False):
     heuristic: str | None
     optimal: bool
     anytime: bool
+    parallel: bool
     jobs: int
     seed: int
     time_limit: float | str | None

@@ -13,11 +13,12 @@ from planner.parsing.plan_reader import read_plan
 from planner.run.budget import Budget, LimitReached
 from planner.run.diagnostics import Diagnostic, InputError
 from planner.run.meter import Meter
-from planner.run.results import Cost, PlanResult, PlanStatus, Statistics, exact_cost
+from planner.run.results import Cost, PlanResult, PlanStatus, Statistics, exact_cost, stamped
+from planner.run.trace import Trace
 from planner.search.findings import findings
 from planner.search.registry import Method
 from planner.search.toolkit import Toolkit
-from planner.search.turns import Finding
+from planner.search.turns import Finding, GaveUp
 from planner.task.constants import DEAD_END
 from planner.task.task import Task
 from planner.validation.checker import Checker
@@ -28,14 +29,14 @@ Reader = Callable[[Budget], tuple[Problem, tuple[Diagnostic, ...]]]
 class Run:
     """Holds the state of a run, so that its statistics can be read at any moment."""
 
-    def __init__(self, method: Method, budget: Budget) -> None:
+    def __init__(self, method: Method, budget: Budget, trace: Trace | None = None) -> None:
         self.phase = "parse"
         self.has_unit_costs = True
         self.best_cost: Cost | None = None  # of an anytime run
         self.on_better_plan: Callable[[PlanResult], None] | None = None
         self._method = method
         self._budget = budget
-        self._meter = Meter(budget)
+        self._meter = Meter(budget, trace)
         self._warnings: tuple[Diagnostic, ...] = ()
         self._seconds = {"parse": 0.0, "ground": 0.0, "search": 0.0}
         self._phase_started: float | None = None
@@ -50,6 +51,8 @@ class Run:
             return self._solve(problem)
         except Unsolvable as reason:
             return self._without_plan("unsolvable", str(reason))
+        except GaveUp as reason:
+            return self._without_plan("gave-up", str(reason))
         except LimitReached as limit:
             return self._without_plan(limit.status, str(limit))
         except MemoryError:
@@ -95,6 +98,7 @@ class Run:
             with self._timed("search"), closing(findings(self._tools, self._method)) as better:
                 for finding in better:
                     self._best = finding
+                    self._meter.trace.line(f"Found a plan of length {len(finding.plan or ())}.")
                     if self._method.anytime:
                         self._announce(self._checked(problem, checker, finding))
         except (LimitReached, MemoryError, OverflowError) as stop:
@@ -116,7 +120,7 @@ class Run:
     def _ground(self, problem: Problem) -> Task:
         relaxation = Relaxation(problem, self._meter)
         self._warnings += tuple(relaxation.undefined_costs())
-        return ground(relaxation)
+        return ground(relaxation, strips_for=self._method.strips_user)
 
     def _checked(self, problem: Problem, checker: Checker, finding: Finding) -> PlanResult:
         """The result for a plan, once the checker has read it back from text and agreed.
@@ -126,18 +130,22 @@ class Run:
         assert self._tools is not None and finding.plan is not None
         task = self._tools.task
         plan = [task.action_name(action) for action in finding.plan]
-        steps = read_plan(Source("<plan>", "\n".join(plan)), problem.domain.actions)
+        steps = read_plan(
+            Source("<plan>", "\n".join(stamped(plan, finding.times))), problem.domain.actions
+        )
         verdict = checker.check(steps, Budget())
         cost = Fraction(self._tools.cost_of(finding.plan), task.cost_scale)
         if verdict.cost != exact_cost(problem.initial_cost + cost):
             raise RuntimeError(f"the checker refused the plan, or its cost: {verdict.message}")
+        is_cheapest = finding.optimal and finding.times is None
         return PlanResult(
             status="solved",
             plan=plan,
             cost=verdict.cost,
             optimal=finding.optimal,
-            lower_bound=verdict.cost if finding.optimal else self.lower_bound(),
+            lower_bound=verdict.cost if is_cheapest else self.lower_bound(),
             makespan=verdict.makespan,
+            times=finding.times,
             diagnostics=self._warnings,
             stats=self.statistics(),
         )

@@ -7,11 +7,13 @@ from fractions import Fraction
 
 import pytest
 
+import planner
 from planner.heuristics.base import Heuristic
 from planner.heuristics.registry import HEURISTICS
 from planner.run.budget import Budget
 from planner.run.meter import Meter
 from planner.search.astar import AStar
+from planner.search.deepening import IterativeDeepening
 from planner.search.open_list import OpenList
 from planner.search.registry import SEARCHES
 from planner.search.toolkit import Toolkit
@@ -25,7 +27,15 @@ METHODS += [(search, heuristic) for search in ("gbfs", "astar") for heuristic in
 @pytest.mark.parametrize(("search", "heuristic"), METHODS)
 def test_plans_are_valid_and_claims_are_true(search, heuristic, fragment):
     for sample in samples(fragment):
-        result = sample.loaded.solve(search=search, heuristic=heuristic)
+        try:
+            result = sample.loaded.solve(search=search, heuristic=heuristic)
+        except planner.InputError as refusal:
+            assert SEARCHES[search].strips_only and fragment in ("adl", "derived")
+            assert refusal.status == "unsupported" and f"{search} cannot handle" in str(refusal)
+            continue
+        if result.status == "gave-up":
+            assert not SEARCHES[search].complete
+            continue
         if sample.optimum == math.inf:
             assert result.status == "unsolvable"
             assert result.message
@@ -35,8 +45,37 @@ def test_plans_are_valid_and_claims_are_true(search, heuristic, fragment):
             assert Fraction(result.cost) == sample.problem.initial_cost + sample.optimum
         if search == "astar":
             assert result.optimal == HEURISTICS[heuristic or "hmax"].admissible
-        if search == "bfs" and not sample.problem.minimises_cost:
-            assert result.optimal
+        if SEARCHES[search].minimises == "length":
+            assert result.optimal or sample.problem.minimises_cost
+            assert len(result.plan) == fewest_steps(sample)
+
+
+def fewest_steps(sample):
+    layer, steps = {sample.reference.initial}, 0
+    while not any(map(sample.reference.is_goal, layer)):
+        layer = {after for state in layer for _, _, after in sample.graph[state]}
+        steps += 1
+    return steps
+
+
+@pytest.mark.parametrize("cells", [0, 60])
+def test_deepening_with_little_or_no_table(cells):
+    for sample, task in grounded("costs") + grounded("symmetric"):
+        if len(sample.graph) < 8 or (sample.optimum < math.inf and fewest_steps(sample) < 5):
+            search = IterativeDeepening(Toolkit(task, Meter(Budget())), cells)
+            assert search.advance(10**10)
+            assert search.states.count() <= max(1, cells // 10)
+            if sample.optimum == math.inf:
+                assert search.plan is None
+            else:
+                assert sample.reference.verdict(list(map(task.action_name, search.plan)))[0]
+                assert len(search.plan) == fewest_steps(sample)
+
+
+def test_goal_stack_seldom_gives_up_on_a_task_that_has_a_plan():
+    solvable = [s for s in samples("costs") + samples("symmetric") if s.optimum < math.inf]
+    solved = [s for s in solvable if s.loaded.solve(search="goal-stack").status == "solved"]
+    assert len(solved) > 0.8 * len(solvable)
 
 
 class Erratic(Heuristic):
@@ -75,3 +114,5 @@ def test_open_list_is_a_stable_priority_queue():
             major, _, expected = heapq.heappop(heap)
             assert (open_list.pop(), open_list.major) == (expected, major)
         assert open_list.size == len(heap)
+        if item % 100 == 0:
+            assert open_list.entries() == [(major, item) for major, _, item in sorted(heap)]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 
 import pytest
@@ -64,7 +65,7 @@ def test_standard_output_is_the_plan_alone_and_validates():
     "problem", sorted((ROOT / "problems").glob("*.pddl")), ids=lambda p: p.stem
 )
 def test_examples_are_solved_without_a_warning(problem):
-    domain = ROOT / "domains" / f"{problem.stem.split('-')[0]}.pddl"
+    domain = ROOT / "domains" / f"{re.search(r'[(]:domain ([^)]*)', problem.read_text())[1]}.pddl"
     code, record = run_json("plan", domain, problem)
     assert (code, record["diagnostics"]) == (0, [])
 

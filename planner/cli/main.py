@@ -7,7 +7,7 @@ import click
 from planner.cli.options import HELP
 
 # Each is the function of that name in the module of that name, imported only when it is used.
-_COMMANDS = ("plan", "validate", "check", "generate", "bench")
+_COMMANDS = ("plan", "validate", "check", "inspect", "generate", "bench")
 
 
 class _LazyGroup(click.Group):

@@ -1,12 +1,12 @@
 """The `plan` command."""
 
 import gc
-import os
 import signal
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, fields
+from functools import partial
 from inspect import signature
 from pathlib import Path
 from types import FrameType
@@ -14,15 +14,24 @@ from typing import Any
 
 import click
 
-from planner.cli.options import HELP, INPUT_FILE, MEMORY, TIME
+from planner.cli.options import HELP, INPUT_FILE, MEMORY, OUTPUT_FILE, TIME, check_output_file
 from planner.cli.progress import live_progress
-from planner.cli.reporting import EXIT_CODES, FAILURES, Failure, show_diagnostics, show_json
+from planner.cli.reporting import (
+    EXIT_CODES,
+    FAILURES,
+    Failure,
+    Refusal,
+    save,
+    show_diagnostics,
+    show_json,
+)
 from planner.heuristics.registry import HEURISTICS
 from planner.parsing.reader import read_problem
 from planner.run.budget import Budget, LimitReached
 from planner.run.build import IS_COMPILED, WHY_INTERPRETED
 from planner.run.files import replace_file
-from planner.run.results import Cost, PlanResult, Statistics
+from planner.run.results import Cost, PlanResult, Statistics, stamped
+from planner.run.trace import Trace
 from planner.search.registry import SEARCHES, Method, OptionError
 from planner.solving import Run
 
@@ -41,16 +50,14 @@ Examples:
 @click.option("--heuristic", metavar="NAME", help=f"{', '.join(HEURISTICS)}.")
 @click.option("--optimal", is_flag=True, help="Find a cheapest plan, and prove it.")
 @click.option("--anytime", is_flag=True, help="Keep improving the plan until a limit or Ctrl-C.")
+@click.option("--parallel", is_flag=True, help="Find a parallel plan of least makespan, by SAT.")
 @click.option("--jobs", type=int, default=1, metavar="N", help="Search on N cores.")
 @click.option("--seed", type=int, default=0, metavar="N", help="Break ties in another way.")
 @click.option("--time-limit", type=TIME, help="For example 30s, 5m or 1h.")
 @click.option("--memory-limit", type=MEMORY, help="For example 500M or 8G.")
-@click.option(
-    "--plan-file",
-    type=click.Path(dir_okay=False, writable=True, path_type=Path),
-    help="Also write the plan to this file.",
-)
+@click.option("--plan-file", type=OUTPUT_FILE, help="Also write the plan to this file.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
+@click.option("--trace", is_flag=True, help="Show the working of the search.")
 @click.option("-q", "--quiet", is_flag=True, help="Show no progress, warnings or statistics.")
 @click.option("-v", "--verbose", is_flag=True, help="Show all the statistics.")
 def plan(
@@ -60,35 +67,37 @@ def plan(
     memory_limit: int | None,
     plan_file: Path | None,
     as_json: bool,
+    trace: bool,
     quiet: bool,
     verbose: bool,
     **how: Any,
 ) -> None:
     """Find a plan for the PROBLEM and print it.
 
-    Exits with 0 if there is a plan, 11 if there is none, 22 or 23 at the memory or time limit,
-    31 for bad input and 34 for PDDL that is not supported.
+    Exits with 0 if there is a plan, 11 if there is none, 12 if the search gave up, 22 or 23 at
+    the memory or time limit, 31 for bad input and 34 for PDDL that is not supported.
     """
     budget = Budget(time_limit, memory_limit)
     if quiet and verbose:
         raise click.UsageError("-q and -v do not go together.")
-    if plan_file:
-        _check_plan_file(plan_file, [Path(domain), Path(problem)])
-    run = Run(_method(how), budget)
+    check_output_file(plan_file, "--plan-file", [domain, problem])
+    if trace and how["jobs"] > 1:
+        raise click.UsageError("--trace follows one job, so it does not go with --jobs.")
+    run = Run(_method(how), budget, Trace(partial(click.echo, err=True) if trace else None))
     if not IS_COMPILED and not quiet:
         click.echo(f"Running interpreted, and so slowly: {WHY_INTERPRETED}.", err=True)
 
-    def save(result: PlanResult) -> None:
+    def save_early(result: PlanResult) -> None:
         """A failure is reported with the last plan, which is printed in any case."""
         if plan_file:
             with suppress(OSError):
                 replace_file(plan_file, _plan_text(result, run.has_unit_costs))
 
     if plan_file and (plan_file.is_file() or not plan_file.exists()):
-        run.on_better_plan = save
+        run.on_better_plan = save_early
     outcome: PlanResult | Failure
     try:
-        with _as_main_job(), live_progress(run, budget, not quiet):
+        with _as_main_job(), live_progress(run, budget, not (quiet or trace)):
             outcome = run.solve(lambda budget: read_problem(Path(domain), Path(problem), budget))
     except OptionError as error:
         raise click.UsageError(f"{error}.") from None
@@ -99,10 +108,10 @@ def plan(
     text = _plan_text(outcome, run.has_unit_costs) if isinstance(outcome, PlanResult) else ""
     if plan_file and text:
         try:
-            replace_file(plan_file, text)
-        except OSError as error:
-            click.echo(f"Cannot write {plan_file}: {error.strerror}.", err=True)
-            exit_code = EXIT_CODES["input-error"]
+            save(plan_file, text)
+        except Refusal as error:
+            click.echo(error.message, err=True)
+            exit_code = error.exit_code
     if isinstance(outcome, Failure):
         outcome.show()
     elif not quiet:
@@ -130,17 +139,6 @@ def _method(how: dict[str, Any]) -> Method:
         raise click.UsageError(f"{error}.") from None
 
 
-def _check_plan_file(path: Path, inputs: list[Path]) -> None:
-    """Refuse now what would otherwise cost the user a whole search, or an input file."""
-    if path.exists() and any(given.exists() and path.samefile(given) for given in inputs):
-        raise click.BadParameter(f"{path} is one of the input files.", param_hint="--plan-file")
-    folder = path.resolve().parent
-    is_replaced = path.is_file() or not path.exists()
-    if is_replaced and not (folder.is_dir() and os.access(folder, os.W_OK)):
-        message = f"{folder} is not a folder that can be written to."
-        raise click.BadParameter(message, param_hint="--plan-file")
-
-
 @contextmanager
 def _as_main_job() -> Iterator[None]:
     """Turn Ctrl-C into a limit like the others, and slow the cycle collector, which would
@@ -162,7 +160,8 @@ def _plan_text(result: PlanResult, has_unit_costs: bool) -> str:
     if result.plan is None or result.cost is None:
         return ""
     footer = f"; cost = {_digits(result.cost)} ({'unit' if has_unit_costs else 'general'} cost)"
-    return "".join(f"{line}\n" for line in [*result.plan, footer])
+    makespan = [] if result.times is None else [f"; makespan = {result.makespan}"]
+    return "".join(f"{line}\n" for line in [*stamped(result.plan, result.times), *makespan, footer])
 
 
 def _digits(cost: Cost) -> str:
@@ -174,6 +173,8 @@ def _summary(result: PlanResult, verbose: bool) -> str:
     if result.plan is not None:
         steps = f"{len(result.plan):,} step{'' if len(result.plan) == 1 else 's'}"
         verdict = f"Found {'an optimal' if result.optimal else 'a'} plan of {steps}."
+        if result.times is not None:
+            verdict = f"Found a plan of {steps} with the least makespan, {result.makespan}."
         verdict = f"{result.message} {verdict}".lstrip()
     else:
         verdict = ("There is no plan. " if result.status == "unsolvable" else "") + result.message

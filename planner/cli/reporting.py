@@ -4,11 +4,13 @@ import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
+from pathlib import Path
 
 import click
 
 from planner.run.budget import LimitReached
 from planner.run.diagnostics import Diagnostic, InputError
+from planner.run.files import replace_file
 
 EXIT_CODES = {
     "solved": 0,
@@ -48,6 +50,8 @@ class Failure:
             case InputError():
                 first = next(d for d in error.diagnostics if d.severity == "error")
                 return Failure(error.status, first.message, error.diagnostics)
+            case Refusal():
+                return Failure("input-error", error.message)
             case LimitReached():
                 return Failure(error.status, str(error))
             case KeyboardInterrupt():
@@ -61,6 +65,13 @@ class Failure:
         show_diagnostics(self.diagnostics)
         if not self.diagnostics:
             click.echo(self.message, err=True)
+
+
+def save(path: Path, text: str) -> None:
+    try:
+        replace_file(path, text)
+    except OSError as error:
+        raise Refusal(f"Cannot write {path}: {error.strerror}.") from None
 
 
 def show_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:

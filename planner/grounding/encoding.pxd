@@ -16,11 +16,11 @@ cdef class Encoder:
     cdef Meter _meter
     cdef Task _task
     cdef int[::1] _fact, _last_added
-    cdef readonly IntList sources
+    cdef readonly IntList sources, atom_of
     @cython.locals(atom=int, literal=int)
     cpdef void encode(self, Task task, tuple goal, list groups)
     cdef void _number_facts(self)
-    cdef int _new_fact(self, int variable, bint is_atom) except -1
+    cdef int _new_fact(self, int variable, int atom) except -1
     cdef void _add_action(self, int action, Rows parts)
     cdef bint _is_certain(self, int operator) noexcept
     cdef void _add_conditional_effect(self, int operator, bint adds)

@@ -9,7 +9,8 @@ from planner.task.task import Task
 
 
 class Encoder:
-    """Fills in a task. `sources[a]` is the operator that its action a came from.
+    """Fills in a task. `sources[a]` is the operator that its action a came from, and `atom_of[f]`
+    the atom of its fact f, or -1.
 
     Atoms that never change or never matter have no fact, and drop out of conditions and effects.
     """
@@ -30,6 +31,7 @@ class Encoder:
         self._fact = ints(2 * atoms.count, -1)  # for each literal; for a delete, the "none" fact
         self._last_added = ints(atoms.count, -1)  # for each variable, the last action to fill it
         self.sources = IntList()
+        self.atom_of = IntList()
 
     def encode(self, task: Task, goal: tuple[int, ...], groups: list[list[int]]) -> None:
         self._task = task
@@ -60,14 +62,14 @@ class Encoder:
         strata = IntList()
         for variable in range(variables.members.count):
             none = initial = (
-                self._new_fact(variable, False) if variables.can_be_empty[variable] else -1
+                self._new_fact(variable, -1) if variables.can_be_empty[variable] else -1
             )
             stratum = -1
             for k in range(
                 variables.members.start[variable], variables.members.start[variable + 1]
             ):
                 atom = variables.members.items[k]
-                self._fact[2 * atom] = self._new_fact(variable, True)
+                self._fact[2 * atom] = self._new_fact(variable, atom)
                 self._fact[2 * atom + 1] = none
                 if self._atoms.initial.items[atom]:
                     initial = self._fact[2 * atom]
@@ -81,9 +83,10 @@ class Encoder:
         task.basic_variables = variables.basic
         task.strata = grouped(strata, max(strata.tolist(), default=-1) + 1)
 
-    def _new_fact(self, variable: int, is_atom: bool) -> int:
+    def _new_fact(self, variable: int, atom: int) -> int:
+        self.atom_of.push(atom)
         self._task.variable_of.push(variable)
-        self._task.is_atom.push(is_atom)
+        self._task.is_atom.push(atom >= 0)
         self._task.facts += 1
         return self._task.facts - 1
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
 
 from planner.grounding.encoding import Encoder
 from planner.grounding.explanation import why_unreachable
 from planner.grounding.mutexes import mutex_groups
+from planner.grounding.operators import Atoms
 from planner.grounding.relaxation import Relaxation
 from planner.grounding.variables import Variables
 from planner.model.formulas import parenthesised
@@ -20,23 +22,38 @@ class Unsolvable(Exception):
     """Grounding has proved that there is no plan. The message says why."""
 
 
-def ground(relaxation: Relaxation, *, prune: bool = True) -> Task:
-    """The task to search. Without `prune`, it keeps even what cannot matter to the goal."""
+def ground(
+    relaxation: Relaxation, *, prune: bool = True, refute: bool = True, strips_for: str = ""
+) -> Task:
+    """The task to search. Without `prune`, it keeps even what cannot matter to the goal. Without
+    `refute`, it keeps a goal that a mutex rules out. `strips_for` names a method that needs the
+    STRIPS form too."""
     atoms, operators, pruning = relaxation.atoms, relaxation.operators, relaxation.pruning
     meter, goal = relaxation.database.meter, relaxation.goal
     if goal is None or not all(pruning.reached[literal] for literal in goal):
         raise Unsolvable(why_unreachable(relaxation))
     pruning.regress(goal if prune else range(2 * atoms.count))
     groups = mutex_groups(atoms, operators, pruning, meter)
-    _check_goal_is_consistent(relaxation, goal, groups)
+    if refute:
+        _check_goal_is_consistent(relaxation, goal, groups)
 
     variables = Variables(atoms, operators, pruning, groups, goal, meter)
     encoder = Encoder(atoms, operators, pruning, variables, meter)
-    task = Task(_action_namer(relaxation, encoder.sources))
+    task = Task(
+        _action_namer(relaxation, encoder.sources), partial(_atom_name, atoms, encoder.atom_of)
+    )
     task.cost_scale = relaxation.cost_scale
     encoder.encode(task, goal, groups)
     _check_costs(relaxation, task, encoder.sources)
+    if strips_for:
+        from planner.grounding.strips import strips_task
+
+        task.strips = strips_task(relaxation, encoder.sources.tolist(), groups, strips_for)
     return task
+
+
+def _atom_name(atoms: Atoms, atom_of: IntList, fact: int) -> str:
+    return atoms.name(2 * atom_of.items[fact]) if atom_of.items[fact] >= 0 else ""
 
 
 def _check_goal_is_consistent(
@@ -49,7 +66,7 @@ def _check_goal_is_consistent(
         if len(shared := atoms.intersection(group)) > 1:
             clashes.append((2 * min(shared), 2 * max(shared)))
     if clashes:
-        one, other = (relaxation.show(relaxation.atoms.lifted(g), {}) for g in clashes[0])
+        one, other = map(relaxation.atoms.name, clashes[0])
         raise Unsolvable(f"The goals `{one}` and `{other}` are never true at the same time.")
 
 

@@ -7,6 +7,7 @@ from planner.task.tables cimport TupleTable
 
 @cython.final
 cdef class Atoms:
+    cdef list _object_names
     cdef readonly int count
     cdef Meter _meter
     cdef readonly dict first
@@ -14,6 +15,7 @@ cdef class Atoms:
     cdef readonly IntList predicate, initial, stratum
     cdef readonly Rows objects
     cdef void _add_table(self, TupleTable table, int predicate, int initial, int stratum)
+    cpdef str name(self, int literal)
     cpdef lifted(self, int literal)
     cdef void _add(self, int predicate, bint initial, int stratum)
 

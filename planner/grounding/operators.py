@@ -3,6 +3,7 @@
 from planner.grounding.conditions import Literal
 from planner.grounding.database import Database
 from planner.grounding.joins import Pattern
+from planner.model.formulas import parenthesised
 from planner.task.arrays import IntList, LongList, Rows, ints_of
 from planner.task.tables import TupleTable
 
@@ -15,6 +16,7 @@ class Atoms:
 
     def __init__(self, database: Database, strata: dict[str, int]) -> None:
         self._meter = database.meter
+        self._object_names = database.object_names
         self.count = 0
         self.first: dict[str, int] = {}
         self.predicates = list(database.fluents)
@@ -45,6 +47,14 @@ class Atoms:
         """A derived atom with no predicate. Helpers are never negated, so any stratum will do."""
         self._add(-1, False, 0)
         return self.count - 1
+
+    def name(self, literal: int) -> str:
+        """As PDDL, or empty for a helper."""
+        if self.predicate.items[literal >> 1] < 0:
+            return ""
+        predicate, objects, positive = self.lifted(literal)
+        atom = parenthesised(predicate, *[self._object_names[int(each)] for each in objects])
+        return atom if positive else parenthesised("not", atom)
 
     def lifted(self, literal: int) -> Literal:
         predicate = self.predicates[self.predicate.items[literal >> 1]]

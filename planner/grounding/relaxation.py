@@ -1,12 +1,12 @@
 """The first half of grounding: all that is reachable when deletes are ignored."""
 
-from planner.grounding.conditions import Condition, Literal, Term
+from planner.grounding.conditions import Condition, Literal, Term, parts_of
 from planner.grounding.database import Binding, Database, bind
 from planner.grounding.instantiation import Instantiator
 from planner.grounding.operators import Atoms
 from planner.grounding.pruning import Pruning
 from planner.grounding.reachability import explore
-from planner.grounding.residuals import Residuals
+from planner.grounding.residuals import Conjunction, Residuals
 from planner.grounding.schemas import Program, Schema
 from planner.model.definitions import Problem
 from planner.model.formulas import parenthesised
@@ -31,6 +31,11 @@ class Relaxation:
         self.goal = self.residuals.ground(self.program.goal, {})
         self.residuals.add_axioms(self.operators)
         self.pruning = Pruning(self.atoms, self.operators, meter)
+
+    def goals(self) -> list[tuple[Condition, Conjunction | None]]:
+        """Each conjunct of the goal in the order written, with its literals."""
+        parts = parts_of(self.program.goal, conjunctive=True)
+        return [(part, self.residuals.ground(part, {})) for part in parts]
 
     def can_hold(self, condition: Condition, binding: Binding) -> bool:
         """False only if the condition holds in no reachable state."""

@@ -10,7 +10,8 @@ cdef int DEAD_END, MAX_ESTIMATE
 cdef class HFF(Heuristic):
     cdef readonly Exploration exploration
     cdef IntList wanted, steps
-    cdef int[::1] in_plan, _is_wanted
+    cdef readonly int[::1] in_plan
+    cdef int[::1] _is_wanted
     cpdef int evaluate(self, State state) except -1
     cdef int evaluate_for(self, State state, IntList goals, IntList choices) except -1
     cpdef list facts_used(self)

@@ -1,6 +1,7 @@
 """Counted work: the clock of the kernels."""
 
 from planner.run.budget import Budget
+from planner.run.trace import Trace
 
 _WORK_BETWEEN_POLLS = 100_000
 
@@ -12,8 +13,9 @@ class Meter:
     seconds, so that a run repeats exactly.
     """
 
-    def __init__(self, budget: Budget) -> None:
+    def __init__(self, budget: Budget, trace: Trace | None = None) -> None:
         self.budget = budget
+        self.trace = trace or Trace()
         self.work = 0
         self.expanded = 0
         self.evaluated = 0

@@ -22,6 +22,11 @@ def exact_cost(value: Fraction | int) -> Cost:
     return Decimal(f"{int(value * 10**places)}e-{places}")
 
 
+def stamped(plan: list[str], times: list[int] | None) -> list[str]:
+    """The lines of a plan, with its time stamps if it has any."""
+    return plan if times is None else [f"{t}: {step}" for t, step in zip(times, plan, strict=True)]
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Statistics:
     """The size of the ground task and the work done. What a run did not get to is 0 or None."""
@@ -47,6 +52,7 @@ class PlanResult:
     optimal: bool = False
     lower_bound: Cost | None = None  # no plan costs less
     makespan: int | None = None
+    times: list[int] | None = None  # of the steps of a parallel plan
     message: str = ""
     diagnostics: tuple[Diagnostic, ...] = ()
     stats: Statistics

@@ -21,6 +21,7 @@ cdef class AStar(Search):
     cdef LongList _g
     cdef IntList _h
     cpdef void step(self)
+    cpdef dict values(self, int node)
     @cython.final
     cdef void _expand(self, int node, long long g)
     @cython.final

@@ -62,8 +62,7 @@ class AStar(Search):
             self._expand(node, g)
 
     def _expand(self, node: int, g: int) -> None:
-        self.meter.expanded += 1
-        self.successors.collect(self.state, self.applicable)
+        self.begin_expansion(node)
         if self._stubborn is not None and self._stubborn.is_on:
             self._stubborn.prune(self.state, self.applicable)
         for k in range(self.applicable.size):
@@ -101,3 +100,10 @@ class AStar(Search):
         h = self._h.items[node]
         if h != DEAD_END:
             self._open.push(self._g.items[node] + h, h, node)
+
+    def frontier(self) -> list[int]:
+        return [node for f, node in self._open.entries() if f == self.values(node)["f"]]
+
+    def values(self, node: int) -> dict[str, int]:
+        g, h = self._g.items[node], self._h.items[node]
+        return {"g": g, "h": h, "f": g + h}

@@ -1,5 +1,7 @@
 """What the forward searches share."""
 
+from collections.abc import Callable
+
 from planner.search.toolkit import Toolkit
 from planner.task.arrays import IntList
 from planner.task.registry import StateRegistry
@@ -18,6 +20,9 @@ class Search:
         self.meter = meter = tools.meter
         self.finished = False
         self.plan: list[int] | None = None
+        self.goal_node = -1
+        self.seeks_goal = True
+        self.on_expansion: Callable[[int], None] | None = None
         self.states = StateRegistry(task, meter)
         self.successors = tools.successors
         self.parent = IntList([-1])
@@ -37,8 +42,44 @@ class Search:
     def step(self) -> None:
         raise NotImplementedError
 
+    def why_no_plan(self) -> str:
+        states = f"{self.states.count():,} state{'' if self.states.count() == 1 else 's'}"
+        return f"The search exhausted the state space, after {states}."
+
+    def frontier(self) -> list[int] | None:
+        """For a trace: the open nodes in their order, if the search has one list of them."""
+        return None
+
+    def values(self, node: int) -> dict[str, int]:
+        """For a trace: the scaled costs by which a node is ranked."""
+        return {}
+
+    def begin_expansion(self, node: int) -> None:
+        """Fill `applicable` for the node, which is in `state`."""
+        self.meter.expanded += 1
+        if self.on_expansion is not None:
+            self.on_expansion(node)
+        self.successors.collect(self.state, self.applicable)
+
+    def expand_blindly(self, node: int) -> None:
+        """Add the children that are new, and stop at one in which the goal holds."""
+        self.states.load(node, self.state)
+        self.begin_expansion(node)
+        for k in range(self.applicable.size):
+            action = self.applicable.items[k]
+            child = self.states.successor(node, self.state, action)
+            if child == self.parent.size:
+                self.parent.push(node)
+                self.action.push(action)
+                if self.seeks_goal:
+                    self.states.load(child, self.child)
+                    if self.task.is_goal(self.child):
+                        self.succeed(child)
+                        return
+
     def succeed(self, node: int) -> None:
         """Finish with the path to a goal node."""
+        self.goal_node = node
         self.plan = self.path_to(node)
         self.finished = True
 

@@ -3,7 +3,7 @@ cimport cython
 from planner.heuristics.base cimport Heuristic
 from planner.search.base cimport Search
 from planner.search.open_list cimport OpenList
-from planner.task.arrays cimport LongList
+from planner.task.arrays cimport IntList, LongList
 
 cdef int DEAD_END
 cdef long long MAX_COST
@@ -12,6 +12,8 @@ cdef class Greedy(Search):
     cdef Heuristic _heuristic
     cdef OpenList _open
     cdef LongList _g
+    cdef IntList _h
     cpdef void step(self)
+    cpdef dict values(self, int node)
     @cython.final
     cdef int _add_node(self, int node, long long g) except -1

@@ -4,7 +4,7 @@ from planner.heuristics.base import Heuristic
 from planner.search.base import Search
 from planner.search.open_list import OpenList
 from planner.search.toolkit import Toolkit
-from planner.task.arrays import LongList
+from planner.task.arrays import IntList, LongList
 from planner.task.constants import DEAD_END, MAX_COST
 
 
@@ -17,6 +17,7 @@ class Greedy(Search):
         self._heuristic = heuristic
         self._open = OpenList(tools.meter)
         self._g = LongList()
+        self._h = IntList()
         tools.initial_h = self._add_node(0, 0)
 
     def step(self) -> None:
@@ -31,8 +32,7 @@ class Greedy(Search):
         g = self._g.items[node]
         if g > MAX_COST:
             raise OverflowError("the cost of a path has passed 2^60")
-        self.meter.expanded += 1
-        self.successors.collect(self.state, self.applicable)
+        self.begin_expansion(node)
         for k in range(self.applicable.size):
             action = self.applicable.items[k]
             child = self.states.successor(node, self.state, action)
@@ -51,7 +51,14 @@ class Greedy(Search):
         self.states.load(node, self.child)
         self._g.push(g)
         h = self._heuristic.evaluate(self.child)
+        self._h.push(h)
         self.meter.evaluated += 1
         if h != DEAD_END:
             self._open.push(h, 0, node)
         return h
+
+    def frontier(self) -> list[int]:
+        return [node for _, node in self._open.entries()]
+
+    def values(self, node: int) -> dict[str, int]:
+        return {"g": self._g.items[node], "h": self._h.items[node]}

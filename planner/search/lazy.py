@@ -21,8 +21,7 @@ class LazySearch(Search):
 
     def add_edges(self, node: int) -> None:
         """Expand the node in `state`, on which h_FF has just been called."""
-        self.meter.expanded += 1
-        self.successors.collect(self.state, self.applicable)
+        self.begin_expansion(node)
         if self._random:
             self._shuffle(self.applicable)
         if self.edge_action.size + self.applicable.size > 0x7FFFFFFF:

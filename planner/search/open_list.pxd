@@ -18,6 +18,8 @@ cdef class OpenList:
     cdef int _bucket(self, long long major, int minor) except -1
     cdef void _append(self, int bucket, int item)
     cpdef int pop(self) except? -1
+    @cython.locals(bucket=int, position=int)
+    cpdef list entries(self)
     cdef void _note_best(self)
     cdef int _new_chunk(self) except -1
 

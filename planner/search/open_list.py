@@ -80,6 +80,18 @@ class OpenList:
             self._note_best()
         return self._pool.items[position]
 
+    def entries(self) -> list[tuple[int, int]]:
+        """Every (major, item), in the order in which they would be popped."""
+        entries = []
+        for major, _, bucket in sorted(self._heap):
+            position = self._read.items[bucket]
+            while position != self._write.items[bucket]:
+                if position & (_CHUNK - 1) == _CHUNK - 1:
+                    position = self._pool.items[position]
+                entries.append((major, self._pool.items[position]))
+                position += 1
+        return entries
+
     def _note_best(self) -> None:
         if self._heap:
             self._best_major, _, self._best = self._heap[0]

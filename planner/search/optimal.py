@@ -20,9 +20,9 @@ _LEAST_SYMMETRY_WORK = 50_000_000
 _LEADER_SHARE = 5
 
 
-def proving(search: AStar) -> Stream:
+def proving(search: AStar, title: str = "") -> Stream:
     """The stream of an A* with an admissible heuristic, which keeps the run's lower bound."""
-    for finding in stream_of(search, optimal=True):
+    for finding in stream_of(search, optimal=True, title=title):
         search.meter.lower_bound = max(search.meter.lower_bound, search.bound)
         yield finding
 
@@ -30,8 +30,8 @@ def proving(search: AStar) -> Stream:
 class Contestant:
     """One A*, and the work that it had done each time that its lower bound rose."""
 
-    def __init__(self, search: AStar) -> None:
-        self.stream = proving(search)
+    def __init__(self, search: AStar, heuristic: str) -> None:
+        self.stream = proving(search, f"astar with {heuristic}")
         self.work = 0
         self._search = search
         self._works, self._bounds = [0], [0]
@@ -79,7 +79,7 @@ def _race(tools: Toolkit, orbits: Orbits | None, techniques: Collection[str]) ->
             StubbornSets(task, meter) if "stubborn" in techniques and task.is_strips() else None
         )
         heuristic = HEURISTICS[name].create(task, meter)
-        field.append(Contestant(AStar(tools, heuristic, orbits, stubborn)))
+        field.append(Contestant(AStar(tools, heuristic, orbits, stubborn), name))
     while True:
         least = min(each.work for each in field)
         leader = max(field, key=lambda each: each.standing_at(least))

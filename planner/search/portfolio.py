@@ -17,19 +17,23 @@ _WORK_BEFORE_H2 = 100_000_000
 
 
 def _lazy(tools: Toolkit, seed: int) -> Stream:
-    yield from stream_of(LazyGreedy(tools, seed, landmarks=True, lookahead=False))
+    yield from stream_of(
+        LazyGreedy(tools, seed, landmarks=True, lookahead=False), title=f"lazy, seed {seed}"
+    )
 
 
 def _width(tools: Toolkit, _seed: int) -> Stream:
-    yield from stream_of(BestFirstWidth(tools))
+    yield from stream_of(BestFirstWidth(tools), title="bfws")
 
 
 def _lookahead(tools: Toolkit, seed: int) -> Stream:
-    yield from stream_of(LazyGreedy(tools, seed, landmarks=False, lookahead=True))
+    yield from stream_of(
+        LazyGreedy(tools, seed, landmarks=False, lookahead=True), title="lookahead"
+    )
 
 
 def _agenda(tools: Toolkit, seed: int) -> Stream:
-    yield from stream_of(Agenda(tools, seed))
+    yield from stream_of(Agenda(tools, seed), title="agenda")
 
 
 def _restarts(tools: Toolkit, seed: int) -> Stream:

@@ -1,6 +1,7 @@
 """The searches on offer, and the rules for combining them with heuristics and other options."""
 
 from collections.abc import Callable, Iterable
+from importlib.util import find_spec
 from typing import Literal, NamedTuple
 
 from planner.heuristics.base import Heuristic
@@ -16,11 +17,14 @@ MOST_JOBS = 256
 
 
 class SearchEntry(NamedTuple):
-    """`minimises` is what its plans are least in, given an admissible heuristic if it takes one."""
+    """`minimises` is what its plans are least in, given an admissible heuristic if it takes one.
+    A search that is not `complete` may give up."""
 
     start: Callable[[Toolkit, "Method"], Stream]
     default_heuristic: str | None = None
     minimises: Literal["cost", "length"] | None = None
+    strips_only: bool = False
+    complete: bool = True
 
 
 def _portfolio(tools: Toolkit, method: "Method") -> Stream:
@@ -29,6 +33,32 @@ def _portfolio(tools: Toolkit, method: "Method") -> Stream:
 
 def _breadth_first(tools: Toolkit, method: "Method") -> Stream:
     return stream_of(BreadthFirst(tools), method.proves_optimal(tools.task))
+
+
+def _depth_first(tools: Toolkit, _method: "Method") -> Stream:
+    from planner.search.depth_first import DepthFirst
+
+    return stream_of(DepthFirst(tools))
+
+
+def _deepening(tools: Toolkit, method: "Method") -> Stream:
+    from planner.search.deepening import IterativeDeepening
+
+    return stream_of(IterativeDeepening(tools), method.proves_optimal(tools.task))
+
+
+def _regression(tools: Toolkit, method: "Method") -> Stream:
+    from planner.search.regression import Regression
+
+    assert tools.task.strips is not None
+    return Regression(tools, tools.task.strips).run(method.proves_optimal(tools.task))
+
+
+def _goal_stack(tools: Toolkit, _method: "Method") -> Stream:
+    from planner.search.goal_stack import GoalStack
+
+    assert tools.task.strips is not None
+    return GoalStack(tools, tools.task.strips).run()
 
 
 def _greedy(tools: Toolkit, method: "Method") -> Stream:
@@ -44,18 +74,27 @@ def _astar(tools: Toolkit, method: "Method") -> Stream:
 
 
 def _auto(tools: Toolkit, method: "Method") -> Stream:
-    if not method.must_be_optimal:
-        return _portfolio(tools, method)
-    from planner.search.optimal import optimal
+    if method.parallel:
+        from planner.search.parallel import least_makespan
 
-    return optimal(tools)
+        assert tools.task.strips is not None
+        return least_makespan(tools, tools.task.strips)
+    if method.must_be_optimal:
+        from planner.search.optimal import optimal
+
+        return optimal(tools)
+    return _portfolio(tools, method)
 
 
 SEARCHES = {
     "auto": SearchEntry(_auto, None, "cost"),
     "bfs": SearchEntry(_breadth_first, None, "length"),
+    "dfs": SearchEntry(_depth_first),
+    "dfid": SearchEntry(_deepening, None, "length"),
     "gbfs": SearchEntry(_greedy, "hff"),
     "astar": SearchEntry(_astar, "hmax", "cost"),
+    "regression": SearchEntry(_regression, None, "length", strips_only=True),
+    "goal-stack": SearchEntry(_goal_stack, strips_only=True, complete=False),
     **{name: SearchEntry(_portfolio) for name in MEMBERS},
 }
 
@@ -74,6 +113,7 @@ class Method(NamedTuple):
     jobs: int = 1
     seed: int = 0
     techniques: tuple[str, ...] = ()
+    parallel: bool = False
 
     @staticmethod
     def choose(
@@ -83,6 +123,7 @@ class Method(NamedTuple):
         anytime: bool = False,
         jobs: int = 1,
         seed: int = 0,
+        parallel: bool = False,
     ) -> "Method":
         search = _known("search", search, SEARCHES)
         if heuristic is not None:
@@ -92,19 +133,33 @@ class Method(NamedTuple):
         entry = SEARCHES[search]
         if heuristic and not entry.default_heuristic:
             raise OptionError(f"{search} takes no heuristic")
-        if optimal and anytime:
-            raise OptionError("optimal and anytime do not go together")
+        aims = {"optimal": optimal, "anytime": anytime, "parallel": parallel}
+        if len(chosen := [name for name in aims if aims[name]]) > 1:
+            raise OptionError(f"{chosen[0]} and {chosen[1]} do not go together")
+        if parallel and search != "auto":
+            raise OptionError("parallel takes no search or heuristic")
+        if parallel and find_spec("pysat") is None:
+            raise OptionError("parallel needs PySAT, the extra `sat`: pip install python-sat")
         if not 1 <= jobs <= MOST_JOBS:
             raise OptionError(f"jobs must be from 1 to {MOST_JOBS}")
-        techniques = (*TECHNIQUES, "shortening") if search == "auto" and not optimal else ()
+        techniques = (
+            (*TECHNIQUES, "shortening") if search == "auto" and not (optimal or parallel) else ()
+        )
         techniques += (search,) if search in MEMBERS else ()
         heuristic = heuristic or entry.default_heuristic
-        method = Method(search, heuristic, optimal, anytime, jobs, seed, techniques)
+        method = Method(search, heuristic, optimal, anytime, jobs, seed, techniques, parallel)
         if optimal and not entry.minimises:
             raise OptionError(f"{search} cannot prove a plan optimal; use astar")
         if optimal and not method._is_admissible():
             raise OptionError(f"{heuristic} is not admissible, so it cannot prove a plan optimal")
         return method
+
+    @property
+    def strips_user(self) -> str:
+        """Its name if it works on STRIPS alone, and else nothing."""
+        if self.parallel:
+            return "parallel planning"
+        return f"the search {self.search}" if SEARCHES[self.search].strips_only else ""
 
     def create_heuristic(self, tools: Toolkit) -> Heuristic:
         assert self.heuristic is not None

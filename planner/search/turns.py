@@ -5,28 +5,37 @@ from typing import NamedTuple
 
 from planner.run.meter import Meter
 from planner.search.base import Search
+from planner.search.narration import Narrator
 
 SLICE = 1_000_000
 
 
 class Finding(NamedTuple):
     """A plan, or else the proof that no (cheaper) plan exists, told in `reason`. An `optimal`
-    plan carries that proof with it."""
+    plan carries that proof with it. A parallel plan has `times`, and is optimal in makespan."""
 
     plan: list[int] | None
     optimal: bool = False
     reason: str = ""
+    times: list[int] | None = None
+
+
+class GaveUp(Exception):
+    """An incomplete search has ended without a plan."""
 
 
 # A stream does a slice of work each time that it is asked, and gives None if that found nothing.
 Stream = Iterator[Finding | None]
 
 
-def stream_of(search: Search, optimal: bool = False) -> Stream:
+def stream_of(search: Search, optimal: bool = False, title: str = "") -> Stream:
+    """The `title` tells its trace from those of the searches that it takes turns with."""
+    narrator = Narrator(search, title) if search.meter.trace.is_on else None
     while not search.advance(SLICE):
         yield None
-    states = f"{search.states.count():,} state{'' if search.states.count() == 1 else 's'}"
-    yield Finding(search.plan, optimal, f"The search exhausted the state space, after {states}.")
+    if narrator is not None:
+        narrator.finish()
+    yield Finding(search.plan, optimal, search.why_no_plan())
 
 
 def for_work(stream: Stream, work: int, meter: Meter) -> Stream:

@@ -45,13 +45,12 @@ class BestFirstWidth(Search):
         self.states.load(node, self.state)
         if self._row.items[node] < 0 and not self._choose_milestones(node):
             return
-        self.meter.expanded += 1
         self.meter.spend(200 + 3 * len(self.state.facts))
         missing = 0
         for k in range(self.task.goal.size):
             missing += 0 if self.task.holds(self.state, self.task.goal.items[k]) else 1
         self._novelty.load(self.state)
-        self.successors.collect(self.state, self.applicable)
+        self.begin_expansion(node)
         self._number_milestones(self._row.items[node], True)
         for k in range(self.applicable.size):
             child = self.states.successor(node, self.state, self.applicable.items[k])

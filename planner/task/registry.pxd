@@ -18,6 +18,8 @@ cdef class StateRegistry:
     cpdef int count(self) noexcept
     cpdef void load(self, int number, State state)
     cpdef int insert(self, State state) except -1
+    cdef int find(self, State state) except -2
+    cdef void _pack(self, State state)
     cpdef int successor(self, int number, State state, int action) except -1
     cdef void _set_all(self, Rows effects, int row) noexcept
     cdef void _set(self, int fact) noexcept

@@ -62,10 +62,18 @@ class StateRegistry:
 
     def insert(self, state: State) -> int:
         """Register an unpacked state."""
+        self._pack(state)
+        return self._table.intern()
+
+    def find(self, state: State) -> int:
+        """The number of an unpacked state, or -1."""
+        self._pack(state)
+        return self._table.find()
+
+    def _pack(self, state: State) -> None:
         for variable in range(len(self._word)):
             self._set(state.facts[variable])
         self._meter.spend(30 + 2 * len(self._word))
-        return self._table.intern()
 
     def successor(self, number: int, state: State, action: int) -> int:
         """Register the result of an action in state `number`, which `state` holds unpacked."""

@@ -9,8 +9,8 @@ cdef class State:
 
 @cython.final
 cdef class Task:
-    cdef readonly object action_name
-    cdef public object cost_scale
+    cdef readonly object action_name, atom_name
+    cdef public object cost_scale, strips
     cdef readonly int variables, basic_variables, facts, actions
     cdef readonly IntList first_fact, variable_of, is_atom, initial, goal
     cdef readonly IntList first_conditional, axiom_head

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from planner.task.arrays import IntList, LongList, Rows, ints
+from planner.task.strips import StripsTask
 
 
 class Task:
@@ -23,8 +24,10 @@ class Task:
     is true when an axiom derives it.
     """
 
-    def __init__(self, action_name: Callable[[int], str]) -> None:
+    def __init__(self, action_name: Callable[[int], str], atom_name: Callable[[int], str]) -> None:
         self.action_name = action_name
+        self.atom_name = atom_name  # of a fact; empty for "none" and for the grounder's helpers
+        self.strips: StripsTask | None = None  # only for the methods that ask for it
         self.variables = 0
         self.basic_variables = 0
         self.facts = 0
@@ -52,7 +55,7 @@ class Task:
     def restricted(self, actions: IntList) -> "Task":
         """The same task with only these actions, which are numbered anew."""
         kept = actions.tolist()
-        task = Task(partial(_renumbered, self.action_name, kept))
+        task = Task(partial(_renumbered, self.action_name, kept), self.atom_name)
         task.variables, task.basic_variables = self.variables, self.basic_variables
         task.facts, task.first_fact = self.facts, self.first_fact
         task.variable_of, task.is_atom = self.variable_of, self.is_atom
@@ -78,6 +81,9 @@ class Task:
     def is_strips(self) -> bool:
         """Whether it has neither conditional effects nor derived variables."""
         return self.conditional_effect.count == 0 and self.variables == self.basic_variables
+
+    def atoms_in(self, state: "State") -> list[str]:
+        return sorted(filter(None, map(self.atom_name, state.facts)))
 
     def is_goal(self, state: "State") -> bool:
         for k in range(self.goal.size):

@@ -70,6 +70,10 @@ class World:
         static, fluent = self._initial_facts
         return State(static, fluent.copy(), self.writers, self.rules, poll)
 
+    def state_of(self, fluent: Iterable[Fact], poll: Callable[[], None]) -> State:
+        static = self._initial_facts[0]
+        return State(static, FactSet(dict.fromkeys(fluent)), self.writers, self.rules, poll)
+
     @cached_property
     def rules(self) -> DerivedPredicates:
         return DerivedPredicates(self.problem.domain.axioms, self.objects)

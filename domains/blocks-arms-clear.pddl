@@ -1,0 +1,29 @@
+; A variant of blocks-arms.pddl in which a held block stays clear. With one arm that is harmless.
+; With two it is a modelling mistake: a block can be stacked on one that is still in the air.
+(define (domain blocks-arms)
+  (:requirements :strips :typing :equality)
+  (:types arm block)
+
+  (:predicates
+    (on ?x ?y - block) (ontable ?x - block) (clear ?x - block)
+    (holding ?a - arm ?x - block) (armempty ?a - arm))
+
+  (:action pickup
+    :parameters (?a - arm ?x - block)
+    :precondition (and (clear ?x) (ontable ?x) (armempty ?a))
+    :effect (and (holding ?a ?x) (not (ontable ?x)) (not (armempty ?a))))
+
+  (:action putdown
+    :parameters (?a - arm ?x - block)
+    :precondition (holding ?a ?x)
+    :effect (and (ontable ?x) (armempty ?a) (not (holding ?a ?x))))
+
+  (:action stack
+    :parameters (?a - arm ?x ?y - block)
+    :precondition (and (holding ?a ?x) (clear ?y) (not (= ?x ?y)))
+    :effect (and (on ?x ?y) (armempty ?a) (not (holding ?a ?x)) (not (clear ?y))))
+
+  (:action unstack
+    :parameters (?a - arm ?x ?y - block)
+    :precondition (and (on ?x ?y) (clear ?x) (armempty ?a))
+    :effect (and (holding ?a ?x) (clear ?y) (not (on ?x ?y)) (not (armempty ?a)))))

@@ -1,0 +1,59 @@
+"""The operators as a STRIPS task, for the methods that work on the lists as written."""
+
+from collections.abc import Iterable
+from functools import cache
+
+from planner.grounding.conditions import Literal, parts_of
+from planner.grounding.relaxation import Relaxation
+from planner.grounding.schemas import Schema
+from planner.model.source import Place
+from planner.run.diagnostics import InputError
+from planner.task.arrays import grouped
+from planner.task.strips import StripsAction, StripsTask
+
+
+def strips_task(
+    relaxation: Relaxation, sources: list[int], groups: list[list[int]], user: str
+) -> StripsTask:
+    """Raises InputError, in the name of the `user`, if one of these actions is more than STRIPS."""
+    atoms, operators, database = relaxation.atoms, relaxation.operators, relaxation.database
+    parts = grouped(operators.owner, operators.count)
+
+    def refusal(place: Place, feature: str, where: str) -> InputError:
+        message = f"{user} cannot handle {feature}, as in {where}; the default search can"
+        return InputError([place.error(message)], "unsupported")
+
+    def check(literals: Iterable[int], place: Place, where: str) -> None:
+        for literal in literals:
+            if atoms.predicate.items[literal >> 1] < 0:
+                raise refusal(place, "disjunctive or existential conditions", where)
+            if atoms.stratum.items[literal >> 1] >= 0:
+                raise refusal(place, "derived predicates", where)
+
+    @cache
+    def written_position(schema: Schema) -> dict[int, int]:
+        """Where each literal's predicate first stands in the precondition."""
+        names = [p.predicate for p in parts_of(schema.condition, True) if isinstance(p, Literal)]
+        return {n: names.index(name) for n, name in enumerate(atoms.predicates) if name in names}
+
+    def action(operator: int) -> StripsAction:
+        database.meter.spend(2000)
+        schema, needs = relaxation.schema_of(operator), operators.condition.row(operator)
+        assert schema.origin is not None
+        check(needs, schema.origin.place, f"`{schema.action_name}`")
+        if any(operators.condition.length(part) for part in parts.row(operator)[1:]):
+            raise refusal(schema.origin.place, "conditional effects", f"`{schema.action_name}`")
+        position = written_position(schema)
+        needs.sort(key=lambda literal: position.get(atoms.predicate.items[literal >> 1], 0))
+        effects = [
+            literal for part in parts.row(operator) for literal in operators.effect.row(part)
+        ]
+        adds = frozenset(literal >> 1 for literal in effects if not literal & 1)
+        deletes = frozenset(literal >> 1 for literal in effects if literal & 1)
+        gives = frozenset([2 * atom for atom in adds] + [2 * atom + 1 for atom in deletes - adds])
+        return StripsAction(tuple(needs), adds, deletes, gives)
+
+    goal = tuple(dict.fromkeys(g for _, literals in relaxation.goals() for g in literals or ()))
+    check(goal, relaxation.problem.goal.place, "the goal")
+    initial = frozenset(atom for atom, is_true in enumerate(atoms.initial.tolist()) if is_true)
+    return StripsTask(atoms.count, list(map(action, sources)), initial, goal, groups, atoms.name)

@@ -1,0 +1,1 @@
+"""Views of a task as it is written, for `planner inspect` and the simulator."""

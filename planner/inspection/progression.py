@@ -1,0 +1,49 @@
+"""Looking forward: the actions that apply, those that do not, and the state after some."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from planner.inspection.simulation import Simulation
+from planner.model.definitions import Problem
+from planner.model.formulas import Atom
+from planner.model.source import Source
+from planner.parsing.plan_reader import read_plan
+from planner.run.budget import Budget
+from planner.validation.checker import Checker
+from planner.validation.facts import Fact, as_pddl
+
+
+class Inapplicable(Exception):
+    """An action that was asked for cannot be applied. The message is the checker's."""
+
+
+def after(problem: Problem, actions: Sequence[str], budget: Budget) -> Problem:
+    """The same problem, from the state that these actions lead to. Parentheses are optional."""
+    lines = [text if "(" in text else f"({text})" for text in actions]
+    plan = read_plan(Source("<--apply>", "\n".join(lines)), problem.domain.actions)
+    verdict = Checker(problem).examine(plan, budget)
+    if verdict.fault is not None and verdict.fault.number is not None:
+        raise Inapplicable(verdict.fault.message)
+    return starting_in(problem, verdict.state.basic_facts())
+
+
+def starting_in(problem: Problem, facts: Sequence[Fact]) -> Problem:
+    return replace(problem, init=tuple(Atom(problem.place, fact[0], fact[1:]) for fact in facts))
+
+
+def true_atoms(simulation: Simulation) -> list[str]:
+    """Those of the start, with the static and the derived ones."""
+    state = simulation.start()
+    derived = {
+        fact for name in simulation.world.rules.depends_on for fact in state.table(name).facts
+    }
+    return list(map(as_pddl, sorted([*state.basic_facts(), *derived])))
+
+
+def inapplicable(simulation: Simulation) -> Iterator[tuple[str, list[str]]]:
+    """Each action whose objects have the right types but which does not apply, and why."""
+    state = simulation.start()
+    for action in simulation.problem.domain.actions.values():
+        for instance in simulation.instances(action, {}):
+            if obstacles := simulation.obstacles(state, instance):
+                yield as_pddl(instance), obstacles

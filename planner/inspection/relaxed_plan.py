@@ -1,0 +1,118 @@
+"""The relaxed planning graph of the start state, and what the heuristics read from it."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from typing import TypedDict
+
+from planner.grounding.grounder import Unsolvable, ground
+from planner.grounding.relaxation import Relaxation
+from planner.heuristics.hff import HFF
+from planner.heuristics.relaxed_costs import RelaxedCosts, Rule
+from planner.model.formulas import parenthesised
+from planner.run.results import Cost, exact_cost
+from planner.search.toolkit import Toolkit
+
+
+class Layer(TypedDict):
+    """The atoms that first appear in a layer, and the actions that first apply in it."""
+
+    atoms: list[str]
+    actions: list[str]
+
+
+class GoalCost(TypedDict):
+    goal: str
+    hmax: Cost | None
+    hadd: Cost | None
+
+
+class RelaxedPlan(TypedDict):
+    layers: list[Layer]
+    goals: list[GoalCost]
+    plan: list[str] | None
+    hff: Cost | None
+
+
+def relaxed_plan(relaxation: Relaxation, start: list[str]) -> RelaxedPlan:
+    """`start` are the atoms of the start state. The layers go on until nothing new appears."""
+    graph = _Graph(relaxation)
+    layers = graph.layers()
+    layers[0]["atoms"] = sorted({*start, *layers[0]["atoms"]})
+    by_max, by_sum = graph.goal_costs(_highest), graph.goal_costs(sum)
+    goals = [GoalCost(goal=goal, hmax=by_max[goal], hadd=by_sum[goal]) for goal in by_max]
+    try:
+        task = ground(relaxation, prune=False, refute=False)
+    except Unsolvable:
+        return RelaxedPlan(layers=layers, goals=goals, plan=None, hff=None)
+    heuristic = HFF(task, relaxation.database.meter)
+    value = heuristic.evaluate(Toolkit(task, heuristic.meter).initial_state())
+    chosen = {task.action_name(a) for a in range(task.actions) if heuristic.in_plan[a]}
+    plan = [action for layer in layers for action in layer["actions"] if action in chosen]
+    return RelaxedPlan(layers=layers, goals=goals, plan=plan, hff=graph.unscaled(value))
+
+
+def _highest(costs: list[int]) -> int:
+    return max(costs, default=0)
+
+
+class _Graph:
+    """A rule for each action, conditional effect and axiom. Axioms are free, and take no layer."""
+
+    def __init__(self, relaxation: Relaxation) -> None:
+        self._relaxation = relaxation
+        self._meter = relaxation.database.meter
+        atoms, operators = relaxation.atoms, relaxation.operators
+        self._start = [
+            2 * atom + 1 - is_true for atom, is_true in enumerate(atoms.initial.tolist())
+        ]
+        self._rules: dict[int, Rule] = {}
+        for operator, owner in enumerate(operators.owner.tolist()):
+            self._meter.spend(1000)
+            if relaxation.pruning.fires[operator]:
+                needs = {*operators.condition.row(operator)}
+                needs.update(operators.condition.row(owner) if owner >= 0 else ())
+                effects = operators.effect.row(operator)
+                gives = [each for each in effects if not (each & 1 and each - 1 in effects)]
+                self._rules[operator] = Rule(
+                    needs, gives, operators.cost.items[owner] if owner >= 0 else 0
+                )
+
+    def layers(self) -> list[Layer]:
+        relaxation, owner = self._relaxation, self._relaxation.operators.owner.tolist()
+        steps = [rule._replace(cost=int(owner[each] >= 0)) for each, rule in self._rules.items()]
+        level = RelaxedCosts(steps, self._meter).starting_from(self._start, _highest)
+        needed = {literal for rule in steps for literal in rule.needs}
+        needed.update(relaxation.goal or ())
+        layers = [Layer(atoms=[], actions=[]) for _ in range(max(level.values(), default=0) + 1)]
+        for literal, depth in level.items():
+            if (not literal & 1 or literal in needed) and (name := relaxation.atoms.name(literal)):
+                layers[depth]["atoms"].append(name)
+        first_layer: dict[str, int] = {}
+        for operator, rule in self._rules.items():
+            if owner[operator] == operator:
+                name, depth = self._action_name(operator), _highest([level[n] for n in rule.needs])
+                first_layer[name] = min(depth, first_layer.get(name, depth))
+        for name, depth in first_layer.items():
+            layers[depth]["actions"].append(name)
+        for layer in layers:
+            layer["atoms"].sort()
+            layer["actions"].sort()
+        return layers
+
+    def goal_costs(self, combine: Callable[[list[int]], int]) -> dict[str, Cost | None]:
+        rules = RelaxedCosts(list(self._rules.values()), self._meter)
+        cost = rules.starting_from(self._start, combine)
+        return {
+            self._relaxation.show(part, {}): self.unscaled(combine([cost[n] for n in literals]))
+            if literals is not None and all(each in cost for each in literals)
+            else None
+            for part, literals in self._relaxation.goals()
+        }
+
+    def unscaled(self, cost: int) -> Cost:
+        return exact_cost(Fraction(cost, self._relaxation.cost_scale))
+
+    def _action_name(self, operator: int) -> str:
+        names = self._relaxation.database.object_names
+        objects = [names[each] for each in self._relaxation.binding_of(operator).values()]
+        return parenthesised(self._relaxation.schema_of(operator).action_name, *objects)

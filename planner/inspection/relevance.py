@@ -1,0 +1,89 @@
+"""Looking backward: the actions that are relevant to the goal, and the goal regressed."""
+
+from collections.abc import Iterator
+
+from planner.inspection.simulation import Instance, Simulation
+from planner.model.definitions import Action
+from planner.model.formulas import EQUALS, Add, Atom, Delete, Formula, Not, is_variable
+from planner.model.source import Place
+from planner.run.diagnostics import InputError
+from planner.validation.facts import Fact, as_pddl, pattern_of
+from planner.validation.unmet import conjuncts, substitute
+
+Literal = tuple[Fact, bool]
+
+
+def relevant(simulation: Simulation) -> Iterator[tuple[str, list[str]]]:
+    """An action is relevant if it gives a part of the goal and undoes none. The regressed goal is
+    its precondition, and the parts that it does not give."""
+    goal = _goal(simulation)
+    for action in simulation.problem.domain.actions.values():
+        for instance in _giving_some(simulation, action, goal):
+            precondition, (deletes, adds) = simulation.action(instance)[1:3]
+            gives = dict.fromkeys(deletes, False) | dict.fromkeys(adds, True)
+            needs = conjuncts(substitute(action.precondition, precondition.binding))
+            if all(gives.get(fact, truth) == truth for fact, truth in goal) and not any(
+                _equality(part) is False for part in needs
+            ):
+                left = [part for (fact, _), part in goal.items() if fact not in gives]
+                kept = [str(part) for part in [*needs, *left] if _equality(part) is None]
+                yield as_pddl(instance), list(dict.fromkeys(kept))
+
+
+def _goal(simulation: Simulation) -> dict[Literal, Formula]:
+    goal = {}
+    for part in conjuncts(simulation.problem.goal):
+        literal = _literal(part)
+        if literal is None:
+            raise _refusal(part.place, "a goal that is more than a conjunction of literals")
+        if literal[0][0] in simulation.world.rules.depends_on:
+            raise _refusal(part.place, "derived predicates in the goal")
+        goal[literal] = part
+    return goal
+
+
+def _giving_some(
+    simulation: Simulation, action: Action, goal: dict[Literal, Formula]
+) -> Iterator[Instance]:
+    seen: set[Instance] = set()
+    for effect in action.effects:
+        if not isinstance(effect, Add | Delete):
+            raise _refusal(effect.place, "conditional or universal effects")
+        for fact, truth in goal:
+            fixed = _matched(effect.atom, fact) if truth == isinstance(effect, Add) else None
+            for instance in simulation.instances(action, fixed) if fixed is not None else ():
+                if instance not in seen:
+                    seen.add(instance)
+                    yield instance
+
+
+def _matched(atom: Atom, fact: Fact) -> dict[str, str] | None:
+    """The binding that makes the atom this fact."""
+    binding: dict[str, str] = {}
+    if atom.predicate != fact[0]:
+        return None
+    for term, value in zip(atom.terms, fact[1:], strict=True):
+        if (binding.setdefault(term, value) if is_variable(term) else term) != value:
+            return None
+    return binding
+
+
+def _literal(formula: Formula) -> Literal | None:
+    match formula:
+        case Atom():
+            return pattern_of(formula), True
+        case Not(body=Atom() as atom):
+            return pattern_of(atom), False
+    return None
+
+
+def _equality(formula: Formula) -> bool | None:
+    """Whether an equation between objects holds, or its negation. None for any other formula."""
+    match _literal(formula):
+        case (predicate, left, right), truth if predicate == EQUALS:
+            return (left == right) == truth
+    return None
+
+
+def _refusal(place: Place, feature: str) -> InputError:
+    return InputError([place.error(f"regression cannot handle {feature}")], "unsupported")

@@ -1,0 +1,84 @@
+"""The reachable states: their number, and their graph in the DOT language."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from planner.grounding.grounder import ground
+from planner.grounding.relaxation import Relaxation
+from planner.inspection.simulation import Instance, Simulation
+from planner.model.definitions import Problem
+from planner.model.formulas import And
+from planner.run.diagnostics import InputError
+from planner.run.meter import Meter
+from planner.search.breadth_first import BreadthFirst
+from planner.search.toolkit import Toolkit
+from planner.search.turns import SLICE
+from planner.validation.facts import as_pddl
+
+MOST_DRAWN_STATES = 10_000
+_MARKED = ", color=red, fontcolor=red, penwidth=2"
+
+
+def count_states(problem: Problem, meter: Meter) -> int:
+    aimless = replace(problem, goal=And(problem.place, ()))
+    task = ground(Relaxation(aimless, meter), prune=False)
+    search = BreadthFirst(Toolkit(task, meter), seeks_goal=False)
+    while not search.advance(SLICE):
+        pass
+    return search.states.count()
+
+
+class StateGraph:
+    """Explored breadth first, so the first goal state is the end of a shortest plan."""
+
+    def __init__(self, simulation: Simulation) -> None:
+        start = simulation.start()
+        self._static = sorted(start.static.facts)
+        self.states = [frozenset(start.fluent.facts)]
+        self.edges: list[tuple[int, Instance, int]] = []
+        self._goals: list[int] = []
+        self._first_edge_to = [-1]
+        number = {self.states[0]: 0}
+        for source, facts in enumerate(self.states):
+            state = simulation.state(facts)
+            if simulation.world.goal.holds(state):
+                self._goals.append(source)
+            for instance in simulation.applicable(state):
+                after = simulation.successor(state, instance)
+                if number.setdefault(after, len(self.states)) == len(self.states):
+                    self.states.append(after)
+                    self._first_edge_to.append(len(self.edges))
+                self.edges.append((source, instance, number[after]))
+            if len(self.states) > MOST_DRAWN_STATES:
+                message = f"a graph may have {MOST_DRAWN_STATES:,} states, and this task has more"
+                raise InputError([simulation.problem.place.error(message)])
+
+    def shortest_plan(self) -> list[int] | None:
+        """Its edges."""
+        if not self._goals:
+            return None
+        plan, state = [], self._goals[0]
+        while state:
+            plan.append(self._first_edge_to[state])
+            state = self.edges[plan[-1]][0]
+        return plan[::-1]
+
+    def dot(self) -> Iterator[str]:
+        """The start is shaded, a goal state has a double border, and the plan is red."""
+        plan, goals = set(self.shortest_plan() or ()), set(self._goals)
+        yield "digraph states {"
+        yield "  node [shape=box];"
+        if self._static:
+            yield f"  label={_quoted(['In every state:', *map(as_pddl, self._static)])};"
+        for number, facts in enumerate(self.states):
+            style = ", peripheries=2" * (number in goals) + ", style=filled" * (number == 0)
+            yield f"  s{number} [label={_quoted(list(map(as_pddl, sorted(facts))))}{style}];"
+        for number, (source, instance, target) in enumerate(self.edges):
+            label = _quoted([as_pddl(instance)])
+            yield f"  s{source} -> s{target} [label={label}{_MARKED * (number in plan)}];"
+        yield "}"
+
+
+def _quoted(lines: list[str]) -> str:
+    """The grammar lets no quote, backslash or ampersand into a name."""
+    return '"' + "\\n".join(lines) + '"'

@@ -1,0 +1,35 @@
+"""The working of a search, for a reader who wants to follow it."""
+
+from collections.abc import Callable, Sequence
+
+MOST_LINES = 1000
+_WIDEST_LINE = 1000
+
+
+class Trace:
+    """Passes on a capped number of lines. Test `is_on` before making one that takes any work."""
+
+    def __init__(self, write: Callable[[str], None] | None = None) -> None:
+        self.is_on = write is not None
+        self._write = write
+        self._lines = 0
+        self._section = ""
+
+    def line(self, text: str) -> None:
+        if not self.is_on or self._write is None:
+            return
+        if self._lines == MOST_LINES:
+            self.is_on = False
+            text = f"The trace stops after {MOST_LINES:,} lines."
+        self._lines += 1
+        self._write(text if len(text) <= _WIDEST_LINE else f"{text[:_WIDEST_LINE]}...")
+
+    def section(self, title: str) -> None:
+        """Say whose lines come next, where several searches take turns."""
+        if title and title != self._section:
+            self._section = title
+            self.line(f"[{title}]")
+
+
+def listed(items: Sequence[str], separator: str = " ") -> str:
+    return separator.join(items) or "(none)"

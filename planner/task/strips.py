@@ -1,0 +1,52 @@
+"""A ground task as the textbooks have it, with precondition, add and delete lists."""
+
+from collections.abc import Callable, Iterable, Set
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+
+def holds(literal: int, state: Set[int]) -> bool:
+    """Atom p has two literals: 2p says that it is in the state, and 2p + 1 that it is not."""
+    return (literal >> 1 in state) != literal & 1
+
+
+class StripsAction(NamedTuple):
+    """`needs` has literals, and the two lists have atoms. An atom may be in both, and then holds
+    afterwards. `gives` has the literals that the action makes true."""
+
+    needs: tuple[int, ...]
+    adds: frozenset[int]
+    deletes: frozenset[int]
+    gives: frozenset[int]
+
+    def applies_in(self, state: Set[int]) -> bool:
+        return all(holds(literal, state) for literal in self.needs)
+
+    def applied_to(self, state: frozenset[int]) -> frozenset[int]:
+        return state - self.deletes | self.adds
+
+
+@dataclass(frozen=True)
+class StripsTask:
+    """Its actions have the numbers that they have in the finite-domain task. Static atoms are left
+    out. At most one atom of each mutex group holds in a reachable state."""
+
+    atoms: int
+    actions: list[StripsAction]
+    initial: frozenset[int]
+    goal: tuple[int, ...]
+    mutex_groups: list[list[int]]
+    literal_name: Callable[[int], str]
+
+    @cached_property
+    def achievers(self) -> list[list[int]]:
+        """For each literal, the actions that give it."""
+        achievers: list[list[int]] = [[] for _ in range(2 * self.atoms)]
+        for number, action in enumerate(self.actions):
+            for literal in action.gives:
+                achievers[literal].append(number)
+        return achievers
+
+    def names(self, literals: Iterable[int]) -> list[str]:
+        return list(map(self.literal_name, literals))
