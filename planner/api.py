@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
 from planner.model.definitions import Problem
-from planner.parsing.plan_reader import read_plan
 from planner.parsing.reader import read_problem
 from planner.parsing.text import read_source
 from planner.run.budget import Budget
@@ -48,7 +47,7 @@ class LoadedTask:
 
     def validate(self, plan: Path | str) -> ValidationResult:
         """Check a plan."""
-        steps = read_plan(read_source(plan, "<plan>"), self._problem.domain.actions)
+        steps = self._checker.read(read_source(plan, "<plan>"))
         result = self._checker.check(steps, Budget())
         if not self.diagnostics:
             return result

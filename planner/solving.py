@@ -8,12 +8,12 @@ from fractions import Fraction
 from planner.grounding.grounder import Unsolvable, ground
 from planner.grounding.relaxation import Relaxation
 from planner.model.definitions import Problem
+from planner.model.plan import Plan
 from planner.model.source import Source
-from planner.parsing.plan_reader import read_plan
 from planner.run.budget import Budget, LimitReached
 from planner.run.diagnostics import Diagnostic, InputError
 from planner.run.meter import Meter
-from planner.run.results import Cost, PlanResult, PlanStatus, Statistics, exact_cost, stamped
+from planner.run.results import Cost, PlanResult, PlanStatus, Statistics, exact_cost, plan_text
 from planner.run.trace import Trace
 from planner.search.findings import findings
 from planner.search.registry import Method
@@ -33,6 +33,7 @@ class Run:
         self.phase = "parse"
         self.has_unit_costs = True
         self.best_cost: Cost | None = None  # of an anytime run
+        self.hierarchical_plan: Plan | None = None  # as the checker read it
         self.on_better_plan: Callable[[PlanResult], None] | None = None
         self._method = method
         self._budget = budget
@@ -48,7 +49,7 @@ class Run:
         try:
             with self._timed("parse"):
                 problem, self._warnings = read(self._budget)
-            return self._solve(problem)
+            return self._solve(problem) if problem.network is None else self._decompose(problem)
         except Unsolvable as reason:
             return self._without_plan("unsolvable", str(reason))
         except GaveUp as reason:
@@ -112,6 +113,32 @@ class Run:
         assert self._best is not None
         return replace(self._checked(problem, checker, self._best), message=message)
 
+    def _decompose(self, problem: Problem) -> PlanResult:
+        from planner.htn.library import Library
+        from planner.htn.strategy import decompose
+
+        self._method.check_fits_hierarchy()
+        with self._timed("ground"):
+            library = Library(problem, self._meter)
+        with self._timed("search"):
+            plan, decomposition = decompose(library, self._method.seed)
+        checker = Checker(problem)
+        self.hierarchical_plan = checker.read(
+            Source("<plan>", plan_text(plan, None, decomposition))
+        )
+        verdict = checker.check(self.hierarchical_plan, Budget())
+        if verdict.cost is None:
+            raise RuntimeError(f"the checker refused the plan: {verdict.message}")
+        return PlanResult(
+            status="solved",
+            plan=plan,
+            cost=verdict.cost,
+            makespan=verdict.makespan,
+            decomposition=decomposition,
+            diagnostics=self._warnings,
+            stats=self.statistics(),
+        )
+
     def _announce(self, result: PlanResult) -> None:
         self.best_cost = result.cost
         if self.on_better_plan is not None:
@@ -130,9 +157,7 @@ class Run:
         assert self._tools is not None and finding.plan is not None
         task = self._tools.task
         plan = [task.action_name(action) for action in finding.plan]
-        steps = read_plan(
-            Source("<plan>", "\n".join(stamped(plan, finding.times))), problem.domain.actions
-        )
+        steps = checker.read(Source("<plan>", plan_text(plan, finding.times, None)))
         verdict = checker.check(steps, Budget())
         cost = Fraction(self._tools.cost_of(finding.plan), task.cost_scale)
         if verdict.cost != exact_cost(problem.initial_cost + cost):

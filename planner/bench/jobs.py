@@ -13,7 +13,6 @@ from planner.bench.configurations import FAST_DOWNWARD, OURS, PYPERPLAN, Configu
 from planner.bench.outputs import read_claim
 from planner.bench.records import Limits, Record, this_machine
 from planner.model.definitions import Problem
-from planner.parsing.plan_reader import read_plan
 from planner.parsing.reader import read_problem
 from planner.parsing.text import read_source
 from planner.run.budget import Budget
@@ -102,14 +101,15 @@ def _judge(
     if plan is None and not prints_plan:
         return record
     text = _tail(plan) if plan else output
+    checker = Checker(problem)
     try:
-        steps = read_plan(read_source(text, "plan"), problem.domain.actions)
+        steps = checker.read(read_source(text, "plan"))
+        verdict, length = checker.check(steps, Budget()), len(steps.steps)
     except InputError as error:
         # A plan that the limit cut short is no plan, and nor is output without a step.
         if stopped_by or (plan is None and "(" not in text):
             return record
         return replace(record, outcome="invalid-plan", message=str(error).splitlines()[0])
-    verdict, length = Checker(problem).check(steps, Budget()), len(steps.steps)
     if verdict.cost is None:
         is_no_plan = length == 0 and (plan is None or outcome != "gave-up")
         return (

@@ -13,6 +13,7 @@ from pathlib import Path
 from planner.bench.errors import BenchError
 
 _REFERENCE_COLUMNS = ("optimal_cost", "best_known")
+_SUFFIXES = (".pddl", ".hddl")
 _DEFINES = re.compile(rb"\(\s*define\s*\(\s*(domain|problem)", re.IGNORECASE)
 
 
@@ -104,7 +105,7 @@ def _rows(table: Path, text: str) -> list[dict[str, str]]:
 
 def _from_folder(suite: Path) -> Iterator[BenchTask]:
     files = sorted(
-        (p for p in suite.rglob("*") if p.suffix.lower() == ".pddl" and not p.name.startswith(".")),
+        (p for p in suite.rglob("*") if p.suffix.lower() in _SUFFIXES and p.name[0] != "."),
         key=_natural_order,
     )
     domains = {path for path in files if _is_domain(path)}

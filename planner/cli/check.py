@@ -8,6 +8,7 @@ import click
 from planner.cli.options import HELP, INPUT_FILE
 from planner.cli.reporting import EXIT_CODES, FAILURES, Failure, show_diagnostics, show_json
 from planner.grounding.lints import lint_domain, lint_problem
+from planner.htn.lints import lint_hierarchy
 from planner.parsing.reader import read_domain, read_problem
 from planner.run.budget import Budget
 from planner.run.diagnostics import Diagnostic
@@ -45,6 +46,7 @@ def _warnings(domain_file: Path, problem_file: Path | None) -> tuple[Diagnostic,
     budget = Budget()
     if problem_file is None:
         domain, warnings = read_domain(domain_file, budget)
-        return (*warnings, *lint_domain(domain))
+        return (*warnings, *lint_domain(domain), *lint_hierarchy(domain, None))
     problem, warnings = read_problem(domain_file, problem_file, budget)
-    return (*warnings, *lint_problem(problem, Meter(budget)))
+    lints = lint_problem(problem, Meter(budget))
+    return (*warnings, *lints, *lint_hierarchy(problem.domain, problem.network))

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -65,6 +66,10 @@ def inspect(
     failure = None
     try:
         task, record["diagnostics"] = read_problem(Path(domain), Path(problem), budget)
+        if task.network is not None:
+            note = "these views show the actions and the goal, and leave out the hierarchy"
+            record["diagnostics"] += (task.network.place.warning(note),)
+            task = replace(task, network=None)
         show_diagnostics(record["diagnostics"])
         simulation = Simulation(after(task, apply, budget) if apply else task, budget)
         record["state"] = true_atoms(simulation)

@@ -30,7 +30,7 @@ from planner.parsing.reader import read_problem
 from planner.run.budget import Budget, LimitReached
 from planner.run.build import IS_COMPILED, WHY_INTERPRETED
 from planner.run.files import replace_file
-from planner.run.results import Cost, PlanResult, Statistics, stamped
+from planner.run.results import Cost, PlanResult, Statistics
 from planner.run.trace import Trace
 from planner.search.registry import SEARCHES, Method, OptionError
 from planner.solving import Run
@@ -72,7 +72,7 @@ def plan(
     verbose: bool,
     **how: Any,
 ) -> None:
-    """Find a plan for the PROBLEM and print it.
+    """Find a plan for the PROBLEM, in PDDL or HDDL, and print it.
 
     Exits with 0 if there is a plan, 11 if there is none, 12 if the search gave up, 22 or 23 at
     the memory or time limit, 31 for bad input and 34 for PDDL that is not supported.
@@ -116,9 +116,12 @@ def plan(
         outcome.show()
     elif not quiet:
         show_diagnostics(outcome.diagnostics)
+    if trace and run.hierarchical_plan is not None:
+        from planner.cli.task_tree import tree_lines
+
+        Trace(partial(click.echo, err=True)).lines(tree_lines(run.hierarchical_plan))
     if as_json:
-        record = {key.name: getattr(outcome, key.name, None) for key in fields(PlanResult)}
-        show_json(record | {"optimal": bool(record["optimal"]), "stats": asdict(run.statistics())})
+        show_json(_record(outcome, run.statistics()))
     else:
         click.echo(text, nl=False)
     if isinstance(outcome, PlanResult) and not (quiet and text):
@@ -156,12 +159,19 @@ def _as_main_job() -> Iterator[None]:
         signal.signal(signal.SIGINT, previous)
 
 
+def _record(outcome: PlanResult | Failure, stats: Statistics) -> dict[str, object]:
+    record = {key.name: getattr(outcome, key.name, None) for key in fields(PlanResult)}
+    if tree := record["decomposition"]:
+        record["decomposition"] = {"root": tree.root, "tasks": [t._asdict() for t in tree.tasks]}
+    return record | {"optimal": bool(record["optimal"]), "stats": asdict(stats)}
+
+
 def _plan_text(result: PlanResult, has_unit_costs: bool) -> str:
-    if result.plan is None or result.cost is None:
-        return ""
+    if result.cost is None or result.decomposition is not None:
+        return result.text
     footer = f"; cost = {_digits(result.cost)} ({'unit' if has_unit_costs else 'general'} cost)"
-    makespan = [] if result.times is None else [f"; makespan = {result.makespan}"]
-    return "".join(f"{line}\n" for line in [*stamped(result.plan, result.times), *makespan, footer])
+    makespan = "" if result.times is None else f"; makespan = {result.makespan}\n"
+    return f"{result.text}{makespan}{footer}\n"
 
 
 def _digits(cost: Cost) -> str:
@@ -183,7 +193,8 @@ def _summary(result: PlanResult, verbose: bool) -> str:
     if verbose or result.status not in ("solved", "unsolvable"):
         return "\n".join([verdict, *_statistics_lines(stats)])
     seconds = stats.parse_seconds + stats.ground_seconds + stats.search_seconds
-    return f"{verdict} ({stats.expanded:,} expanded, {seconds:.2f} s)"
+    gap = "\n" if "\n" in verdict else " "
+    return f"{verdict}{gap}({stats.expanded:,} expanded, {seconds:.2f} s)"
 
 
 def _statistics_lines(stats: Statistics) -> Iterator[str]:

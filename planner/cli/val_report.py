@@ -20,6 +20,7 @@ _PHRASES = {
     Cause.MISSING_COST: [_FAILED],
     Cause.INTERFERENCE: [_FAILED],
     Cause.GOAL: [_EXECUTED, "Goal not satisfied", "Plan invalid"],
+    Cause.DECOMPOSITION: ["Plan invalid"],
 }
 
 
@@ -45,7 +46,7 @@ def verdict_lines(plan: Plan, verdict: Verdict, verbose: bool) -> Iterator[str]:
         yield from (str(plan.steps[fault.number - 1]), "")
     yield from _PHRASES[fault.cause]
     yield fault.message
-    if verbose and fault.unmet:
+    if verbose and fault.unmet and fault.cause is not Cause.DECOMPOSITION:
         yield from ("", "Plan Repair Advice:", "", _complaint(plan, fault), *_advice(fault.unmet))
 
 

@@ -1,7 +1,7 @@
 """The `validate` command."""
 
 import sys
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from pathlib import Path
 
@@ -12,7 +12,6 @@ from planner.cli.reporting import EXIT_CODES, FAILURES, Failure, show_json
 from planner.cli.trace_table import trace_lines
 from planner.cli.val_report import defused, happening_lines, summary_lines, verdict_lines
 from planner.model.source import Source
-from planner.parsing.plan_reader import read_plan
 from planner.parsing.reader import read_problem
 from planner.parsing.text import decode_source, read_source
 from planner.run.budget import Budget
@@ -72,7 +71,7 @@ class _Call:
         checker = Checker(task)
         for name in plans:
             try:
-                self._judge(checker, task.domain.actions, name)
+                self._judge(checker, name)
             except BrokenPipeError:
                 raise
             except FAILURES as error:
@@ -83,13 +82,17 @@ class _Call:
         if self._verbose or len(plans) > 1:
             self._say(summary_lines(self._successful, self._failed))
 
-    def _judge(self, checker: Checker, actions: Container[str], name: str) -> None:
+    def _judge(self, checker: Checker, name: str) -> None:
         self._say([f"Checking plan: {_shown(name)}"])
-        plan = read_plan(_source(name), actions)
+        plan = checker.read(_source(name))
         _show(map(str, plan.warnings), err=True)
         transitions: list[Transition] = []
         observer = transitions.append if self._verbose or self._trace else None
         verdict = checker.examine(plan, Budget(), observer)
+        if self._trace and plan.tree is not None:
+            from planner.cli.task_tree import tree_lines
+
+            _show([*tree_lines(plan), ""], err=self._as_json)
         if self._trace:
             _show(trace_lines(plan, transitions, verdict), err=self._as_json)
         if self._verbose:

@@ -1,7 +1,7 @@
 """Conditions in negation normal form, over numbered objects. The form is linear in the formula."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from planner.model.formulas import (
@@ -79,6 +79,26 @@ def junction(conjunctive: bool, conditions: Iterable[Condition]) -> Condition:
         return parts[0]
     free = dict.fromkeys(term for part in parts for term in _terms(part) if isinstance(term, str))
     return Junction(conjunctive, parts, tuple(free))
+
+
+def negation(condition: Condition) -> Condition:
+    if isinstance(condition, Literal):
+        return condition._replace(positive=not condition.positive)
+    if isinstance(condition, Junction):
+        return junction(not condition.conjunctive, map(negation, condition.parts))
+    return replace(condition, conjunctive=not condition.conjunctive, body=negation(condition.body))
+
+
+def written(condition: Condition, binding: Mapping[str, int], objects: Sequence[str]) -> str:
+    """A condition as PDDL, with its bound variables filled in."""
+    if not isinstance(condition, Literal):
+        return condition.written([written(part, binding, objects) for part in condition.parts])
+    values = [
+        binding.get(term, term) if isinstance(term, str) else term for term in condition.terms
+    ]
+    names = [value.rstrip("?") if isinstance(value, str) else objects[value] for value in values]
+    atom = parenthesised(condition.predicate, *names)
+    return atom if condition.positive else parenthesised("not", atom)
 
 
 def _terms(condition: Condition) -> tuple[Term, ...]:

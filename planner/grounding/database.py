@@ -20,7 +20,7 @@ def bind(terms: Sequence[Term], binding: Binding) -> Objects:
 class Database:
     """A table of object tuples for each predicate. Equality is a static predicate like any other.
 
-    `matches` and `row_of` index a table when first asked, so call them only once it is complete.
+    A table is indexed when it is first searched, so search it only once it is complete.
     """
 
     def __init__(self, problem: Problem, program: Program, meter: Meter) -> None:
@@ -63,9 +63,9 @@ class Database:
         return self._unions[types]
 
     def row_of(self, predicate: str, objects: Objects) -> int | None:
-        return self._all_rows(predicate).get(objects)
+        return self.all_rows(predicate).get(objects)
 
-    def _all_rows(self, predicate: str) -> dict[Objects, int]:
+    def all_rows(self, predicate: str) -> dict[Objects, int]:
         if predicate not in self._rows:
             table = self.tables[predicate]
             rows = {}
@@ -79,13 +79,18 @@ class Database:
         """The rows that agree with the atom's objects and bound variables."""
         terms = atom.terms
         columns = tuple([i for i, t in enumerate(terms) if isinstance(t, int) or t in binding])
-        index = self._indexes.get((atom.predicate, columns))
+        key = bind([terms[i] for i in columns], binding)
+        return self.index(atom.predicate, columns).get(key, ())
+
+    def index(self, predicate: str, columns: tuple[int, ...]) -> dict[Objects, list[Objects]]:
+        """The rows, by their objects in these columns."""
+        index = self._indexes.get((predicate, columns))
         if index is None:
-            index = self._indexes[atom.predicate, columns] = {}
-            for objects in self._all_rows(atom.predicate):
+            index = self._indexes[predicate, columns] = {}
+            for objects in self.all_rows(predicate):
                 self.meter.spend(50)
                 index.setdefault(tuple([objects[i] for i in columns]), []).append(objects)
-        return index.get(bind([terms[i] for i in columns], binding), ())
+        return index
 
     def extensions(
         self, atom: Literal, binding: Binding, types: Mapping[str, Types]

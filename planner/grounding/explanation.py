@@ -103,7 +103,7 @@ def _best_achiever(relaxation: Relaxation, chain: list[Literal]) -> tuple[str, O
     if the closest achievers all lead back into the chain.
     """
     attempts = [
-        (schema, list(obstacles(relaxation, conjuncts(schema), binding, schema.variables)))
+        (schema, list(obstacles(relaxation, requirements(schema), binding, schema.variables)))
         for schema, binding in _achievers(relaxation, chain[-1])
         if _are_inhabited(relaxation, schema.variables)
     ]
@@ -148,9 +148,9 @@ def _overlaps(obstacle: Obstacle, literal: Literal) -> bool:
     )
 
 
-def conjuncts(schema: Schema) -> list[Condition]:
+def requirements(schema: Schema) -> list[Condition]:
     """All that a schema's effects depend on."""
-    inherited = conjuncts(schema.parent) if schema.parent else []
+    inherited = requirements(schema.parent) if schema.parent else []
     return [*inherited, *parts_of(schema.condition, True)]
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from planner.grounding.conditions import Literal
-from planner.grounding.explanation import conjuncts, obstacles
+from planner.grounding.explanation import obstacles, requirements
 from planner.grounding.grounder import Unsolvable, ground
 from planner.grounding.mutexes import mutex_groups
 from planner.grounding.relaxation import Relaxation
@@ -24,6 +24,7 @@ from planner.model.formulas import (
     Not,
     Or,
     When,
+    conjuncts,
     type_name,
 )
 from planner.run.diagnostics import Diagnostic
@@ -33,9 +34,12 @@ from planner.run.meter import Meter
 def lint_domain(domain: Domain, goal: Iterable[Formula] = ()) -> Iterator[Diagnostic]:
     """Unused predicates and parameters, and preconditions that contradict themselves."""
     formulas: list[Formula | Effect] = [*goal, *(axiom.body for axiom in domain.axioms)]
+    if domain.hierarchy:
+        formulas += [method.network.condition for method in domain.hierarchy.methods.values()]
     for action in domain.actions.values():
         formulas += [action.precondition, *action.effects]
-        yield from _unused_parameters(action)
+        if not domain.hierarchy:  # there, a parameter may serve only to show in the plan
+            yield from _unused_parameters(action)
         yield from _contradictions(action)
     used = {atom.predicate for atom, _ in _atoms(formulas)}
     for name, predicate in domain.predicates.items():
@@ -91,14 +95,8 @@ def _unused_parameters(action: Action) -> Iterator[Diagnostic]:
             yield parameter.place.warning(message)
 
 
-def _flattened(formula: Formula) -> list[Formula]:
-    if isinstance(formula, And):
-        return [conjunct for part in formula.parts for conjunct in _flattened(part)]
-    return [formula]
-
-
 def _contradictions(action: Action) -> Iterator[Diagnostic]:
-    required = dict.fromkeys(_flattened(action.precondition))
+    required = dict.fromkeys(conjuncts(action.precondition))
     for part in required:
         if isinstance(part, Not) and part.body in required:
             message = f"`{action.name}` can never apply: it needs both `{part.body}` and `{part}`"
@@ -153,7 +151,7 @@ def _unreachable_action(relaxation: Relaxation, schema: Schema, action: Action) 
         if not relaxation.database.objects_of(parameter.types):
             cause = f"no object has the type `{type_name(parameter.types)}` of `{parameter.name}`"
             return parameter.place.warning(f"{heading}: {cause}")
-    found = list(obstacles(relaxation, conjuncts(schema), {}, schema.variables))
+    found = list(obstacles(relaxation, requirements(schema), {}, schema.variables))
     if not found:
         return action.place.warning(heading)
     condition, binding, _ = min(found, key=lambda obstacle: len(obstacle.binding))

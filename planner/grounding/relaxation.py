@@ -1,6 +1,6 @@
 """The first half of grounding: all that is reachable when deletes are ignored."""
 
-from planner.grounding.conditions import Condition, Literal, Term, parts_of
+from planner.grounding.conditions import Condition, Literal, parts_of, written
 from planner.grounding.database import Binding, Database, bind
 from planner.grounding.instantiation import Instantiator
 from planner.grounding.operators import Atoms
@@ -9,7 +9,6 @@ from planner.grounding.reachability import explore
 from planner.grounding.residuals import Conjunction, Residuals
 from planner.grounding.schemas import Program, Schema
 from planner.model.definitions import Problem
-from planner.model.formulas import parenthesised
 from planner.run.diagnostics import Diagnostic
 from planner.run.meter import Meter
 
@@ -55,17 +54,7 @@ class Relaxation:
         return dict(zip(schema.variables, objects, strict=True))
 
     def show(self, condition: Condition, binding: Binding) -> str:
-        """A condition as PDDL, with its bound variables filled in."""
-        if isinstance(condition, Literal):
-            terms = [self._show_term(term, binding) for term in condition.terms]
-            atom = parenthesised(condition.predicate, *terms)
-            return atom if condition.positive else parenthesised("not", atom)
-        return condition.written([self.show(part, binding) for part in condition.parts])
-
-    def _show_term(self, term: Term, binding: Binding) -> str:
-        if isinstance(term, str) and term not in binding:
-            return term.rstrip("?")
-        return self.database.object_names[bind([term], binding)[0]]
+        return written(condition, binding, self.database.object_names)
 
     def undefined_costs(self) -> list[Diagnostic]:
         """A warning for each action that could be used in some case, were its cost defined."""

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from planner.inspection.simulation import Instance, Simulation
 from planner.model.definitions import Action
-from planner.model.formulas import EQUALS, Add, Atom, Delete, Formula, Not, is_variable
+from planner.model.formulas import EQUALS, Add, Atom, Delete, Formula, Not, conjuncts, is_variable
 from planner.model.source import Place
 from planner.run.diagnostics import InputError
 from planner.validation.facts import Fact, as_pddl, pattern_of
-from planner.validation.unmet import conjuncts, substitute
+from planner.validation.unmet import substitute
 
 Literal = tuple[Fact, bool]
 

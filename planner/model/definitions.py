@@ -6,8 +6,12 @@ Mappings keep the order of the file.
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import TYPE_CHECKING
 
 from planner.model.formulas import Atom, Effect, Element, Formula, TypedName, parenthesised
+
+if TYPE_CHECKING:
+    from planner.model.hierarchy import Hierarchy, Network
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
@@ -73,6 +77,7 @@ class Domain(Element):
     functions: Mapping[str, Signature]
     actions: Mapping[str, Action]
     axioms: tuple[Axiom, ...]
+    hierarchy: "Hierarchy | None" = None
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
@@ -83,6 +88,7 @@ class Problem(Element):
     one. `values` maps (function, object, ...) to a number. With `minimises_cost` a plan costs
     `initial_cost` plus the `costs` of its actions, and an action that needs a missing value cannot
     be used. Without it, each action costs 1, its `costs` play no part, and `initial_cost` is 0.
+    A problem with an initial `network` is hierarchical, and its domain has a `hierarchy`.
     """
 
     name: str
@@ -93,3 +99,4 @@ class Problem(Element):
     goal: Formula
     minimises_cost: bool
     initial_cost: Fraction
+    network: "Network | None" = None

@@ -140,6 +140,12 @@ class Forall(Element):
 Formula = Atom | Not | And | Or | Imply | Exists | Forall
 
 
+def conjuncts(formula: Formula) -> list[Formula]:
+    if isinstance(formula, And):
+        return [found for part in formula.parts for found in conjuncts(part)]
+    return [formula]
+
+
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Add(Element):
     """Makes the atom true."""

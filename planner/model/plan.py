@@ -1,5 +1,6 @@
 """A plan as it was written. Nothing in it has been compared with a domain or a problem."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import NamedTuple
@@ -20,9 +21,44 @@ class Step(NamedTuple):
         return f"({' '.join((self.action, *self.arguments))})"
 
 
+class Application(NamedTuple):
+    """A compound task, written like a step, with its method and the ids of its subtasks."""
+
+    task: Step
+    method: str
+    subtasks: tuple[int, ...]
+
+
+class TaskTree(NamedTuple):
+    """What a hierarchical plan says of its decomposition. No id names two things."""
+
+    step_ids: tuple[int, ...]
+    root: tuple[int, ...]
+    applications: Mapping[int, Application]
+
+    def walk(self) -> Iterator[tuple[int, int, bool]]:
+        """In preorder: each id, its depth from 0, and whether it is the last of its siblings.
+
+        The tree may be a wrong one, so an id that is unknown or repeated is left out.
+        """
+        unseen = {*self.step_ids, *self.applications}
+        waiting: list[tuple[int, int, bool]] = []
+        depth, subtasks = 0, self.root
+        while True:
+            new = [number for number in dict.fromkeys(subtasks) if number in unseen]
+            unseen.difference_update(new)
+            waiting += [(number, depth, number == new[-1]) for number in reversed(new)]
+            if not waiting:
+                return
+            yield (node := waiting.pop())
+            application = self.applications.get(node[0])
+            depth, subtasks = node[1] + 1, application.subtasks if application else ()
+
+
 @dataclass(frozen=True, slots=True)
 class Plan:
     """`steps` are in the order of execution. Those with equal times are one parallel step."""
 
     steps: tuple[Step, ...]
     warnings: tuple[Diagnostic, ...] = ()
+    tree: TaskTree | None = None

@@ -85,7 +85,8 @@ class ConditionChecker:
         if signature is not None:
             self.arguments(atom.place, signature, atom.terms, scope)
         elif atom.predicate == EQUALS:
-            self._equality(atom, scope)
+            self._vocabulary.need(":equality", atom.place, "`=`")
+            self.equality(atom, scope)
         else:
             self._unknown_predicate(atom, scope)
 
@@ -148,11 +149,10 @@ class ConditionChecker:
         is_declared = term in self._vocabulary.functions or term == TOTAL_COST
         return is_declared and term not in self._vocabulary.objects
 
-    def _equality(self, atom: Atom, scope: Scope) -> None:
+    def equality(self, atom: Atom, scope: Scope) -> None:
         if any(map(self._is_function, atom.terms)):
             self._report.unsupported(atom.place, EQUALS, "numeric conditions")
             return
-        self._vocabulary.need(":equality", atom.place, "`=`")
         if len(atom.terms) != 2:
             self._report.error(atom.place, f"`=` takes 2 arguments, not {len(atom.terms)}")
         self._terms(atom.place, atom.terms, scope)

@@ -6,6 +6,7 @@ from planner.model.definitions import Action, Axiom, Domain, FunctionTerm
 from planner.model.formulas import EQUALS, Add, And, Atom, Delete, Effect, ForEach, Not, When
 from planner.parsing.conditions import ConditionChecker, Scope
 from planner.parsing.report import locate
+from planner.parsing.sections import distinct_parts
 from planner.parsing.strata import stratify
 from planner.parsing.syntax import (
     ConditionalEffect,
@@ -24,7 +25,8 @@ Costs = list[Fraction | FunctionTerm]
 
 
 class DomainBuilder:
-    def __init__(self, vocabulary: Vocabulary) -> None:
+    def __init__(self, vocabulary: Vocabulary, is_hierarchical: bool) -> None:
+        self._usual_parts = [":parameters"] if is_hierarchical else [":parameters", ":effect"]
         self._vocabulary = vocabulary
         self._report = vocabulary.report
         self._checker = ConditionChecker(vocabulary, in_domain=True)
@@ -74,13 +76,8 @@ class DomainBuilder:
         return actions
 
     def _action(self, name: Token, *listed: Section) -> Action:
-        parts: dict[str, Section] = {}
-        for part in listed:
-            first = parts.setdefault(part.keyword, part)
-            if first is not part:
-                message = f"action `{name.text}` has a second `{part.keyword}`"
-                self._report.error(part.place, message, (first.place, "the first is here"))
-        for keyword in (":parameters", ":effect"):
+        parts = distinct_parts(listed, f"action `{name.text}`", self._report)
+        for keyword in self._usual_parts:
             if keyword not in parts:
                 message = f"action `{name.text}` has no `{keyword}`"
                 self._report.warning(name.place, message, kind=keyword)

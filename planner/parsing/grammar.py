@@ -41,8 +41,10 @@ class Grammar:
 
 
 @cache
-def pddl_grammar() -> Grammar:
-    return Grammar((shipped("grammars") / "pddl.lark").read_text(encoding="utf-8"))
+def grammar_of(*names: str) -> Grammar:
+    """Each file of the `grammars` folder extends those before it."""
+    paths = [shipped("grammars") / f"{name}.lark" for name in names]
+    return Grammar("\n".join(path.read_text(encoding="utf-8") for path in paths))
 
 
 def _cached_table(text: str) -> Any:

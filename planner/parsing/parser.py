@@ -8,16 +8,19 @@ from typing import NamedTuple
 from planner.model.source import Place
 from planner.parsing.automaton import Automaton
 from planner.parsing.cleaning import Code
-from planner.parsing.grammar import Grammar
+from planner.parsing.grammar import grammar_of
 from planner.parsing.report import Report
 from planner.parsing.sections import KEYWORDS
 from planner.parsing.syntax import Builder, Definition, Mismatch, Span, Token
 from planner.run.budget import Budget
 
 _SECTION = re.compile(r"\(\s*+(:[\w-]++)")
+_HIERARCHICAL = re.compile(r":(?:task|method|htn|hierarchy)(?![\w-])")
 
-# Without one of these, the other sections can still be checked.
-_DECLARES_NOTHING = frozenset({":action", ":derived", ":init", ":goal", ":metric"})
+# Without one of these, the other sections can still be checked. In HDDL an action is a subtask.
+_DECLARES_NOTHING = frozenset(
+    {":action", ":derived", ":method", ":htn", ":init", ":goal", ":metric"}
+)
 
 
 class Parsed(NamedTuple):
@@ -27,8 +30,8 @@ class Parsed(NamedTuple):
     broken: frozenset[str] = frozenset()
 
 
-def parse(code: Code, grammar: Grammar, report: Report, budget: Budget) -> Parsed:
-    parser = _Parser(code, grammar, report, budget)
+def parse(code: Code, report: Report, budget: Budget) -> Parsed:
+    parser = _Parser(code, report, budget)
     broken: set[str] = set()
     can_be_checked = True
     for span in _spans(code, budget):
@@ -43,6 +46,7 @@ def parse(code: Code, grammar: Grammar, report: Report, budget: Budget) -> Parse
         parser.drop(span)
         broken.add(span.keyword)
         can_be_checked &= span.keyword in _DECLARES_NOTHING and span.surplus == 0
+        can_be_checked &= not (span.keyword == ":action" and parser.is_hierarchical)
     return Parsed(parser.finish() if can_be_checked else None, frozenset(broken))
 
 
@@ -66,12 +70,19 @@ def _spans(code: Code, budget: Budget) -> Iterator[Span]:
 class _Parser:
     """Feeds the LALR automaton with tokens, each chosen by what its state accepts."""
 
-    def __init__(self, code: Code, grammar: Grammar, report: Report, budget: Budget) -> None:
+    def __init__(self, code: Code, report: Report, budget: Budget) -> None:
+        self.is_hierarchical = bool(_HIERARCHICAL.search(code.text, code.start, code.end))
+        if self.is_hierarchical:
+            from planner.parsing.hierarchy_syntax import HierarchyBuilder
+
+            self._grammar = grammar_of("pddl", "hddl")
+            self._automaton = Automaton(self._grammar, HierarchyBuilder())
+        else:
+            self._grammar = grammar_of("pddl")
+            self._automaton = Automaton(self._grammar, Builder())
         self._code = code
-        self._grammar = grammar
         self._report = report
         self._budget = budget
-        self._automaton = Automaton(grammar, Builder())
         self._height = 0
 
     def feed(self, span: Span) -> Mismatch | None:

@@ -31,7 +31,7 @@ class ProblemBuilder:
         """`broken` are the sections that a syntax error has taken out of the definition."""
         present = broken | {section.keyword for section in definition.sections}
         for keyword in (":domain", ":init", ":goal"):
-            if keyword not in present:
+            if keyword not in present and not (keyword == ":goal" and ":htn" in present):
                 complain = self._report.error if keyword == ":goal" else self._report.warning
                 complain(definition.place, f"the problem has no `{keyword}`")
         for name in definition.items(":domain"):

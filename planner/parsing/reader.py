@@ -1,16 +1,16 @@
-"""Reads PDDL into the model.
+"""Reads PDDL and HDDL into the model.
 
 A file is cleaned of comments and prose, parsed by the grammar, and then checked against the
 vocabulary that it declares. Each step goes on after an error, so that one run reports them all.
 """
 
+from dataclasses import replace
 from pathlib import Path
 
 from planner.model.definitions import Domain, Problem
 from planner.model.source import Place, Source
 from planner.parsing.cleaning import clean
 from planner.parsing.domain import DomainBuilder
-from planner.parsing.grammar import pddl_grammar
 from planner.parsing.parser import Parsed, parse
 from planner.parsing.problem import ProblemBuilder
 from planner.parsing.report import Report
@@ -52,12 +52,21 @@ def _read(
 
     vocabulary = Vocabulary(domain_syntax, problem_syntax, report, budget)
     check_sections(domain_syntax, report)
-    domain, problem = DomainBuilder(vocabulary).build(domain_syntax), None
+    has_network = problem_syntax is not None and bool(problem_syntax.all(":htn"))
+    is_hierarchical = has_network or bool(domain_syntax.all(":task") + domain_syntax.all(":method"))
+    domain, problem = DomainBuilder(vocabulary, is_hierarchical).build(domain_syntax), None
     flags = domain_syntax.items(":requirements")
     if problem_syntax is not None:
         check_sections(problem_syntax, report)
         problem = ProblemBuilder(vocabulary, domain).build(problem_syntax, broken)
         flags += problem_syntax.items(":requirements")
+    if is_hierarchical:
+        from planner.parsing.hierarchy import HierarchyReader
+
+        reader = HierarchyReader(vocabulary, domain_syntax, domain.actions)
+        domain = replace(domain, hierarchy=reader.hierarchy())
+        if problem is not None and problem_syntax is not None:
+            problem = replace(problem, domain=domain, network=reader.network_of(problem_syntax))
     check_requirements(flags, vocabulary.needed, report, budget)
     return domain, problem, report.conclude()
 
@@ -83,7 +92,7 @@ def _sources(given: dict[str, Path | str]) -> dict[str, Source]:
 
 def _parse(source: Source, kind: str, report: Report, budget: Budget) -> Parsed:
     code = clean(source, kind, report, budget)
-    return parse(code, pddl_grammar(), report, budget) if code else Parsed(None)
+    return parse(code, report, budget) if code else Parsed(None)
 
 
 def _check_kinds(parsed: dict[str, Parsed]) -> None:

@@ -17,9 +17,10 @@ _ADL = (
     ":conditional-effects",
     *_QUANTIFIERS,
 )
+_HDDL = (":hierarchy", ":method-preconditions")
 _SUPPORTED = frozenset(
-    {":strips", ":adl", ":quantified-preconditions", ":derived-predicates", ":action-costs", *_ADL}
-)
+    {":strips", ":adl", ":quantified-preconditions", ":derived-predicates", ":action-costs"}
+).union(_ADL, _HDDL)
 _UNSUPPORTED = frozenset(
     {
         ":fluents",
@@ -36,8 +37,6 @@ _UNSUPPORTED = frozenset(
         ":rewards",
         ":non-deterministic",
         ":domain-axioms",
-        ":hierarchy",
-        ":method-preconditions",
     }
 )
 _IMPLIES = {

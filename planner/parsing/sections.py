@@ -1,22 +1,25 @@
 """Which sections a definition has, in what order, and how often."""
 
+from collections.abc import Iterable, Mapping
+
 from planner.parsing.report import Report
 from planner.parsing.syntax import Definition, Section
 
-ORDER = {
-    "domain": (":requirements", ":types", ":constants", ":predicates", ":functions", ":action"),
-    "problem": (":domain", ":requirements", ":objects", ":init", ":goal", ":metric"),
-}
-KEYWORDS = frozenset({*ORDER["domain"], *ORDER["problem"], ":derived", ":durative-action"})
+# These come last in a domain, in any order and number.
+_REPEATABLE = (":action", ":derived", ":task", ":method")
+_SINGLE = frozenset({":domain", ":htn", ":init", ":goal", ":metric"})
 
-_REPEATABLE = frozenset({":action", ":derived"})
-_SINGLE = frozenset({":domain", ":init", ":goal", ":metric"})
+ORDER = {
+    "domain": (":requirements", ":types", ":constants", ":predicates", ":functions", *_REPEATABLE),
+    "problem": (":domain", ":requirements", ":objects", ":htn", ":init", ":goal", ":metric"),
+}
+KEYWORDS = frozenset({*ORDER["domain"], *ORDER["problem"], ":durative-action"})
 
 
 def check_sections(definition: Definition, report: Report) -> None:
     """Lists of declarations may be repeated and sections reordered, each with a warning."""
     rank = {keyword: n for n, keyword in enumerate(ORDER[definition.kind])}
-    rank[":derived"] = rank.get(":action", 0)
+    rank |= dict.fromkeys(_REPEATABLE, len(rank))
     first: dict[str, Section] = {}
     previous: Section | None = None
     in_order = True
@@ -33,3 +36,16 @@ def check_sections(definition: Definition, report: Report) -> None:
             in_order = False
         first.setdefault(keyword, section)
         previous = section
+
+
+def distinct_parts(
+    listed: Iterable[Section], owner: str, report: Report, synonyms: Mapping[str, str] = {}
+) -> dict[str, Section]:
+    """The parts of an action, a method or the like, by keyword. A repeated one is an error."""
+    parts: dict[str, Section] = {}
+    for part in listed:
+        keyword = synonyms.get(part.keyword, part.keyword)
+        if (first := parts.setdefault(keyword, part)) is not part:
+            message = f"{owner} has a second `{keyword}`"
+            report.error(part.place, message, (first.place, "the first is here"))
+    return parts

@@ -33,6 +33,11 @@ _FORMS = {
     ":objects": "(:objects NAME ... - TYPE ...)",
     ":action": "(:action NAME :parameters (...) :precondition CONDITION :effect EFFECT)",
     ":derived": "(:derived (NAME ?x - TYPE ...) CONDITION)",
+    ":task": "(:task NAME :parameters (...))",
+    ":method": "(:method NAME :parameters (...) :task (NAME ...) :ordered-subtasks (and ...))",
+    ":htn": "(:htn :parameters (...) :ordered-subtasks (and (NAME ...) ...))",
+    "<": "(< LABEL LABEL)",
+    "sortof": "(sortof ?x - TYPE)",
     ":goal": "(:goal CONDITION)",
     ":metric": "(:metric minimize (total-cost))",
 }
@@ -47,6 +52,12 @@ _TAKES_ONE_FORMULA = (
     ":effect",
     ":derived",
     ":goal",
+    ":subtasks",
+    ":tasks",
+    ":ordered-subtasks",
+    ":ordered-tasks",
+    ":ordering",
+    ":constraints",
 )
 _DESCRIPTIONS = {
     "NAME": "a name",
@@ -127,7 +138,7 @@ def _mistake(refused: Node, fault: Node, expected: frozenset[str]) -> tuple[Node
         hint = hint or "; it has `:parameters`, `:precondition` and `:effect`"
         return refused, f"an action has no `{word}`{hint}"
     if word == "(" and refused.head.startswith(":"):
-        if parent.head == ":action":
+        if parent.head in (":action", ":task", ":method", ":htn"):
             return refused, f"`{refused.head}` is written without parentheses round it"
     elif word == "(" and refused.previous and refused.previous.word == ")" and ")" in expected:
         owner = _owner(parent, refused)
@@ -149,10 +160,10 @@ def _wrong_head(head: Node, fault: Node, expected: frozenset[str]) -> tuple[Node
     keywords = [w for w in expected if w.islower()]
     if head.is_keyword and (":requirements" in expected):
         for kind, sections in ORDER.items():
-            if word in sections or (word, kind) == (":derived", "domain"):
+            if word in sections:
                 return head, f"`{word}` belongs in a {kind}"
         return head, f"unknown section `{word}`{did_you_mean(word, keywords)}"
-    if "and" in expected:
+    if "and" in expected and not _is_in_network(head):
         if word == "(":
             return head, "expected a predicate or a connective after `(`; is `and` missing?"
         if word in _CONNECTIVES:
@@ -168,6 +179,16 @@ def _wrong_head(head: Node, fault: Node, expected: frozenset[str]) -> tuple[Node
             return fault, f"`{fault.word}` cannot be an argument of `{word}`"
         return head, f"expected a predicate or a connective, but found `{word}`"
     return head, _expectation(head, expected, head.parent and head.parent.parent)
+
+
+def _is_in_network(node: Node) -> bool:
+    """Whether the node is in a list of subtasks, an ordering or a constraint."""
+    while node.parent and node.parent.parent:
+        node = node.parent
+    section = node.parent
+    if section is None or section.head not in (":method", ":htn"):
+        return False
+    return _owner(section, node) != ":precondition"
 
 
 def _misplaced(connective: str, expected: frozenset[str]) -> str:

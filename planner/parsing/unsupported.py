@@ -15,7 +15,7 @@ _KEYWORDS = _table(
         "durative actions and other temporal constructs": ":durative-action :duration",
         "processes and events": ":process :event",
         "trajectory constraints": ":constraints",
-        "hierarchical tasks": ":task :method :htn",
+        "causal links": ":causallinks :causal-links",
         "rewards": ":goal-reward",
         "sensing actions": ":observe :sensor",
         "multi-agent constructs": ":agent :private",
@@ -67,6 +67,11 @@ def feature_of(node: Node, section: str) -> str | None:
     """What a word or a list is an instance of, if that is not supported."""
     if node.word == "maximize" and section == ":metric":
         return "metrics other than minimising total-cost"
+    if section in (":task", ":method", ":htn"):
+        if node.word == ":effect" or (node.word, section) == (":precondition", ":task"):
+            return "preconditions of tasks, and effects of tasks and methods,"
+        if ":constraints" in (node.word, node.head) or (node.head == "<" and not node.has_sublists):
+            return None
     if node.word != "(":
         return _KEYWORDS.get(node.word)
     head, operands = node.head, node.children[1:]

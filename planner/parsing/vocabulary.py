@@ -27,7 +27,7 @@ class Vocabulary:
         self.needed: dict[str, tuple[Place, str]] = {}
         self.types = self._read_types(domain)
         self.constants = self._read_objects(domain.items(":constants"), {})
-        self.predicates = self._read_signatures(domain.items(":predicates"), "predicate")
+        self.predicates = self.read_signatures(domain.items(":predicates"), "predicate")
         self.functions = self._read_functions(domain)
         self.derived: dict[str, Place] = {}
         for section in domain.all(":derived"):
@@ -130,7 +130,7 @@ class Vocabulary:
                 self.report.error(entry.place, message, related)
         return objects
 
-    def _read_signatures(self, listed: Iterable[Signature], what: str) -> dict[str, Signature]:
+    def read_signatures(self, listed: Iterable[Signature], what: str) -> dict[str, Signature]:
         signatures: dict[str, Signature] = {}
         for signature in listed:
             self.budget.poll()
@@ -159,7 +159,7 @@ class Vocabulary:
                 for signature in group.signatures:
                     feature = "object fluents (functions whose type is not `number`)"
                     self.report.unsupported(signature.place, signature.name, feature)
-        functions = self._read_signatures(listed, "function")
+        functions = self.read_signatures(listed, "function")
         if TOTAL_COST in functions and functions[TOTAL_COST].parameters:
             self.report.error(functions[TOTAL_COST].place, "`total-cost` takes no parameters")
         return functions

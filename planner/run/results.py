@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from planner.run.diagnostics import Diagnostic
 
@@ -22,9 +22,34 @@ def exact_cost(value: Fraction | int) -> Cost:
     return Decimal(f"{int(value * 10**places)}e-{places}")
 
 
-def stamped(plan: list[str], times: list[int] | None) -> list[str]:
-    """The lines of a plan, with its time stamps if it has any."""
-    return plan if times is None else [f"{t}: {step}" for t, step in zip(times, plan, strict=True)]
+class DecomposedTask(NamedTuple):
+    """A compound task such as "(get-to home)", its method, and the ids of its subtasks."""
+
+    id: int
+    task: str
+    method: str
+    subtasks: list[int]
+
+
+class Decomposition(NamedTuple):
+    """How a plan comes from the initial network, whose tasks have the ids `root`. The id of an
+    action is its position in the plan, from 0. Those of `tasks` count on from there."""
+
+    root: list[int]
+    tasks: list[DecomposedTask]
+
+
+def plan_text(plan: list[str], times: list[int] | None, tree: Decomposition | None) -> str:
+    """A plan in the competition's format for its kind."""
+    lines = plan
+    if times is not None:
+        lines = [f"{time}: {step}" for time, step in zip(times, plan, strict=True)]
+    if tree is not None:
+        rows: list[tuple[object, ...]] = [(n, step[1:-1]) for n, step in enumerate(plan)]
+        rows.append(("root", *tree.root))
+        rows += [(n, task[1:-1], "->", method, *ids) for n, task, method, ids in tree.tasks]
+        lines = ["==>", *(" ".join(map(str, row)) for row in rows), "<=="]
+    return "".join(f"{line}\n" for line in lines)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -53,16 +78,22 @@ class PlanResult:
     lower_bound: Cost | None = None  # no plan costs less
     makespan: int | None = None
     times: list[int] | None = None  # of the steps of a parallel plan
+    decomposition: Decomposition | None = None  # of a hierarchical plan
     message: str = ""
     diagnostics: tuple[Diagnostic, ...] = ()
     stats: Statistics
+
+    @property
+    def text(self) -> str:
+        """The plan as `validate` reads it. It is empty if there is none."""
+        return plan_text(self.plan or [], self.times, self.decomposition)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ValidationResult:
     """The verdict on a plan. `cost` and `makespan` are None unless it is "valid".
 
-    `failed_step` counts actions from 1. It is None if the plan is valid or only the goal fails.
+    `failed_step` counts actions from 1. It is None if the plan is valid or no step is at fault.
     """
 
     status: Literal["valid", "invalid"]

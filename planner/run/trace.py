@@ -1,6 +1,7 @@
 """The working of a search, for a reader who wants to follow it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import takewhile
 
 MOST_LINES = 1000
 _WIDEST_LINE = 1000
@@ -23,6 +24,10 @@ class Trace:
             text = f"The trace stops after {MOST_LINES:,} lines."
         self._lines += 1
         self._write(text if len(text) <= _WIDEST_LINE else f"{text[:_WIDEST_LINE]}...")
+
+    def lines(self, texts: Iterable[str]) -> None:
+        for text in takewhile(lambda _: self.is_on, texts):
+            self.line(text)
 
     def section(self, title: str) -> None:
         """Say whose lines come next, where several searches take turns."""

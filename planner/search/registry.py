@@ -161,6 +161,19 @@ class Method(NamedTuple):
             return "parallel planning"
         return f"the search {self.search}" if SEARCHES[self.search].strips_only else ""
 
+    def check_fits_hierarchy(self) -> None:
+        """Raises OptionError if it asks for anything that only classical planning has."""
+        chosen = {
+            "heuristic": self.heuristic,
+            "search": self.search != "auto",
+            "optimal": self.must_be_optimal,
+            "anytime": self.anytime,
+            "parallel": self.parallel,
+            "jobs": self.jobs > 1,
+        }
+        for option in filter(chosen.get, chosen):
+            raise OptionError(f"the problem is hierarchical, so the option {option} does not apply")
+
     def create_heuristic(self, tools: Toolkit) -> Heuristic:
         assert self.heuristic is not None
         return HEURISTICS[self.heuristic].create(tools.task, tools.meter)

@@ -3,7 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from planner.model.definitions import Problem
+from planner.model.formulas import conjuncts
 from planner.model.plan import Plan, Step
+from planner.model.source import Source
+from planner.parsing.plan_reader import read_plan
 from planner.run.budget import Budget
 from planner.run.results import ValidationResult, exact_cost
 from planner.validation.explanation import Explainer
@@ -11,7 +14,7 @@ from planner.validation.facts import Fact, as_pddl
 from planner.validation.interference import interference
 from planner.validation.operators import GroundAction
 from planner.validation.remedies import Remedies
-from planner.validation.unmet import Unmet, conjuncts, substitute, unmet_parts
+from planner.validation.unmet import Unmet, substitute, unmet_parts
 from planner.validation.verdict import Cause, Fault, Instance, Transition, Verdict, counted, heading
 from planner.validation.world import World, simplest
 
@@ -27,13 +30,21 @@ class Checker:
         self._world = World(problem)
         self._remedies = Remedies(self._world)
 
+    def read(self, source: Source) -> Plan:
+        """A plan in the format that the problem calls for, or InputError."""
+        if self._world.problem.network is None:
+            return read_plan(source, self._world.problem.domain.actions)
+        from planner.parsing.decomposition_reader import read_hierarchical_plan
+
+        return read_hierarchical_plan(source)
+
     def check(self, plan: Plan, budget: Budget) -> ValidationResult:
         return self.examine(plan, budget).result
 
     def examine(self, plan: Plan, budget: Budget, observer: Observer | None = None) -> Verdict:
         """Like `check`, with the details. The observer sees each step that is applied."""
         run = _Run(self._world, self._remedies, plan.steps, budget, observer)
-        fault = run.execute()
+        fault = run.execute() if plan.tree is None else run.execute_hierarchical(plan)
         if fault is None:
             result = ValidationResult(
                 status="valid",
@@ -73,12 +84,43 @@ class _Run:
         self.cost = simplest(world.problem.initial_cost)
         self.makespan = 0
 
-    def execute(self) -> Fault | None:
+    def execute_hierarchical(self, plan: Plan) -> Fault | None:
+        from planner.validation.decomposition import Misfit, TreeCheck
+        from planner.validation.method_conditions import MethodConditions
+
+        tree = TreeCheck(self._world, self._remedies, plan, self.state.poll)
+        conditions = MethodConditions(self._world.objects)
+        try:
+            tree.run()
+        except Misfit as misfit:
+            return Fault(Cause.DECOMPOSITION, None, str(misfit))
+
+        def check_methods(done: int) -> Fault | None:
+            failure = conditions.first_unmet(tree.uses.get(done, ()), self.state)
+            if failure is None:
+                return None
+            use, unmet = failure
+            number = done + 1 if done < len(self._steps) else None
+            when = f"after step {done}" if done else "at the start"
+            problem = f"The precondition of {tree.describe(use.owner)} does not hold {when}:"
+            message = "\n".join([problem, *self._explain(unmet, done, [])])
+            return Fault(Cause.DECOMPOSITION, number, message, unmet)
+
+        fault = self.execute(check_methods)
+        if fault is None or fault.number is None or fault.cause is Cause.DECOMPOSITION:
+            return fault
+        origin = tree.origin_of(fault.number).rstrip(",")
+        return fault._replace(message=f"{fault.message}\nThe step comes from {origin}.")
+
+    def execute(self, between: Callable[[int], Fault | None] | None = None) -> Fault | None:
+        """`between` is asked in each state, with the number of steps that led to it."""
         steps, state, ground_action = self._steps, self.state, self._world.ground_action
         group: list[Instance] = []  # the actions of this time stamp, which wait for the last one
         for number, step in enumerate(steps, 1):
             if number % _STEPS_BETWEEN_POLLS == 1:
                 state.poll()
+            if between is not None and (fault := between(number - 1)):
+                return fault
             action = ground_action(step.action, step.arguments)
             if action is None:
                 return self._malformed(number, step)
@@ -96,6 +138,8 @@ class _Run:
                 if fault := self._apply_together(group):
                     return fault
                 group = []
+        if between is not None and (fault := between(len(steps))):
+            return fault
         return None if self._world.goal.holds(state) else self._goal_missed()
 
     def _apply_together(self, group: Sequence[Instance]) -> Fault | None:

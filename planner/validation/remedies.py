@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from planner.model.formulas import Formula, is_variable
+from planner.model.formulas import Formula, TypedName, is_variable
 from planner.parsing.spelling import did_you_mean
 from planner.validation.facts import Binding, Fact, Pattern, as_pddl, ground
 from planner.validation.normal_form import AllOf, AnyOf, Literal, Never, Node, Normaliser, Some
@@ -27,10 +27,16 @@ class Remedies:
 
     def _for_malformed(self, name: str, arguments: tuple[str, ...]) -> str:
         """What is wrong with a step that is no instance of any action, as a clause."""
-        actions, objects = self._world.problem.domain.actions, self._world.problem.objects
+        actions = self._world.problem.domain.actions
         if name not in actions:
             return f"the domain has no action `{name}`{did_you_mean(name, actions)}"
-        parameters = actions[name].parameters
+        return self.for_arguments(name, actions[name].parameters, arguments)
+
+    def for_arguments(
+        self, name: str, parameters: tuple[TypedName, ...], arguments: tuple[str, ...]
+    ) -> str:
+        """Why the arguments do not fit an action or a task, or nothing if they do."""
+        objects = self._world.problem.objects
         if len(parameters) != len(arguments):
             declared = f" ({' '.join(map(str, parameters))})" if parameters else ""
             takes = counted(len(parameters), "argument")
@@ -44,7 +50,7 @@ class Remedies:
                     f"`{argument}` has type `{objects[argument].type_name}`, but parameter "
                     f"`{parameter.name}` of `{name}` needs type `{parameter.type_name}`"
                 )
-        raise AssertionError("the step is well formed")
+        return ""
 
     def _for_literal(self, fact: Fact, truth: bool) -> str:
         actions = list(_actions_setting(self._world, fact, truth))

@@ -34,12 +34,6 @@ def substitute(formula: Formula, binding: Binding) -> Formula:
             return replace(formula, body=substitute(formula.body, _outside(formula, binding)))
 
 
-def conjuncts(formula: Formula) -> list[Formula]:
-    if isinstance(formula, And):
-        return [found for part in formula.parts for found in conjuncts(part)]
-    return [formula]
-
-
 def compile_test(formula: Formula, objects: Objects, positive: bool = True) -> Test:
     normaliser = Normaliser(objects)
     return Joins(normaliser.ranges).test(normaliser.node(formula, {}, positive))

@@ -36,10 +36,11 @@ class Cause(Enum):
     MISSING_COST = auto()
     INTERFERENCE = auto()
     GOAL = auto()
+    DECOMPOSITION = auto()
 
 
 class Fault(NamedTuple):
-    """Why a plan is invalid. `number` is that of the step, or None if the goal fails."""
+    """Why a plan is invalid. `number` is that of the step, or None if no step is at fault."""
 
     cause: Cause
     number: int | None

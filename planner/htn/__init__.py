@@ -1,0 +1,1 @@
+"""Hierarchical planning: progression through totally ordered networks, with no grounding."""

@@ -1,0 +1,39 @@
+"""What is legal in a hierarchy, but almost surely a mistake."""
+
+from collections.abc import Iterator
+
+from planner.model.definitions import Domain
+from planner.model.hierarchy import Hierarchy, Network
+from planner.run.diagnostics import Diagnostic
+
+
+def lint_hierarchy(domain: Domain, initial: Network | None) -> Iterator[Diagnostic]:
+    """Tasks that cannot be done, and networks that `plan` would refuse."""
+    if (hierarchy := domain.hierarchy) is None:
+        return
+    methods, finished = hierarchy.methods_by_task(), _finished(hierarchy)
+    for name, task in hierarchy.tasks.items():
+        if not methods[name]:
+            yield task.place.warning(f"task `{name}` has no method")
+        elif name not in finished:
+            message = f"task `{name}` can never be finished: no decomposition ends in actions alone"
+            yield task.place.warning(message)
+    networks = {f"method `{name}`": method.network for name, method in hierarchy.methods.items()}
+    for owner, network in (
+        networks | ({"the initial network": initial} if initial else {})
+    ).items():
+        if network.unordered:
+            yield network.place.warning(network.why_unsupported(owner))
+
+
+def _finished(hierarchy: Hierarchy) -> set[str]:
+    """The tasks that some decomposition turns into actions, if preconditions are ignored."""
+    unfinished = set(hierarchy.tasks)
+    while found := {
+        method.task.predicate
+        for method in hierarchy.methods.values()
+        if method.task.predicate in unfinished
+        and unfinished.isdisjoint(subtask.predicate for subtask in method.network.subtasks)
+    }:
+        unfinished -= found
+    return hierarchy.tasks.keys() - unfinished

@@ -1,0 +1,145 @@
+"""Recipes as chains of points. A point stands before one subtask, and chooses its arguments.
+
+A variable is bound as late as it can be: at the first point if the precondition has it, and else
+at the first subtask that has it. It is forgotten after the last, so that nodes merge.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from planner.grounding.conditions import Condition, Literal, Term
+from planner.grounding.database import Objects
+from planner.htn.library import Library, Recipe
+from planner.htn.look_ahead import LookAhead
+from planner.htn.queries import Queries, Query, Range
+from planner.htn.transitions import Primitive
+from planner.model.formulas import EQUALS
+
+
+@dataclass(eq=False)
+class Compound:
+    """A compound task, and the first point of each of its methods."""
+
+    name: str
+    distance: int  # the fewest actions and decompositions that could finish it
+    methods: "list[Point]" = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Point:
+    """`choices` takes the values of `given`. Its rows are the `arity` arguments of the subtask, and
+    then the values to give the next point. The one point of an empty recipe has no subtask."""
+
+    recipe: Recipe
+    position: int
+    subtask: Primitive | Compound | None
+    arity: int
+    given: Sequence[str]
+    guard: Sequence[Condition]
+    wanted: Sequence[Term]
+    following: "Point | None"
+    distance: int  # of all the subtasks from here on
+    queries: Queries
+    narrower: Sequence[tuple[int, Range]] = ()  # arguments of which a method takes only some
+
+    @cached_property
+    def choices(self) -> Query:
+        return self.queries.query(self.guard, self.given, self.wanted, self.recipe.ranges)
+
+    def takes(self, arguments: Objects) -> bool:
+        for column, allowed in self.narrower:
+            if arguments[column] not in allowed:
+                return False
+        return True
+
+
+def head_of(recipe: Recipe) -> tuple[list[str], list[Literal]]:
+    """A variable for each argument of the task, and what a constant or a repeat says of it."""
+    variables: list[str] = []
+    equalities = []
+    for column, term in enumerate(recipe.head):
+        if isinstance(term, int) or term in variables:
+            variables.append(f"argument {column + 1}")
+            equalities.append(Literal(EQUALS, (variables[-1], term)))
+        else:
+            variables.append(term)
+    return variables, equalities
+
+
+def _distances(library: Library) -> dict[str, int]:
+    """For each task that can be finished, the size of its smallest tree. States play no part."""
+    distances, before = dict.fromkeys(library.actions, 1), None
+    while distances != before:
+        before = dict(distances)
+        for task, recipes in reversed(library.recipes.items()):
+            for recipe in recipes:
+                library.meter.spend(100)
+                sizes = [distances.get(subtask.predicate, 0) for subtask in recipe.subtasks]
+                if all(sizes):
+                    distances[task] = min(1 + sum(sizes), distances.get(task, 1 + sum(sizes)))
+    return distances
+
+
+class Chains:
+    """`start` is the first point of the initial network, or None if that can never be finished."""
+
+    def __init__(self, library: Library, look_ahead: LookAhead) -> None:
+        self._library = library
+        self._look_ahead = look_ahead
+        self._distances = _distances(library)
+        self._tasks: dict[str, Primitive | Compound] = dict(library.actions)
+        compounds = [Compound(name, self._distances.get(name, 0)) for name in library.recipes]
+        self._tasks |= {task.name: task for task in compounds}
+        for task in compounds:
+            for recipe in filter(look_ahead.is_usable, library.recipes[task.name]):
+                task.methods.append(first := self._chain(recipe, ()))
+                first.narrower = list(self._narrower(recipe, library.accepts[task.name]))
+        goals = [goal for goal in library.goals if isinstance(goal, Literal)]
+        is_usable = look_ahead.is_usable(library.root)
+        self.start = self._chain(library.root, goals) if is_usable else None
+
+    def _narrower(self, recipe: Recipe, accepted: list[Range]) -> Iterator[tuple[int, Range]]:
+        for column, term in enumerate(recipe.head):
+            if isinstance(term, str) and not accepted[column] <= recipe.ranges[term]:
+                yield column, recipe.ranges[term]
+
+    def _chain(self, recipe: Recipe, afterwards: Sequence[Literal]) -> Point:
+        head, equalities = head_of(recipe)
+        bound_at = dict.fromkeys(head, -1)
+        for condition in recipe.conditions:
+            bound_at = dict.fromkeys(condition.free, 0) | bound_at
+        for position, subtask in enumerate(recipe.subtasks):
+            for variable in subtask.free:
+                bound_at.setdefault(variable, position)
+        guards = self._guards(recipe, afterwards, bound_at)
+        guards[0] = [*equalities, *recipe.conditions, *guards[0]]
+
+        queries = self._library.queries
+        point, kept = None, list[str]()
+        for position, (name, terms, _) in reversed(list(enumerate(recipe.subtasks))):
+            self._library.meter.spend(500 + 10 * len(kept))
+            wanted = (*terms, *kept)
+            kept = [
+                v for v in dict.fromkeys(wanted) if isinstance(v, str) and bound_at[v] < position
+            ]
+            task, given, guard = self._tasks[name], kept if position else head, guards[position]
+            distance = self._distances.get(name, 0) + (point.distance if point else 0)
+            point = Point(
+                recipe, position, task, len(terms), given, guard, wanted, point, distance, queries
+            )
+        return point or Point(recipe, 0, None, 0, head, guards[0], (), None, 0, queries)
+
+    def _guards(
+        self, recipe: Recipe, afterwards: Sequence[Literal], bound_at: dict[str, int]
+    ) -> list[list[Condition]]:
+        """A need is tested once it is settled, again whenever that helps to bind a variable, and
+        for an action also when it is due."""
+        guards: list[list[Condition]] = [[] for _ in range(len(recipe.subtasks) + 1)]
+        for literal, settled, due in self._look_ahead.needs_in(recipe, afterwards):
+            positions = {max(settled, bound_at[variable]) for variable in literal.free}
+            if due < len(recipe.subtasks) and recipe.subtasks[due][0] in self._library.actions:
+                positions.add(due)
+            for position in {settled, *positions}:
+                guards[position].append(literal)
+        return guards

@@ -1,0 +1,150 @@
+"""Progression: do the first task of the network, or put a method's subtasks in its place.
+
+The rest of the network is not carried along. A compound task that is started in some state is a
+*call*, which is made once and remembers who waits for it and in which states it has ended, as a
+chart parser does. A method's last subtask makes no call, and ends that of the method. So a node is
+a state, a place in one method and a call. There are only so many of those, which is why no
+recursion can trap the search, and why running out of nodes proves that there is no plan.
+"""
+
+from collections.abc import Callable, Iterator
+from heapq import heappop, heappush
+from typing import Any, NamedTuple
+
+from planner.grounding.database import Objects
+from planner.htn.library import Library
+from planner.htn.points import Compound, Point
+from planner.htn.states import State
+from planner.htn.transitions import Primitive
+
+_NODE_WORK = 400
+
+
+class Event(NamedTuple):
+    """An action is done, or a task is decomposed by the method that starts at this point."""
+
+    task: str
+    arguments: Objects
+    method: Point | None = None
+
+
+# What has happened since the call began: None, an event, or a pair of earlier and later histories.
+History = Any
+
+
+class Call:
+    """`waiting` maps each place to go on from to the history that led up to the call."""
+
+    __slots__ = ("distance", "ends", "waiting")
+
+    def __init__(self, distance: int) -> None:
+        self.distance = distance  # of what its first caller, and theirs, have left to do after it
+        self.waiting: dict[tuple[Point, Objects, Call], History] = {}
+        self.ends: list[tuple[State, History]] = []
+
+
+# Next comes a point with its values, or a task with its arguments, or else the end of the call.
+Node = tuple[State, Point | Compound | None, Objects, Call]
+Successors = Iterator[tuple[Node, History]]
+Rank = Callable[[Node], tuple[int, ...]]
+
+
+class Progression:
+    """Takes one successor at a time from the node of least rank, the newest of equals. With no
+    `rank` that is depth-first search, in the order of the methods."""
+
+    def __init__(self, library: Library, start: Point, rank: Rank | None = None) -> None:
+        self.on_node: Callable[[Node], None] | None = None
+        self.events: list[Event] | None = None  # of the plan, in preorder
+        self._closed: set[Node] = set()
+        self._meter = library.meter
+        self._is_goal = library.queries.test(library.goals, (), {})
+        self._rank = rank
+        self.root = Call(0)
+        self._calls: dict[tuple[State, Compound, Objects], Call] = {}
+        first: Successors = iter([((library.initial_state, start, (), self.root), None)])
+        self._open: list[tuple[tuple[int, ...], int, Successors]] = [((), 0, first)]
+
+    def advance(self, work: int) -> bool:
+        """Search for about this much work. True once finished."""
+        meter, closed, queue = self._meter, self._closed, self._open
+        until = meter.work + work
+        while queue and meter.work < until:
+            meter.spend(_NODE_WORK)
+            found = next(queue[0][2], None)
+            if found is None:
+                heappop(queue)
+                continue
+            node, history = found
+            meter.generated += 1
+            if node in closed:
+                continue
+            closed.add(node)
+            meter.expanded += 1
+            if self.on_node is not None:
+                self.on_node(node)
+            state, place, values, call = node
+            if isinstance(place, Point):
+                successors = self._do(state, place, values, call, history)
+            elif place is not None:
+                successors = self._decompose(state, place, values, call, history)
+            elif call is not self.root:
+                successors = self._end(state, call, history)
+            elif self._is_goal(state, ()):
+                self.events = self._flattened(history)
+                return True
+            else:
+                continue
+            heappush(queue, (self._rank(node) if self._rank else (), -len(closed), successors))
+        return not queue
+
+    def depth(self) -> int:
+        """In depth-first search, the length of the path to the newest node."""
+        return len(self._open)
+
+    def _decompose(
+        self, state: State, task: Compound, arguments: Objects, call: Call, history: History
+    ) -> Successors:
+        for method in task.methods:
+            self._meter.spend(_NODE_WORK)
+            if method.takes(arguments):
+                chosen = (history, Event(task.name, arguments, method))
+                yield from self._do(state, method, arguments, call, chosen)
+
+    def _do(
+        self, state: State, point: Point, values: Objects, call: Call, history: History
+    ) -> Successors:
+        task, arity, following = point.subtask, point.arity, point.following
+        for row in point.choices(state, values):
+            arguments, kept = row[:arity], row[arity:]
+            if isinstance(task, Primitive):
+                if (after := task.apply(state, arguments)) is not None:
+                    yield (after, following, kept, call), (history, Event(task.name, arguments))
+            elif task is None or following is None:
+                yield (state, task, arguments, call), history
+            elif (callee := self._calls.get((state, task, arguments))) is None:
+                callee = self._calls[state, task, arguments] = Call(
+                    following.distance + call.distance
+                )
+                callee.waiting[following, kept, call] = history
+                yield (state, task, arguments, callee), None
+            elif (following, kept, call) not in callee.waiting:
+                callee.waiting[following, kept, call] = history
+                for end, inside in callee.ends.copy():
+                    yield (end, following, kept, call), (history, inside)
+
+    def _end(self, state: State, call: Call, inside: History) -> Successors:
+        call.ends.append((state, inside))
+        for (point, values, caller), before in list(call.waiting.items()):
+            yield (state, point, values, caller), (before, inside)
+
+    def _flattened(self, history: History) -> list[Event]:
+        events, waiting = [], [history]
+        while waiting:
+            self._meter.spend(30)
+            history = waiting.pop()
+            if isinstance(history, Event):
+                events.append(history)
+            elif history is not None:
+                waiting += reversed(history)
+        return events

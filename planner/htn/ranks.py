@@ -1,0 +1,70 @@
+"""Orders in which to take nodes, for when depth-first search gets lost. Least comes first."""
+
+from itertools import count
+
+from planner.grounding.conditions import Literal
+from planner.grounding.database import bind
+from planner.htn.library import Library
+from planner.htn.progression import Node, Rank
+from planner.htn.states import State
+
+
+class Measures:
+    """What is cheap to know of a node. Each search needs its own, since novelty has a memory."""
+
+    def __init__(self, library: Library) -> None:
+        fluents = library.queries.fluents
+        self._goal: State = 0
+        for goal in library.goals:
+            if isinstance(goal, Literal) and goal.positive and goal.predicate in fluents.numbers:
+                self._goal |= fluents.bit(goal.predicate, bind(goal.terms, {}))
+        self._seen: dict[object, State] = {}
+
+    def goals_left(self, node: Node) -> int:
+        return (self._goal & ~node[0]).bit_count()
+
+    def is_stale(self, node: Node, goals_left: int) -> bool:
+        """Whether each of its atoms has been seen at the same place with as many goals left."""
+        state, place, values, _ = node
+        seen = self._seen.get((place, values, goals_left))
+        if seen is not None and not state & ~seen:
+            return True
+        self._seen[place, values, goals_left] = state | (seen or 0)
+        return False
+
+
+def distance(node: Node) -> int:
+    """The fewest actions and decompositions that could finish the whole network."""
+    _, place, _, call = node
+    return call.distance + (place.distance if place else 0)
+
+
+def nearest(library: Library) -> Rank:
+    """Greedy search, which puts off whatever makes the network grow."""
+    measures = Measures(library)
+    return lambda node: (measures.goals_left(node), distance(node))
+
+
+def novel_and_nearest(library: Library) -> Rank:
+    """Best-first width search, of width 1."""
+    measures = Measures(library)
+
+    def rank(node: Node) -> tuple[int, ...]:
+        goals_left = measures.goals_left(node)
+        return measures.is_stale(node, goals_left), goals_left, distance(node)
+
+    return rank
+
+
+def novel_and_oldest(library: Library) -> Rank:
+    """Width search that is otherwise breadth-first, so that it doubts its early choices."""
+    measures, ages = Measures(library), count()
+
+    def rank(node: Node) -> tuple[int, ...]:
+        goals_left = measures.goals_left(node)
+        return measures.is_stale(node, goals_left), goals_left, next(ages)
+
+    return rank
+
+
+RANKS = (novel_and_oldest, novel_and_nearest, nearest)

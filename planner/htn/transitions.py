@@ -1,0 +1,114 @@
+"""What actions and derived predicates do to a state."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+from itertools import groupby
+
+from planner.grounding.conditions import Literal, parts_of
+from planner.grounding.database import Objects, bind
+from planner.grounding.schemas import Schema
+from planner.htn.queries import Queries
+from planner.htn.states import Fluents, State
+from planner.model.definitions import Axiom
+
+
+class _Effects:
+    """The atoms that a schema deletes and adds, for each binding of its variables."""
+
+    def __init__(self, schema: Schema, fluents: Fluents) -> None:
+        self._schema = schema
+        self._fluents = fluents
+        self._known: dict[Objects, tuple[State, State]] = {}
+
+    def of(self, values: Objects) -> tuple[State, State]:
+        if values not in self._known:
+            binding, bits = dict(zip(self._schema.variables, values, strict=True)), [0, 0]
+            for predicate, terms, adds in self._schema.effects:
+                bits[adds] |= self._fluents.bit(predicate, bind(terms, binding))
+            self._known[values] = bits[False], bits[True]
+        return self._known[values]
+
+
+class _Rule:
+    """A conditional effect, or the rule of a derived predicate."""
+
+    def __init__(self, schema: Schema, queries: Queries) -> None:
+        given = list(schema.parent.variables if schema.parent else ())
+        ranges = queries.ranges(schema.variables)
+        self._bindings = queries.query([schema.condition], given, list(ranges), ranges)
+        self._effects = _Effects(schema, queries.fluents)
+
+    def changes(self, state: State, arguments: Objects) -> tuple[State, State]:
+        deletes = adds = 0
+        for values in self._bindings(state, arguments):
+            deleted, added = self._effects.of(values)
+            deletes, adds = deletes | deleted, adds | added
+        return deletes, adds
+
+
+class Axioms:
+    """Works out the derived atoms afresh, one stratum after the other."""
+
+    def __init__(self, schemas: Iterable[Schema], queries: Queries) -> None:
+        rules = [(s.origin.stratum, s) for s in schemas if isinstance(s.origin, Axiom)]
+        rules.sort(key=lambda rule: rule[0])
+        self.predicates = {schema.effects[0].predicate for _, schema in rules}
+        self._derived = [queries.fluents.index(name, ()) for name in self.predicates]
+        self._strata = [
+            [_Rule(schema, queries) for _, schema in stratum]
+            for _, stratum in groupby(rules, key=lambda rule: rule[0])
+        ]
+
+    def closure(self, state: State) -> State:
+        for atoms in self._derived:
+            state &= ~atoms.get((), 0)
+        for rules in self._strata:
+            before = None
+            while state != before:
+                before = state
+                for rule in rules:
+                    state |= rule.changes(state, ())[1]
+        return state
+
+
+class Primitive:
+    """An action schema. Its callers test the `literals` of its precondition, and it the rest."""
+
+    def __init__(
+        self,
+        schemas: Sequence[Schema],
+        queries: Queries,
+        axioms: Axioms,
+        values: Mapping[tuple[str, ...], Fraction],
+    ) -> None:
+        self.schema, *conditional = self.schemas = schemas
+        self.name = self.schema.action_name
+        parts = parts_of(self.schema.condition, conjunctive=True)
+        self.literals = [part for part in parts if isinstance(part, Literal)]
+        rest = [part for part in parts if not isinstance(part, Literal)]
+        self._rest = queries.test(rest, list(self.schema.variables), {}) if rest else None
+        self._effects = _Effects(self.schema, queries.fluents)
+        self._rules = [_Rule(schema, queries) for schema in conditional]
+        self._axioms = axioms if axioms.predicates else None
+        self._values = values
+        self._names = queries.database.object_names
+
+    def apply(self, state: State, arguments: Objects) -> State | None:
+        """None if it does not apply."""
+        if self._rest is not None and not self._rest(state, arguments):
+            return None
+        if self.schema.cost_terms and not self._has_cost(arguments):
+            return None
+        deletes, adds = self._effects.of(arguments)
+        for rule in self._rules:
+            deleted, added = rule.changes(state, arguments)
+            deletes, adds = deletes | deleted, adds | added
+        state = state & ~deletes | adds
+        return self._axioms.closure(state) if self._axioms else state
+
+    def _has_cost(self, arguments: Objects) -> bool:
+        binding = dict(zip(self.schema.variables, arguments, strict=True))
+        return all(
+            (function, *(self._names[number] for number in bind(terms, binding))) in self._values
+            for function, terms, _ in self.schema.cost_terms
+        )

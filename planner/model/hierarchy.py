@@ -1,0 +1,62 @@
+"""The tasks, methods and task networks of HDDL. The parser has checked every name in them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from planner.model.definitions import Signature
+from planner.model.formulas import Atom, Element, Formula, TypedName
+
+
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Network(Element):
+    """Subtasks, each written like an atom whose predicate is an action or a compound task.
+
+    `subtasks` are in an order that the network allows. If that is not the only one, `unordered`
+    has two that may go either way. `condition` joins the precondition and the constraints.
+    """
+
+    parameters: tuple[TypedName, ...]
+    condition: Formula
+    subtasks: tuple[Atom, ...]
+    unordered: tuple[Atom, Atom] | None
+
+    def why_unsupported(self, owner: str) -> str:
+        assert self.unordered is not None
+        first, second = self.unordered
+        return (
+            f"{owner} does not order `{first}` and `{second}`: partly ordered networks are not "
+            "supported; use `:ordered-subtasks`, or complete the `:ordering`"
+        )
+
+
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Method(Element):
+    """One way to do `task`, whose variables are among the parameters of the network."""
+
+    name: str
+    task: Atom
+    network: Network
+
+
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Hierarchy(Element):
+    """The compound tasks of a domain, and their methods. No task has the name of an action."""
+
+    tasks: Mapping[str, Signature]
+    methods: Mapping[str, Method]
+
+    def methods_by_task(self) -> dict[str, list[Method]]:
+        methods: dict[str, list[Method]] = {task: [] for task in self.tasks}
+        for method in self.methods.values():
+            methods[method.task.predicate].append(method)
+        return methods
+
+    def methods_under(self, network: Network) -> list[Method]:
+        """Those of each task that the network can lead to."""
+        unvisited, methods, networks = self.methods_by_task(), [], [network]
+        for each in networks:
+            for subtask in each.subtasks:
+                found = unvisited.pop(subtask.predicate, [])
+                methods += found
+                networks += [method.network for method in found]
+        return methods
