@@ -2,13 +2,25 @@
 
 from planner.api import LoadedTask, load, solve, validate
 from planner.run.diagnostics import Diagnostic, InputError
-from planner.run.results import PlanResult, Statistics, ValidationResult
+from planner.run.results import (
+    DecomposedTask,
+    Decomposition,
+    PlanResult,
+    Progress,
+    Repair,
+    Statistics,
+    ValidationResult,
+)
 
 __all__ = [
+    "DecomposedTask",
+    "Decomposition",
     "Diagnostic",
     "InputError",
     "LoadedTask",
     "PlanResult",
+    "Progress",
+    "Repair",
     "Statistics",
     "ValidationResult",
     "load",

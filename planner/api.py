@@ -4,10 +4,11 @@ A domain, a problem or a plan is a `Path` to a file or a `str` of text. Bad inpu
 `InputError`, and bad options raise `ValueError`.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator, Mapping, Set
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from planner.model.definitions import Problem
 from planner.parsing.reader import read_problem
@@ -15,22 +16,34 @@ from planner.parsing.text import read_source
 from planner.run.budget import Budget
 from planner.run.diagnostics import Diagnostic
 from planner.run.limits import byte_count, seconds
-from planner.run.results import PlanResult, ValidationResult
+from planner.run.results import PlanResult, Progress, Repair, ValidationResult
 from planner.validation.checker import Checker
 
+# The planner is imported only when it is used, so a program that only validates never loads it.
+if TYPE_CHECKING:
+    from threading import Event
 
-class SolveOptions(TypedDict, total=False):
-    """The options of `solve`, named as those of the `plan` command."""
+    from planner.inspection.text_states import TextStates
+    from planner.solving import Run
+
+
+class Limits(TypedDict, total=False):
+    time_limit: float | str | None
+    memory_limit: int | str | None
+    cancel: "Event | None"
+
+
+class SolveOptions(Limits, total=False):
+    """The options of `solve`. Most are named as those of the `plan` command."""
 
     search: str
-    heuristic: str | None
+    heuristic: str | Callable[[frozenset[str]], float] | None
     optimal: bool
     anytime: bool
     parallel: bool
     jobs: int
     seed: int
-    time_limit: float | str | None
-    memory_limit: int | str | None
+    on_progress: Callable[[Progress], object] | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +56,12 @@ class LoadedTask:
 
     def solve(self, **options: Unpack[SolveOptions]) -> PlanResult:
         """Search for a plan."""
-        return _solve(lambda _: (self._problem, self.diagnostics), **options)
+        return _run(options).solve(self._read)
+
+    def plans(self, **options: Unpack[SolveOptions]) -> Generator[PlanResult, None, None]:
+        """Ever cheaper plans, or one result without a plan. The last may repeat the one before,
+        now proved optimal."""
+        return _run({"anytime": True, **options}).improving(self._read)
 
     def validate(self, plan: Path | str) -> ValidationResult:
         """Check a plan."""
@@ -52,6 +70,40 @@ class LoadedTask:
         if not self.diagnostics:
             return result
         return replace(result, diagnostics=self.diagnostics + result.diagnostics)
+
+    def repair(self, plan: Path | str, **limits: Unpack[Limits]) -> Repair:
+        """Mend a plan, with as few changes as can be found."""
+        from planner.repair.mending import repair
+
+        _check_names(limits, Limits)
+        return repair(
+            self._problem, self._checker.read(read_source(plan, "<plan>")), _budget(limits)
+        )
+
+    @property
+    def initial_state(self) -> frozenset[str]:
+        """A state is the set of all true atoms, such as "(on a b)"."""
+        return self._states.initial
+
+    def applicable(self, state: Set[str]) -> list[str]:
+        """The actions that apply, such as "(stack a b)"."""
+        return self._states.applicable(state)
+
+    def apply(self, state: Set[str], action: str) -> frozenset[str]:
+        """The state after an action. If it does not apply, a ValueError says why."""
+        return self._states.apply(state, action)
+
+    def is_goal(self, state: Set[str]) -> bool:
+        return self._states.is_goal(state)
+
+    @cached_property
+    def _states(self) -> "TextStates":
+        from planner.inspection.text_states import TextStates
+
+        return TextStates(self._problem)
+
+    def _read(self, _budget: Budget) -> tuple[Problem, tuple[Diagnostic, ...]]:
+        return self._problem, self.diagnostics
 
 
 def load(domain: Path | str, problem: Path | str) -> LoadedTask:
@@ -62,7 +114,7 @@ def load(domain: Path | str, problem: Path | str) -> LoadedTask:
 
 def solve(domain: Path | str, problem: Path | str, **options: Unpack[SolveOptions]) -> PlanResult:
     """Search for a plan. The limits cover reading the task too."""
-    return _solve(lambda budget: read_problem(domain, problem, budget), **options)
+    return _run(options).solve(lambda budget: read_problem(domain, problem, budget))
 
 
 def validate(domain: Path | str, problem: Path | str, plan: Path | str) -> ValidationResult:
@@ -70,19 +122,27 @@ def validate(domain: Path | str, problem: Path | str, plan: Path | str) -> Valid
     return load(domain, problem).validate(plan)
 
 
-def _solve(
-    read: Callable[[Budget], tuple[Problem, tuple[Diagnostic, ...]]],
-    **options: Unpack[SolveOptions],
-) -> PlanResult:
-    # Imported here, so that a program that only validates never loads the planner.
+def _run(options: Mapping[str, Any]) -> "Run":
     from planner.search.registry import Method
     from planner.solving import Run
 
+    _check_names(options, SolveOptions)
+    budget = _budget(options)
+    how = {
+        name: options[name] for name in options.keys() - {"on_progress", *Limits.__annotations__}
+    }
+    run = Run(Method.choose(**how), budget)
+    if on_progress := options.get("on_progress"):
+        run.watch(on_progress)
+    return run
+
+
+def _budget(limits: Mapping[str, Any]) -> Budget:
+    time_limit, memory_limit = limits.get("time_limit"), limits.get("memory_limit")
+    return Budget(seconds(time_limit), byte_count(memory_limit), limits.get("cancel"))
+
+
+def _check_names(options: Mapping[str, object], known: type) -> None:
     for name in options:
-        if name not in SolveOptions.__annotations__:
-            raise TypeError(f"solve() got an unexpected keyword argument {name!r}")
-    given: dict[str, Any] = dict(options)
-    budget = Budget(
-        seconds(given.pop("time_limit", None)), byte_count(given.pop("memory_limit", None))
-    )
-    return Run(Method.choose(**given), budget).solve(read)
+        if name not in known.__annotations__:
+            raise TypeError(f"got an unexpected keyword argument {name!r}")

@@ -1,38 +1,50 @@
 """One run of the planner: read, ground, search, and check the plan."""
 
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from fractions import Fraction
 
 from planner.grounding.grounder import Unsolvable, ground
 from planner.grounding.relaxation import Relaxation
+from planner.heuristics.function import FunctionHeuristic
 from planner.model.definitions import Problem
 from planner.model.plan import Plan
 from planner.model.source import Source
 from planner.run.budget import Budget, LimitReached
 from planner.run.diagnostics import Diagnostic, InputError
 from planner.run.meter import Meter
-from planner.run.results import Cost, PlanResult, PlanStatus, Statistics, exact_cost, plan_text
+from planner.run.results import (
+    Cost,
+    Phase,
+    PlanResult,
+    PlanStatus,
+    Progress,
+    Statistics,
+    exact_cost,
+    plan_text,
+)
 from planner.run.trace import Trace
 from planner.search.findings import findings
 from planner.search.registry import Method
 from planner.search.toolkit import Toolkit
 from planner.search.turns import Finding, GaveUp
 from planner.task.constants import DEAD_END
-from planner.task.task import Task
 from planner.validation.checker import Checker
 
 Reader = Callable[[Budget], tuple[Problem, tuple[Diagnostic, ...]]]
+Results = Generator[PlanResult, None, None]
+
+_SECONDS_BETWEEN_REPORTS = 0.1
 
 
 class Run:
     """Holds the state of a run, so that its statistics can be read at any moment."""
 
     def __init__(self, method: Method, budget: Budget, trace: Trace | None = None) -> None:
-        self.phase = "parse"
+        self._phase: Phase = "parse"
         self.has_unit_costs = True
-        self.best_cost: Cost | None = None  # of an anytime run
         self.hierarchical_plan: Plan | None = None  # as the checker read it
         self.on_better_plan: Callable[[PlanResult], None] | None = None
         self._method = method
@@ -44,28 +56,53 @@ class Run:
         self._initial_cost = Fraction(0)
         self._tools: Toolkit | None = None
         self._best: Finding | None = None
+        self._atoms = 0
 
     def solve(self, read: Reader) -> PlanResult:
+        return deque(self._results(read), maxlen=1)[0]
+
+    def improving(self, read: Reader) -> Results:
+        """The results that say something new: a lower cost, a proof, or that there is no plan."""
+        last = None
+        with closing(self._results(read)) as results:
+            for result in results:
+                if last is None or (result.cost, result.optimal) != (last.cost, last.optimal):
+                    yield (last := result)
+
+    def watch(self, observer: Callable[[Progress], object]) -> None:
+        """Report at the first poll of the budget, and then several times a second."""
+        due = 0.0
+
+        def report() -> None:
+            nonlocal due
+            if (now := self._budget.elapsed()) >= due:
+                best = self._cost_of(self._best) if self._best else None
+                observer(Progress(self._phase, now, self.statistics(), self.lower_bound(), best))
+                due = self._budget.elapsed() + _SECONDS_BETWEEN_REPORTS
+
+        self._budget.on_poll = report
+
+    def _results(self, read: Reader) -> Results:
+        """The plans of an anytime run, and last the outcome."""
         try:
             with self._timed("parse"):
                 problem, self._warnings = read(self._budget)
-            return self._solve(problem) if problem.network is None else self._decompose(problem)
+            yield from [self._decompose(problem)] if problem.network else self._search(problem)
         except Unsolvable as reason:
-            return self._without_plan("unsolvable", str(reason))
+            yield self._without_plan("unsolvable", str(reason))
         except GaveUp as reason:
-            return self._without_plan("gave-up", str(reason))
-        except LimitReached as limit:
-            return self._without_plan(limit.status, str(limit))
-        except MemoryError:
-            return self._without_plan("out-of-memory", "The system has no more memory to give.")
+            yield self._without_plan("gave-up", str(reason))
+        except (LimitReached, MemoryError) as stop:
+            limit = LimitReached.of(stop)
+            yield self._without_plan(limit.status, str(limit))
 
     def statistics(self) -> Statistics:
         seconds = dict(self._seconds)
         if self._phase_started is not None:
-            seconds[self.phase] += self._budget.elapsed() - self._phase_started
+            seconds[self._phase] += self._budget.elapsed() - self._phase_started
         task = self._tools.task if self._tools else None
         return Statistics(
-            atoms=sum(task.is_atom.tolist()) if task else 0,
+            atoms=self._atoms,
             actions=task.actions if task else 0,
             initial_h=self._initial_h(),
             expanded=self._meter.expanded,
@@ -83,17 +120,19 @@ class Run:
         proved = Fraction(self._meter.lower_bound, self._tools.task.cost_scale)
         return exact_cost(self._initial_cost + proved)
 
+    def _cost_of(self, finding: Finding) -> Cost:
+        assert self._tools is not None and finding.plan is not None
+        cost = Fraction(self._tools.cost_of(finding.plan), self._tools.task.cost_scale)
+        return exact_cost(self._initial_cost + cost)
+
     def _initial_h(self) -> Cost | None:
         if self._tools is None or (h := self._tools.initial_h) is None or h == DEAD_END:
             return None
         return exact_cost(Fraction(h, self._tools.task.cost_scale))
 
-    def _solve(self, problem: Problem) -> PlanResult:
+    def _search(self, problem: Problem) -> Results:
         with self._timed("ground"):
-            task = self._ground(problem)
-        self._tools, self._initial_cost = Toolkit(task, self._meter), Fraction(problem.initial_cost)
-        self.has_unit_costs = set(task.cost.tolist()) <= {task.cost_scale}
-        self.has_unit_costs &= not problem.initial_cost
+            self._tools = self._ground(problem)
         checker, message = Checker(problem), ""
         try:
             with self._timed("search"), closing(findings(self._tools, self._method)) as better:
@@ -101,7 +140,10 @@ class Run:
                     self._best = finding
                     self._meter.trace.line(f"Found a plan of length {len(finding.plan or ())}.")
                     if self._method.anytime:
-                        self._announce(self._checked(problem, checker, finding))
+                        result = self._checked(checker, finding)
+                        if self.on_better_plan is not None:
+                            self.on_better_plan(result)
+                        yield result
         except (LimitReached, MemoryError, OverflowError) as stop:
             if self._best is not None:
                 message = str(stop)
@@ -111,7 +153,7 @@ class Run:
             else:
                 raise
         assert self._best is not None
-        return replace(self._checked(problem, checker, self._best), message=message)
+        yield replace(self._checked(checker, self._best), message=message)
 
     def _decompose(self, problem: Problem) -> PlanResult:
         from planner.htn.library import Library
@@ -126,7 +168,7 @@ class Run:
         self.hierarchical_plan = checker.read(
             Source("<plan>", plan_text(plan, None, decomposition))
         )
-        verdict = checker.check(self.hierarchical_plan, Budget())
+        verdict = checker.check(self.hierarchical_plan, self._budget)
         if verdict.cost is None:
             raise RuntimeError(f"the checker refused the plan: {verdict.message}")
         return PlanResult(
@@ -139,17 +181,22 @@ class Run:
             stats=self.statistics(),
         )
 
-    def _announce(self, result: PlanResult) -> None:
-        self.best_cost = result.cost
-        if self.on_better_plan is not None:
-            self.on_better_plan(result)
-
-    def _ground(self, problem: Problem) -> Task:
-        relaxation = Relaxation(problem, self._meter)
+    def _ground(self, problem: Problem) -> Toolkit:
+        relaxation, function = Relaxation(problem, self._meter), self._method.function
         self._warnings += tuple(relaxation.undefined_costs())
-        return ground(relaxation, strips_for=self._method.strips_user)
+        task = ground(relaxation, prune=function is None, strips_for=self._method.strips_user)
+        self._atoms, self._initial_cost = sum(task.is_atom.tolist()), problem.initial_cost
+        self.has_unit_costs = set(task.cost.tolist()) <= {task.cost_scale}
+        self.has_unit_costs &= not problem.initial_cost
+        tools = Toolkit(task, self._meter)
+        if function is not None:
+            from planner.inspection.text_states import TextStates
 
-    def _checked(self, problem: Problem, checker: Checker, finding: Finding) -> PlanResult:
+            start = TextStates(problem).initial
+            tools.own_heuristic = FunctionHeuristic(task, self._meter, function, start)
+        return tools
+
+    def _checked(self, checker: Checker, finding: Finding) -> PlanResult:
         """The result for a plan, once the checker has read it back from text and agreed.
 
         No limit applies here, since a run that has reached one still gives the plan that it has.
@@ -159,8 +206,7 @@ class Run:
         plan = [task.action_name(action) for action in finding.plan]
         steps = checker.read(Source("<plan>", plan_text(plan, finding.times, None)))
         verdict = checker.check(steps, Budget())
-        cost = Fraction(self._tools.cost_of(finding.plan), task.cost_scale)
-        if verdict.cost != exact_cost(problem.initial_cost + cost):
+        if verdict.cost != self._cost_of(finding):
             raise RuntimeError(f"the checker refused the plan, or its cost: {verdict.message}")
         is_cheapest = finding.optimal and finding.times is None
         return PlanResult(
@@ -185,9 +231,9 @@ class Run:
         )
 
     @contextmanager
-    def _timed(self, phase: str) -> Iterator[None]:
+    def _timed(self, phase: Phase) -> Iterator[None]:
         started = self._budget.elapsed()
-        self.phase, self._phase_started = phase, started
+        self._phase, self._phase_started = phase, started
         try:
             yield
         finally:

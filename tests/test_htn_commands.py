@@ -86,6 +86,8 @@ def test_classical_options_are_wrong_usage(options):
         ("==>\n", "A log line.\n==>\n9 drive old plan\n<==\n==>\n"),
         ("==>\n", ""),
         ("<==", ""),
+        ("<==", "```\nThat is the plan."),
+        ("0 drive home inn", "0: drive(home, inn)"),
         ("\n", "\r\n"),
         ("drive home inn", "(DRIVE Home inn) ; first"),
         ("visit inn -> by-road 4 0", "visit [inn]->by-road 4, 0"),
@@ -106,6 +108,7 @@ def test_ways_to_write_a_plan(old, new):
         (PLAN, "", "needs a decomposition"),
         ("1 drive", "0 drive", "the id 0 is used twice"),
         ("root 2", "root 2\nroot 2", "a second `root`"),
+        ("by-road 4", "by-road inn 4", "and no objects"),
         ("1 drive", "drive", "this line cannot be read"),
         ("root 2", "<==\nroot 2", "ends before its `root`"),
     ],
@@ -118,18 +121,19 @@ def test_unreadable_plans(old, new, words):
 @pytest.mark.parametrize(
     "old, new, words",
     [
-        ("0 drive home inn\n", "", "method `by-road` for task 3, (visit inn) on line 5: the plan"),
-        ("-> stay", "-> stai", "(visit home) on line 7, by method `stai` is wrong"),
+        ("0 drive home inn\n", "", "method `by-road` for task 3 (visit inn) on line 5: the plan"),
+        ("-> stay", "-> stai", "(visit home) on line 7 by method `stai` is wrong"),
         ("-> stay", "-> stai", "did you mean `stay`?"),
         ("-> stay", "-> fly-there", "`home` is no object of type `city`"),
         ("4 0", "0 4", "subtask 1 is (visit ?via), but the plan has action 0"),
         ("4 0", "4", "it has 2 subtasks, and the plan lists 1"),
         ("4 0", "2 0", "already a subtask of the initial network"),
+        ("root 2", "root 7\n7 __top -> nonsense 2", "the plan has task 7 (__top)"),
         ("root 2", "root 3", "the initial network: subtask 1 is (visit rome)"),
-        ("root 2", "5 fly rome\nroot 2", "No task has action 5, (fly rome)"),
+        ("root 2", "5 fly rome\nroot 2", "No task has action 5 (fly rome)"),
         (" -> stay", "", "is a compound task, and has no `-> METHOD`"),
         ("0 drive home inn\n1 drive inn rome", "1 drive inn rome\n0 drive home inn", "for task 2"),
-        ("home", "rome", "precondition of method `stay` for task 4, (visit rome) on line 7, does"),
+        ("home", "rome", "precondition of method `stay` for task 4 (visit rome) on line 7 does"),
         ("inn", "home", "The step comes from method `by-road` for task 3"),
     ],
 )
@@ -192,7 +196,7 @@ def test_check_finds_tasks_that_cannot_be_done(tmp_path):
         "task `loop` can never be finished",
     ]
     endless = planner.solve(files[0], edited(PROBLEM, "(visit rome)", "(loop)"))
-    assert endless.message == "No decomposition of `loop` ever comes to an end."
+    assert endless.message.endswith("`again` gets no further than its subtask `(loop)`")
 
 
 def test_why_there_is_no_plan():
@@ -248,3 +252,84 @@ def test_a_classical_run_loads_nothing_hierarchical():
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
     assert "planner.solving" in loaded
     assert not any(word in loaded for word in ("planner.htn", "hierarchy", "decomposition"))
+
+
+def small(methods, network, rest=""):
+    """A hierarchy over thirty objects, of which `(p ?x)` holds."""
+    objects = [f"o{n}" for n in range(30)]
+    return (
+        f"""(define (domain d) (:types t u) (:predicates (p ?x) (q ?x ?y) (r) (s))
+          (:task go) (:task pay) (:action step) (:action ride :precondition (r))
+          (:action choose :parameters (?a ?b ?c ?d ?e) :precondition (or (r) (q ?a ?e)))
+          (:method cash :task (pay) :precondition (s)) {methods})""",
+        f"""(define (problem p) (:domain d) (:objects {" ".join(objects)} - t)
+          (:htn :ordered-subtasks (and {network}))
+          (:init {" ".join(f"(p {o}) (q o0 {o})" for o in objects)}) {rest})""",
+    )
+
+
+@pytest.mark.parametrize(
+    "methods, network, lines",
+    [
+        (
+            "(:method bus :task (go) :ordered-subtasks (and (step) (step) (ride)))"
+            "(:method walk :task (go) :subtasks (step))",
+            "(go) (pay)",
+            ["No method fits `(pay)`:", "  `cash` needs `(s)`"],
+        ),
+        (
+            "(:method bus :task (go) :ordered-subtasks (and (step) (ride)))"
+            "(:method more :task (go) :ordered-subtasks (and (go) (step)))"
+            "(:method taxi :task (go) :subtasks (pay))"
+            "(:method odd :parameters (?x) :task (go) :constraints (sortof ?x - u))",
+            "(go)",
+            [
+                "No method fits `(go)`:",
+                "  `bus` needs `(r)` for its step `(ride)`",
+                "  `more` gets no further than its subtask `(go)`",
+                "  `taxi` gets no further than its subtask `(pay)`",
+                "  `odd` has no object that fits its parameter `?x`",
+                "No method fits `(pay)`:",
+                "  `cash` needs `(s)`",
+            ],
+        ),
+        (
+            "",
+            "(choose o1 o1 o1 o1 o2)",
+            [
+                "The initial network needs `(or (r) (q o1 o2))` "
+                "for its step `(choose o1 o1 o1 o1 o2)`."
+            ],
+        ),
+    ],
+)
+def test_the_explanation_blames_what_cannot_be_done(methods, network, lines):
+    assert planner.solve(*small(methods, network)).message.splitlines() == lines
+
+
+def test_an_empty_network_misses_a_false_goal():
+    assert "leaves `(r)` false" in planner.solve(*small("", "", "(:goal (r))")).message
+
+
+def test_the_explanation_does_not_try_millions_of_instances():
+    method = """(:method m :parameters (?a ?b ?c ?d ?e) :task (go)
+        :ordered-subtasks (and (choose ?a ?b ?c ?d ?e) (ride)))"""
+    assert planner.solve(*small(method, "(go)")).status == "unsolvable"
+
+
+def test_the_checker_does_not_try_the_product_of_independent_variables():
+    method = """(:method m :parameters (?a ?b ?c ?d ?e ?f ?g ?z) :task (go)
+        :precondition (and (p ?a) (p ?b) (p ?c) (p ?d) (p ?e) (p ?f) (p ?g) (not (q ?a ?z))))"""
+    assert planner.solve(*small(method, "(go)"), time_limit=60).status == "solved"
+
+
+def test_a_constraint_is_shown_as_written():
+    method = """(:method m :parameters (?x) :task (go) :constraints (sortof ?x - u)
+        :subtasks (choose ?x ?x ?x ?x ?x))"""
+    plan = "0 choose o0 o0 o0 o0 o0\nroot 1\n1 go -> m 0"
+    assert planner.validate(*small(method, "(go)"), plan).unsatisfied == ["(sortof o0 - u)"]
+
+
+def test_a_hierarchical_plan_for_a_classical_problem():
+    with pytest.raises(planner.InputError, match="the problem has no `:htn`"):
+        planner.validate(BLOCKS, SUSSMAN, PLAN)

@@ -127,3 +127,17 @@ def test_a_graph_past_the_limit_is_refused_and_not_written(tmp_path, monkeypatch
     result = run("inspect", BLOCKS, SUSSMAN, "--graph", tmp_path / "graph.dot")
     assert (result.exit_code, list(tmp_path.iterdir())) == (31, [])
     assert re.search("21 states", result.stderr)
+
+
+def test_an_estimate_that_is_cut_off_says_so(tmp_path):
+    domain = """(define (domain d) (:predicates (p) (q)) (:functions (total-cost))
+      (:action a :effect (and (p) (increase (total-cost) 2000)))
+      (:action b :effect (and (q) (increase (total-cost) 0.333333))))"""
+    problem = "(define (problem p) (:goal (and (p) (q))) (:metric minimize (total-cost)))"
+    task = write_task(tmp_path, domain, problem)
+    assert "hmax       at least 1073.741823" in run("inspect", *task).stdout
+    assert "h_FF 2000.333333" in run("inspect", *task, "--relaxed-plan").stdout
+
+
+def test_the_graph_can_be_piped():
+    assert run("inspect", BLOCKS, SUSSMAN, "--graph", "-").stdout.startswith("digraph")

@@ -40,3 +40,22 @@ def test_it_is_capped(tmp_path, search):
     trace = run("plan", *task, "--search", search, "--trace", "-q", "--time-limit", "3").stderr
     assert trace.splitlines()[MOST_LINES] == f"The trace stops after {MOST_LINES:,} lines."
     assert len(trace.splitlines()) < MOST_LINES + 20
+
+
+def test_a_cheaper_path_to_a_known_state_is_told(tmp_path):
+    domain = """(define (domain d) (:requirements :action-costs) (:predicates (at ?p))
+      (:functions (total-cost) (length ?p ?q))
+      (:action go :parameters (?p ?q) :precondition (at ?p)
+        :effect (and (not (at ?p)) (at ?q) (increase (total-cost) (length ?p ?q)))))"""
+    problem = """(define (problem p) (:domain d) (:objects s a b)
+      (:init (at s) (= (length s a) 1) (= (length s b) 5) (= (length a b) 1))
+      (:goal (at b)) (:metric minimize (total-cost)))"""
+    options = "--search", "astar", "--heuristic", "blind", "--trace"
+    trace = run("plan", *write_task(tmp_path, domain, problem), *options).stderr
+    assert "s1 and (go a b) give s2 (g=2 h=0 f=2), by a cheaper path" in trace
+
+
+def test_the_default_search_names_only_real_states():
+    trace = run("plan", BLOCKS, SUSSMAN, "--trace").stderr
+    assert "Expand s0" in trace
+    assert "s-1" not in trace

@@ -1,9 +1,6 @@
 """One run: a process in a folder of its own, whose plan then goes through the checker."""
 
-import json
 import re
-import subprocess
-import sys
 import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,6 +12,7 @@ from planner.bench.records import Limits, Record, this_machine
 from planner.model.definitions import Problem
 from planner.parsing.reader import read_problem
 from planner.parsing.text import read_source
+from planner.posix.processes import supervised
 from planner.run.budget import Budget
 from planner.run.diagnostics import InputError
 from planner.validation.checker import Checker
@@ -54,7 +52,8 @@ def execute(job: Job) -> Record:
             message = str(error).splitlines()[0].removeprefix(f"{folder}/")
             return replace(record, outcome=error.status, message=message)
         record = replace(record, objects=len(problem.objects))
-        return _judge(job, record, problem, folder, _supervised(job, folder))
+        order = {"command": _command(job), "plans": _PLANS, **job.limits._asdict()}
+        return _judge(job, record, problem, folder, supervised(order, folder))
 
 
 def _command(job: Job) -> list[str]:
@@ -65,23 +64,6 @@ def _command(job: Job) -> list[str]:
         arguments = [*limit, *arguments, "--json", "--plan-file", "{plan}", "{domain}", "{problem}"]
     filled = [re.sub(r"\{(domain|problem|plan)\}", lambda m: _FILES[m[1]], a) for a in arguments]
     return [*configuration.locate(), *filled]
-
-
-def _supervised(job: Job, folder: Path) -> dict[str, Any]:
-    order = {"command": _command(job), "plans": _PLANS, **job.limits._asdict()}
-    script = Path(__file__).with_name("supervisor.py")
-    with subprocess.Popen(
-        [sys.executable, "-P", script, json.dumps(order)],
-        cwd=folder,
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        start_new_session=True,
-    ) as supervisor:
-        assert supervisor.stdout is not None
-        measured: dict[str, Any] = json.loads(
-            supervisor.stdout.read() or '{"error": "the supervisor of the run was killed"}'
-        )
-    return measured
 
 
 def _judge(

@@ -10,6 +10,7 @@ from typing import Any, BinaryIO
 
 from planner.bench.errors import BenchError
 from planner.bench.records import Limits, Record, this_machine
+from planner.posix.processes import try_to_lock
 from planner.run.build import description
 
 FORMAT = 1
@@ -45,13 +46,9 @@ class Store:
 @contextmanager
 def open_store(path: Path, limits: Limits) -> Iterator[Store]:
     """Start a results file, or resume one that has the same limits."""
-    import fcntl
-
     with path.open("a+b") as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise BenchError(f"another benchmark is writing {path}") from None
+        if not try_to_lock(file):
+            raise BenchError(f"another benchmark is writing {path}")
         file.seek(0)
         content = file.read()
         header = {

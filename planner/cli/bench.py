@@ -1,6 +1,5 @@
 """The `planner bench` command."""
 
-import os
 import sys
 import tempfile
 from collections.abc import Sequence
@@ -19,6 +18,7 @@ from planner.bench.workers import DaskWorkers, LocalWorkers
 from planner.cli.options import HELP, MEMORY, TIME
 from planner.cli.plan import check_options
 from planner.cli.reporting import EXIT_CODES, Refusal
+from planner.posix import IS_POSIX
 from planner.run.files import replace_file
 
 _SECONDS = 20.0
@@ -82,7 +82,7 @@ def bench(
         raise click.UsageError("--jobs and --scheduler do not go together.")
     if report_only and out is None:
         raise click.UsageError("--report-only needs --out.")
-    if os.name != "posix" and not report_only:
+    if not (IS_POSIX or report_only):
         raise click.UsageError("Benchmarks need Linux or macOS.")
     configurations = _configurations(
         configs or (("auto",) if suites else LADDER_CONFIGURATIONS), peers, peer_env

@@ -25,6 +25,7 @@ from planner.run.meter import Meter
 from planner.validation.facts import as_pddl
 
 MOST_LISTED = 10_000
+_STANDARD_OUTPUT = Path("-")
 
 _EXAMPLES = """\b
 Examples:
@@ -62,6 +63,9 @@ def inspect(
     """
     budget = Budget(time_limit, memory_limit)
     check_output_file(views["graph"], "--graph", [domain, problem])
+    is_piped = views["graph"] == _STANDARD_OUTPUT
+    if is_piped and as_json:
+        raise click.UsageError("--graph - and --json both need standard output.")
     record: dict[str, Any] = {"status": "valid", "message": "", "diagnostics": ()}
     failure = None
     try:
@@ -84,7 +88,7 @@ def inspect(
         record.update(status=failure.status, message=failure.message)
     if as_json:
         show_json(record)
-    elif failure is None:
+    elif failure is None and not is_piped:
         click.echo("\n".join(text_lines(record)))
     sys.exit(EXIT_CODES[record["status"]])
 
@@ -107,7 +111,11 @@ def _views(
         yield "states", count_states(problem, meter)
     if wanted["graph"]:
         graph = StateGraph(simulation)
-        save(wanted["graph"], "".join(f"{line}\n" for line in graph.dot()))
+        text = "".join(f"{line}\n" for line in graph.dot())
+        if wanted["graph"] == _STANDARD_OUTPUT:
+            click.echo(text, nl=False)
+        else:
+            save(wanted["graph"], text)
         plan = graph.shortest_plan()
         steps = None if plan is None else [as_pddl(graph.edges[edge][1]) for edge in plan]
         yield "graph", {"states": len(graph.states), "edges": len(graph.edges), "plan": steps}

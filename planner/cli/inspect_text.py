@@ -50,7 +50,10 @@ def _summary(record: Mapping[str, Any]) -> Iterator[str]:
         yield f"{kind.title()}: {record[kind]:,}, with {reachable}"
     yield f"Static atoms: {record['static_atoms']:,}"
     yield from _section("Mutex groups", list(map(listed, record["mutex_groups"])))
-    values = [f"{name:<10} {_cost(value)}" for name, value in record["heuristics"].items()]
+    values = [
+        f"{name:<10} {'at least ' * (value == record['highest_estimate'])}{_cost(value)}"
+        for name, value in record["heuristics"].items()
+    ]
     yield from _section("Heuristics", values)
 
 

@@ -97,7 +97,7 @@ def plan(
         run.on_better_plan = save_early
     outcome: PlanResult | Failure
     try:
-        with _as_main_job(), live_progress(run, budget, not (quiet or trace)):
+        with _as_main_job(), live_progress(run, not (quiet or trace)):
             outcome = run.solve(lambda budget: read_problem(Path(domain), Path(problem), budget))
     except OptionError as error:
         raise click.UsageError(f"{error}.") from None

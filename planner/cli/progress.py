@@ -7,37 +7,35 @@ from contextlib import contextmanager
 
 import click
 
-from planner.run.budget import Budget
+from planner.run.results import Progress
 from planner.solving import Run
 
 _FIRST_AFTER_SECONDS = 0.5
-_SECONDS_BETWEEN_UPDATES = 0.2
 _CLEAR_LINE = "\r\x1b[K"
 _PHASES = {"parse": "Reading", "ground": "Grounding", "search": "Searching"}
 
 
 @contextmanager
-def live_progress(run: Run, budget: Budget, wanted: bool) -> Iterator[None]:
-    due = _FIRST_AFTER_SECONDS
+def live_progress(run: Run, wanted: bool) -> Iterator[None]:
+    has_shown = False
 
-    def update() -> None:
-        nonlocal due
-        if budget.elapsed() < due:
+    def show(progress: Progress) -> None:
+        nonlocal has_shown
+        phase, seconds, stats, lower_bound, best_cost = progress
+        if seconds < _FIRST_AFTER_SECONDS:
             return
-        due = budget.elapsed() + _SECONDS_BETWEEN_UPDATES
-        line = f"{_PHASES[run.phase]}, {budget.elapsed():.1f} s"
-        if run.phase == "search":
-            stats = run.statistics()
+        has_shown = True
+        line = f"{_PHASES[phase]}, {seconds:.1f} s"
+        if phase == "search":
             line += f": {stats.expanded:,} expanded, {stats.generated:,} generated"
-            line += "" if (bound := run.lower_bound()) is None else f", lower bound {bound}"
-            line += "" if run.best_cost is None else f", best cost {run.best_cost}"
+            line += "" if lower_bound is None else f", lower bound {lower_bound}"
+            line += "" if best_cost is None else f", best cost {best_cost}"
         click.echo(_CLEAR_LINE + line[: shutil.get_terminal_size().columns - 1], err=True, nl=False)
 
     if wanted and sys.stderr.isatty():
-        budget.on_poll = update
+        run.watch(show)
     try:
         yield
     finally:
-        budget.on_poll = None
-        if due > _FIRST_AFTER_SECONDS:
+        if has_shown:
             click.echo(_CLEAR_LINE, err=True, nl=False)

@@ -52,12 +52,11 @@ class Failure:
                 return Failure(error.status, first.message, error.diagnostics)
             case Refusal():
                 return Failure("input-error", error.message)
-            case LimitReached():
-                return Failure(error.status, str(error))
+            case LimitReached() | MemoryError():
+                limit = LimitReached.of(error)
+                return Failure(limit.status, str(limit))
             case KeyboardInterrupt():
                 return Failure("interrupted", "Interrupted.")
-            case MemoryError():
-                return Failure("out-of-memory", "The system has no more memory to give.")
         message = f"Internal error, a bug in planner: {type(error).__name__}: {error}"
         return Failure("internal-error", message)
 

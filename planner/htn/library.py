@@ -10,8 +10,8 @@ from planner.htn.queries import Queries, Range, Ranges
 from planner.htn.states import Fluents
 from planner.htn.transitions import Axioms, Primitive
 from planner.model.definitions import Action, Problem, Signature
-from planner.model.formulas import TypedName
-from planner.model.hierarchy import Network
+from planner.model.formulas import TypedName, conjuncts
+from planner.model.hierarchy import Network, SortOf
 from planner.run.diagnostics import InputError
 from planner.run.meter import Meter
 
@@ -42,6 +42,7 @@ class Library:
         hierarchy, network = problem.domain.hierarchy, problem.network
         assert hierarchy is not None and network is not None
         program = Program(problem, meter.budget)
+        self.problem = problem
         self.meter = meter
         self.database = Database(problem, program, meter)
         self.queries = Queries(self.database, Fluents(self.database))
@@ -83,5 +84,10 @@ class Library:
             for term, accepted in zip(terms, self.accepts[task], strict=True):
                 if isinstance(term, str) and ranges[term] is not accepted:
                     ranges[term] &= accepted
-        conditions = parts_of(scope.condition(network.condition), conjunctive=True)
-        return Recipe(name, scope.terms(head), ranges, conditions, subtasks)
+        conditions: list[Condition] = []
+        for part in conjuncts(network.condition):
+            if isinstance(part, SortOf) and part.term in ranges:
+                ranges[part.term] &= self._ranges_of(part.variables)[0]
+            else:
+                conditions += parts_of(scope.condition(part), conjunctive=True)
+        return Recipe(name, scope.terms(head), ranges, tuple(conditions), subtasks)

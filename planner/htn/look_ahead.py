@@ -34,7 +34,7 @@ class LookAhead:
 
     def __init__(self, library: Library, infers: bool = True) -> None:
         self._library = library
-        self._infers = infers
+        self.infers = infers
         self.needs: dict[str, list[Literal]] = {}
         for name, action in library.actions.items():
             numbered = _numbered(list(action.schema.variables))
@@ -66,7 +66,7 @@ class LookAhead:
 
     def _settled(self, literal: Literal, recipe: Recipe, due: int) -> int:
         """The position after the last subtask that may achieve the literal, or a later one."""
-        if not self._infers or literal.predicate in self._library.axioms.predicates:
+        if not self.infers or literal.predicate in self._library.axioms.predicates:
             return due
         if literal.predicate not in self._library.database.fluents:
             return 0

@@ -36,12 +36,21 @@ class Point:
     subtask: Primitive | Compound | None
     arity: int
     given: Sequence[str]
-    guard: Sequence[Condition]
+    needs: Sequence[Literal]  # of this subtask and later ones
     wanted: Sequence[Term]
     following: "Point | None"
     distance: int  # of all the subtasks from here on
     queries: Queries
     narrower: Sequence[tuple[int, Range]] = ()  # arguments of which a method takes only some
+
+    @property
+    def conditions(self) -> list[Condition]:
+        """The recipe's own, at its first point."""
+        return [] if self.position else [*_head(self.recipe)[1], *self.recipe.conditions]
+
+    @property
+    def guard(self) -> list[Condition]:
+        return [*self.conditions, *self.needs]
 
     @cached_property
     def choices(self) -> Query:
@@ -54,7 +63,7 @@ class Point:
         return True
 
 
-def head_of(recipe: Recipe) -> tuple[list[str], list[Literal]]:
+def _head(recipe: Recipe) -> tuple[list[str], list[Literal]]:
     """A variable for each argument of the task, and what a constant or a repeat says of it."""
     variables: list[str] = []
     equalities = []
@@ -95,7 +104,7 @@ class Chains:
             for recipe in filter(look_ahead.is_usable, library.recipes[task.name]):
                 task.methods.append(first := self._chain(recipe, ()))
                 first.narrower = list(self._narrower(recipe, library.accepts[task.name]))
-        goals = [goal for goal in library.goals if isinstance(goal, Literal)]
+        goals = [goal for goal in library.goals if isinstance(goal, Literal) and look_ahead.infers]
         is_usable = look_ahead.is_usable(library.root)
         self.start = self._chain(library.root, goals) if is_usable else None
 
@@ -105,7 +114,7 @@ class Chains:
                 yield column, recipe.ranges[term]
 
     def _chain(self, recipe: Recipe, afterwards: Sequence[Literal]) -> Point:
-        head, equalities = head_of(recipe)
+        head, _ = _head(recipe)
         bound_at = dict.fromkeys(head, -1)
         for condition in recipe.conditions:
             bound_at = dict.fromkeys(condition.free, 0) | bound_at
@@ -113,7 +122,6 @@ class Chains:
             for variable in subtask.free:
                 bound_at.setdefault(variable, position)
         guards = self._guards(recipe, afterwards, bound_at)
-        guards[0] = [*equalities, *recipe.conditions, *guards[0]]
 
         queries = self._library.queries
         point, kept = None, list[str]()
@@ -132,10 +140,10 @@ class Chains:
 
     def _guards(
         self, recipe: Recipe, afterwards: Sequence[Literal], bound_at: dict[str, int]
-    ) -> list[list[Condition]]:
+    ) -> list[list[Literal]]:
         """A need is tested once it is settled, again whenever that helps to bind a variable, and
         for an action also when it is due."""
-        guards: list[list[Condition]] = [[] for _ in range(len(recipe.subtasks) + 1)]
+        guards: list[list[Literal]] = [[] for _ in range(len(recipe.subtasks) + 1)]
         for literal, settled, due in self._look_ahead.needs_in(recipe, afterwards):
             positions = {max(settled, bound_at[variable]) for variable in literal.free}
             if due < len(recipe.subtasks) and recipe.subtasks[due][0] in self._library.actions:

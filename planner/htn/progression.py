@@ -39,7 +39,7 @@ class Call:
 
     def __init__(self, distance: int) -> None:
         self.distance = distance  # of what its first caller, and theirs, have left to do after it
-        self.waiting: dict[tuple[Point, Objects, Call], History] = {}
+        self.waiting: dict[tuple[Point | None, Objects, Call], History] = {}
         self.ends: list[tuple[State, History]] = []
 
 
@@ -51,9 +51,21 @@ Rank = Callable[[Node], tuple[int, ...]]
 
 class Progression:
     """Takes one successor at a time from the node of least rank, the newest of equals. With no
-    `rank` that is depth-first search, in the order of the methods."""
+    `rank` that is depth-first search, in the order of the methods.
 
-    def __init__(self, library: Library, start: Point, rank: Rank | None = None) -> None:
+    To study one network, give the state and the values that it runs `alone_from`. Then every
+    compound subtask makes a call, so that the nodes of `root` are those of that network.
+    """
+
+    def __init__(
+        self,
+        library: Library,
+        start: Point,
+        rank: Rank | None = None,
+        alone_from: tuple[State, Objects] | None = None,
+    ) -> None:
+        self._merges_tails = alone_from is None
+        state, values = alone_from or (library.initial_state, ())
         self.on_node: Callable[[Node], None] | None = None
         self.events: list[Event] | None = None  # of the plan, in preorder
         self._closed: set[Node] = set()
@@ -62,7 +74,7 @@ class Progression:
         self._rank = rank
         self.root = Call(0)
         self._calls: dict[tuple[State, Compound, Objects], Call] = {}
-        first: Successors = iter([((library.initial_state, start, (), self.root), None)])
+        first: Successors = iter([((state, start, values, self.root), None)])
         self._open: list[tuple[tuple[int, ...], int, Successors]] = [((), 0, first)]
 
     def advance(self, work: int) -> bool:
@@ -98,10 +110,6 @@ class Progression:
             heappush(queue, (self._rank(node) if self._rank else (), -len(closed), successors))
         return not queue
 
-    def depth(self) -> int:
-        """In depth-first search, the length of the path to the newest node."""
-        return len(self._open)
-
     def _decompose(
         self, state: State, task: Compound, arguments: Objects, call: Call, history: History
     ) -> Successors:
@@ -120,12 +128,11 @@ class Progression:
             if isinstance(task, Primitive):
                 if (after := task.apply(state, arguments)) is not None:
                     yield (after, following, kept, call), (history, Event(task.name, arguments))
-            elif task is None or following is None:
+            elif task is None or (following is None and self._merges_tails):
                 yield (state, task, arguments, call), history
             elif (callee := self._calls.get((state, task, arguments))) is None:
-                callee = self._calls[state, task, arguments] = Call(
-                    following.distance + call.distance
-                )
+                callee = Call(call.distance + (following.distance if following else 0))
+                self._calls[state, task, arguments] = callee
                 callee.waiting[following, kept, call] = history
                 yield (state, task, arguments, callee), None
             elif (following, kept, call) not in callee.waiting:

@@ -23,12 +23,11 @@ def decompose(library: Library, seed: int) -> tuple[list[str], Decomposition]:
         chance = random.Random(seed)
         for recipes in library.recipes.values():
             chance.shuffle(recipes)
-    look_ahead = LookAhead(library)
-    start = Chains(library, look_ahead).start
+    start = Chains(library, LookAhead(library)).start
     if start is None or (events := _search(library, start)) is None:
         from planner.htn.explanation import why_no_plan
 
-        raise Unsolvable(why_no_plan(library, look_ahead))
+        raise Unsolvable(why_no_plan(library.problem, library.meter.budget))
     return _tree(library, events)
 
 

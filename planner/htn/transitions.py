@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from itertools import groupby
 
-from planner.grounding.conditions import Literal, parts_of
+from planner.grounding.conditions import Literal, parts_of, written
 from planner.grounding.database import Objects, bind
 from planner.grounding.schemas import Schema
 from planner.htn.queries import Queries
@@ -85,8 +85,8 @@ class Primitive:
         self.name = self.schema.action_name
         parts = parts_of(self.schema.condition, conjunctive=True)
         self.literals = [part for part in parts if isinstance(part, Literal)]
-        rest = [part for part in parts if not isinstance(part, Literal)]
-        self._rest = queries.test(rest, list(self.schema.variables), {}) if rest else None
+        given, rest = list(self.schema.variables), [p for p in parts if not isinstance(p, Literal)]
+        self._rest = [(part, queries.test([part], given, {})) for part in rest]
         self._effects = _Effects(self.schema, queries.fluents)
         self._rules = [_Rule(schema, queries) for schema in conditional]
         self._axioms = axioms if axioms.predicates else None
@@ -95,9 +95,7 @@ class Primitive:
 
     def apply(self, state: State, arguments: Objects) -> State | None:
         """None if it does not apply."""
-        if self._rest is not None and not self._rest(state, arguments):
-            return None
-        if self.schema.cost_terms and not self._has_cost(arguments):
+        if (self._rest or self.schema.cost_terms) and self.obstacle(state, arguments):
             return None
         deletes, adds = self._effects.of(arguments)
         for rule in self._rules:
@@ -106,9 +104,14 @@ class Primitive:
         state = state & ~deletes | adds
         return self._axioms.closure(state) if self._axioms else state
 
-    def _has_cost(self, arguments: Objects) -> bool:
+    def obstacle(self, state: State, arguments: Objects) -> str:
+        """What it lacks beside its literals, if anything."""
         binding = dict(zip(self.schema.variables, arguments, strict=True))
-        return all(
-            (function, *(self._names[number] for number in bind(terms, binding))) in self._values
-            for function, terms, _ in self.schema.cost_terms
-        )
+        for part, holds in self._rest:
+            if not holds(state, arguments):
+                return f"`{written(part, binding, self._names)}`"
+        for term in self.schema.cost_terms:
+            objects = [self._names[number] for number in bind(term.terms, binding)]
+            if (term.predicate, *objects) not in self._values:
+                return f"a value for `{written(term, binding, self._names)}`"
+        return ""

@@ -34,10 +34,7 @@ def starting_in(problem: Problem, facts: Sequence[Fact]) -> Problem:
 def true_atoms(simulation: Simulation) -> list[str]:
     """Those of the start, with the static and the derived ones."""
     state = simulation.start()
-    derived = {
-        fact for name in simulation.world.rules.depends_on for fact in state.table(name).facts
-    }
-    return list(map(as_pddl, sorted([*state.basic_facts(), *derived])))
+    return list(map(as_pddl, sorted([*state.basic_facts(), *state.derived_facts()])))
 
 
 def inapplicable(simulation: Simulation) -> Iterator[tuple[str, list[str]]]:

@@ -45,8 +45,10 @@ def relaxed_plan(relaxation: Relaxation, start: list[str]) -> RelaxedPlan:
     except Unsolvable:
         return RelaxedPlan(layers=layers, goals=goals, plan=None, hff=None)
     heuristic = HFF(task, relaxation.database.meter)
-    value = heuristic.evaluate(Toolkit(task, heuristic.meter).initial_state())
-    chosen = {task.action_name(a) for a in range(task.actions) if heuristic.in_plan[a]}
+    heuristic.evaluate(Toolkit(task, heuristic.meter).initial_state())
+    actions = [action for action in range(task.actions) if heuristic.in_plan[action]]
+    chosen = set(map(task.action_name, actions))
+    value = sum(task.cost.items[action] for action in actions)
     plan = [action for layer in layers for action in layer["actions"] if action in chosen]
     return RelaxedPlan(layers=layers, goals=goals, plan=plan, hff=graph.unscaled(value))
 

@@ -86,4 +86,4 @@ def _equality(formula: Formula) -> bool | None:
 
 
 def _refusal(place: Place, feature: str) -> InputError:
-    return InputError([place.error(f"regression cannot handle {feature}")], "unsupported")
+    return InputError([place.error(f"--relevant cannot handle {feature}")], "unsupported")

@@ -13,7 +13,7 @@ from planner.inspection.simulation import Simulation
 from planner.model.definitions import Action, Signature
 from planner.run.results import Cost, exact_cost
 from planner.search.toolkit import Toolkit
-from planner.task.constants import DEAD_END
+from planner.task.constants import DEAD_END, MAX_ESTIMATE
 
 
 class Summary(TypedDict):
@@ -27,6 +27,7 @@ class Summary(TypedDict):
     static_atoms: int
     mutex_groups: list[list[str]]
     heuristics: dict[str, Cost | None]
+    highest_estimate: Cost  # a heuristic that gives this may mean more
 
 
 def summary(simulation: Simulation, relaxation: Relaxation) -> Summary:
@@ -53,6 +54,7 @@ def summary(simulation: Simulation, relaxation: Relaxation) -> Summary:
         static_atoms=static,
         mutex_groups=sorted(sorted(atoms.name(2 * atom) for atom in group) for group in groups),
         heuristics=_estimates(relaxation),
+        highest_estimate=exact_cost(Fraction(MAX_ESTIMATE, relaxation.cost_scale)),
     )
 
 

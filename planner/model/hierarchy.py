@@ -4,7 +4,21 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from planner.model.definitions import Signature
-from planner.model.formulas import Atom, Element, Formula, TypedName
+from planner.model.formulas import Atom, Element, Exists, Formula, TypedName
+
+
+class SortOf(Exists):
+    """The constraint `(sortof ?x - t)`, held as "something of type t equals ?x"."""
+
+    __slots__ = ()
+
+    @property
+    def term(self) -> str:
+        assert isinstance(self.body, Atom)
+        return self.body.terms[1]
+
+    def __str__(self) -> str:
+        return f"(sortof {self.term} - {self.variables[0].type_name})"
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)

@@ -20,10 +20,12 @@ _NAME = r"\w[\w.-]*+"
 _TASK = rf"{_NAME}(?:[\s,]++{_NAME})*+"
 _ID = r"[0-9]{1,18}+"
 _IDS = rf"(?P<ids>(?:[\s,]++{_ID})*+)"
-_ROOT = re.compile(rf"root{_IDS}")
+_ROOT = re.compile(rf"root:?{_IDS}")
 _ENTRY = re.compile(
-    rf"""(?P<id>{_ID}) \s*+
-    (?P<task> \(\s*+{_TASK}\s*+\) | {_NAME} \s*+ \[\s*+(?:{_TASK})?\s*+\] | (?<=\s){_TASK} )
+    rf"""(?P<id>{_ID}) [:.]? \s*+
+    (?P<task> \( \s*+ {_TASK} \s*+ \)
+            | {_NAME} \s*+ (?: \[ \s*+ (?:{_TASK})? \s*+ \] | \( \s*+ (?:{_TASK})? \s*+ \) )
+            | (?<=\s) {_TASK} )
     (?: \s*+ -> \s*+ (?P<method>{_NAME}) {_IDS} )?""",
     re.VERBOSE,
 )
@@ -61,6 +63,11 @@ def read_hierarchical_plan(source: Source) -> Plan:
                 applications[number] = Application(step, match["method"], _ids(match))
             else:
                 actions[number] = step
+        elif "->" in line and _ENTRY.match(line):
+            message = (
+                "after `->` come the method's name and the ids of its subtasks, and no objects"
+            )
+            report.error(place, message)
         else:
             report.error(place, f"this line cannot be read; write {_FORMS}")
     if root is None and not report.has_errors:
@@ -71,12 +78,15 @@ def read_hierarchical_plan(source: Source) -> Plan:
 
 
 def _lines(source: Source, offset: int) -> Iterator[tuple[Place, str]]:
-    """Those with more than a comment or a code fence, in lower case, up to the closing mark."""
+    """Those with more than a comment, in lower case, up to the closing mark or code fence."""
+    has_begun = False
     for text in source.text[offset:].split("\n"):
         line = text.partition(";")[0].strip().lower().replace("->", " -> ")
-        if line == "<==":
+        is_fence = line.startswith("```")
+        if line == "<==" or (is_fence and has_begun):
             return
-        if line and not line.startswith("```"):
+        if line and not is_fence:
+            has_begun = True
             yield Place(source, offset + len(text) - len(text.lstrip())), line.strip()
         offset += len(text) + 1
 

@@ -2,7 +2,8 @@
 
 from typing import Any, NamedTuple
 
-from planner.model.formulas import EQUALS, Atom, Exists, TypedName
+from planner.model.formulas import EQUALS, Atom, TypedName
+from planner.model.hierarchy import SortOf
 from planner.parsing.syntax import Builder, Token
 
 
@@ -26,9 +27,8 @@ class HierarchyBuilder(Builder):
     def precedence(self, children: list[Any]) -> Precedence:
         return Precedence(*(token for token in children if token.type == "NAME"))
 
-    def sort_of(self, children: list[Any]) -> Exists:
-        """`(sortof ?x - t)` says that something of type t equals ?x."""
+    def sort_of(self, children: list[Any]) -> SortOf:
         opening, _, term, _, types, _ = children
         witness = TypedName(opening.place, f"?same-as-{term.text.lstrip('?')}", types)
         equality = Atom(opening.place, EQUALS, (witness.name, term.text))
-        return Exists(opening.place, (witness,), equality)
+        return SortOf(opening.place, (witness,), equality)

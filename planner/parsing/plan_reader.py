@@ -5,6 +5,7 @@ from collections.abc import Container, Iterator
 
 from planner.model.plan import Plan, Step
 from planner.model.source import Place, Source
+from planner.run.diagnostics import InputError
 
 # Most plans have one step in parentheses a line, and need no closer look at each line.
 _REGULAR = re.compile(
@@ -27,6 +28,11 @@ def read_plan(source: Source, actions: Container[str] = ()) -> Plan:
     """
     if _REGULAR.fullmatch(source.text):
         return Plan(tuple(_regular_steps(source)))
+    if "root" in source.text and (
+        mark := re.search(r"(?m)^==>\s*\n(?:\d.*\n)*+root\b", source.text)
+    ):
+        message = "this plan has a decomposition, but the problem has no `:htn`"
+        raise InputError([Place(source, mark.start()).error(message)])
     from planner.parsing.plan_notations import NotationReader  # slow to import
 
     return NotationReader(source, actions).read()

@@ -2,7 +2,10 @@
 
 import time
 from collections.abc import Callable
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from threading import Event
 
 _SECONDS_BETWEEN_CHECKS = 0.02
 
@@ -16,6 +19,15 @@ class LimitReached(BaseException):
         super().__init__(message)
         self.status = status
 
+    @staticmethod
+    def of(stop: "LimitReached | MemoryError") -> "LimitReached":
+        if isinstance(stop, LimitReached):
+            return stop
+        return LimitReached("out-of-memory", "The system has no more memory to give.")
+
+    def __reduce__(self) -> tuple[type, tuple[str, str]]:
+        return LimitReached, (self.status, str(self))
+
 
 class Budget:
     """Wall-clock seconds from now, and resident bytes of the process. None is no limit.
@@ -24,7 +36,10 @@ class Budget:
     interpreter, which is where signal handlers run and other threads get their turn.
     """
 
-    def __init__(self, seconds: float | None = None, memory: int | None = None) -> None:
+    def __init__(
+        self, seconds: float | None = None, memory: int | None = None, cancel: "Event | None" = None
+    ) -> None:
+        self.cancel = cancel
         self.seconds = seconds
         self.memory = memory
         self.on_poll: Callable[[], None] | None = None
@@ -42,6 +57,8 @@ class Budget:
         if elapsed >= self._next_check:
             self._next_check = elapsed + _SECONDS_BETWEEN_CHECKS
             self.reserve(0)
+            if self.cancel is not None and self.cancel.is_set():
+                raise LimitReached("interrupted", "Cancelled.")
             if self.on_poll is not None:
                 self.on_poll()
 

@@ -17,6 +17,12 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else " " if c.isspace() else "\ufffd" for c in text)
 
 
+def clipped(line: str) -> str:
+    """Without its middle, if it is too long to read."""
+    half = _LONGEST_MESSAGE // 2
+    return line if len(line) <= _LONGEST_MESSAGE else f"{line[:half]}...{line[-half:]}"
+
+
 @dataclass(frozen=True, slots=True)
 class Diagnostic:
     """A message about a place in a file. Lines and columns count from 1."""
@@ -30,11 +36,7 @@ class Diagnostic:
     _related: "Diagnostic | None" = field(default=None, repr=False, compare=False)
 
     def __post_init__(self) -> None:
-        message = self.message
-        if len(message) > _LONGEST_MESSAGE:
-            half = _LONGEST_MESSAGE // 2
-            message = f"{message[:half]}...{message[-half:]}"
-        object.__setattr__(self, "message", printable(message))
+        object.__setattr__(self, "message", printable(clipped(self.message)))
         object.__setattr__(self, "file", printable(self.file))
 
     def __str__(self) -> str:

@@ -9,6 +9,7 @@ from planner.run.diagnostics import Diagnostic
 
 Cost = int | Decimal
 
+Phase = Literal["parse", "ground", "search"]
 PlanStatus = Literal["solved", "unsolvable", "gave-up", "timeout", "out-of-memory", "interrupted"]
 
 
@@ -67,6 +68,16 @@ class Statistics:
     search_seconds: float = 0.0
 
 
+class Progress(NamedTuple):
+    """How far a run has come. `best_cost` is that of the best plan so far."""
+
+    phase: Phase
+    seconds: float
+    stats: Statistics
+    lower_bound: Cost | None
+    best_cost: Cost | None
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class PlanResult:
     """The outcome of planning. `plan`, `cost` and `makespan` are None unless it is "solved"."""
@@ -103,3 +114,14 @@ class ValidationResult:
     unsatisfied: list[str]
     message: str = ""
     diagnostics: tuple[Diagnostic, ...] = ()
+
+
+class Repair(NamedTuple):
+    """A mended plan, if it is "solved". `origins` has for each of its steps the number, from 1, of
+    the old step that it keeps, or None if it is new."""
+
+    status: PlanStatus
+    plan: list[str] | None = None
+    cost: Cost | None = None
+    origins: list[int | None] | None = None
+    message: str = ""

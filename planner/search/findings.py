@@ -1,18 +1,18 @@
 """A whole search: a first plan, then better ones, on one core or on several."""
 
 import mmap
-import os
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from functools import partial
 
 from planner.grounding.grounder import Unsolvable
+from planner.posix import IS_POSIX
 from planner.search.improvement import Incumbent, improved, second_opinion, shortened
 from planner.search.portfolio import split
 from planner.search.pruning import pruned_by_h2
 from planner.search.registry import Method
 from planner.search.toolkit import Toolkit
-from planner.search.turns import Finding, Stream
+from planner.search.turns import Finding, GaveUp, Stream
 from planner.task.constants import DEAD_END, MAX_COST
 
 Findings = Generator[Finding, None, None]
@@ -20,7 +20,7 @@ Findings = Generator[Finding, None, None]
 
 def findings(tools: Toolkit, method: Method) -> Findings:
     """Ever better plans. The last may repeat the one before, now known to be optimal."""
-    jobs = method.jobs if hasattr(os, "fork") else 1
+    jobs = method.jobs if IS_POSIX else 1
     best = _first_plan(tools, method, jobs)
     yield best
     for improve in (second_opinion, shortened) if "shortening" in method.techniques else ():
@@ -41,6 +41,8 @@ def _first_plan(tools: Toolkit, method: Method, jobs: int) -> Finding:
         methods = [method._replace(seed=seed, techniques=tuple(mine)) for seed, mine in shares]
     with closing(_together([partial(each.start, tools) for each in methods], tools)) as found:
         first = next(found)
+    if first.plan is None and tools.own_heuristic and tools.own_heuristic.has_pruned:
+        raise GaveUp("No plan is left once the states that the heuristic rules out are dropped.")
     if first.plan is None:
         raise Unsolvable(first.reason)
     return first
@@ -75,6 +77,6 @@ def _together(streams: Sequence[Callable[[], Stream]], tools: Toolkit) -> Findin
     if len(streams) == 1:
         yield from (finding for finding in streams[0]() if finding is not None)
     else:
-        from planner.search.processes import in_processes
+        from planner.posix.forks import in_processes
 
         yield from in_processes(streams, tools.meter)

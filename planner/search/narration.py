@@ -20,6 +20,7 @@ class Narrator:
         self._trace = search.meter.trace
         self._state = State(search.task)
         self._introduced = 1
+        self._told = {0: search.values(0)}
         search.on_expansion = self._expansion
 
     def _expansion(self, node: int) -> None:
@@ -44,13 +45,25 @@ class Narrator:
     def _introduce_nodes(self) -> None:
         search = self._search
         self._trace.section(self._title)
+        for node, told in list(self._told.items()):
+            if (values := search.values(node)).get("g") != told.get("g"):
+                self._tell(node, ", by a cheaper path")
+            elif values != told:
+                self._told[node] = values
+                self._trace.line(f"  The estimate rises: {self._node(node)}")
         for node in range(self._introduced, search.parent.size):
             if not self._trace.is_on:
                 return
-            parent, action = search.parent.items[node], search.action.items[node]
-            step = search.task.action_name(action) if action >= 0 else "a lookahead"
-            self._trace.line(f"  s{parent} and {step} give {self._node(node)}")
+            self._tell(node, "")
         self._introduced = search.parent.size
+
+    def _tell(self, node: int, remark: str) -> None:
+        search = self._search
+        self._told[node] = search.values(node)
+        parent, action = search.parent.items[node], search.action.items[node]
+        step = search.task.action_name(action) if action >= 0 else "a lookahead"
+        origin = f"s{parent} and {step} give" if parent >= 0 else "The search goes on from"
+        self._trace.line(f"  {origin} {self._node(node)}{remark}")
 
     def _node(self, node: int) -> str:
         values = self._search.values(node)

@@ -114,11 +114,12 @@ class Method(NamedTuple):
     seed: int = 0
     techniques: tuple[str, ...] = ()
     parallel: bool = False
+    function: Callable[[frozenset[str]], float] | None = None  # the user's own heuristic
 
     @staticmethod
     def choose(
         search: str = "auto",
-        heuristic: str | None = None,
+        heuristic: str | Callable[[frozenset[str]], float] | None = None,
         optimal: bool = False,
         anytime: bool = False,
         jobs: int = 1,
@@ -126,7 +127,10 @@ class Method(NamedTuple):
         parallel: bool = False,
     ) -> "Method":
         search = _known("search", search, SEARCHES)
-        if heuristic is not None:
+        function = None
+        if callable(heuristic):
+            function, heuristic = heuristic, "a function"
+        elif heuristic is not None:
             heuristic = _known("heuristic", heuristic, HEURISTICS)
         if search == "auto" and heuristic:
             search = "astar" if optimal else "gbfs"
@@ -147,11 +151,15 @@ class Method(NamedTuple):
         )
         techniques += (search,) if search in MEMBERS else ()
         heuristic = heuristic or entry.default_heuristic
-        method = Method(search, heuristic, optimal, anytime, jobs, seed, techniques, parallel)
+        method = Method(
+            search, heuristic, optimal, anytime, jobs, seed, techniques, parallel, function
+        )
         if optimal and not entry.minimises:
             raise OptionError(f"{search} cannot prove a plan optimal; use astar")
         if optimal and not method._is_admissible():
-            raise OptionError(f"{heuristic} is not admissible, so it cannot prove a plan optimal")
+            raise OptionError(
+                f"{heuristic} is not known to be admissible, so it cannot prove a plan optimal"
+            )
         return method
 
     @property
@@ -176,9 +184,11 @@ class Method(NamedTuple):
 
     def create_heuristic(self, tools: Toolkit) -> Heuristic:
         assert self.heuristic is not None
-        return HEURISTICS[self.heuristic].create(tools.task, tools.meter)
+        return tools.own_heuristic or HEURISTICS[self.heuristic].create(tools.task, tools.meter)
 
     def _is_admissible(self) -> bool:
+        if self.function is not None:
+            return False
         return self.heuristic is None or HEURISTICS[self.heuristic].admissible
 
     def proves_optimal(self, task: Task) -> bool:

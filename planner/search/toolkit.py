@@ -2,6 +2,7 @@
 
 from functools import cached_property
 
+from planner.heuristics.function import FunctionHeuristic
 from planner.heuristics.goal_order import GoalOrder
 from planner.heuristics.hff import HFF
 from planner.heuristics.landmarks import Landmarks
@@ -20,6 +21,7 @@ class Toolkit:
         self.task = task
         self.meter = meter
         self.initial_h: int | None = None  # set by the search, for the statistics
+        self.own_heuristic: FunctionHeuristic | None = None  # the user's
 
     @cached_property
     def successors(self) -> SuccessorGenerator:

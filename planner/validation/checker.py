@@ -8,6 +8,7 @@ from planner.model.plan import Plan, Step
 from planner.model.source import Source
 from planner.parsing.plan_reader import read_plan
 from planner.run.budget import Budget
+from planner.run.diagnostics import clipped
 from planner.run.results import ValidationResult, exact_cost
 from planner.validation.explanation import Explainer
 from planner.validation.facts import Fact, as_pddl
@@ -45,6 +46,8 @@ class Checker:
         """Like `check`, with the details. The observer sees each step that is applied."""
         run = _Run(self._world, self._remedies, plan.steps, budget, observer)
         fault = run.execute() if plan.tree is None else run.execute_hierarchical(plan)
+        if fault is not None:
+            fault = fault._replace(message="\n".join(map(clipped, fault.message.split("\n"))))
         if fault is None:
             result = ValidationResult(
                 status="valid",
@@ -102,14 +105,15 @@ class _Run:
             use, unmet = failure
             number = done + 1 if done < len(self._steps) else None
             when = f"after step {done}" if done else "at the start"
-            problem = f"The precondition of {tree.describe(use.owner)} does not hold {when}:"
+            kind = "A constraint" if use.owner is None else "The precondition"
+            problem = f"{kind} of {tree.describe(use.owner)} does not hold {when}:"
             message = "\n".join([problem, *self._explain(unmet, done, [])])
             return Fault(Cause.DECOMPOSITION, number, message, unmet)
 
         fault = self.execute(check_methods)
         if fault is None or fault.number is None or fault.cause is Cause.DECOMPOSITION:
             return fault
-        origin = tree.origin_of(fault.number).rstrip(",")
+        origin = tree.origin_of(fault.number)
         return fault._replace(message=f"{fault.message}\nThe step comes from {origin}.")
 
     def execute(self, between: Callable[[int], Fault | None] | None = None) -> Fault | None:

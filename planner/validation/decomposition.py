@@ -9,12 +9,13 @@ from planner.model.hierarchy import Network
 from planner.model.plan import Plan, Step
 from planner.parsing.spelling import did_you_mean
 from planner.run.diagnostics import InputError
+from planner.run.trace import listed
 from planner.validation.facts import Binding, as_pddl, ground, pattern_of
 from planner.validation.remedies import Remedies
 from planner.validation.verdict import counted
 from planner.validation.world import World
 
-_ARTIFICIAL_ROOT = "__top"
+_ARTIFICIAL_ROOT = ("__top", (), "__top_method")
 
 
 class Misfit(Exception):
@@ -77,7 +78,7 @@ class TreeCheck:
 
     def _name(self, number: int) -> str:
         kind, task = "action" if number in self._steps else "task", self._task(number)
-        return f"{kind} {number}, {task} on line {task.place.line},"
+        return f"{kind} {number} {task} on line {task.place.line}"
 
     def _task(self, number: int) -> Step:
         return self._steps.get(number) or self._tree.applications[number].task
@@ -86,10 +87,12 @@ class TreeCheck:
         """Some planners put one artificial task above the initial network."""
         root = self._tree.root
         top = self._tree.applications.get(root[0]) if len(root) == 1 else None
-        if top and top.task.action == _ARTIFICIAL_ROOT not in self._hierarchy.tasks:
-            self._parents[root[0]] = None
-            return top.subtasks
-        return root
+        if top is None or top.task.action in self._hierarchy.tasks:
+            return root
+        if (top.task.action, top.task.arguments, top.method) != _ARTIFICIAL_ROOT:
+            return root
+        self._parents[root[0]] = None
+        return top.subtasks
 
     def _decomposed(self, number: int) -> None:
         task, name, subtasks = self._tree.applications[number]
@@ -99,7 +102,7 @@ class TreeCheck:
         method = self._hierarchy.methods.get(name)
         if method is None or method.task.predicate != task.action:
             own = [each.name for each in self._hierarchy.methods_by_task()[task.action]]
-            hint = did_you_mean(name, own) or "."
+            hint = did_you_mean(name, own) or f"; it has {listed(own, ', ')}."
             raise Misfit(f"{heading}: `{task.action}` has no such method{hint}")
         binding: Binding = {}
         if reason := self._mismatch(method.task, task, method.network, binding):
@@ -112,41 +115,43 @@ class TreeCheck:
         if network.unordered:
             message = network.why_unsupported(self.describe(owner))
             raise InputError([network.place.error(message)], "unsupported")
-        for reason in self._misfits(owner, network, binding, subtasks):
-            raise Misfit(f"The subtasks do not fit {self.describe(owner).rstrip(',')}: {reason}")
+        if reason := self._misfit(owner, network, binding, subtasks):
+            raise Misfit(f"The subtasks do not fit {self.describe(owner)}: {reason}")
         self.uses.setdefault(len(self._leaves), []).append(Use(owner, network, binding))
 
-    def _misfits(
+    def _misfit(
         self, owner: int | None, network: Network, binding: Binding, subtasks: Sequence[int]
-    ) -> Iterator[str]:
-        """Only the first counts. On the way it extends the binding, and notes the parents."""
+    ) -> str:
+        """Why the ids are not the network's subtasks, if so. On the way it extends the
+        binding, and notes the parents."""
         for number in subtasks:
             if number not in self._steps and number not in self._tree.applications:
-                yield f"the plan has no action or task with the id {number}."
+                return f"the plan has no action or task with the id {number}."
             if number in self._parents:
-                other = self.describe(self._parents[number]).rstrip(",")
-                yield f"{self._name(number)} is already a subtask of {other}."
+                other = self.describe(self._parents[number])
+                return f"{self._name(number)} is already a subtask of {other}."
             self._parents[number] = owner
         if len(subtasks) != len(network.subtasks):
             needed = counted(len(network.subtasks), "subtask")
-            yield f"it has {needed}, and the plan lists {len(subtasks)}."
+            return f"it has {needed}, and the plan lists {len(subtasks)}."
         for position, (wanted, number) in enumerate(zip(network.subtasks, subtasks, strict=True)):
             self._poll()
             task, expected = self._task(number), as_pddl(ground(pattern_of(wanted), binding))
             if reason := self._mismatch(wanted, task, network, binding):
-                found = self._name(number).rstrip(",")
-                yield f"subtask {position + 1} is {expected}, but the plan has {found}{reason}."
+                found = self._name(number)
+                return f"subtask {position + 1} is {expected}, but the plan has {found}{reason}."
             if task.action in self._hierarchy.tasks:
                 if number in self._steps:
-                    yield f"{self._name(number)} is a compound task, and has no `-> METHOD`."
+                    return f"{self._name(number)} is a compound task, and has no `-> METHOD`."
                 declared = self._hierarchy.tasks[task.action].parameters
                 if reason := self._remedies.for_arguments(task.action, declared, task.arguments):
-                    yield f"in {self._name(number)} {reason}."
+                    return f"in {self._name(number)}, {reason}."
+        return ""
 
     def _mismatch(self, wanted: Atom, task: Step, network: Network, binding: Binding) -> str:
         """Extends the binding so that the two are equal, or gives a clause on why they are not."""
         if wanted.predicate != task.action:
-            return ", which is something else"
+            return f", which is not `{wanted.predicate}`"
         if len(wanted.terms) != len(task.arguments):
             return f", which has {counted(len(task.arguments), 'argument')}"
         for term, value in zip(wanted.terms, task.arguments, strict=True):
@@ -166,7 +171,7 @@ class TreeCheck:
                 common = next(owner for owner in self._ancestors(found) if owner in above)
                 raise Misfit(
                     f"The actions are out of order: {self.describe(common)} puts "
-                    f"{self._name(due)} before {self._name(found).rstrip(',')}."
+                    f"{self._name(due)} before {self._name(found)}."
                 )
 
     def _ancestors(self, number: int) -> Iterator[int | None]:

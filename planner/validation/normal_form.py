@@ -83,6 +83,17 @@ def _connect(kind: type[AllOf | AnyOf], nodes: Iterable[Node]) -> Node:
     return kind(frozenset[str]().union(*(part.free for part in parts)), tuple(parts))
 
 
+def _independent(parts: Iterable[Node], hidden: frozenset[str]) -> list[list[Node]]:
+    """Groups that share no hidden variable, so that a search need not try their product."""
+    groups: dict[frozenset[str], list[Node]] = {}
+    for part in parts:
+        own = part.free & hidden
+        tied = [variables for variables in groups if variables & own or variables == own]
+        members = [member for variables in tied for member in groups.pop(variables)]
+        groups[own.union(*tied)] = [*members, part]
+    return list(groups.values())
+
+
 def literals_in(node: Node) -> Iterable[Literal]:
     match node:
         case Literal():
@@ -116,6 +127,8 @@ class Normaliser:
             return any_of(self.some(hidden, part) for part in body.parts)
         if hidden.isdisjoint(body.free):
             return body
+        if isinstance(body, AllOf) and len(groups := _independent(body.parts, hidden)) > 1:
+            return all_of(self.some(hidden, all_of(group)) for group in groups)
         return Some(body.free - hidden, body.body if isinstance(body, Some) else body)
 
     def node(self, formula: Formula, scope: Scope, positive: bool = True) -> Node:

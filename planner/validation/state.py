@@ -57,6 +57,9 @@ class State:
     def basic_facts(self) -> list[Fact]:
         return sorted([*self.static.facts, *self.fluent.facts])
 
+    def derived_facts(self) -> set[Fact]:
+        return {fact for name in self._rules.depends_on for fact in self.table(name).facts}
+
     def apply(self, deletes: Collection[Fact], adds: Collection[Fact], step: int) -> list[Fact]:
         """Delete, then add. Returns the facts whose truth changed."""
         changed = self.fluent.change(deletes, adds)

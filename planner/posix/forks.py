@@ -3,14 +3,17 @@
 import multiprocessing
 import os
 import signal
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from multiprocessing.connection import Connection, wait
+from typing import TypeVar
 
 import psutil
 
 from planner.run.budget import LimitReached
 from planner.run.meter import Meter
-from planner.search.turns import Finding, Stream
+
+Finding = TypeVar("Finding")
+Stream = Iterator[Finding | None]
 
 _SECONDS_BETWEEN_POLLS = 0.02
 # The changes in these add up. Only one process ever raises the lower bound.
@@ -18,7 +21,7 @@ _COUNTERS = ("work", "expanded", "evaluated", "generated", "lower_bound")
 
 
 def in_processes(
-    streams: Sequence[Callable[[], Stream]], meter: Meter
+    streams: Sequence[Callable[[], Stream[Finding]]], meter: Meter
 ) -> Generator[Finding, None, None]:
     """The findings of all the streams. Closing the generator ends the processes.
 
@@ -76,7 +79,7 @@ def _receive(pipe: "Connection[None, Finding | BaseException]") -> Finding:
 
 
 def _work(
-    stream: Callable[[], Stream],
+    stream: Callable[[], Stream[Finding]],
     meter: Meter,
     shared: list[int],
     pipe: "Connection[Finding | BaseException, None]",
@@ -92,7 +95,7 @@ def _work(
         for number, name in enumerate(_COUNTERS):
             shared[number] = getattr(meter, name) - before[number]
 
-    meter.budget.on_poll = report
+    meter.budget.on_poll, meter.budget.cancel = report, None
     try:
         for finding in stream():
             if finding is not None:

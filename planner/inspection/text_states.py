@@ -1,0 +1,55 @@
+"""The library's simulator, whose states are sets of atoms in PDDL."""
+
+from collections.abc import Set
+
+from planner.inspection.simulation import Simulation
+from planner.model.definitions import Problem
+from planner.run.budget import Budget
+from planner.validation.facts import Fact, as_pddl
+from planner.validation.remedies import Remedies
+from planner.validation.state import State
+
+
+class TextStates:
+    """A state has every true atom. The derived ones are worked out anew from the others."""
+
+    def __init__(self, problem: Problem) -> None:
+        self._simulation = Simulation(problem, Budget())
+        self._world = self._simulation.world
+        start = self._simulation.start()
+        self._static = frozenset(map(as_pddl, start.static.facts))
+        self.initial = self._written(start)
+
+    def applicable(self, atoms: Set[str]) -> list[str]:
+        return list(map(as_pddl, self._simulation.applicable(self._read(atoms))))
+
+    def apply(self, atoms: Set[str], action: str) -> frozenset[str]:
+        state, instance = self._read(atoms), _words(action)
+        if self._world.ground_action(instance[0], instance[1:]) is None:
+            reason = Remedies(self._world).for_malformed(instance[0], instance[1:])
+            raise ValueError(f"{action} is malformed: {reason}")
+        if obstacles := self._simulation.obstacles(state, instance):
+            raise ValueError(f"{action} cannot be applied: it needs {' and '.join(obstacles)}")
+        return self._written(self._simulation.state(self._simulation.successor(state, instance)))
+
+    def is_goal(self, atoms: Set[str]) -> bool:
+        return self._world.goal.holds(self._read(atoms))
+
+    def _read(self, atoms: Set[str]) -> State:
+        predicates, fluent = self._world.problem.domain.predicates, []
+        for atom in atoms ^ self._static:
+            fact = _words(atom)
+            if fact[0] not in predicates or len(fact) - 1 != len(predicates[fact[0]].parameters):
+                raise ValueError(f"{atom} is not an atom of this domain")
+            if fact[0] in self._world.writers:
+                fluent.append(fact)
+            elif fact[0] not in self._world.rules.depends_on:
+                raise ValueError(f"no action changes {atom}, so it must stay as it is in :init")
+        return self._simulation.state(fluent)
+
+    def _written(self, state: State) -> frozenset[str]:
+        return self._static.union(map(as_pddl, [*state.fluent.facts, *state.derived_facts()]))
+
+
+def _words(text: str) -> Fact:
+    return tuple(text.strip().strip("()").lower().split()) or ("",)

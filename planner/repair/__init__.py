@@ -1,0 +1,1 @@
+"""Mending an invalid plan with as few changes as can be found."""

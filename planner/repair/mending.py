@@ -1,0 +1,129 @@
+"""Keeps the valid prefix, finds any way to finish it, and then looks for one with fewer edits."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from planner.grounding.grounder import Unsolvable, ground
+from planner.grounding.relaxation import Relaxation
+from planner.inspection.progression import starting_in
+from planner.model.definitions import Problem
+from planner.model.plan import Plan, Step
+from planner.model.source import Source
+from planner.repair.edits import DROP, DROP_COST, INSERT_COST, KEEP, edit_problem
+from planner.run.budget import Budget, LimitReached
+from planner.run.meter import Meter
+from planner.run.results import Repair, plan_text
+from planner.search.improvement import shortened
+from planner.search.optimal import optimal
+from planner.search.portfolio import TECHNIQUES, portfolio
+from planner.search.registry import OptionError
+from planner.search.toolkit import Toolkit
+from planner.search.turns import Finding, Stream, for_work, stream_of
+from planner.search.weighted import LazyWeighted
+from planner.validation.checker import Checker
+from planner.validation.world import World
+
+_WORK_ON_PREFIX = 500_000_000  # after which it counts as a dead end
+_WORK_A_TRY = 30_000_000
+_WEIGHTS_PERCENT = (300, 150)
+
+# A step of the new plan, and its number in the old one if it is kept.
+Edit = tuple[str, int | None]
+
+
+def repair(problem: Problem, plan: Plan, budget: Budget) -> Repair:
+    """The mended plan is sequential. At a limit it is the best so far, if there is any."""
+    if problem.network is not None:
+        raise OptionError("the problem is hierarchical, so the option repair does not apply")
+    best: list[Edit] | None = None
+    message, checker = "", Checker(problem)
+    try:
+        for edits in _ever_closer(problem, checker, plan.steps, Meter(budget)):
+            best = edits
+    except Unsolvable as reason:
+        return Repair("unsolvable", message=str(reason))
+    except (LimitReached, MemoryError) as stop:
+        limit = LimitReached.of(stop)
+        if best is None:
+            return Repair(limit.status, message=str(limit))
+        message = str(limit)
+    assert best is not None
+    steps = [step for step, _ in best]
+    verdict = checker.check(checker.read(Source("<plan>", plan_text(steps, None, None))), Budget())
+    if verdict.cost is None:
+        raise RuntimeError(f"the checker refused the repaired plan: {verdict.message}")
+    return Repair("solved", steps, verdict.cost, [number for _, number in best], message)
+
+
+def _ever_closer(
+    problem: Problem, checker: Checker, written: Sequence[Step], meter: Meter
+) -> Iterator[list[Edit]]:
+    steps = tuple(step._replace(time=None) for step in written)
+    verdict = checker.examine(Plan(steps), meter.budget)
+    valid = (verdict.result.failed_step or len(steps) + 1) - 1
+    prefix: list[Edit] = [(str(step), number) for number, step in enumerate(steps[:valid], 1)]
+    if verdict.fault is None:
+        yield prefix
+        return
+    start, ending = starting_in(problem, verdict.state.basic_facts()), None
+    with suppress(Unsolvable):
+        ending = _any_plan(start, meter, _WORK_ON_PREFIX) if prefix else None
+    if ending is None:
+        start, prefix, ending = problem, [], _any_plan(problem, meter, None)
+    assert ending is not None
+    yield [*prefix, *((step, None) for step in ending)]
+
+    world = World(problem)
+    later = [
+        (number, step)
+        for number, step in enumerate(steps[len(prefix) :], len(prefix) + 1)
+        if world.ground_action(step.action, step.arguments)
+    ]
+    if later:
+        tools = Toolkit(
+            ground(Relaxation(edit_problem(start, [s for _, s in later]), meter)), meter
+        )
+        for plan in _fewer_edits(tools, DROP_COST * len(later) + INSERT_COST * len(ending)):
+            yield [*prefix, *_edits(map(tools.task.action_name, plan), later)]
+
+
+def _first(stream: Stream, work: int | None, meter: Meter) -> Finding | None:
+    return next(filter(None, stream if work is None else for_work(stream, work, meter)), None)
+
+
+def _any_plan(problem: Problem, meter: Meter, work: int | None) -> list[str] | None:
+    """None if the work runs out."""
+    tools = Toolkit(ground(Relaxation(problem, meter)), meter)
+    if (finding := _first(portfolio(tools, 0, TECHNIQUES), work, meter)) is None:
+        return None
+    if finding.plan is None:
+        raise Unsolvable(finding.reason)
+    *_, best = finding, *filter(None, shortened(tools, finding.plan) if finding.plan else ())
+    return [tools.task.action_name(action) for action in best.plan or ()]
+
+
+def _fewer_edits(tools: Toolkit, bound: int) -> Iterator[list[int]]:
+    """The optimum if that is quick to find, and else what weighted A* gets below the bound."""
+    work = _WORK_A_TRY + 20 * bound * tools.task.actions
+    if (finding := _first(optimal(tools), _WORK_A_TRY, tools.meter)) and finding.plan is not None:
+        yield finding.plan
+        return
+    for percent in _WEIGHTS_PERCENT:
+        finding = _first(stream_of(LazyWeighted(tools, 0, percent, bound)), work, tools.meter)
+        if finding and finding.plan is not None:
+            *_, best = finding, *filter(None, shortened(tools, finding.plan))
+            assert best.plan is not None
+            bound = tools.cost_of(best.plan)
+            yield best.plan
+
+
+def _edits(actions: Iterator[str], later: Sequence[tuple[int, Step]]) -> Iterator[Edit]:
+    old = iter(later)
+    for action in actions:
+        if action.startswith(KEEP, 1):
+            number, step = next(old)
+            yield str(step), number
+        elif action.startswith(DROP, 1):
+            next(old)
+        else:
+            yield action, None
