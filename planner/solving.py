@@ -5,13 +5,13 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from fractions import Fraction
+from typing import NamedTuple
 
 from planner.grounding.grounder import Unsolvable, ground
 from planner.grounding.relaxation import Relaxation
 from planner.heuristics.function import FunctionHeuristic
 from planner.model.definitions import Problem
 from planner.model.plan import Plan
-from planner.model.source import Source
 from planner.run.budget import Budget, LimitReached
 from planner.run.diagnostics import Diagnostic, InputError
 from planner.run.meter import Meter
@@ -22,6 +22,7 @@ from planner.run.results import (
     PlanStatus,
     Progress,
     Statistics,
+    ValidationResult,
     exact_cost,
     plan_text,
 )
@@ -39,13 +40,21 @@ Results = Generator[PlanResult, None, None]
 _SECONDS_BETWEEN_REPORTS = 0.1
 
 
+class Checked(NamedTuple):
+    """A plan as the checker read it, and its verdict."""
+
+    problem: Problem
+    plan: Plan
+    verdict: ValidationResult
+
+
 class Run:
     """Holds the state of a run, so that its statistics can be read at any moment."""
 
     def __init__(self, method: Method, budget: Budget, trace: Trace | None = None) -> None:
         self._phase: Phase = "parse"
         self.has_unit_costs = True
-        self.hierarchical_plan: Plan | None = None  # as the checker read it
+        self.checked: Checked | None = None  # the latest plan
         self.on_better_plan: Callable[[PlanResult], None] | None = None
         self._method = method
         self._budget = budget
@@ -164,13 +173,7 @@ class Run:
             library = Library(problem, self._meter)
         with self._timed("search"):
             plan, decomposition = decompose(library, self._method.seed)
-        checker = Checker(problem)
-        self.hierarchical_plan = checker.read(
-            Source("<plan>", plan_text(plan, None, decomposition))
-        )
-        verdict = checker.check(self.hierarchical_plan, self._budget)
-        if verdict.cost is None:
-            raise RuntimeError(f"the checker refused the plan: {verdict.message}")
+        verdict = self._check(Checker(problem), plan_text(plan, None, decomposition), self._budget)
         return PlanResult(
             status="solved",
             plan=plan,
@@ -204,10 +207,9 @@ class Run:
         assert self._tools is not None and finding.plan is not None
         task = self._tools.task
         plan = [task.action_name(action) for action in finding.plan]
-        steps = checker.read(Source("<plan>", plan_text(plan, finding.times, None)))
-        verdict = checker.check(steps, Budget())
+        verdict = self._check(checker, plan_text(plan, finding.times, None), Budget())
         if verdict.cost != self._cost_of(finding):
-            raise RuntimeError(f"the checker refused the plan, or its cost: {verdict.message}")
+            raise RuntimeError(f"the checker finds another cost for the plan: {verdict.cost}")
         is_cheapest = finding.optimal and finding.times is None
         return PlanResult(
             status="solved",
@@ -220,6 +222,11 @@ class Run:
             diagnostics=self._warnings,
             stats=self.statistics(),
         )
+
+    def _check(self, checker: Checker, text: str, budget: Budget) -> ValidationResult:
+        plan, verdict = checker.confirm(text, budget)
+        self.checked = Checked(checker.problem, plan, verdict)
+        return verdict
 
     def _without_plan(self, status: PlanStatus, message: str) -> PlanResult:
         return PlanResult(

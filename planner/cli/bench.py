@@ -15,7 +15,8 @@ from planner.bench.records import Limits
 from planner.bench.store import RESULTS_FILE, open_store, read_results
 from planner.bench.suites import read_suites
 from planner.bench.workers import DaskWorkers, LocalWorkers
-from planner.cli.options import HELP, MEMORY, TIME
+from planner.cli.command import Command
+from planner.cli.options import MEMORY, TIME
 from planner.cli.plan import check_options
 from planner.cli.reporting import EXIT_CODES, Refusal
 from planner.posix import IS_POSIX
@@ -32,7 +33,7 @@ Examples:
 """
 
 
-@click.command(context_settings=HELP, epilog=_EXAMPLES)
+@click.command(cls=Command, epilog=_EXAMPLES)
 @click.argument("suites", metavar="[SUITE]...", nargs=-1, type=click.Path(path_type=Path))
 @click.option("--root", type=_FOLDER, help="Where a table's paths start; by default, beside it.")
 @click.option(

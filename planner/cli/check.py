@@ -5,7 +5,8 @@ from pathlib import Path
 
 import click
 
-from planner.cli.options import HELP, INPUT_FILE
+from planner.cli.command import Command
+from planner.cli.options import INPUT_FILE
 from planner.cli.reporting import EXIT_CODES, FAILURES, Failure, show_diagnostics, show_json
 from planner.grounding.lints import lint_domain, lint_problem
 from planner.htn.lints import lint_hierarchy
@@ -14,8 +15,14 @@ from planner.run.budget import Budget
 from planner.run.diagnostics import Diagnostic
 from planner.run.meter import Meter
 
+_EXAMPLES = """\b
+Examples:
+  planner check domain.pddl
+  planner check domain.pddl problem.pddl --json
+"""
 
-@click.command(context_settings=HELP)
+
+@click.command(cls=Command, epilog=_EXAMPLES)
 @click.argument("domain", type=INPUT_FILE)
 @click.argument("problem", type=INPUT_FILE, required=False)
 @click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")

@@ -5,17 +5,23 @@ from pathlib import Path
 import click
 
 from planner.bench import blocks as generator
-from planner.cli.options import HELP
+from planner.cli.command import Group
 from planner.cli.reporting import Refusal
 from planner.run.files import replace_file
 
+_EXAMPLES = """\b
+Examples:
+  planner generate blocks 20 --seed 1 > problem.pddl
+  planner generate blocks 20 --count 5 --out tasks
+"""
 
-@click.group(context_settings=HELP)
+
+@click.group(cls=Group, epilog=_EXAMPLES)
 def generate() -> None:
     """Write random problems."""
 
 
-@generate.command()
+@generate.command(epilog=_EXAMPLES)
 @click.argument("size", metavar="N", type=click.IntRange(1, 1_000_000))
 @click.option("--seed", type=int, default=0, help="The same seed gives the same bytes.")
 @click.option("--count", type=click.IntRange(min=1), default=1, help="How many; needs --out.")

@@ -9,8 +9,9 @@ from typing import Any
 
 import click
 
+from planner.cli.command import Command
 from planner.cli.inspect_text import text_lines
-from planner.cli.options import HELP, INPUT_FILE, MEMORY, OUTPUT_FILE, TIME, check_output_file
+from planner.cli.options import INPUT_FILE, MEMORY, OUTPUT_FILE, TIME, check_output_files
 from planner.cli.reporting import EXIT_CODES, FAILURES, Failure, save, show_diagnostics, show_json
 from planner.grounding.relaxation import Relaxation
 from planner.inspection.progression import Inapplicable, after, inapplicable, true_atoms
@@ -35,7 +36,7 @@ Examples:
 """
 
 
-@click.command(context_settings=HELP, epilog=_EXAMPLES)
+@click.command(cls=Command, epilog=_EXAMPLES)
 @click.argument("domain", type=INPUT_FILE)
 @click.argument("problem", type=INPUT_FILE)
 @click.option("--apply", metavar="ACTION", multiple=True, help="Start after this action.")
@@ -62,7 +63,7 @@ def inspect(
     Exits with 0, or with 1 if an action of --apply cannot be applied.
     """
     budget = Budget(time_limit, memory_limit)
-    check_output_file(views["graph"], "--graph", [domain, problem])
+    check_output_files({"--graph": views["graph"]}, [domain, problem])
     is_piped = views["graph"] == _STANDARD_OUTPUT
     if is_piped and as_json:
         raise click.UsageError("--graph - and --json both need standard output.")
@@ -80,6 +81,8 @@ def inspect(
         record.update(_views(simulation, Meter(budget), views))
     except Inapplicable as reason:
         failure = Failure("invalid", str(reason))
+    except OSError:
+        raise  # of standard output
     except FAILURES as error:
         failure = Failure.of(error)
     if failure is not None:

@@ -4,13 +4,19 @@ from importlib import import_module
 
 import click
 
-from planner.cli.options import HELP
+from planner.cli.command import Group
 
 # Each is the function of that name in the module of that name, imported only when it is used.
 _COMMANDS = ("plan", "validate", "check", "inspect", "generate", "bench")
+_EXAMPLES = """\b
+Examples:
+  planner plan domain.pddl problem.pddl > plan.txt
+  planner validate domain.pddl problem.pddl plan.txt
+  planner inspect --help
+"""
 
 
-class _LazyGroup(click.Group):
+class _LazyGroup(Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
 
@@ -29,7 +35,7 @@ def _show_version(context: click.Context, _option: click.Parameter, wanted: bool
         context.exit()
 
 
-@click.group(cls=_LazyGroup, context_settings=HELP)
+@click.group(cls=_LazyGroup, epilog=_EXAMPLES)
 @click.option(
     "--version",
     is_flag=True,

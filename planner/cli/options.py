@@ -1,24 +1,33 @@
 """Kinds of argument and option that several commands take."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 import click
 
 from planner.run.limits import byte_count, seconds
 
-HELP = {"help_option_names": ["-h", "--help"]}
-
 # A file that cannot be read is bad input and not wrong usage, so click does not look at it.
 INPUT_FILE = click.Path(readable=False, allow_dash=True)
 OUTPUT_FILE = click.Path(dir_okay=False, readable=False, writable=True, path_type=Path)
 
 
-def check_output_file(path: Path | None, option: str, inputs: Iterable[str]) -> None:
+def completing(names: Iterable[str]) -> Callable[[click.Context, click.Parameter, str], list[str]]:
+    return lambda _context, _option, typed: [name for name in names if name.startswith(typed)]
+
+
+def check_output_files(paths: Mapping[str, Path | None], inputs: Sequence[str]) -> None:
+    """`paths` are by option."""
+    given = {option: path for option, path in paths.items() if path is not None}
+    if len({path.resolve() for path in given.values()}) < len(given):
+        raise click.UsageError(f"{' and '.join(given)} name the same file.")
+    for option, path in given.items():
+        _check_output_file(path, option, inputs)
+
+
+def _check_output_file(path: Path, option: str, inputs: Iterable[str]) -> None:
     """Refuse now what would otherwise cost the user a whole search, or an input file."""
-    if path is None:
-        return
     if path.exists() and any(Path(given).exists() and path.samefile(given) for given in inputs):
         raise click.BadParameter(f"{path} is one of the input files.", param_hint=option)
     folder = path.resolve().parent

@@ -1,33 +1,40 @@
 """The `plan` command."""
 
 import gc
-import signal
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import asdict, fields
 from functools import partial
 from inspect import signature
 from pathlib import Path
-from types import FrameType
 from typing import Any
 
 import click
 
-from planner.cli.options import HELP, INPUT_FILE, MEMORY, OUTPUT_FILE, TIME, check_output_file
+from planner.cli.command import Command
+from planner.cli.options import (
+    INPUT_FILE,
+    MEMORY,
+    OUTPUT_FILE,
+    TIME,
+    check_output_files,
+    completing,
+)
 from planner.cli.progress import live_progress
 from planner.cli.reporting import (
     EXIT_CODES,
     FAILURES,
     Failure,
     Refusal,
-    save,
+    as_main_job,
     show_diagnostics,
     show_json,
+    try_to_save,
 )
 from planner.heuristics.registry import HEURISTICS
 from planner.parsing.reader import read_problem
-from planner.run.budget import Budget, LimitReached
+from planner.run.budget import Budget
 from planner.run.build import IS_COMPILED, WHY_INTERPRETED
 from planner.run.files import replace_file
 from planner.run.results import Cost, PlanResult, Statistics
@@ -39,15 +46,27 @@ _EXAMPLES = """\b
 Examples:
   plan domain.pddl problem.pddl
   plan domain.pddl problem.pddl --optimal --time-limit 30s
+  plan domain.pddl problem.pddl --html plan.html
   plan domain.pddl problem.pddl | validate domain.pddl problem.pddl -
 """
 
 
-@click.command(context_settings=HELP, epilog=_EXAMPLES)
+@click.command(cls=Command, epilog=_EXAMPLES)
 @click.argument("domain", type=INPUT_FILE)
 @click.argument("problem", type=INPUT_FILE)
-@click.option("--search", default="auto", metavar="NAME", help=f"{', '.join(SEARCHES)}.")
-@click.option("--heuristic", metavar="NAME", help=f"{', '.join(HEURISTICS)}.")
+@click.option(
+    "--search",
+    default="auto",
+    metavar="NAME",
+    shell_complete=completing(SEARCHES),
+    help=f"{', '.join(SEARCHES)}.",
+)
+@click.option(
+    "--heuristic",
+    metavar="NAME",
+    shell_complete=completing(HEURISTICS),
+    help=f"{', '.join(HEURISTICS)}.",
+)
 @click.option("--optimal", is_flag=True, help="Find a cheapest plan, and prove it.")
 @click.option("--anytime", is_flag=True, help="Keep improving the plan until a limit or Ctrl-C.")
 @click.option("--parallel", is_flag=True, help="Find a parallel plan of least makespan, by SAT.")
@@ -56,6 +75,7 @@ Examples:
 @click.option("--time-limit", type=TIME, help="For example 30s, 5m or 1h.")
 @click.option("--memory-limit", type=MEMORY, help="For example 500M or 8G.")
 @click.option("--plan-file", type=OUTPUT_FILE, help="Also write the plan to this file.")
+@click.option("--html", type=OUTPUT_FILE, help="Write a page that steps through the plan.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
 @click.option("--trace", is_flag=True, help="Show the working of the search.")
 @click.option("-q", "--quiet", is_flag=True, help="Show no progress, warnings or statistics.")
@@ -66,6 +86,7 @@ def plan(
     time_limit: float | None,
     memory_limit: int | None,
     plan_file: Path | None,
+    html: Path | None,
     as_json: bool,
     trace: bool,
     quiet: bool,
@@ -80,7 +101,7 @@ def plan(
     budget = Budget(time_limit, memory_limit)
     if quiet and verbose:
         raise click.UsageError("-q and -v do not go together.")
-    check_output_file(plan_file, "--plan-file", [domain, problem])
+    check_output_files({"--plan-file": plan_file, "--html": html}, [domain, problem])
     if trace and how["jobs"] > 1:
         raise click.UsageError("--trace follows one job, so it does not go with --jobs.")
     run = Run(_method(how), budget, Trace(partial(click.echo, err=True) if trace else None))
@@ -97,29 +118,31 @@ def plan(
         run.on_better_plan = save_early
     outcome: PlanResult | Failure
     try:
-        with _as_main_job(), live_progress(run, not (quiet or trace)):
+        with as_main_job(), live_progress(run, not (quiet or trace)):
             outcome = run.solve(lambda budget: read_problem(Path(domain), Path(problem), budget))
     except OptionError as error:
         raise click.UsageError(f"{error}.") from None
     except FAILURES as error:
         outcome = Failure.of(error)
+    gc.freeze()  # so that the way out is quick
 
     exit_code = EXIT_CODES[outcome.status]
     text = _plan_text(outcome, run.has_unit_costs) if isinstance(outcome, PlanResult) else ""
-    if plan_file and text:
-        try:
-            save(plan_file, text)
-        except Refusal as error:
-            click.echo(error.message, err=True)
-            exit_code = error.exit_code
+    if plan_file and text and not try_to_save(plan_file, text):
+        exit_code = Refusal.exit_code
+    if html and run.checked is not None:
+        from planner.report.plan_page import plan_html
+
+        if not try_to_save(html, plan_html(*run.checked, Path(problem).name)):
+            exit_code = Refusal.exit_code
     if isinstance(outcome, Failure):
         outcome.show()
     elif not quiet:
         show_diagnostics(outcome.diagnostics)
-    if trace and run.hierarchical_plan is not None:
+    if trace and run.checked is not None and run.checked.plan.tree is not None:
         from planner.cli.task_tree import tree_lines
 
-        Trace(partial(click.echo, err=True)).lines(tree_lines(run.hierarchical_plan))
+        Trace(partial(click.echo, err=True)).lines(tree_lines(run.checked.plan))
     if as_json:
         show_json(_record(outcome, run.statistics()))
     else:
@@ -140,23 +163,6 @@ def _method(how: dict[str, Any]) -> Method:
         return Method.choose(**how)
     except OptionError as error:
         raise click.UsageError(f"{error}.") from None
-
-
-@contextmanager
-def _as_main_job() -> Iterator[None]:
-    """Turn Ctrl-C into a limit like the others, and slow the cycle collector, which would
-    otherwise scan the growing model again and again."""
-
-    def interrupt(_signal: int, _frame: FrameType | None) -> None:
-        raise LimitReached("interrupted", "Interrupted.")
-
-    previous = signal.signal(signal.SIGINT, interrupt)
-    gc.set_threshold(100_000)
-    try:
-        yield
-    finally:
-        gc.freeze()
-        signal.signal(signal.SIGINT, previous)
 
 
 def _record(outcome: PlanResult | Failure, stats: Statistics) -> dict[str, object]:

@@ -1,10 +1,14 @@
 """What the commands share: exit codes, JSON, diagnostics, and failures without a traceback."""
 
+import gc
 import json
-from collections.abc import Iterable, Mapping
+import signal
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
+from types import FrameType
 
 import click
 
@@ -66,11 +70,37 @@ class Failure:
             click.echo(self.message, err=True)
 
 
+@contextmanager
+def as_main_job() -> Iterator[None]:
+    """Turn Ctrl-C into a limit like the others, and slow the cycle collector, which would
+    otherwise scan the growing model again and again."""
+
+    def interrupt(_signal: int, _frame: FrameType | None) -> None:
+        raise LimitReached("interrupted", "Interrupted.")
+
+    previous = signal.signal(signal.SIGINT, interrupt)
+    gc.set_threshold(100_000)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
+
+
 def save(path: Path, text: str) -> None:
     try:
         replace_file(path, text)
     except OSError as error:
         raise Refusal(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def try_to_save(path: Path, text: str) -> bool:
+    """Says why if it cannot, so that the command can still print its result."""
+    try:
+        save(path, text)
+    except Refusal as error:
+        click.echo(error.message, err=True)
+        return False
+    return True
 
 
 def show_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:

@@ -8,6 +8,7 @@ from planner.grounding.encoding import Encoder
 from planner.grounding.explanation import why_unreachable
 from planner.grounding.mutexes import mutex_groups
 from planner.grounding.operators import Atoms
+from planner.grounding.outgrowth import naming_the_largest
 from planner.grounding.relaxation import Relaxation
 from planner.grounding.variables import Variables
 from planner.model.formulas import parenthesised
@@ -28,6 +29,11 @@ def ground(
     """The task to search. Without `prune`, it keeps even what cannot matter to the goal. Without
     `refute`, it keeps a goal that a mutex rules out. `strips_for` names a method that needs the
     STRIPS form too."""
+    with naming_the_largest(relaxation.program, relaxation.database):
+        return _ground(relaxation, prune, refute, strips_for)
+
+
+def _ground(relaxation: Relaxation, prune: bool, refute: bool, strips_for: str) -> Task:
     atoms, operators, pruning = relaxation.atoms, relaxation.operators, relaxation.pruning
     meter, goal = relaxation.database.meter, relaxation.goal
     if goal is None or not all(pruning.reached[literal] for literal in goal):

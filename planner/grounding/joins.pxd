@@ -39,6 +39,7 @@ cdef class Join(Step):
     cdef int[::1] limits
     cdef Meter meter
     cdef list _heads
+    cdef int _most_rows
     @cython.locals(head=Pattern)
     cpdef void run(self)
 

@@ -6,9 +6,12 @@ tests or extends the binding, and runs the next step for every way in which it s
 
 from collections.abc import Iterable, Sequence
 
+from planner.run.budget import LimitReached
 from planner.run.meter import Meter
 from planner.task.arrays import IntList, Ints, ints_of
 from planner.task.tables import TupleTable
+
+MOST_ROWS = 20_000_000  # of one action, effect, rule or predicate
 
 
 class Pattern:
@@ -179,7 +182,10 @@ class Join(Step):
         self.limits = limits
         self.meter = meter
         self._heads = heads
+        self._most_rows = MOST_ROWS
 
     def run(self) -> None:
         for head in self._heads:
-            head.fill(self.binding).intern()
+            if head.fill(self.binding).intern() == self._most_rows:
+                message = f"Grounding reached its limit of {MOST_ROWS:,} instances of one part."
+                raise LimitReached("out-of-memory", message)

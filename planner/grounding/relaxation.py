@@ -4,6 +4,7 @@ from planner.grounding.conditions import Condition, Literal, parts_of, written
 from planner.grounding.database import Binding, Database, bind
 from planner.grounding.instantiation import Instantiator
 from planner.grounding.operators import Atoms
+from planner.grounding.outgrowth import naming_the_largest
 from planner.grounding.pruning import Pruning
 from planner.grounding.reachability import explore
 from planner.grounding.residuals import Conjunction, Residuals
@@ -20,6 +21,10 @@ class Relaxation:
         self.problem = problem
         self.program = Program(problem, meter.budget)
         self.database = Database(problem, self.program, meter)
+        with naming_the_largest(self.program, self.database):
+            self._instantiate(problem, meter)
+
+    def _instantiate(self, problem: Problem, meter: Meter) -> None:
         explore(self.program.schemas, self.database)
         strata = {axiom.predicate: axiom.stratum for axiom in problem.domain.axioms}
         self.atoms = Atoms(self.database, strata)

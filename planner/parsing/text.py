@@ -3,24 +3,36 @@
 import os
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from pathlib import Path
+from typing import BinaryIO
 
 from planner.model.source import Place, Source
 from planner.run.diagnostics import InputError
+
+MOST_BYTES = 2**27
 
 
 def read_source(given: Path | str, name: str) -> Source:
     """A path is a file to read. A `str` is the text itself, which messages call `name`."""
     if isinstance(given, str):
+        _check_size(len(given), name)
         return _source(given.removeprefix("\ufeff"), name)
     name = os.fsdecode(given)
     try:
-        data = Path(name).read_bytes()
+        with Path(name).open("rb") as file:
+            return read_stream(file, name)
     except OSError as error:
         cause = "it is a folder" if os.path.isdir(name) else error.strerror  # noqa: PTH112
         raise _unreadable(name, str(cause).lower()) from None
     except ValueError as error:
         raise _unreadable(name, str(error)) from None
-    return decode_source(data, name)
+
+
+def read_stream(stream: BinaryIO, name: str) -> Source:
+    data = bytearray()
+    while chunk := stream.read(2**20):
+        data += chunk
+        _check_size(len(data), name)
+    return decode_source(bytes(data), name)
 
 
 def decode_source(data: bytes, name: str) -> Source:
@@ -32,6 +44,11 @@ def decode_source(data: bytes, name: str) -> Source:
 
 def _source(text: str, name: str) -> Source:
     return Source(name, text.replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def _check_size(size: int, name: str) -> None:
+    if size > MOST_BYTES:
+        raise _unreadable(name, f"it is larger than {MOST_BYTES >> 20} MiB, which is the limit")
 
 
 def _unreadable(name: str, cause: str) -> InputError:

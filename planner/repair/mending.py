@@ -8,7 +8,6 @@ from planner.grounding.relaxation import Relaxation
 from planner.inspection.progression import starting_in
 from planner.model.definitions import Problem
 from planner.model.plan import Plan, Step
-from planner.model.source import Source
 from planner.repair.edits import DROP, DROP_COST, INSERT_COST, KEEP, edit_problem
 from planner.run.budget import Budget, LimitReached
 from planner.run.meter import Meter
@@ -49,9 +48,7 @@ def repair(problem: Problem, plan: Plan, budget: Budget) -> Repair:
         message = str(limit)
     assert best is not None
     steps = [step for step, _ in best]
-    verdict = checker.check(checker.read(Source("<plan>", plan_text(steps, None, None))), Budget())
-    if verdict.cost is None:
-        raise RuntimeError(f"the checker refused the repaired plan: {verdict.message}")
+    _, verdict = checker.confirm(plan_text(steps, None, None), Budget())
     return Repair("solved", steps, verdict.cost, [number for _, number in best], message)
 
 

@@ -28,6 +28,7 @@ class Checker:
     """Judges plans for one problem. It can be used again and again, and by several threads."""
 
     def __init__(self, problem: Problem) -> None:
+        self.problem = problem
         self._world = World(problem)
         self._remedies = Remedies(self._world)
 
@@ -41,6 +42,14 @@ class Checker:
 
     def check(self, plan: Plan, budget: Budget) -> ValidationResult:
         return self.examine(plan, budget).result
+
+    def confirm(self, text: str, budget: Budget) -> tuple[Plan, ValidationResult]:
+        """Check a plan of the planner's own making, which only a bug could make invalid."""
+        plan = self.read(Source("<plan>", text))
+        result = self.check(plan, budget)
+        if result.status != "valid":
+            raise RuntimeError(f"the checker refused the plan: {result.message}")
+        return plan, result
 
     def examine(self, plan: Plan, budget: Budget, observer: Observer | None = None) -> Verdict:
         """Like `check`, with the details. The observer sees each step that is applied."""

@@ -1,0 +1,48 @@
+"""What every command does when its output cannot be written."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import click
+
+from planner.cli.reporting import EXIT_CODES
+
+_CLOSED_PIPE = 141  # as if SIGPIPE had ended it
+
+
+class Command(click.Command):
+    """A full disk gets one line, and a closed pipe none. Neither can pass for a verdict."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.context_settings["help_option_names"] = ["-h", "--help"]
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _writing():
+            return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with _writing():
+            return super().invoke(ctx)
+
+
+class Group(Command, click.Group):
+    command_class = Command
+
+
+@contextmanager
+def _writing() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        is_closed = isinstance(error, BrokenPipeError)
+        if not is_closed:
+            with suppress(OSError):
+                click.echo(f"Cannot write the output: {error.strerror}.", err=True)
+        for stream in (sys.stdout, sys.stderr):  # or Python would try again, and fail aloud
+            with suppress(OSError):
+                os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        sys.exit(_CLOSED_PIPE if is_closed else EXIT_CODES["input-error"])

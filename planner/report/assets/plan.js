@@ -1,0 +1,187 @@
+"use strict";
+// Position p shows the state after p steps. One past the last step that applies shows why the
+// next does not. Long lists show only a part, so that a step costs the same in any plan.
+
+const data = JSON.parse(document.getElementById("data").textContent);
+const byId = (id) => document.getElementById(id);
+const HELD = -1;
+const MOST_ATOMS = 600;
+const STEP_ROWS = data.tree ? 9 : 27;
+const TREE_ROWS = 25;
+const DEEPEST_INDENT = 12;
+
+const last = Math.min(data.frames.length + 1, data.steps.length);
+const state = new Set(data.start);
+const met = [...data.met];
+const places = data.blocks && [...data.blocks.places];
+let applied = 0;
+let position = 0;
+
+function element(tag, text, className = "") {
+  return Object.assign(document.createElement(tag), { textContent: text, className });
+}
+
+function shape(tag, attributes, ...children) {
+  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const name in attributes) node.setAttribute(name, attributes[name]);
+  node.append(...children);
+  return node;
+}
+
+function showAtoms(id, entries) {
+  const shown = entries.slice(0, MOST_ATOMS).map(([text, kind]) => element("span", text, kind));
+  const more = entries.length - shown.length;
+  byId(id).replaceChildren(...shown, ...(more ? [element("span", `and ${more} more`)] : []));
+}
+
+function rowsAround(centre, size, total) {
+  const first = Math.max(0, Math.min(centre - (size >> 1), total - size));
+  return Array.from({ length: Math.min(size, total) }, (_, offset) => first + offset);
+}
+
+// Does or undoes one step: each change is its own inverse.
+function toggle(index, forward) {
+  const [, removed, added, flipped] = data.frames[index];
+  for (const atom of [...removed, ...added]) state.delete(atom) || state.add(atom);
+  for (const goal of flipped) met[goal] = !met[goal];
+  for (const [block, from, to] of data.blocks?.moves[index] ?? []) places[block] = forward ? to : from;
+}
+
+function goTo(target) {
+  position = Math.max(0, Math.min(target, last));
+  while (applied < Math.min(position, data.frames.length)) toggle(applied++, true);
+  while (applied > position) toggle(--applied, false);
+  byId("slider").value = position;
+  byId("position").textContent = `${position} of ${data.steps.length}`;
+  showStep();
+  showPlan();
+  if (data.tree) showTree();
+  if (data.blocks) showBlocks();
+}
+
+function needRow([text, holds, suppliers]) {
+  const row = element("div", `${holds ? "\u2713" : "\u2717"} ${text}`, holds ? "" : "bad");
+  for (const step of suppliers) {
+    const link = element("button", step ? `step ${step}` : "start", "link");
+    link.onclick = () => goTo(step);
+    row.append(link);
+  }
+  return row;
+}
+
+function showStep() {
+  const fails = position > applied;
+  const [needs, removed, added] = fails ? [data.blocked, [], []] : data.frames[position - 1] ?? [[], [], []];
+  const heading = `Step ${position}${fails ? " fails" : ""}: ${data.steps[position - 1]}`;
+  Object.assign(byId("action"), { textContent: position ? heading : "The start", className: fails ? "bad" : "" });
+  byId("needs").replaceChildren(...needs.slice(0, MOST_ATOMS).map(needRow));
+  showAtoms("removed", removed.map((atom) => [data.atoms[atom], "bad"]));
+  showAtoms("added", added.map((atom) => [data.atoms[atom], "good"]));
+  const isNew = new Set(added);
+  const atoms = [...state].sort((one, other) => one - other);
+  showAtoms("state", atoms.map((atom) => [data.atoms[atom], isNew.has(atom) ? "good" : ""]));
+  const goals = data.goals.map((goal, n) => (met[n] ? [`\u2713 ${goal}`, "good"] : [goal, ""]));
+  showAtoms("goals", goals.length > MOST_ATOMS ? goals.sort((a, b) => a[1].length - b[1].length) : goals);
+  byId("goal-count").textContent = goals.length ? `Goals met: ${met.filter(Boolean).length} of ${goals.length}` : "";
+}
+
+function showPlan() {
+  const width = String(data.steps.length).length;
+  const rows = rowsAround(position, STEP_ROWS, data.steps.length + 1).map((step) => {
+    const text = `${String(step).padStart(width)}  ${step ? data.steps[step - 1] : "start"}`;
+    const row = element("div", text, step > last ? "faint" : step > data.frames.length ? "bad" : "");
+    row.classList.toggle("current", step === position);
+    row.onclick = () => goTo(step);
+    return row;
+  });
+  byId("steps").replaceChildren(...rows);
+}
+
+// The rows near the current action. Those of the tasks that it belongs to are bold.
+function showTree() {
+  const current = position ? data.tree.findIndex((row) => row[3] === position) : -1;
+  const open = new Set();
+  for (let row = current, depth = Infinity; row >= 0 && depth > 0; row--) {
+    if (data.tree[row][0] < depth) open.add(row);
+    depth = Math.min(depth, data.tree[row][0]);
+  }
+  const shown = rowsAround(current, TREE_ROWS, data.tree.length);
+  const above = [...open].filter((row) => row < shown[0]).slice(0, 5).reverse();
+  const depths = [...new Set([...above, ...shown].map((row) => data.tree[row][0]))].sort((a, b) => a - b);
+  const rows = [...above, ...shown].map((number) => {
+    const [depth, task, method] = data.tree[number];
+    const indent = "\u2502 ".repeat(Math.min(depths.indexOf(depth), DEEPEST_INDENT));
+    const row = element("div", "", number === current ? "current" : open.has(number) ? "open" : "");
+    row.append(element("span", indent, "faint"), task, element("span", method && ` ${method}`, "faint"));
+    row.onclick = () => goTo(data.tree.slice(number).find((each) => each[3])?.[3] ?? last);
+    return row;
+  });
+  byId("tree").replaceChildren(...rows);
+}
+
+// Each tower is [column, whether it is held, its blocks from the bottom].
+function towersOf(places) {
+  const above = new Map(places.map((place, block) => [place, block]));
+  let inHand = 0;
+  return places.flatMap((place, base) => {
+    if (place >= 0) return [];
+    const tower = [base];
+    while (above.has(tower.at(-1))) tower.push(above.get(tower.at(-1)));
+    return [place === HELD ? [inHand++, true, tower] : [-2 - place, false, tower]];
+  });
+}
+
+function draw(id, towers, columns, levels, moved) {
+  const blocks = towers.flatMap(([column, isHeld, tower]) =>
+    tower.map((block, height) => {
+      const name = data.blocks.names[block];
+      const [x, y] = [column * 50 + 5, isHeld ? -(levels + 1.3) * 40 : -(height + 1) * 40];
+      const label = name.length > 9 ? `${name.slice(0, 4)}\u2026${name.slice(-4)}` : name;
+      const size = Math.min(18, 68 / label.length);
+      const fill = `hsl(${(block * 137.5) % 360} 65% 80%)`;
+      return shape("g", { class: moved.has(block) ? "moved" : "" },
+        shape("title", {}, name),
+        shape("rect", { x, y, width: 40, height: 40, rx: 4, fill }),
+        shape("text", { x: x + 20, y: y + 20, "font-size": size }, label));
+    }));
+  const top = (levels + 1.4) * 40;
+  byId(id).setAttribute("viewBox", `0 ${-top} ${columns * 50} ${top + 4}`);
+  byId(id).replaceChildren(shape("line", { x1: 0, x2: columns * 50, y1: 2, y2: 2 }), ...blocks);
+}
+
+// The picture only ever grows, so that the blocks do not change size at every step.
+const frame = { columns: 3, levels: 2 };
+
+function showBlocks() {
+  const goal = data.blocks.goal.map((tower, column) => [column, false, tower]);
+  const towers = towersOf(places);
+  for (const [column, , tower] of [...towers, ...goal]) {
+    frame.columns = Math.max(frame.columns, column + 1);
+    frame.levels = Math.max(frame.levels, tower.length);
+  }
+  const moved = new Set((data.blocks.moves[position - 1] ?? []).map(([block]) => block));
+  draw("now", towers, frame.columns, frame.levels, moved);
+  draw("wanted", goal, Math.max(goal.length, 3), frame.levels, new Set());
+}
+
+const KEYS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1, PageDown: 10, PageUp: -10, Home: -Infinity, End: Infinity };
+addEventListener("keydown", (event) => {
+  if (event.key in KEYS && !(event.altKey || event.ctrlKey || event.metaKey)) {
+    event.preventDefault();
+    goTo(position + KEYS[event.key]);
+  }
+});
+byId("back").onclick = () => goTo(position - 1);
+byId("next").onclick = () => goTo(position + 1);
+Object.assign(byId("slider"), { max: last, oninput: (event) => goTo(Number(event.target.value)) });
+
+document.title = byId("title").textContent = data.title;
+byId("file").textContent = data.file;
+byId("verdict").textContent = data.valid ? `Valid, cost ${data.cost}` : "Invalid";
+byId("verdict").className = data.valid ? "good" : "bad";
+Object.assign(byId("message"), { textContent: data.message, hidden: data.valid });
+byId("pictures").hidden = !data.blocks;
+byId("tree-section").hidden = !data.tree;
+byId("static-section").hidden = !data.static.length;
+showAtoms("static", data.static.map((atom) => [atom, ""]));
+goTo(data.valid ? 0 : last);

@@ -1,0 +1,68 @@
+"""The page that steps through a plan: one file that needs no network.
+
+Everything from the input travels as JSON, and the script puts it on the page only as text.
+"""
+
+import json
+from pathlib import Path
+from string import Template
+
+from planner.model.definitions import Problem
+from planner.model.plan import Plan
+from planner.report.blocks import scene
+from planner.report.replay import Replay
+from planner.run.diagnostics import clipped, printable
+from planner.run.results import ValidationResult
+from planner.validation.facts import Fact, as_pddl
+
+_ASSETS = Path(__file__).with_name("assets")
+
+
+def plan_html(problem: Problem, plan: Plan, result: ValidationResult, file_name: str) -> str:
+    replay = Replay(problem, plan.steps, result.failed_step)
+    fluents = {*replay.start, *(fact for frame in replay.frames for fact in frame.added)}
+    numbers: dict[Fact, int] = {fact: number for number, fact in enumerate(sorted(fluents))}
+    data = {
+        "title": f"{problem.name} ({problem.domain.name})",
+        "file": printable(file_name),
+        "valid": result.status == "valid",
+        "cost": None if result.cost is None else str(result.cost),
+        "message": result.message,
+        "failedStep": result.failed_step,
+        "steps": [
+            clipped(str(step) if step.time is None else f"{step.time}: {step}")
+            for step in plan.steps
+        ],
+        "atoms": list(map(as_pddl, numbers)),
+        "static": list(map(as_pddl, sorted(replay.static))),
+        "start": [numbers[fact] for fact in replay.start],
+        "frames": [
+            [needs, [numbers[fact] for fact in removed], [numbers[fact] for fact in added], flipped]
+            for needs, removed, added, flipped in replay.frames
+        ],
+        "blocked": replay.blocked,
+        "goals": list(map(str, replay.goals)),
+        "met": replay.met,
+        "blocks": scene(problem, replay),
+        "tree": _tree(plan),
+    }
+    page, style, script = (
+        (_ASSETS / f"plan.{kind}").read_text(encoding="utf-8") for kind in ("html", "css", "js")
+    )
+    text = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
+    return Template(page).substitute(style=style, script=script, data=text)
+
+
+def _tree(plan: Plan) -> list[tuple[int, str, str, int | None]] | None:
+    """In preorder: the depth, the task, its method, and for an action its number in the plan."""
+    if plan.tree is None:
+        return None
+    steps = {number: position for position, number in enumerate(plan.tree.step_ids, 1)}
+    rows: list[tuple[int, str, str, int | None]] = []
+    for number, depth, _ in plan.tree.walk():
+        if number in steps:
+            rows.append((depth, str(plan.steps[steps[number] - 1]), "", steps[number]))
+        else:
+            task, method, _ = plan.tree.applications[number]
+            rows.append((depth, str(task), method, None))
+    return rows

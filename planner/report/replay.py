@@ -1,0 +1,104 @@
+"""A plan run step by step, with all that its page shows of each."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from planner.model.definitions import Problem
+from planner.model.formulas import EQUALS, Atom, Formula, Not, conjuncts
+from planner.model.plan import Step
+from planner.run.budget import Budget
+from planner.validation.facts import Fact, pattern_of
+from planner.validation.unmet import Unmet, compile_test, substitute, unmet_parts
+from planner.validation.world import World
+
+
+class Need(NamedTuple):
+    """A part of a precondition. If it holds, `suppliers` are the steps that made it so, with 0 for
+    the start. A part that no one atom accounts for may have none."""
+
+    text: str
+    holds: bool
+    suppliers: list[int]
+
+
+class Frame(NamedTuple):
+    """One step. `flipped` are the positions of the goals whose truth it changes."""
+
+    needs: list[Need]
+    removed: list[Fact]
+    added: list[Fact]
+    flipped: list[int]
+
+
+class Replay:
+    """`frames` are the steps that apply, and `blocked` the needs of the one after them, if any."""
+
+    def __init__(self, problem: Problem, steps: Iterable[Step], failed_step: int | None) -> None:
+        self._world = World(problem)
+        self._state = state = self._world.start(Budget().poll)
+        self._derived = state.derived_facts()
+        self._derived_by: dict[Fact, int] = {}
+        self.static = list(state.static.facts)
+        self.start = [*state.fluent.facts, *sorted(self._derived)]
+        self.goals = conjuncts(problem.goal)
+        self._tests = [compile_test(goal, self._world.objects) for goal in self.goals]
+        self.met = [test(state, {}) for test in self._tests]
+        self._met_now = self.met.copy()
+        self._goals_of: dict[Fact | None, list[int]] = {}  # with None, those that are no literals
+        for position, goal in enumerate(self.goals):
+            self._goals_of.setdefault(_fact_of(goal), []).append(position)
+
+        self.frames: list[Frame] = []
+        self.blocked: list[Need] = []
+        for number, step in enumerate(steps, 1):
+            action = self._world.ground_action(step.action, step.arguments)
+            if action is None:
+                break
+            written = substitute(action.operator.action.precondition, action.precondition.binding)
+            needs = list(map(self._need, conjuncts(written)))
+            if number == failed_step or not all(need.holds for need in needs):
+                self.blocked = needs
+                break
+            self.frames.append(self._frame(needs, *action.changes(state), number))
+
+    def _need(self, formula: Formula) -> Need:
+        """What makes the negation of a formula false is what makes the formula true."""
+        reasons = unmet_parts(Not(formula.place, formula), {}, self._state, self._world.objects)
+        suppliers = {
+            self._state.changed_by.get(fact) or self._derived_by.get(fact, 0)
+            for fact in _facts_in(reasons)
+            if fact[0] != EQUALS
+        }
+        return Need(str(formula), bool(reasons), sorted(suppliers))
+
+    def _frame(
+        self, needs: list[Need], deletes: Iterable[Fact], adds: Iterable[Fact], number: int
+    ) -> Frame:
+        changed = self._state.apply(list(deletes), list(adds), number)
+        before, self._derived = self._derived, self._state.derived_facts()
+        changed += sorted(before ^ self._derived)
+        self._derived_by |= dict.fromkeys(before ^ self._derived, number)
+        flipped = [
+            position
+            for fact in (*changed, None)
+            for position in self._goals_of.get(fact, ())
+            if self._tests[position](self._state, {}) != self._met_now[position]
+        ]
+        for position in flipped:
+            self._met_now[position] ^= True
+        added = [fact for fact in changed if fact in self._state.table(fact[0]).facts]
+        return Frame(needs, sorted(set(changed).difference(added)), sorted(added), flipped)
+
+
+def _fact_of(formula: Formula) -> Fact | None:
+    """The atom of a literal."""
+    atom = formula.body if isinstance(formula, Not) else formula
+    return pattern_of(atom) if isinstance(atom, Atom) else None
+
+
+def _facts_in(reasons: Iterable[Unmet]) -> Iterator[Fact]:
+    for formula, alternatives in reasons:
+        if (fact := _fact_of(formula)) is not None:
+            yield fact
+        for alternative in alternatives:
+            yield from _facts_in(alternative)
