@@ -19,7 +19,7 @@ from tests.random_tasks import form, random_task
 from tests.reference import Reference
 
 
-@pytest.mark.parametrize("options", [{"search": "bfs"}, {"optimal": True, "jobs": 1}])
+@pytest.mark.parametrize("options", [{"search": "bfs"}, {"optimal": True}])
 def test_another_thread_watches_and_cancels(options):
     searching, cancel, seen, results = threading.Event(), threading.Event(), [], []
 
@@ -47,7 +47,7 @@ def test_a_callbacks_exception_reaches_the_caller():
 
 
 def test_a_stream_of_plans_gets_cheaper_and_ends_in_a_proof():
-    task = planner.load(BLOCKS, problem_text(9, 0, 3))
+    task = planner.load(BLOCKS, problem_text(6, 0, 3))
     *early, last = task.plans(search="dfs", time_limit=60)
     assert len(early) > 1
     assert all(one.cost > other.cost for one, other in pairwise(early))

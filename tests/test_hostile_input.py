@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 import planner
+from planner.grounding import joins
 from planner.parsing import text
 from tests.commands import BLOCKS, PLANNER, SUSSMAN, reversed_tower, run, write_task
 from tests.test_limits import TOO_BIG_TO_GROUND
@@ -64,7 +65,6 @@ def test_an_endless_file_is_refused(monkeypatch):
     "options, cap, words",
     [
         (["--memory-limit", "500M"], 2**31, "The memory limit of 500 MiB"),
-        ([], 2**31, "limit of 20,000,000 instances"),
         ([], 2**28, "no more memory"),
     ],
 )
@@ -74,6 +74,14 @@ def test_a_grounding_that_outgrows_memory_names_the_action(options, cap, words, 
     assert done.returncode == 22
     assert words in done.stderr
     assert "the action `a` on line 2" in done.stderr
+
+
+def test_a_grounding_past_the_stated_limit(monkeypatch):
+    monkeypatch.setattr(joins, "MOST_ROWS", 50_000)
+    result = planner.solve(*TOO_BIG_TO_GROUND)
+    assert result.status == "out-of-memory"
+    assert "limit of 50,000 instances" in result.message
+    assert "the action `a`" in result.message
 
 
 @pytest.mark.parametrize("step", [f"({'a' * 500_000})", f"(stack {'a ' * 500_000})"], ids=len)

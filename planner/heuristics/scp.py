@@ -26,7 +26,7 @@ class Partition:
         self._first_entry = IntList()
         self._entries = IntList()
 
-    def add(self, projection: Projection, distance: Ints, more: Ints | None) -> None:
+    def add(self, projection: Projection, distance: Ints, more: "Ints | None") -> None:
         """Add a table, or the sum of two."""
         for k in range(projection.pattern.size):
             self._terms.push(projection.pattern.items[k])

@@ -9,22 +9,27 @@ from planner.inspection.progression import starting_in
 from planner.model.definitions import Problem
 from planner.model.plan import Plan, Step
 from planner.repair.edits import DROP, DROP_COST, INSERT_COST, KEEP, edit_problem
+from planner.repair.flaws import FlawCount
 from planner.run.budget import Budget, LimitReached
 from planner.run.meter import Meter
 from planner.run.results import Repair, plan_text
+from planner.search.astar import AStar
+from planner.search.base import Search
 from planner.search.improvement import shortened
 from planner.search.optimal import optimal
 from planner.search.portfolio import TECHNIQUES, portfolio
 from planner.search.registry import OptionError
 from planner.search.toolkit import Toolkit
-from planner.search.turns import Finding, Stream, for_work, stream_of
+from planner.search.turns import Finding, Stream, for_work
 from planner.search.weighted import LazyWeighted
 from planner.validation.checker import Checker
 from planner.validation.world import World
 
 _WORK_ON_PREFIX = 500_000_000  # after which it counts as a dead end
 _WORK_A_TRY = 30_000_000
-_WEIGHTS_PERCENT = (300, 150)
+_WORK_A_CELL = 2000  # more, for each step and variable
+_PRICES_OF_A_FLAW = (8, 2)
+_WEIGHT_PERCENT = 300
 
 # A step of the new plan, and its number in the old one if it is kept.
 Edit = tuple[str, int | None]
@@ -80,7 +85,9 @@ def _ever_closer(
         tools = Toolkit(
             ground(Relaxation(edit_problem(start, [s for _, s in later]), meter)), meter
         )
-        for plan in _fewer_edits(tools, DROP_COST * len(later) + INSERT_COST * len(ending)):
+        for plan in _fewer_edits(
+            tools, len(later), DROP_COST * len(later) + INSERT_COST * len(ending)
+        ):
             yield [*prefix, *_edits(map(tools.task.action_name, plan), later)]
 
 
@@ -95,23 +102,34 @@ def _any_plan(problem: Problem, meter: Meter, work: int | None) -> list[str] | N
         return None
     if finding.plan is None:
         raise Unsolvable(finding.reason)
-    *_, best = finding, *filter(None, shortened(tools, finding.plan) if finding.plan else ())
-    return [tools.task.action_name(action) for action in best.plan or ()]
+    return list(map(tools.task.action_name, _shortest(tools, finding.plan)))
 
 
-def _fewer_edits(tools: Toolkit, bound: int) -> Iterator[list[int]]:
-    """The optimum if that is quick to find, and else what weighted A* gets below the bound."""
-    work = _WORK_A_TRY + 20 * bound * tools.task.actions
+def _fewer_edits(tools: Toolkit, steps: int, bound: int) -> Iterator[list[int]]:
+    """The optimum if that is quick to find, and else the best of a few greedier searches."""
     if (finding := _first(optimal(tools), _WORK_A_TRY, tools.meter)) and finding.plan is not None:
         yield finding.plan
         return
-    for percent in _WEIGHTS_PERCENT:
-        finding = _first(stream_of(LazyWeighted(tools, 0, percent, bound)), work, tools.meter)
-        if finding and finding.plan is not None:
-            *_, best = finding, *filter(None, shortened(tools, finding.plan))
-            assert best.plan is not None
-            bound = tools.cost_of(best.plan)
-            yield best.plan
+
+    def searches() -> Iterator[Search]:
+        for price in _PRICES_OF_A_FLAW:
+            yield AStar(tools, FlawCount(tools.task, tools.meter, steps, price))
+        yield LazyWeighted(tools, 0, _WEIGHT_PERCENT, bound)
+
+    for search in searches():
+        search.advance(4 * _WORK_A_TRY + _WORK_A_CELL * steps * tools.task.variables)
+        if search.plan is not None:
+            plan = _shortest(tools, search.plan)
+            if tools.cost_of(plan) < bound:
+                bound = tools.cost_of(plan)
+                yield plan
+
+
+def _shortest(tools: Toolkit, plan: list[int]) -> list[int]:
+    for finding in shortened(tools, plan) if plan else ():
+        if finding is not None and finding.plan is not None:
+            plan = finding.plan
+    return plan
 
 
 def _edits(actions: Iterator[str], later: Sequence[tuple[int, Step]]) -> Iterator[Edit]:
