@@ -144,7 +144,7 @@ def plan(
 
         Trace(partial(click.echo, err=True)).lines(tree_lines(run.checked.plan))
     if as_json:
-        show_json(_record(outcome, run.statistics()))
+        show_json(_record(outcome, run.tally.statistics()))
     else:
         click.echo(text, nl=False)
     if isinstance(outcome, PlanResult) and not (quiet and text):

@@ -29,6 +29,7 @@ from planner.model.formulas import (
 )
 from planner.run.diagnostics import Diagnostic
 from planner.run.meter import Meter
+from planner.task.strips import mutex_pair
 
 
 def lint_domain(domain: Domain, goal: Iterable[Formula] = ()) -> Iterator[Diagnostic]:
@@ -108,10 +109,10 @@ def _idle_actions(relaxation: Relaxation) -> Iterator[Diagnostic]:
     atoms, operators, pruning = relaxation.atoms, relaxation.operators, relaxation.pruning
     meter = relaxation.database.meter
     pruning.regress(range(2 * atoms.count))
-    groups_of: dict[int, list[int]] = {}
+    groups_of: list[list[int]] = [[] for _ in range(2 * atoms.count)]
     for number, group in enumerate(mutex_groups(atoms, operators, pruning, meter)):
         for atom in group:
-            groups_of.setdefault(2 * atom, []).append(number)
+            groups_of[2 * atom].append(number)
 
     usable = {relaxation.schema_of(operator) for operator in pruning.without_cost.tolist()}
     clashes: dict[Schema, tuple[int, int]] = {}
@@ -120,7 +121,7 @@ def _idle_actions(relaxation: Relaxation) -> Iterator[Diagnostic]:
         if operators.owner.items[operator] != operator or not pruning.fires[operator]:
             continue
         if (schema := relaxation.schema_of(operator)) not in usable:
-            if clash := _mutex_pair(operators.condition.row(operator), groups_of):
+            if clash := mutex_pair(operators.condition.row(operator), groups_of):
                 clashes.setdefault(schema, clash)
             else:
                 usable.add(schema)
@@ -134,15 +135,6 @@ def _idle_actions(relaxation: Relaxation) -> Iterator[Diagnostic]:
             yield schema.origin.place.warning(f"`{schema.action_name}` can never apply: {cause}")
         else:
             yield _unreachable_action(relaxation, schema, schema.origin)
-
-
-def _mutex_pair(literals: list[int], groups_of: dict[int, list[int]]) -> tuple[int, int] | None:
-    holder: dict[int, int] = {}
-    for literal in literals:
-        for group in groups_of.get(literal, ()):
-            if holder.setdefault(group, literal) != literal:
-                return holder[group], literal
-    return None
 
 
 def _unreachable_action(relaxation: Relaxation, schema: Schema, action: Action) -> Diagnostic:

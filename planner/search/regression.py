@@ -6,7 +6,7 @@ from typing import NamedTuple
 from planner.run.trace import listed
 from planner.search.toolkit import Toolkit
 from planner.search.turns import Finding, Stream
-from planner.task.strips import StripsTask, holds
+from planner.task.strips import StripsTask, holds, mutex_pair
 
 
 class Subgoal(NamedTuple):
@@ -88,7 +88,7 @@ class Regression:
     def _consider(self, subgoal: Subgoal) -> bool:
         self._meter.generated += 1
         self._meter.spend(500 * len(subgoal.literals))
-        clash = self._clash(subgoal.literals)
+        clash = mutex_pair(subgoal.literals, self._groups_of)
         earlier = None if clash else self._index.subset_of(subgoal.literals)
         if self._meter.trace.is_on:
             fate = f"g{len(self._subgoals)}: {self._shown(subgoal.literals)}"
@@ -104,15 +104,6 @@ class Regression:
         self._index.add(subgoal.literals, len(self._subgoals))
         self._subgoals.append(subgoal)
         return all(holds(literal, self._strips.initial) for literal in subgoal.literals)
-
-    def _clash(self, literals: frozenset[int]) -> tuple[int, ...]:
-        """Two literals of one mutex group, or none."""
-        member: dict[int, int] = {}
-        for literal in literals:
-            for group in self._groups_of[literal]:
-                if member.setdefault(group, literal) != literal:
-                    return member[group], literal
-        return ()
 
     def _plan(self) -> list[int]:
         plan, subgoal = [], self._subgoals[-1]

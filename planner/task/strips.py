@@ -1,6 +1,6 @@
 """A ground task as the textbooks have it, with precondition, add and delete lists."""
 
-from collections.abc import Callable, Iterable, Set
+from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -9,6 +9,18 @@ from typing import NamedTuple
 def holds(literal: int, state: Set[int]) -> bool:
     """Atom p has two literals: 2p says that it is in the state, and 2p + 1 that it is not."""
     return (literal >> 1 in state) != literal & 1
+
+
+def mutex_pair(
+    literals: Iterable[int], groups_of: Sequence[Iterable[int]]
+) -> tuple[int, int] | None:
+    """Two of the literals that share a group, given the groups of each."""
+    member: dict[int, int] = {}
+    for literal in literals:
+        for group in groups_of[literal]:
+            if member.setdefault(group, literal) != literal:
+                return member[group], literal
+    return None
 
 
 class StripsAction(NamedTuple):
