@@ -12,9 +12,10 @@ from pathlib import Path
 from planner.parsing.reader import read_problem
 from planner.run.budget import Budget
 from planner.search.lazy_greedy import LazyGreedy
+from planner.search.method import Method
 from planner.search.optimal import optimal
 from planner.search.portfolio import MEMBERS, Member
-from planner.search.registry import SEARCHES, Method, SearchEntry
+from planner.search.registry import SEARCHES, SearchEntry
 from planner.search.turns import stream_of
 from planner.solving import Run
 

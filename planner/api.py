@@ -60,7 +60,7 @@ class LoadedTask:
 
     def plans(self, **options: Unpack[SolveOptions]) -> Generator[PlanResult, None, None]:
         """Ever cheaper plans, or one result without a plan. The last may repeat the one before,
-        now proved optimal."""
+        now proved optimal or with the message of a limit."""
         return _run({"anytime": True, **options}).improving(self._read)
 
     def validate(self, plan: Path | str) -> ValidationResult:
@@ -123,7 +123,7 @@ def validate(domain: Path | str, problem: Path | str, plan: Path | str) -> Valid
 
 
 def _run(options: Mapping[str, Any]) -> "Run":
-    from planner.search.registry import Method
+    from planner.search.method import Method
     from planner.solving import Run
 
     _check_names(options, SolveOptions)

@@ -17,10 +17,11 @@ from planner.run.meter import Meter
 from planner.run.results import PlanResult, PlanStatus, Progress, ValidationResult, plan_text
 from planner.run.trace import Trace
 from planner.search.findings import findings
-from planner.search.registry import Method
+from planner.search.method import Method
 from planner.search.tally import Tally
 from planner.search.toolkit import Toolkit
 from planner.search.turns import Finding, GaveUp
+from planner.task.constants import CostOverflow
 from planner.validation.checker import Checker
 
 Reader = Callable[[Budget], tuple[Problem, tuple[Diagnostic, ...]]]
@@ -52,12 +53,13 @@ class Run:
         return deque(self._results(read), maxlen=1)[0]
 
     def improving(self, read: Reader) -> Results:
-        """The results that say something new: a lower cost, a proof, or that there is no plan."""
+        """The results that say something new: a lower cost, a proof, or why the search ends."""
         last = None
         with closing(self._results(read)) as results:
             for result in results:
-                if last is None or (result.cost, result.optimal) != (last.cost, last.optimal):
-                    yield (last := result)
+                if (news := (result.cost, result.optimal, result.message)) != last:
+                    last = news
+                    yield result
 
     def watch(self, observer: Callable[[Progress], object]) -> None:
         """Report at the first poll of the budget, and then several times a second."""
@@ -101,10 +103,10 @@ class Run:
                         if self.on_better_plan is not None:
                             self.on_better_plan(result)
                         yield result
-        except (LimitReached, MemoryError, OverflowError) as stop:
+        except (LimitReached, MemoryError, CostOverflow) as stop:
             if best is not None:
                 message = str(stop)
-            elif isinstance(stop, OverflowError):
+            elif isinstance(stop, CostOverflow):
                 message = f"{stop}; use smaller costs or fewer decimal places"
                 raise InputError([problem.place.error(message)], "unsupported") from None
             else:

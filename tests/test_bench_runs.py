@@ -14,6 +14,11 @@ PEERS = {
     "anytime": (f"{WRITE}(GOOD); time.sleep(600)", "solved"),
     "hangs": ("import signal; signal.signal(2, signal.SIG_IGN); time.sleep(600)", "timeout"),
     "torn": (f"{WRITE}(GOOD[:20]); time.sleep(600)", "timeout"),
+    "torn-second": (
+        "open('sas_plan.1', 'w').write(GOOD); open('sas_plan.2', 'w').write(GOOD[:20]); "
+        "time.sleep(600)",
+        "solved",
+    ),
     "greedy": ("x = b'x' * 400_000_000; time.sleep(600)", "out-of-memory"),
     "wrong": (f"{WRITE}('(pick-up a)')", "invalid-plan"),
     "wrong-then-hangs": (f"{WRITE}('(pick-up a)'); time.sleep(600)", "invalid-plan"),

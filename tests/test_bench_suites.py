@@ -40,6 +40,7 @@ def test_folder_layouts(tmp_path, pairs):
     [
         "domain\tproblem\tbest_known\nd.pddl\tin/p.pddl\t7\n",
         '\ufeff"Domain","Problem",best_known\r\n\r\n"d.pddl", in/p.pddl ,7\r\n,,\r\n',
+        "Domain,Problem,Best known\nd.pddl,in/p.pddl,7.0E+00",
         "My suite\n\nbest_known;problem;domain\n7;in\\p.pddl;d.pddl",
     ],
 )

@@ -89,8 +89,9 @@ def test_the_simulator_says_what_is_wrong():
     for action, words in [("(pick-up a)", "needs \\(clear a\\)"), ("(pickup a)", "did you mean")]:
         with pytest.raises(ValueError, match=words):
             task.apply(task.initial_state, action)
-    with pytest.raises(ValueError, match="not an atom of this domain"):
-        task.is_goal({"(on a)"})
+    for atom in ("(on a)", "(clear nope)"):
+        with pytest.raises(ValueError, match="not an atom of this task"):
+            task.is_goal({atom})
     assert "(holding b)" in task.apply(task.initial_state, "PICK-UP B")
 
 
@@ -99,6 +100,8 @@ def test_a_users_heuristic_proves_nothing():
     assert task.solve(heuristic=lambda _: math.inf).status == "gave-up"
     with pytest.raises(ValueError, match="not known to be admissible"):
         task.solve(heuristic=lambda _: 0, optimal=True)
+    with pytest.raises(OverflowError):
+        task.solve(heuristic=lambda state: 2.0 ** (10_000 * len(state)))
     with pytest.raises(ValueError, match="returned nan"):
         task.solve(heuristic=lambda _: math.nan)
 

@@ -132,3 +132,10 @@ def test_the_shell_completes_a_search():
     variables = {"_PLANNER_COMPLETE": "bash_complete", "COMP_WORDS": "planner plan --search df"}
     done = capped(env=variables | {"COMP_CWORD": "3"})
     assert done.stdout.split() == ["plain,dfs", "plain,dfid"]
+
+
+def test_a_looping_link_and_a_closed_input(tmp_path):
+    (loop := tmp_path / "loop").symlink_to("loop")
+    assert run("plan", BLOCKS, SUSSMAN, "--html", loop).exit_code == 2
+    command = ["sh", "-c", '"$@" <&-', "sh", *PLANNER, "validate", BLOCKS, SUSSMAN, "-"]
+    assert subprocess.run(command, capture_output=True).returncode == 31

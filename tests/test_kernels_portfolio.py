@@ -9,11 +9,11 @@ import pytest
 
 import planner
 from planner.bench.blocks import problem_text
-from planner.grounding.h2 import H2Pruning
 from planner.heuristics.novelty import Novelty
 from planner.run.budget import Budget
 from planner.run.meter import Meter
 from planner.search import portfolio
+from planner.search.h2 import H2Pruning
 from planner.search.shortening import ActionElimination, Neighbourhood
 from planner.search.toolkit import Toolkit
 from planner.search.weighted import LazyWeighted

@@ -11,12 +11,14 @@ from playwright.sync_api import sync_playwright
 
 import planner
 from planner.model.plan import Step
+from planner.parsing.plan_reader import read_plan
 from planner.parsing.reader import read_problem
+from planner.parsing.text import read_source
 from planner.report.blocks import HELD, scene
 from planner.report.replay import Replay
 from planner.run.budget import Budget
 from tests.commands import BLOCKS, SUSSMAN, reversed_tower, run, write_task
-from tests.paths import ROOT, seeds
+from tests.paths import DATA, ROOT, needs_data, seeds
 from tests.random_tasks import form, random_task
 from tests.reference import Reference
 
@@ -174,3 +176,39 @@ def test_the_replay_matches_the_reference(seed):
         met = [is_met != (n in frame.flipped) for n, is_met in enumerate(met)]
         assert met == [reference.holds(goal, states[-1], {}) for goal in replay.goals]
     assert shown == states[-1]
+
+
+def replay_of(domain, problem, plan, failed_step=None):
+    task = read_problem(domain, problem, Budget())[0]
+    return task, Replay(task, read_plan(read_source(plan, "plan")).steps, failed_step)
+
+
+def test_constants_can_be_blocks_and_a_goal_can_be_in_the_hand():
+    domain = BLOCKS.read_text().replace("(:predicates", "(:constants a b c d) (:predicates")
+    init = " ".join(f"(ontable {block}) (clear {block})" for block in "abcd")
+    goal = "(and (on a b) (holding c) (clear d))"
+    problem = f"(define (problem p) (:domain blocks) (:init (handempty) {init}) (:goal {goal}))"
+    picture = scene(*replay_of(domain, problem, "(pick-up a) (stack a b)"))
+    assert (picture["names"], picture["moves"]) == ([*"abcd"], [[(0, -2, HELD)], [(0, HELD, 1)]])
+    assert picture["goal"] == [(False, [1, 0]), (True, [2])]
+
+
+def test_a_block_on_itself_is_not_drawn():
+    domain = """(define (domain d) (:constants table) (:predicates (on ?x ?y) (clear ?x))
+      (:action move :parameters (?x ?from ?to) :precondition (and (on ?x ?from) (clear ?x))
+        :effect (and (on ?x ?to) (clear ?from) (not (on ?x ?from)) (not (clear ?to)))))"""
+    problem = """(define (problem p) (:domain d) (:objects a b)
+      (:init (on a table) (on b table) (clear a) (clear b)) (:goal (on a b)))"""
+    assert scene(*replay_of(domain, problem, "(move a table b)"))["goal"] == [(False, [1, 0])]
+    assert scene(*replay_of(domain, problem, "(move a table a)")) is None
+
+
+@needs_data
+def test_crates_that_ride_in_trucks_are_not_drawn():
+    task, _, replay = replayed(DATA / "ipc/depot/domain.pddl", DATA / "ipc/depot/p01.pddl")
+    assert scene(task, replay) is None
+
+
+def test_parallel_steps_draw_on_the_state_before_them():
+    _, replay = replay_of(BLOCKS, SUSSMAN, "0: (pick-up b)\n0: (stack b c)", failed_step=2)
+    assert [need.text for need in replay.blocked if not need.holds] == ["(holding b)"]

@@ -84,5 +84,8 @@ def test_failures_and_ignored_arguments():
         assert engine.solve(problem, timeout=1e-9).status == Status.TIMEOUT
         with pytest.warns(UserWarning, match="ignores the argument `heuristic`"):
             engine.solve(problem, heuristic=lambda state: 0)
+        never = problem.clone()
+        never.add_goal(False)
+        assert engine.solve(never).status == Status.UNSUPPORTED_PROBLEM
         problem.add_goal(Not(problem.goals[0]))
         assert engine.solve(problem).status == Status.UNSOLVABLE_PROVEN

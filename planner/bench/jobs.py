@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from planner.bench.configurations import FAST_DOWNWARD, OURS, PYPERPLAN, Configuration
-from planner.bench.outputs import read_claim
+from planner.bench.outputs import Claim, read_claim
 from planner.bench.records import Limits, Record, this_machine
 from planner.model.definitions import Problem
 from planner.parsing.reader import read_problem
@@ -78,27 +78,36 @@ def _judge(
     message = "" if stopped_by else (errors or output).strip()[-_MESSAGE_LENGTH:]
     record = replace(record, outcome=outcome, message=message, stats=claim.stats, **measured)
 
-    plan = _last_plan(job, [folder / name for name in plans], was_stopped=bool(stopped_by))
-    prints_plan = _prints_its_plan(job.configuration) and outcome == "gave-up"
-    if plan is None and not prints_plan:
-        return record
-    text = _tail(plan) if plan else output
+    files = _newest_first(job, [folder / name for name in plans], was_stopped=bool(stopped_by))
     checker = Checker(problem)
+    if not files:
+        prints_plan = _prints_its_plan(job.configuration) and outcome == "gave-up"
+        return _with_plan(record, checker, output, claim, False) if prints_plan else record
+    judged = record
+    for file in files:  # the limit may have cut the newest short
+        judged = _with_plan(record, checker, file, claim, bool(stopped_by))
+        if judged is not record or not stopped_by:
+            break
+    return judged
+
+
+def _with_plan(
+    record: Record, checker: Checker, plan: Path | str, claim: Claim, was_stopped: bool
+) -> Record:
+    """The plan is a file or the program's output. If it is no plan, the record stays as it is."""
     try:
-        steps = checker.read(read_source(text, "plan"))
+        steps = checker.read(read_source(plan, "plan"))
         verdict, length = checker.check(steps, Budget()), len(steps.steps)
     except InputError as error:
-        # A plan that the limit cut short is no plan, and nor is output without a step.
-        if stopped_by or (plan is None and "(" not in text):
+        if was_stopped or (isinstance(plan, str) and "(" not in plan):
             return record
-        return replace(record, outcome="invalid-plan", message=str(error).splitlines()[0])
+        first = next(each for each in error.diagnostics if each.severity == "error")
+        message = f"plan:{first.line}:{first.column}: error: {first.message}"
+        return replace(record, outcome="invalid-plan", message=message)
     if verdict.cost is None:
-        is_no_plan = length == 0 and (plan is None or outcome != "gave-up")
-        return (
-            record
-            if is_no_plan
-            else replace(record, outcome="invalid-plan", message=verdict.message)
-        )
+        if length == 0 and (isinstance(plan, str) or record.outcome != "gave-up"):
+            return record
+        return replace(record, outcome="invalid-plan", message=verdict.message)
     cost = verdict.cost if isinstance(verdict.cost, int) else float(verdict.cost)
     return replace(
         record, outcome="solved", message="", cost=cost, length=length, optimal=claim.optimal
@@ -110,12 +119,12 @@ def _prints_its_plan(configuration: Configuration) -> bool:
     return not is_known and "{plan}" not in configuration.command
 
 
-def _last_plan(job: Job, plans: list[Path], was_stopped: bool) -> Path | None:
+def _newest_first(job: Job, plans: list[Path], was_stopped: bool) -> list[Path]:
     """An anytime planner numbers its plans. Fast Downward ends each with a comment."""
     plans = [plan for plan in plans if plan.is_file()]
     if was_stopped and job.configuration.program == FAST_DOWNWARD:
         plans = [plan for plan in plans if "; cost" in _tail(plan)]
-    return max(plans, key=lambda plan: (len(plan.name), plan.name), default=None)
+    return sorted(plans, key=lambda plan: (len(plan.name), plan.name), reverse=True)
 
 
 def _tail(path: Path) -> str:

@@ -13,6 +13,7 @@ from pathlib import Path
 from planner.bench.errors import BenchError
 
 _REFERENCE_COLUMNS = ("optimal_cost", "best_known")
+_NUMBER = r"\d+(\.\d+)?([eE][-+]?\d\d?)?"
 _SUFFIXES = (".pddl", ".hddl")
 _DEFINES = re.compile(rb"\(\s*define\s*\(\s*(domain|problem)", re.IGNORECASE)
 
@@ -77,9 +78,7 @@ def _from_table(table: Path, root: Path | None) -> Iterator[BenchTask]:
     root = root or table.parent
     for row in _rows(table, text):
         domain, problem = (row.get(key, "").replace("\\", "/") for key in ("domain", "problem"))
-        known = [
-            row[key] for key in _REFERENCE_COLUMNS if re.fullmatch(r"\d+(\.\d+)?", row.get(key, ""))
-        ]
+        known = [row[key] for key in _REFERENCE_COLUMNS if re.fullmatch(_NUMBER, row.get(key, ""))]
         if domain or problem:
             reference = float(known[0]) if known else None
             yield BenchTask(problem or domain, root / domain, root / problem, reference)
@@ -96,7 +95,7 @@ def _rows(table: Path, text: str) -> list[dict[str, str]]:
         except csv.Error as error:
             raise BenchError(f"{table} cannot be read as a table: {error}") from None
         for number, row in enumerate(rows):
-            header = [cell.lower() for cell in row]
+            header = [cell.lower().replace(" ", "_") for cell in row]
             if "domain" in header and "problem" in header:
                 body = [cells for cells in rows[number + 1 :] if cells != row]
                 return [dict(zip(header, cells, strict=False)) for cells in body]

@@ -20,7 +20,7 @@ def completing(names: Iterable[str]) -> Callable[[click.Context, click.Parameter
 def check_output_files(paths: Mapping[str, Path | None], inputs: Sequence[str]) -> None:
     """`paths` are by option."""
     given = {option: path for option, path in paths.items() if path is not None}
-    if len({path.resolve() for path in given.values()}) < len(given):
+    if len({os.path.realpath(path) for path in given.values()}) < len(given):
         raise click.UsageError(f"{' and '.join(given)} name the same file.")
     for option, path in given.items():
         _check_output_file(path, option, inputs)
@@ -30,7 +30,9 @@ def _check_output_file(path: Path, option: str, inputs: Iterable[str]) -> None:
     """Refuse now what would otherwise cost the user a whole search, or an input file."""
     if path.exists() and any(Path(given).exists() and path.samefile(given) for given in inputs):
         raise click.BadParameter(f"{path} is one of the input files.", param_hint=option)
-    folder = path.resolve().parent
+    if (target := Path(os.path.realpath(path))).is_symlink():
+        raise click.BadParameter(f"{path} is a link that leads back to itself.", param_hint=option)
+    folder = target.parent
     is_replaced = path.is_file() or not path.exists()
     if is_replaced and not (folder.is_dir() and os.access(folder, os.W_OK)):
         message = f"{folder} is not a folder that can be written to."

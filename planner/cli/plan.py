@@ -37,9 +37,10 @@ from planner.parsing.reader import read_problem
 from planner.run.budget import Budget
 from planner.run.build import IS_COMPILED, WHY_INTERPRETED
 from planner.run.files import replace_file
-from planner.run.results import Cost, PlanResult, Statistics
+from planner.run.results import PlanResult, Statistics, digits
 from planner.run.trace import Trace
-from planner.search.registry import SEARCHES, Method, OptionError
+from planner.search.method import Method, OptionError
+from planner.search.registry import SEARCHES
 from planner.solving import Run
 
 _EXAMPLES = """\b
@@ -175,13 +176,9 @@ def _record(outcome: PlanResult | Failure, stats: Statistics) -> dict[str, objec
 def _plan_text(result: PlanResult, has_unit_costs: bool) -> str:
     if result.cost is None or result.decomposition is not None:
         return result.text
-    footer = f"; cost = {_digits(result.cost)} ({'unit' if has_unit_costs else 'general'} cost)"
+    footer = f"; cost = {digits(result.cost)} ({'unit' if has_unit_costs else 'general'} cost)"
     makespan = "" if result.times is None else f"; makespan = {result.makespan}\n"
     return f"{result.text}{makespan}{footer}\n"
-
-
-def _digits(cost: Cost) -> str:
-    return str(cost) if isinstance(cost, int) else f"{cost:f}"
 
 
 def _summary(result: PlanResult, verbose: bool) -> str:
@@ -195,7 +192,7 @@ def _summary(result: PlanResult, verbose: bool) -> str:
     else:
         verdict = ("There is no plan. " if result.status == "unsolvable" else "") + result.message
     if result.lower_bound is not None and not result.optimal:
-        verdict += f" No plan costs less than {_digits(result.lower_bound)}."
+        verdict += f" No plan costs less than {digits(result.lower_bound)}."
     if verbose or result.status not in ("solved", "unsolvable"):
         return "\n".join([verdict, *_statistics_lines(stats)])
     seconds = stats.parse_seconds + stats.ground_seconds + stats.search_seconds

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-from planner.cli.val_report import number
 from planner.model.plan import Plan
 from planner.run.diagnostics import clipped
-from planner.run.results import Repair
+from planner.run.results import Repair, digits
 from planner.validation.verdict import counted
 
 
@@ -17,7 +16,7 @@ def repair_lines(plan: Plan, repair: Repair) -> Iterator[str]:
         return
     inserted = repair.origins.count(None)
     kept = f"{len(repair.plan) - inserted} of {counted(len(plan.steps), 'step')}"
-    summary = f"Repaired, with {kept} kept and {inserted} inserted, at cost {number(repair.cost)}:"
+    summary = f"Repaired, with {kept} kept and {inserted} inserted, at cost {digits(repair.cost)}:"
     yield f"{repair.message} {summary}".lstrip()
     shown, new, width = 0, list[str](), len(str(len(plan.steps)))
     for step, origin in [*zip(repair.plan, repair.origins, strict=True), ("", len(plan.steps) + 1)]:

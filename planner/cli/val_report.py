@@ -1,11 +1,10 @@
 """A verdict as text, with the phrases of VAL that existing scripts look for."""
 
 from collections.abc import Iterator, Sequence
-from decimal import Decimal
 
 from planner.model.formulas import Not
 from planner.model.plan import Plan, Step
-from planner.run.results import Cost
+from planner.run.results import Cost, digits
 from planner.validation.facts import as_pddl
 from planner.validation.unmet import Unmet
 from planner.validation.verdict import Cause, Fault, Transition, Verdict
@@ -29,15 +28,11 @@ def defused(text: str) -> str:
     return text.replace(VALID, VALID.lower())
 
 
-def number(value: Cost) -> str:
-    return f"{Decimal(value):f}"
-
-
 def verdict_lines(plan: Plan, verdict: Verdict, verbose: bool) -> Iterator[str]:
     result, fault, _ = verdict
     if fault is None:
         assert result.cost is not None
-        yield from (_EXECUTED, VALID, f"Final value: {number(result.cost)}")
+        yield from (_EXECUTED, VALID, f"Final value: {digits(result.cost)}")
         if result.makespan != len(plan.steps):
             yield f"Makespan: {result.makespan}"
         return
@@ -57,20 +52,20 @@ def happening_lines(
     now = None
     for transition in transitions:
         if (time := _time(transition.number, transition.step)) != now:
-            yield from ("", f"Checking next happening (time {number(time)})")
+            yield from ("", f"Checking next happening (time {digits(time)})")
             now = time
         yield from (f"Deleting {as_pddl(fact)}" for fact in transition.removed)
         yield from (f"Adding {as_pddl(fact)}" for fact in transition.added)
     if fault is not None and fault.number is not None:
         time = _time(fault.number, plan.steps[fault.number - 1])
-        yield from ("", f"Checking next happening (time {number(time)})")
+        yield from ("", f"Checking next happening (time {digits(time)})")
 
 
 def summary_lines(successful: Sequence[tuple[str, Cost]], failed: Sequence[str]) -> Iterator[str]:
     if successful:
         yield from ("", "Successful plans:")
         for name, cost in successful:
-            yield from (f"Value: {number(cost)}", f" {name}")
+            yield from (f"Value: {digits(cost)}", f" {name}")
     if failed:
         yield from ("", "Failed plans:", *(f" {name}" for name in failed))
 
@@ -83,7 +78,7 @@ def _complaint(plan: Plan, fault: Fault) -> str:
     if fault.number is None:
         return "The goal is not satisfied"
     step = plan.steps[fault.number - 1]
-    return f"{step} has an unsatisfied precondition at time {number(_time(fault.number, step))}"
+    return f"{step} has an unsatisfied precondition at time {digits(_time(fault.number, step))}"
 
 
 def _advice(needed: Sequence[Unmet]) -> list[str]:

@@ -10,7 +10,15 @@ import click
 
 from planner.cli.command import Command
 from planner.cli.options import INPUT_FILE, MEMORY, OUTPUT_FILE, TIME, check_output_files
-from planner.cli.reporting import EXIT_CODES, FAILURES, Failure, as_main_job, show_json, try_to_save
+from planner.cli.reporting import (
+    EXIT_CODES,
+    FAILURES,
+    Failure,
+    Refusal,
+    as_main_job,
+    show_json,
+    try_to_save,
+)
 from planner.cli.trace_table import trace_lines
 from planner.cli.val_report import defused, happening_lines, summary_lines, verdict_lines
 from planner.model.plan import Plan
@@ -86,8 +94,6 @@ class _Call:
     def __init__(self, options: _Options) -> None:
         self._options = options
         self._verbose = options.verbose and not options.as_json
-        self._trace = options.trace
-        self._as_json = options.as_json
         self._task_warnings: tuple[Diagnostic, ...] = ()
         self._successful: list[tuple[str, Cost]] = []
         self._failed: list[str] = []
@@ -121,21 +127,21 @@ class _Call:
         plan = checker.read(_source(name))
         _show(map(str, plan.warnings), err=True)
         transitions: list[Transition] = []
-        observer = transitions.append if self._verbose or self._trace else None
+        observer = transitions.append if self._verbose or self._options.trace else None
         verdict = checker.examine(plan, Budget(), observer)
-        if self._trace and plan.tree is not None:
+        if self._options.trace and plan.tree is not None:
             from planner.cli.task_tree import tree_lines
 
-            _show([*tree_lines(plan), ""], err=self._as_json)
-        if self._trace:
-            _show(trace_lines(plan, transitions, verdict), err=self._as_json)
+            _show([*tree_lines(plan), ""], err=self._options.as_json)
+        if self._options.trace:
+            _show(trace_lines(plan, transitions, verdict), err=self._options.as_json)
         if self._verbose:
             self._say(happening_lines(plan, transitions, verdict.fault))
         if verdict.result.cost is None:
             self._failed.append(_shown(name))
         else:
             self._successful.append((_shown(name), verdict.result.cost))
-        if not self._as_json:
+        if not self._options.as_json:
             _show(verdict_lines(plan, verdict, self._verbose), valid=verdict.fault is None)
         if self._options.html:
             from planner.report.plan_page import plan_html
@@ -148,7 +154,7 @@ class _Call:
             sys.exit(EXIT_CODES["interrupted"])
 
     def _repair(self, checker: Checker, plan: Plan, verdict: Verdict) -> Repair:
-        """A valid plan comes back as it is."""
+        """A valid plan comes back with its steps unchanged, in sequence."""
         from planner.cli.repair_text import repair_lines
         from planner.repair.mending import repair
 
@@ -190,7 +196,7 @@ class _Call:
         self, name: str, outcome: ValidationResult | Failure, repair: Repair | None = None
     ) -> None:
         self.exit_code = max(self.exit_code, EXIT_CODES[outcome.status])
-        if self._as_json:
+        if self._options.as_json:
             record = {
                 key.name: getattr(outcome, key.name, None) for key in fields(ValidationResult)
             }
@@ -200,12 +206,14 @@ class _Call:
 
     def _say(self, lines: Iterable[str]) -> None:
         """Print text that JSON takes the place of."""
-        if not self._as_json:
+        if not self._options.as_json:
             _show(lines)
 
 
 def _source(name: str) -> Source:
     if name == _STANDARD_INPUT:
+        if sys.stdin is None:
+            raise Refusal("Standard input is closed.")
         return read_stream(sys.stdin.buffer, _shown(name))
     return read_source(Path(name), name)
 

@@ -31,6 +31,10 @@ class Literal(NamedTuple):
     def free(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(term for term in self.terms if isinstance(term, str)))
 
+    def substituted(self, values: Mapping[str, Term]) -> "Literal":
+        terms = [values.get(term, term) if isinstance(term, str) else term for term in self.terms]
+        return Literal(self.predicate, tuple(terms), self.positive)
+
 
 @dataclass(frozen=True, eq=False)
 class Junction:
@@ -93,9 +97,7 @@ def written(condition: Condition, binding: Mapping[str, int], objects: Sequence[
     """A condition as PDDL, with its bound variables filled in."""
     if not isinstance(condition, Literal):
         return condition.written([written(part, binding, objects) for part in condition.parts])
-    values = [
-        binding.get(term, term) if isinstance(term, str) else term for term in condition.terms
-    ]
+    values = condition.substituted(binding).terms
     names = [value.rstrip("?") if isinstance(value, str) else objects[value] for value in values]
     atom = parenthesised(condition.predicate, *names)
     return atom if condition.positive else parenthesised("not", atom)

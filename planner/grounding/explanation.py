@@ -33,7 +33,7 @@ def why_unreachable(relaxation: Relaxation) -> str:
         condition, binding, _ = obstacle
         if isinstance(condition, Literal):
             links.append((joint, relaxation.show(condition, binding)))
-            seen.append(_filled(condition, binding))
+            seen.append(condition.substituted(binding))
             ending = _ending(relaxation, condition)
             action, obstacle = _best_achiever(relaxation, seen)
             links += [("needs", action)] if action else []
@@ -66,11 +66,6 @@ def _ending(relaxation: Relaxation, literal: Literal) -> str:
     if literal.positive:
         return f"false at the start, and {who} adds it"
     return f"the atom is true at the start, and {who} deletes it"
-
-
-def _filled(literal: Literal, binding: Binding) -> Literal:
-    terms = (binding.get(term, term) if isinstance(term, str) else term for term in literal.terms)
-    return literal._replace(terms=tuple(terms))
 
 
 def _inside(relaxation: Relaxation, obstacle: Obstacle) -> Obstacle | None:
@@ -141,7 +136,7 @@ def _achievers(relaxation: Relaxation, wanted: Literal) -> Iterator[tuple[Schema
 def _overlaps(obstacle: Obstacle, literal: Literal) -> bool:
     if not isinstance(obstacle.condition, Literal):
         return False
-    other = _filled(obstacle.condition, obstacle.binding)
+    other = obstacle.condition.substituted(obstacle.binding)
     return (other.predicate, other.positive) == (literal.predicate, literal.positive) and all(
         a == b or isinstance(a, str) or isinstance(b, str)
         for a, b in zip(other.terms, literal.terms, strict=True)

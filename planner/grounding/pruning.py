@@ -10,8 +10,8 @@ from planner.task.arrays import IntList, ints
 class Pruning:
     """Flags, 0 or 1, for each literal and each operator.
 
-    The joins treat negated and quantified conditions as true. The forward pass here repeats the
-    relaxation on ground operators, where a negative literal must be reached like any other.
+    The joins treat negated fluents and universal conditions as true. The forward pass here repeats
+    the relaxation on ground operators, where a negative literal must be reached like any other.
     """
 
     def __init__(self, atoms: Atoms, operators: Operators, meter: Meter) -> None:

@@ -1,4 +1,4 @@
-"""The choice of finite-domain variables, and the numbering of their facts."""
+"""The choice of finite-domain variables."""
 
 import heapq
 

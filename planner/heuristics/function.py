@@ -26,7 +26,7 @@ class FunctionHeuristic(Heuristic):
         self._fixed = frozenset(start).difference(self._names)
 
     def evaluate(self, state: State) -> int:
-        self.meter.spend(10_000)
+        self.meter.spend(100_000)  # enough to poll the budget, since the function may be slow
         atoms = self._fixed.union(filter(None, [self._names[fact] for fact in state.facts]))
         estimate = self._function(atoms)
         if estimate == math.inf:

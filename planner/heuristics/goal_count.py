@@ -14,10 +14,5 @@ class GoalCount(Heuristic):
         self._per_goal = min(task.cost_scale, MAX_ESTIMATE // max(task.goal.size, 1))
 
     def evaluate(self, state: State) -> int:
-        goal = self.task.goal
-        unmet = 0
-        for k in range(goal.size):
-            if state.facts[self.task.variable_of.items[goal.items[k]]] != goal.items[k]:
-                unmet += 1
-        self.meter.spend(goal.size)
-        return unmet * self._per_goal
+        self.meter.spend(self.task.goal.size)
+        return self.task.unmet_goals(state) * self._per_goal

@@ -62,8 +62,7 @@ class LandmarkCount:
         return count
 
     def _holds(self, state: State, landmark: int) -> bool:
-        fact = self._facts.items[landmark]
-        return state.facts[self._task.variable_of.items[fact]] == fact
+        return self._task.holds(state, self._facts.items[landmark])
 
     def _accept(self, landmark: int) -> None:
         self._accepted.items[self._first + landmark // 31] |= 1 << landmark % 31

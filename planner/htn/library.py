@@ -1,6 +1,6 @@
 """A hierarchical problem over numbered objects: its actions, and its methods as recipes."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from planner.grounding.conditions import Condition, Literal, Scope, Term, parts_of
@@ -27,11 +27,6 @@ class Recipe(NamedTuple):
     ranges: Ranges
     conditions: tuple[Condition, ...]
     subtasks: tuple[Literal, ...]
-
-
-def renamed(literal: Literal, names: Mapping[str, Term]) -> Literal:
-    terms = tuple([names[term] if isinstance(term, str) else term for term in literal.terms])
-    return Literal(literal.predicate, terms, literal.positive)
 
 
 class Library:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from planner.grounding.conditions import Literal, Term
 from planner.htn.effects import Effect, possible_effects, ranges_of
-from planner.htn.library import Library, Recipe, renamed
+from planner.htn.library import Library, Recipe
 
 Kind = tuple[str, bool]  # a predicate, and whether its atoms become true
 
@@ -38,7 +38,7 @@ class LookAhead:
         self.needs: dict[str, list[Literal]] = {}
         for name, action in library.actions.items():
             numbered = _numbered(list(action.schema.variables))
-            self.needs[name] = [renamed(literal, numbered) for literal in action.literals]
+            self.needs[name] = [literal.substituted(numbered) for literal in action.literals]
         self._effects: dict[str, dict[Kind, list[Effect]]] = {}
         if infers:
             for name, effects in possible_effects(library).items():
@@ -58,7 +58,7 @@ class LookAhead:
         for due, (task, terms, _) in enumerate(recipe.subtasks):
             arguments = {str(column): term for column, term in enumerate(terms)}
             for needed in self.needs[task]:
-                literal = renamed(needed, arguments)
+                literal = needed.substituted(arguments)
                 yield Need(literal, self._settled(literal, recipe, due), due)
         due = len(recipe.subtasks)
         for literal in afterwards:
@@ -107,7 +107,7 @@ class LookAhead:
         inferred = [need.literal for need in self.needs_in(recipe) if need.settled == 0]
         for part in (*recipe.conditions, *inferred):
             if isinstance(part, Literal) and all(variable in numbered for variable in part.free):
-                yield renamed(part, numbered)
+                yield part.substituted(numbered)
 
 
 def _numbered(terms: Sequence[Term]) -> dict[str, Term]:

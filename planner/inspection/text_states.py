@@ -36,14 +36,18 @@ class TextStates:
         return self._world.goal.holds(self._read(atoms))
 
     def _read(self, atoms: Set[str]) -> State:
-        predicates, fluent = self._world.problem.domain.predicates, []
-        for atom in atoms ^ self._static:
-            fact = _words(atom)
-            if fact[0] not in predicates or len(fact) - 1 != len(predicates[fact[0]].parameters):
-                raise ValueError(f"{atom} is not an atom of this domain")
-            if fact[0] in self._world.writers:
+        problem, fluent = self._world.problem, []
+        if not self._static <= atoms:
+            atoms = {as_pddl(_words(atom)) for atom in atoms}
+        for atom in sorted(atoms ^ self._static):
+            predicate, *objects = fact = _words(atom)
+            declared = problem.domain.predicates.get(predicate)
+            is_known = declared is not None and len(objects) == len(declared.parameters)
+            if not (is_known and all(name in problem.objects for name in objects)):
+                raise ValueError(f"{atom} is not an atom of this task")
+            if predicate in self._world.writers:
                 fluent.append(fact)
-            elif fact[0] not in self._world.rules.depends_on:
+            elif predicate not in self._world.rules.depends_on:
                 raise ValueError(f"no action changes {atom}, so it must stay as it is in :init")
         return self._simulation.state(fluent)
 

@@ -23,6 +23,7 @@ from unified_planning.engines.mixins import (
     PlanValidatorMixin,
 )
 from unified_planning.environment import Environment, get_environment
+from unified_planning.exceptions import UPException, UPUnsupportedProblemTypeError
 from unified_planning.io import PDDLWriter
 from unified_planning.model import ProblemKind
 from unified_planning.plans import ActionInstance, PlanKind, SequentialPlan
@@ -52,6 +53,15 @@ def register(environment: Environment | None = None) -> None:
             factory.add_engine(engine.NAME, __name__, engine.__name__)
 
 
+def _loaded(problem: Any) -> tuple[planner.LoadedTask, PDDLWriter]:
+    writer = PDDLWriter(problem, rewrite_bool_assignments=True)
+    try:
+        return planner.load(writer.get_domain(), writer.get_problem()), writer
+    except (UPException, planner.InputError) as error:
+        message = f"the problem does not come through as classical PDDL: {error!s}"
+        raise UPUnsupportedProblemTypeError(message) from error
+
+
 class _Engine(Engine):
     """Problems pass through PDDL text. `options` are those of `planner.solve`."""
 
@@ -79,16 +89,14 @@ class _Engine(Engine):
     ) -> Iterator[PlanGenerationResult]:
         for name in [name for name, value in ignored.items() if value is not None]:
             warnings.warn(f"{self.name} ignores the argument `{name}`", stacklevel=2)
-        writer = PDDLWriter(problem, rewrite_bool_assignments=True)
-        texts = writer.get_domain(), writer.get_problem()
         options = dict(self._options)
         if timeout is not None:
             options["time_limit"] = max(timeout, 1e-9)
         try:
-            task = planner.load(*texts)
+            task, writer = _loaded(problem)
             for result in task.plans(**options) if stream else [task.solve(**options)]:
                 yield self._translated(result, problem, writer)
-        except planner.InputError as error:
+        except (UPUnsupportedProblemTypeError, planner.InputError) as error:
             log = [LogMessage(LogLevel.ERROR, str(error))]
             yield PlanGenerationResult(Status.UNSUPPORTED_PROBLEM, None, self.name, None, log)
 
@@ -101,6 +109,7 @@ class _Engine(Engine):
         log = [LogMessage(LogLevel.INFO, result.message)] if result.message else None
         if result.plan is None:
             return PlanGenerationResult(_FAILURES[result.status], None, self.name, metrics, log)
+        metrics["cost"] = str(result.cost)
         steps = [list(map(writer.get_item_named, step[1:-1].split())) for step in result.plan]
         actions = [ActionInstance(action, objects) for action, *objects in steps]
         is_optimal = result.optimal and bool(problem.quality_metrics)
@@ -132,7 +141,7 @@ class Optimal(Oneshot):
     NAME = "planner-opt"
 
     def __init__(self, **options: Any) -> None:
-        super().__init__(**options, optimal=True)
+        super().__init__(**options | {"optimal": True})
 
     @staticmethod
     def satisfies(optimality_guarantee: OptimalityGuarantee) -> bool:
@@ -150,8 +159,10 @@ class Anytime(_Engine, AnytimePlannerMixin):
         self, problem: Any, timeout: float | None = None, **others: Any
     ) -> Iterator[PlanGenerationResult]:
         """Each better plan is intermediate, and the last result is the outcome."""
+        shown = None
         for result in self._results(problem, timeout, others, stream=True):
-            if result.plan is not None and result.status != Status.SOLVED_OPTIMALLY:
+            if result.plan is not None and result.metrics["cost"] != shown:
+                shown = result.metrics["cost"]
                 yield PlanGenerationResult(Status.INTERMEDIATE, result.plan, self.name)
         yield result
 
@@ -169,9 +180,8 @@ class Validator(_Engine, PlanValidatorMixin):
         return bool(plan_kind == PlanKind.SEQUENTIAL_PLAN)
 
     def _validate(self, problem: Any, plan: Any) -> ValidationResult:
-        writer = PDDLWriter(problem, rewrite_bool_assignments=True)
-        texts = writer.get_domain(), writer.get_problem(), writer.get_plan(plan)
-        verdict = planner.validate(*texts)
+        task, writer = _loaded(problem)
+        verdict = task.validate(writer.get_plan(plan))
         log = [LogMessage(LogLevel.INFO, verdict.message)]
         if verdict.cost is not None:
             value = verdict.cost if isinstance(verdict.cost, int) else Fraction(verdict.cost)

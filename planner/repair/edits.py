@@ -16,8 +16,22 @@ from planner.model.plan import Step
 # keeping is not free draws the search along the plan.
 KEEP_COST, DROP_COST, INSERT_COST = 1, 4, 2
 
-KEEP, DROP, CURSOR = "keep:", "drop:", "cursor:"
+_KEEP, _DROP, _CURSOR = "keep:", "drop:", "cursor:"
 _POSITION, _NEXT, _STEP = "position:", "next:", "step:"
+
+
+def keeps(action: str) -> bool:
+    return action.startswith(f"({_KEEP}")
+
+
+def drops(action: str) -> bool:
+    return action.startswith(f"({_DROP}")
+
+
+def cursor_position(atom: str) -> int | None:
+    """Where the atom says that the cursor is, if it speaks of that."""
+    prefix = f"({_CURSOR} "
+    return int(atom.removeprefix(prefix).removesuffix(":)")) if atom.startswith(prefix) else None
 
 
 def edit_problem(problem: Problem, steps: Sequence[Step]) -> Problem:
@@ -26,12 +40,12 @@ def edit_problem(problem: Problem, steps: Sequence[Step]) -> Problem:
     place, domain = problem.place, problem.domain
     positions = [f"{number}:" for number in range(len(steps) + 1)]
     here, there = (TypedName(place, name, (_POSITION,)) for name in ("?here:", "?there:"))
-    at_cursor, after = Atom(place, CURSOR, (here.name,)), Atom(place, CURSOR, (there.name,))
+    at_cursor, after = Atom(place, _CURSOR, (here.name,)), Atom(place, _CURSOR, (there.name,))
     advances = And(place, (at_cursor, Atom(place, _NEXT, (here.name, there.name))))
     advance = (Delete(place, at_cursor), Add(place, after))
 
-    signatures = [Signature(place, CURSOR, (here,)), Signature(place, _NEXT, (here, there))]
-    actions = [Action(place, DROP, (here, there), advances, advance, (Fraction(DROP_COST),))]
+    signatures = [Signature(place, _CURSOR, (here,)), Signature(place, _NEXT, (here, there))]
+    actions = [Action(place, _DROP, (here, there), advances, advance, (Fraction(DROP_COST),))]
     for name, action in domain.actions.items():
         # Cost functions are all set to 0, and stay only because a missing value bars an action.
         needed = [c for c in action.costs if isinstance(c, FunctionTerm) and problem.minimises_cost]
@@ -41,11 +55,11 @@ def edit_problem(problem: Problem, steps: Sequence[Step]) -> Problem:
         is_due = Atom(place, _STEP + name, tuple(each.name for each in listed))
         precondition = And(place, (is_due, advances, action.precondition))
         keep = Action(
-            place, KEEP + name, (there, *listed), precondition, action.effects + advance, ()
+            place, _KEEP + name, (there, *listed), precondition, action.effects + advance, ()
         )
         actions.append(replace(keep, costs=(Fraction(KEEP_COST), *needed)))
 
-    init = [Atom(place, CURSOR, (positions[0],))]
+    init = [Atom(place, _CURSOR, (positions[0],))]
     for step, position, following in zip(steps, positions, positions[1:], strict=False):
         init.append(Atom(place, _NEXT, (position, following)))
         init.append(Atom(place, _STEP + step.action, (position, *step.arguments)))
@@ -60,7 +74,7 @@ def edit_problem(problem: Problem, steps: Sequence[Step]) -> Problem:
         objects={**problem.objects, **{p: TypedName(place, p, (_POSITION,)) for p in positions}},
         init=(*problem.init, *init),
         values=dict.fromkeys(problem.values, Fraction(0)),
-        goal=And(place, (problem.goal, Atom(place, CURSOR, (positions[-1],)))),
+        goal=And(place, (problem.goal, Atom(place, _CURSOR, (positions[-1],)))),
         minimises_cost=True,
         initial_cost=Fraction(0),
     )

@@ -3,7 +3,7 @@
 from array import array
 
 from planner.heuristics.base import Heuristic
-from planner.repair.edits import CURSOR, DROP_COST, KEEP, KEEP_COST
+from planner.repair.edits import DROP_COST, KEEP_COST, cursor_position, keeps
 from planner.run.meter import Meter
 from planner.task.constants import MAX_ESTIMATE
 from planner.task.task import State, Task
@@ -21,14 +21,12 @@ class FlawCount(Heuristic):
         super().__init__(task, meter)
         self._price = price
         self._variable_of = variable_of = task.variable_of.tolist()
-        names = [task.atom_name(fact).strip("():").split() for fact in range(task.facts)]
-        self._position_of = {
-            f: int(name[1]) for f, name in enumerate(names) if name[:1] == [CURSOR]
-        }
+        positions = (cursor_position(task.atom_name(fact)) for fact in range(task.facts))
+        self._position_of = {fact: at for fact, at in enumerate(positions) if at is not None}
         keeping = {
             self._position_of[fact]: action
             for action in range(task.actions)
-            if task.action_name(action).startswith(KEEP, 1)
+            if keeps(task.action_name(action))
             for fact in task.precondition.row(action)
             if fact in self._position_of
         }

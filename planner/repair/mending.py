@@ -8,7 +8,7 @@ from planner.grounding.relaxation import Relaxation
 from planner.inspection.progression import starting_in
 from planner.model.definitions import Problem
 from planner.model.plan import Plan, Step
-from planner.repair.edits import DROP, DROP_COST, INSERT_COST, KEEP, edit_problem
+from planner.repair.edits import DROP_COST, INSERT_COST, drops, edit_problem, keeps
 from planner.repair.flaws import FlawCount
 from planner.run.budget import Budget, LimitReached
 from planner.run.meter import Meter
@@ -16,9 +16,9 @@ from planner.run.results import Repair, plan_text
 from planner.search.astar import AStar
 from planner.search.base import Search
 from planner.search.improvement import shortened
+from planner.search.method import OptionError
 from planner.search.optimal import optimal
 from planner.search.portfolio import TECHNIQUES, portfolio
-from planner.search.registry import OptionError
 from planner.search.toolkit import Toolkit
 from planner.search.turns import Finding, Stream, for_work
 from planner.search.weighted import LazyWeighted
@@ -135,10 +135,10 @@ def _shortest(tools: Toolkit, plan: list[int]) -> list[int]:
 def _edits(actions: Iterator[str], later: Sequence[tuple[int, Step]]) -> Iterator[Edit]:
     old = iter(later)
     for action in actions:
-        if action.startswith(KEEP, 1):
+        if keeps(action):
             number, step = next(old)
             yield str(step), number
-        elif action.startswith(DROP, 1):
+        elif drops(action):
             next(old)
         else:
             yield action, None

@@ -1,6 +1,7 @@
 """A plan run step by step, with all that its page shows of each."""
 
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from planner.model.definitions import Problem
@@ -8,6 +9,7 @@ from planner.model.formulas import EQUALS, Atom, Formula, Not, conjuncts
 from planner.model.plan import Step
 from planner.run.budget import Budget
 from planner.validation.facts import Fact, pattern_of
+from planner.validation.operators import GroundAction
 from planner.validation.unmet import Unmet, compile_test, substitute, unmet_parts
 from planner.validation.world import World
 
@@ -50,16 +52,23 @@ class Replay:
 
         self.frames: list[Frame] = []
         self.blocked: list[Need] = []
-        for number, step in enumerate(steps, 1):
-            action = self._world.ground_action(step.action, step.arguments)
-            if action is None:
-                break
-            written = substitute(action.operator.action.precondition, action.precondition.binding)
-            needs = list(map(self._need, conjuncts(written)))
-            if number == failed_step or not all(need.holds for need in needs):
-                self.blocked = needs
-                break
-            self.frames.append(self._frame(needs, *action.changes(state), number))
+        for _, together in groupby(enumerate(steps, 1), key=_moment):
+            for number, action, needs in list(self._prepared(together)):
+                if action is None or number == failed_step or not all(n.holds for n in needs):
+                    self.blocked = needs
+                    return
+                self.frames.append(self._frame(needs, *action.changes(state), number))
+
+    def _prepared(
+        self, together: Iterable[tuple[int, Step]]
+    ) -> Iterator[tuple[int, GroundAction | None, list[Need]]]:
+        """The steps of one time stamp all draw on the state before it."""
+        for number, step in together:
+            action, parts = self._world.ground_action(step.action, step.arguments), []
+            if action is not None:
+                written = action.operator.action.precondition
+                parts = conjuncts(substitute(written, action.precondition.binding))
+            yield number, action, list(map(self._need, parts))
 
     def _need(self, formula: Formula) -> Need:
         """What makes the negation of a formula false is what makes the formula true."""
@@ -88,6 +97,11 @@ class Replay:
             self._met_now[position] ^= True
         added = [fact for fact in changed if fact in self._state.table(fact[0]).facts]
         return Frame(needs, sorted(set(changed).difference(added)), sorted(added), flipped)
+
+
+def _moment(numbered: tuple[int, Step]) -> object:
+    number, step = numbered
+    return number if step.time is None else step.time
 
 
 def _fact_of(formula: Formula) -> Fact | None:

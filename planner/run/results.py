@@ -23,6 +23,11 @@ def exact_cost(value: Fraction | int) -> Cost:
     return Decimal(f"{int(value * 10**places)}e-{places}")
 
 
+def digits(cost: Cost) -> str:
+    """Never with an exponent."""
+    return f"{Decimal(cost):f}"
+
+
 class DecomposedTask(NamedTuple):
     """A compound task such as "(get-to home)", its method, and the ids of its subtasks."""
 

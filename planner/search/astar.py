@@ -7,7 +7,7 @@ from planner.search.orbits import Orbits
 from planner.search.stubborn import StubbornSets
 from planner.search.toolkit import Toolkit
 from planner.task.arrays import IntList, LongList
-from planner.task.constants import DEAD_END, MAX_COST
+from planner.task.constants import DEAD_END, MAX_COST, CostOverflow
 
 
 class AStar(Search):
@@ -54,7 +54,7 @@ class AStar(Search):
                 self.plan = self._orbits.unwound(self.path_to(node))
             return
         if g > MAX_COST:
-            raise OverflowError("the cost of a path has passed 2^60")
+            raise CostOverflow("the cost of a path has passed 2^60")
         self._h.items[node] = self._heuristic.revise(self.state, h)
         if self._h.items[node] > h:
             self._enqueue(node)

@@ -8,12 +8,12 @@ from functools import partial
 from planner.grounding.grounder import Unsolvable
 from planner.posix import IS_POSIX
 from planner.search.improvement import Incumbent, improved, second_opinion, shortened
+from planner.search.method import Method
 from planner.search.portfolio import split
 from planner.search.pruning import pruned_by_h2
-from planner.search.registry import Method
 from planner.search.toolkit import Toolkit
 from planner.search.turns import Finding, GaveUp, Stream
-from planner.task.constants import DEAD_END, MAX_COST
+from planner.task.constants import DEAD_END, MAX_COST, CostOverflow
 
 Findings = Generator[Finding, None, None]
 
@@ -51,7 +51,7 @@ def _first_plan(tools: Toolkit, method: Method, jobs: int) -> Finding:
 def _better_plans(tools: Toolkit, plan: list[int], seed: int, jobs: int) -> Findings:
     """Only this process lowers `bound`, so it has the plan that any proof speaks of."""
     if tools.cost_of(plan) > MAX_COST:
-        raise OverflowError("The plan's cost is past 2^60, and cannot be improved on.")
+        raise CostOverflow("The plan's cost is past 2^60, and cannot be improved on.")
     bound = memoryview(mmap.mmap(-1, 8)).cast("q")  # this memory stays shared across a fork
     bound[0] = tools.cost_of(plan)
 

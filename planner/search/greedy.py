@@ -5,7 +5,7 @@ from planner.search.base import Search
 from planner.search.open_list import OpenList
 from planner.search.toolkit import Toolkit
 from planner.task.arrays import IntList, LongList
-from planner.task.constants import DEAD_END, MAX_COST
+from planner.task.constants import DEAD_END, MAX_COST, CostOverflow
 
 
 class Greedy(Search):
@@ -31,7 +31,7 @@ class Greedy(Search):
             return
         g = self._g.items[node]
         if g > MAX_COST:
-            raise OverflowError("the cost of a path has passed 2^60")
+            raise CostOverflow("the cost of a path has passed 2^60")
         self.begin_expansion(node)
         for k in range(self.applicable.size):
             action = self.applicable.items[k]

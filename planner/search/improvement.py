@@ -17,7 +17,7 @@ _WEIGHTS_PERCENT = (300, 200, 150, 120, 100)
 _FIRST_ATTEMPT_WORK = 20_000_000
 _FRESH_PLAN_WORK = 5_000_000
 _WIDTH_WORK = 100_000_000
-_PROOF = ("lmcut", "scp", "symmetry", "stubborn")  # h2 has pruned the task already
+_PROOF = ("lmcut", "scp", "symmetry", "stubborn")  # h2 has had its turn already
 
 
 class Incumbent:

@@ -35,7 +35,7 @@ class Lookahead:
         self._demand = ints(tools.task.mutex_groups.count, 0)
         self._urgency = ints(tools.task.facts, 0)
         self._is_choice = ints(tools.task.facts, 0)
-        self._is_goal = tools.is_goal
+        self._is_goal = tools.goal_flags
 
     def run(self, state: State, goals: IntList, choices: IntList) -> None:
         """Advance `state`, on which h_FF has just been called with these goals and choices."""
@@ -176,4 +176,4 @@ class Lookahead:
         return False
 
     def _is_missing(self, state: State, fact: int) -> bool:
-        return self._need[fact] > 0 and state.facts[self._task.variable_of.items[fact]] != fact
+        return self._need[fact] > 0 and not self._task.holds(state, fact)

@@ -53,7 +53,7 @@ def optimal(tools: Toolkit, techniques: Collection[str] = TECHNIQUES) -> Stream:
     symmetry would cost are they worked out, and if they find anything it starts again."""
     task, meter = tools.task, tools.meter
     race = _race(tools, None, techniques)
-    if task.is_strips():
+    if task.is_plain():
         use_h2 = "h2" in techniques and h2_cells(task) <= _MOST_H2_CELLS
         wait = max(_HEAD_START, h2_cells(task) if use_h2 else 100 * task.actions)
         yield from for_work(race, wait, meter)
@@ -71,12 +71,12 @@ def _race(tools: Toolkit, orbits: Orbits | None, techniques: Collection[str]) ->
     """The search that has the best lower bound for equal work gets most of the turns."""
     task, meter = tools.task, tools.meter
     names = [name for name in ("lmcut", "scp") if name in techniques]
-    if not (names and task.is_strips()):
+    if not (names and task.is_plain()):
         names.append("blind")  # the others may see little of conditional effects and axioms
     field = []
     for name in names:
         stubborn = (
-            StubbornSets(task, meter) if "stubborn" in techniques and task.is_strips() else None
+            StubbornSets(task, meter) if "stubborn" in techniques and task.is_plain() else None
         )
         heuristic = HEURISTICS[name].create(task, meter)
         field.append(Contestant(AStar(tools, heuristic, orbits, stubborn), name))

@@ -1,6 +1,6 @@
 """Searching a task that h2 has pruned, and translating the plans back."""
 
-from planner.grounding.h2 import H2Pruning
+from planner.search.h2 import H2Pruning
 from planner.search.toolkit import Toolkit
 from planner.search.turns import Stream
 from planner.task.task import Task
@@ -43,7 +43,7 @@ def pruned_by_h2(
 ) -> PrunedTask | None:
     """None if h2 does not apply, would be slow, or leaves too great a share of the actions."""
     task = tools.task
-    if not task.is_strips() or h2_cells(task) > most_cells:
+    if not task.is_plain() or h2_cells(task) > most_cells:
         return None
     pruning = H2Pruning(task, tools.meter)
     for number in range(_MOST_PASSES):

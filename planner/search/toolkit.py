@@ -45,7 +45,7 @@ class Toolkit:
         return HFF(self.task, self.meter, COSTS_PLUS_ONE if 0 in costs else REAL_COSTS)
 
     @cached_property
-    def is_goal(self) -> Ints:
+    def goal_flags(self) -> Ints:
         """1 for each fact of the goal, and 0 for the others."""
         flags = ints(self.task.facts, 0)
         for goal in self.task.goal.tolist():

@@ -31,7 +31,7 @@ class BestFirstWidth(Search):
         self._passed = LongList()
         self._depth = IntList([0])
         self._bit_of = ints(task.facts, -1)
-        self._is_goal = tools.is_goal
+        self._is_goal = tools.goal_flags
         self._passed.push(0)
         self._open.push(0, 0, 0)
         if task.is_goal(self.state):
@@ -46,9 +46,7 @@ class BestFirstWidth(Search):
         if self._row.items[node] < 0 and not self._choose_milestones(node):
             return
         self.meter.spend(200 + 3 * len(self.state.facts))
-        missing = 0
-        for k in range(self.task.goal.size):
-            missing += 0 if self.task.holds(self.state, self.task.goal.items[k]) else 1
+        missing = self.task.unmet_goals(self.state)
         self._novelty.load(self.state)
         self.begin_expansion(node)
         self._number_milestones(self._row.items[node], True)

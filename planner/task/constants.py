@@ -8,3 +8,7 @@ MAX_ESTIMATE = 2**30 - 1
 
 # The heuristic value of a state from which the goal is provably unreachable.
 DEAD_END = 2**31 - 1
+
+
+class CostOverflow(OverflowError):
+    """A cost has passed MAX_COST."""

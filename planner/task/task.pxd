@@ -20,6 +20,7 @@ cdef class Task:
     @cython.locals(action=int, task=Task)
     cpdef Task restricted(self, IntList actions)
     cpdef bint is_goal(self, State state) noexcept
+    cdef int unmet_goals(self, State state) noexcept
     cdef bint holds(self, State state, int fact) noexcept
     cdef bint satisfies(self, State state, Rows conditions, int row) noexcept
     cpdef bint is_consistent(self, Rows conditions, int row) noexcept

@@ -54,31 +54,23 @@ class Task:
 
     def restricted(self, actions: IntList) -> "Task":
         """The same task with only these actions, which are numbered anew."""
+        assert self.is_plain()
         kept = actions.tolist()
         task = Task(partial(_renumbered, self.action_name, kept), self.atom_name)
         task.variables, task.basic_variables = self.variables, self.basic_variables
         task.facts, task.first_fact = self.facts, self.first_fact
         task.variable_of, task.is_atom = self.variable_of, self.is_atom
         task.initial, task.goal, task.cost_scale = self.initial, self.goal, self.cost_scale
-        task.axiom_body, task.axiom_head, task.strata = (
-            self.axiom_body,
-            self.axiom_head,
-            self.strata,
-        )
         task.mutex_groups = self.mutex_groups
         task.actions = actions.size
         for action in kept:
             task.precondition.copy_row(self.precondition, action)
             task.effect.copy_row(self.effect, action)
             task.cost.push(self.cost.items[action])
-            first = self.first_conditional
-            for effect in range(first.items[action], first.items[action + 1]):
-                task.conditional_condition.copy_row(self.conditional_condition, effect)
-                task.conditional_effect.copy_row(self.conditional_effect, effect)
-            task.first_conditional.push(task.conditional_effect.count)
+            task.first_conditional.push(0)
         return task
 
-    def is_strips(self) -> bool:
+    def is_plain(self) -> bool:
         """Whether it has neither conditional effects nor derived variables."""
         return self.conditional_effect.count == 0 and self.variables == self.basic_variables
 
@@ -90,6 +82,12 @@ class Task:
             if not self.holds(state, self.goal.items[k]):
                 return False
         return True
+
+    def unmet_goals(self, state: "State") -> int:
+        unmet = 0
+        for k in range(self.goal.size):
+            unmet += 0 if self.holds(state, self.goal.items[k]) else 1
+        return unmet
 
     def holds(self, state: "State", fact: int) -> bool:
         return state.facts[self.variable_of.items[fact]] == fact

@@ -153,7 +153,7 @@ function draw(id, towers, columns, levels, moved) {
 const frame = { columns: 3, levels: 2 };
 
 function showBlocks() {
-  const goal = data.blocks.goal.map((tower, column) => [column, false, tower]);
+  const goal = data.blocks.goal.map(([isHeld, tower], column) => [column, isHeld, tower]);
   const towers = towersOf(places);
   for (const [column, , tower] of [...towers, ...goal]) {
     frame.columns = Math.max(frame.columns, column + 1);

@@ -1,0 +1,71 @@
+"""Recognises a blocks world by what its actions do, whatever the names."""
+
+from collections.abc import Iterator
+from itertools import product
+from typing import NamedTuple
+
+from planner.model.definitions import Action, Domain
+from planner.model.formulas import Add, Atom, Delete, conjuncts
+from planner.validation.facts import Fact, pattern_of
+
+
+class Roles(NamedTuple):
+    """`upper` is the position of the upper block among the arguments of `on`. `held` gives that of
+    the block for each predicate that means "in the hand". Those of `away` put it somewhere else."""
+
+    on: str
+    upper: int
+    clear: str
+    held: dict[str, int]
+    away: set[str]
+
+    def pair(self, fact: Fact) -> tuple[str, str]:
+        return fact[1 + self.upper], fact[2 - self.upper]
+
+
+class _Lists(NamedTuple):
+    needs: list[Fact]
+    adds: list[Fact]
+    deletes: list[Fact]
+
+
+def roles_in(domain: Domain) -> Roles | None:
+    """One action takes a clear x off y, and so clears y. Another stacks, and ends that."""
+    actions = list(map(_lists, domain.actions.values()))
+    for (on, upper, clear), stack in product(dict.fromkeys(_liftings(actions)), actions):
+        for put in stack.adds:
+            if put[0] == on and (clear, put[2 - upper]) in stack.deletes:
+                return _with_hand(
+                    Roles(on, upper, clear, {}, set()), actions, stack, put[1 + upper]
+                )
+    return None
+
+
+def _lists(action: Action) -> _Lists:
+    return _Lists(
+        [pattern_of(part) for part in conjuncts(action.precondition) if isinstance(part, Atom)],
+        [pattern_of(effect.atom) for effect in action.effects if isinstance(effect, Add)],
+        [pattern_of(effect.atom) for effect in action.effects if isinstance(effect, Delete)],
+    )
+
+
+def _liftings(actions: list[_Lists]) -> Iterator[tuple[str, int, str]]:
+    for needs, adds, deletes in actions:
+        for on, upper, added in product(deletes, (0, 1), adds):
+            is_cleared = len(on) == 3 and added[1:] == (on[2 - upper],)
+            if is_cleared and (added[0], on[1 + upper]) in needs:
+                yield on[0], upper, added[0]
+
+
+def _with_hand(roles: Roles, actions: list[_Lists], stack: _Lists, block: str) -> Roles:
+    """A block is held if stacking it ends that, and so does an action that stacks nothing."""
+    others = [action for action in actions if all(fact[0] != roles.on for fact in action.adds)]
+    for fact, action in product(stack.deletes, others):
+        if block not in fact[1:] or fact[0] in (roles.on, roles.clear):
+            continue
+        for ended in (each for each in action.deletes if each[0] == fact[0]):
+            column = roles.held[fact[0]] = fact[1:].index(block)
+            roles.away.update(
+                f[0] for f in action.adds if len(f) > 2 and ended[1 + column] in f[1:]
+            )
+    return roles
