@@ -7,7 +7,7 @@ from itertools import combinations, permutations
 
 import pytest
 
-from planner.search import registry
+from planner.search import method
 from tests.commands import BLOCKS, PLANNER, SUSSMAN, reversed_tower, run, write_task
 from tests.ground_tasks import samples
 
@@ -108,6 +108,6 @@ def test_options_that_do_not_go_with_it(other):
 
 
 def test_without_pysat_it_says_what_to_install(monkeypatch):
-    monkeypatch.setattr(registry, "find_spec", lambda _: None)
+    monkeypatch.setattr(method, "find_spec", lambda _: None)
     result = run("plan", BLOCKS, SUSSMAN, "--parallel")
     assert (result.exit_code, "python-sat" in result.stderr) == (2, True)

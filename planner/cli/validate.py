@@ -202,7 +202,10 @@ class _Call:
             }
             record["unsatisfied"] = record["unsatisfied"] or []
             record["diagnostics"] = self._task_warnings + outcome.diagnostics
-            show_json(record | {"plan_file": name, "repair": repair and repair._asdict()})
+            record["plan_file"] = name
+            if self._options.repair:
+                record["repair"] = repair and repair._asdict()
+            show_json(record)
 
     def _say(self, lines: Iterable[str]) -> None:
         """Print text that JSON takes the place of."""
