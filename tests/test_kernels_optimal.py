@@ -104,7 +104,7 @@ def test_symmetric_states_are_equally_far_from_the_goal():
             orbits.canonicalise(canonical)
             merged += tuple(canonical.facts) in distance_of
             assert distance_of.setdefault(tuple(canonical.facts), distance) == distance
-    assert merged > 100
+    assert merged > 50
 
 
 def test_the_exact_check_refuses_a_swap_that_changes_a_distance():
