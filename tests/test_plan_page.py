@@ -70,6 +70,13 @@ def test_a_valid_plan(show, tmp_path):
     start = texts(page, "#state span")
     page.keyboard.press("End")
     assert texts(page, "#goal-count") == ["Goals met: 2 of 2"]
+    assert texts(page, "#state span") == [
+        "(clear a)",
+        "(handempty)",
+        "(on a b)",
+        "(on b c)",
+        "(ontable c)",
+    ]
     page.keyboard.press("Home")
     assert texts(page, "#state span") == start
     page.locator("#slider").fill("4")

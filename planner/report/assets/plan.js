@@ -28,10 +28,17 @@ function shape(tag, attributes, ...children) {
   return node;
 }
 
+// Keeps the elements that are still right, since a step changes only a few of them.
 function showAtoms(id, entries) {
-  const shown = entries.slice(0, MOST_ATOMS).map(([text, kind]) => element("span", text, kind));
-  const more = entries.length - shown.length;
-  byId(id).replaceChildren(...shown, ...(more ? [element("span", `and ${more} more`)] : []));
+  const list = byId(id);
+  const more = entries.length - MOST_ATOMS;
+  const wanted = new Map([...entries.slice(0, MOST_ATOMS), ...(more > 0 ? [[`and ${more} more`, ""]] : [])]);
+  for (const chip of [...list.children]) if (wanted.get(chip.textContent) !== chip.className) chip.remove();
+  let next = list.firstChild;
+  for (const [text, kind] of wanted) {
+    if (next?.textContent === text) next = next.nextSibling;
+    else list.insertBefore(element("span", text, kind), next);
+  }
 }
 
 function rowsAround(centre, size, total) {
@@ -131,22 +138,35 @@ function towersOf(places) {
   });
 }
 
+function blockShape(block) {
+  const name = data.blocks.names[block];
+  const label = name.length > 9 ? `${name.slice(0, 4)}\u2026${name.slice(-4)}` : name;
+  const fill = `hsl(${(block * 137.5) % 360} 65% 80%)`;
+  return shape("g", {},
+    shape("title", {}, name),
+    shape("rect", { width: 40, height: 40, rx: 4, fill }),
+    shape("text", { x: 20, y: 20, "font-size": Math.min(18, 68 / label.length) }, label));
+}
+
+function update(node, name, value) {
+  if (node.getAttribute(name) !== String(value)) node.setAttribute(name, value);
+}
+
+// Each block's shape is made once for each picture, and then only moved.
+const shapes = { now: [], wanted: [] };
+
 function draw(id, towers, columns, levels, moved) {
-  const blocks = towers.flatMap(([column, isHeld, tower]) =>
-    tower.map((block, height) => {
-      const name = data.blocks.names[block];
-      const [x, y] = [column * 50 + 5, isHeld ? -(levels + 1.3) * 40 : -(height + 1) * 40];
-      const label = name.length > 9 ? `${name.slice(0, 4)}\u2026${name.slice(-4)}` : name;
-      const size = Math.min(18, 68 / label.length);
-      const fill = `hsl(${(block * 137.5) % 360} 65% 80%)`;
-      return shape("g", { class: moved.has(block) ? "moved" : "" },
-        shape("title", {}, name),
-        shape("rect", { x, y, width: 40, height: 40, rx: 4, fill }),
-        shape("text", { x: x + 20, y: y + 20, "font-size": size }, label));
-    }));
+  const picture = byId(id);
+  for (const [column, isHeld, tower] of towers) {
+    tower.forEach((block, height) => {
+      const node = (shapes[id][block] ??= picture.appendChild(blockShape(block)));
+      update(node, "transform", `translate(${column * 50 + 5} ${-40 * (height + (isHeld ? levels + 1.3 : 1))})`);
+      update(node, "class", moved.has(block) ? "moved" : "");
+    });
+  }
   const top = (levels + 1.4) * 40;
-  byId(id).setAttribute("viewBox", `0 ${-top} ${columns * 50} ${top + 4}`);
-  byId(id).replaceChildren(shape("line", { x1: 0, x2: columns * 50, y1: 2, y2: 2 }), ...blocks);
+  update(picture, "viewBox", `0 ${-top} ${columns * 50} ${top + 4}`);
+  update(picture.querySelector("line"), "x2", columns * 50);
 }
 
 // The picture only ever grows, so that the blocks do not change size at every step.
