@@ -1,16 +1,7 @@
 """A PDDL planner and plan validator. What `__all__` lists is public, and the rest is not."""
 
-from planner.api import LoadedTask, load, solve, validate
-from planner.run.diagnostics import Diagnostic, InputError
-from planner.run.results import (
-    DecomposedTask,
-    Decomposition,
-    PlanResult,
-    Progress,
-    Repair,
-    Statistics,
-    ValidationResult,
-)
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 __all__ = [
     "DecomposedTask",
@@ -27,3 +18,29 @@ __all__ = [
     "solve",
     "validate",
 ]
+
+if TYPE_CHECKING:
+    from planner.api import LoadedTask, load, solve, validate
+    from planner.run.diagnostics import Diagnostic, InputError
+    from planner.run.results import (
+        DecomposedTask,
+        Decomposition,
+        PlanResult,
+        Progress,
+        Repair,
+        Statistics,
+        ValidationResult,
+    )
+else:
+
+    def __getattr__(name: str) -> object:
+        """The library loads on first use, since the commands start sooner without it."""
+        if name not in __all__:
+            raise AttributeError(f"module 'planner' has no attribute {name!r}")
+        for home in ("api", "run.diagnostics", "run.results"):
+            offered = vars(import_module(f"planner.{home}"))
+            globals().update({public: offered[public] for public in __all__ if public in offered})
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

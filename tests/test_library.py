@@ -59,3 +59,17 @@ planner.validate(pathlib.Path({str(BLOCKS)!r}), pathlib.Path({str(SUSSMAN)!r}), 
 print([name for name in sys.modules if name.startswith(("planner.grounding", "planner.task"))])
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"
+
+
+def test_a_new_process_finds_each_public_name_and_keeps_its_collector():
+    script = """
+import gc
+before = gc.get_threshold()
+import planner
+assert set(planner.__all__) <= set(dir(planner)) and not hasattr(planner, "Checker")
+from planner import *
+assert gc.get_threshold() == before
+print(*[globals()[name].__name__ for name in planner.__all__])
+"""
+    names = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert names == planner.__all__

@@ -1,6 +1,5 @@
 """The `plan` command."""
 
-import gc
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -27,7 +26,7 @@ from planner.cli.reporting import (
     FAILURES,
     Failure,
     Refusal,
-    as_main_job,
+    interruptible,
     show_diagnostics,
     show_json,
     try_to_save,
@@ -119,13 +118,12 @@ def plan(
         run.on_better_plan = save_early
     outcome: PlanResult | Failure
     try:
-        with as_main_job(), live_progress(run, not (quiet or trace)):
+        with interruptible(), live_progress(run, not (quiet or trace)):
             outcome = run.solve(lambda budget: read_problem(Path(domain), Path(problem), budget))
     except OptionError as error:
         raise click.UsageError(f"{error}.") from None
     except FAILURES as error:
         outcome = Failure.of(error)
-    gc.freeze()  # so that the way out is quick
 
     exit_code = EXIT_CODES[outcome.status]
     text = _plan_text(outcome, run.has_unit_costs) if isinstance(outcome, PlanResult) else ""

@@ -1,6 +1,5 @@
 """What the commands share: exit codes, JSON, diagnostics, and failures without a traceback."""
 
-import gc
 import json
 import signal
 from collections.abc import Iterable, Iterator, Mapping
@@ -71,15 +70,13 @@ class Failure:
 
 
 @contextmanager
-def as_main_job() -> Iterator[None]:
-    """Turn Ctrl-C into a limit like the others, and slow the cycle collector, which would
-    otherwise scan the growing model again and again."""
+def interruptible() -> Iterator[None]:
+    """Turn Ctrl-C into a limit like the others."""
 
     def interrupt(_signal: int, _frame: FrameType | None) -> None:
         raise LimitReached("interrupted", "Interrupted.")
 
     previous = signal.signal(signal.SIGINT, interrupt)
-    gc.set_threshold(100_000)
     try:
         yield
     finally:

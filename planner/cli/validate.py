@@ -15,7 +15,7 @@ from planner.cli.reporting import (
     FAILURES,
     Failure,
     Refusal,
-    as_main_job,
+    interruptible,
     show_json,
     try_to_save,
 )
@@ -160,7 +160,7 @@ class _Call:
 
         options = self._options
         try:
-            with as_main_job():
+            with interruptible():
                 mended = repair(
                     checker.problem, plan, Budget(options.time_limit, options.memory_limit)
                 )
