@@ -9,9 +9,11 @@ import tempfile
 from pathlib import Path
 
 from Cython.Build import cythonize
-from setuptools import Extension, setup
+from setuptools import Extension, find_packages, setup
 from setuptools.command.build_ext import build_ext
 from setuptools.errors import CCompilerError, ExecError, PlatformError
+
+PACKAGES = [*find_packages(include=["planner", "planner.*"]), "planner.domains", "planner.grammars"]
 
 # Cython's memoryview support is most of each module's C code, so it is compiled once, here.
 SHARED = "planner._cython_support"
@@ -79,4 +81,4 @@ def kernels() -> list[Extension]:
 
 
 if __name__ == "__main__":
-    setup(ext_modules=kernels(), cmdclass={"build_ext": BuildKernels})
+    setup(packages=PACKAGES, ext_modules=kernels(), cmdclass={"build_ext": BuildKernels})

@@ -10,26 +10,27 @@ import sys
 from pathlib import Path
 
 from planner.parsing.reader import read_problem
+from planner.portfolio.optimal import optimal
+from planner.portfolio.options import SearchOptions
+from planner.portfolio.registry import SEARCHES, SearchEntry
+from planner.portfolio.satisficing import MEMBERS, Member
 from planner.run.budget import Budget
-from planner.search.lazy_greedy import LazyGreedy
-from planner.search.method import Method
-from planner.search.optimal import optimal
-from planner.search.portfolio import MEMBERS, Member
-from planner.search.registry import SEARCHES, SearchEntry
-from planner.search.turns import stream_of
-from planner.solving import Run
+from planner.search.engines.lazy_greedy import LazyGreedy
+from planner.search.streams import stream_of
+from planner.solving.run import Run
 
 
-def plain(tools, seed):
-    return stream_of(LazyGreedy(tools, seed, landmarks=False, lookahead=False))
+def plain(context, seed):
+    return stream_of(LazyGreedy(context, seed, landmarks=False, lookahead=False))
 
 
 def main(techniques, domain, problem, plan):
     MEMBERS["plain"] = Member(plain, 1)
     names = tuple(techniques.split(","))
-    SEARCHES["optimal"] = SearchEntry(lambda tools, _: optimal(tools, names))
+    SEARCHES["optimal"] = SearchEntry(lambda context, _: optimal(context, names))
     run = Run(
-        Method("optimal") if "optimal" in names else Method("auto", techniques=names), Budget()
+        SearchOptions("optimal") if "optimal" in names else SearchOptions("auto", techniques=names),
+        Budget(),
     )
     result = run.solve(lambda budget: read_problem(Path(domain), Path(problem), budget))
     if result.plan is not None:

@@ -10,7 +10,7 @@ from collections import Counter
 from pathlib import Path
 
 import planner
-from planner.parsing.plan_reader import read_plan
+from planner.parsing.plans.reader import read_plan
 from planner.parsing.text import read_source
 
 

@@ -45,8 +45,8 @@ tidybot-sat11-strips transport-sat14-strips visitall-sat14-strips
 EXPAND = """
 import sys
 from pathlib import Path
-from planner.cli.plan import Budget, Method, read_problem
-from planner.solving import Meter, Relaxation, Toolkit, ground
+from planner.cli.commands.plan import Budget, Method, read_problem
+from planner.solving.run import Meter, Relaxation, Toolkit, ground
 problem, _ = read_problem(Path(sys.argv[1]), Path(sys.argv[2]), Budget())
 meter = Meter(Budget())
 search = Method("astar", "blind").start(Toolkit(ground(Relaxation(problem, meter)), meter))

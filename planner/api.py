@@ -24,16 +24,16 @@ if TYPE_CHECKING:
     from threading import Event
 
     from planner.inspection.text_states import TextStates
-    from planner.solving import Run
+    from planner.solving.run import Run
 
 
-class Limits(TypedDict, total=False):
+class LimitOptions(TypedDict, total=False):
     time_limit: float | str | None
     memory_limit: int | str | None
     cancel: "Event | None"
 
 
-class SolveOptions(Limits, total=False):
+class SolveOptions(LimitOptions, total=False):
     """The options of `solve`. Most are named as those of the `plan` command."""
 
     search: str
@@ -71,11 +71,11 @@ class LoadedTask:
             return result
         return replace(result, diagnostics=self.diagnostics + result.diagnostics)
 
-    def repair(self, plan: Path | str, **limits: Unpack[Limits]) -> Repair:
+    def repair(self, plan: Path | str, **limits: Unpack[LimitOptions]) -> Repair:
         """Mend a plan, with as few changes as can be found."""
-        from planner.repair.mending import repair
+        from planner.repair.search import repair
 
-        _check_names(limits, Limits)
+        _check_names(limits, LimitOptions)
         return repair(
             self._problem, self._checker.read(read_source(plan, "<plan>")), _budget(limits)
         )
@@ -123,15 +123,16 @@ def validate(domain: Path | str, problem: Path | str, plan: Path | str) -> Valid
 
 
 def _run(options: Mapping[str, Any]) -> "Run":
-    from planner.search.method import Method
-    from planner.solving import Run
+    from planner.portfolio.options import SearchOptions
+    from planner.solving.run import Run
 
     _check_names(options, SolveOptions)
     budget = _budget(options)
     how = {
-        name: options[name] for name in options.keys() - {"on_progress", *Limits.__annotations__}
+        name: options[name]
+        for name in options.keys() - {"on_progress", *LimitOptions.__annotations__}
     }
-    run = Run(Method.choose(**how), budget)
+    run = Run(SearchOptions.choose(**how), budget)
     if on_progress := options.get("on_progress"):
         run.watch(on_progress)
     return run

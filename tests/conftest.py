@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import planner
-import planner.solving
+import planner.solving.run
 
 
 def pytest_configure():

@@ -23,7 +23,9 @@ class _LazyGroup(Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        command: click.Command = getattr(import_module(f"planner.cli.{cmd_name}"), cmd_name)
+        command: click.Command = getattr(
+            import_module(f"planner.cli.commands.{cmd_name}"), cmd_name
+        )
         return command
 
 

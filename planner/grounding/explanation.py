@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple
 
-from planner.grounding.conditions import Condition, Literal, Quantified, Types, parts_of
-from planner.grounding.database import Binding
-from planner.grounding.relaxation import Relaxation
-from planner.grounding.schemas import Schema
+from planner.grounding.datalog.conditions import Condition, Literal, Quantified, Types, parts_of
+from planner.grounding.datalog.database import Binding
+from planner.grounding.datalog.schemas import Schema
+from planner.grounding.propositional.task import PropositionalTask
 from planner.model.formulas import EQUALS
 
 _MAX_BINDINGS = 2000  # kept while looking for the instance that comes closest to applying
@@ -23,28 +23,28 @@ class Obstacle(NamedTuple):
     types: Mapping[str, Types]
 
 
-def why_unreachable(relaxation: Relaxation) -> str:
+def why_unreachable(propositional: PropositionalTask) -> str:
     """For example: "`(on a b)` needs `stack`, which needs `(holding a)`, which needs ..."."""
-    obstacle: Obstacle | None = Obstacle(relaxation.program.goal, {}, {})
+    obstacle: Obstacle | None = Obstacle(propositional.program.goal, {}, {})
     links: list[tuple[str, str]] = []
     seen: list[Literal] = []
     joint, ending = "needs", "never true"
     while obstacle is not None and len(links) < _MAX_LINKS:
         condition, binding, _ = obstacle
         if isinstance(condition, Literal):
-            links.append((joint, relaxation.show(condition, binding)))
+            links.append((joint, propositional.show(condition, binding)))
             seen.append(condition.substituted(binding))
-            ending = _ending(relaxation, condition)
-            action, obstacle = _best_achiever(relaxation, seen)
+            ending = _ending(propositional, condition)
+            action, obstacle = _best_achiever(propositional, seen)
             links += [("needs", action)] if action else []
             joint = "needs"
             if action and obstacle is None:
                 ending = "its cost has no value in :init"
         else:
             if not condition.conjunctive:
-                links.append((joint, relaxation.show(condition, binding)))
+                links.append((joint, propositional.show(condition, binding)))
                 joint, ending = "could come from", "never true"
-            obstacle = _inside(relaxation, obstacle)
+            obstacle = _inside(propositional, obstacle)
     return f"The goal {_sentence(links)}: {ending}."
 
 
@@ -57,52 +57,58 @@ def _sentence(links: list[tuple[str, str]]) -> str:
     return f"`{links[0][1]}`" + "".join(phrases).removeprefix(", which")
 
 
-def _ending(relaxation: Relaxation, literal: Literal) -> str:
+def _ending(propositional: PropositionalTask, literal: Literal) -> str:
     if literal.predicate == EQUALS:
         return "never true"
-    if any(axiom.predicate == literal.predicate for axiom in relaxation.problem.domain.axioms):
+    if any(axiom.predicate == literal.predicate for axiom in propositional.problem.domain.axioms):
         return "no rule derives it in a reachable state"
-    who = "nothing reachable" if literal.predicate in relaxation.database.fluents else "no action"
+    who = (
+        "nothing reachable" if literal.predicate in propositional.database.fluents else "no action"
+    )
     if literal.positive:
         return f"false at the start, and {who} adds it"
     return f"the atom is true at the start, and {who} deletes it"
 
 
-def _inside(relaxation: Relaxation, obstacle: Obstacle) -> Obstacle | None:
+def _inside(propositional: PropositionalTask, obstacle: Obstacle) -> Obstacle | None:
     """The part to blame within a compound condition."""
     condition, binding, types = obstacle
     assert not isinstance(condition, Literal)
     if isinstance(condition, Quantified):
         types = {**types, **condition.variables}
-    if not _are_inhabited(relaxation, types):
+    if not _are_inhabited(propositional, types):
         return None
     if isinstance(condition, Quantified) and not condition.conjunctive:
-        return next(obstacles(relaxation, parts_of(condition.body, True), binding, types), None)
+        return next(obstacles(propositional, parts_of(condition.body, True), binding, types), None)
     binding = next(
-        relaxation.database.instances({v: types[v] for v in condition.free}, [], binding)
+        propositional.database.instances({v: types[v] for v in condition.free}, [], binding)
     )
-    for part, inner in relaxation.residuals.instances(condition, binding):
-        if not relaxation.can_hold(part, inner):
+    for part, inner in propositional.residuals.instances(condition, binding):
+        if not propositional.can_hold(part, inner):
             return Obstacle(part, inner, types)
     return None
 
 
-def _are_inhabited(relaxation: Relaxation, types: Mapping[str, Types]) -> bool:
-    return all(relaxation.database.objects_of(each) for each in types.values())
+def _are_inhabited(propositional: PropositionalTask, types: Mapping[str, Types]) -> bool:
+    return all(propositional.database.objects_of(each) for each in types.values())
 
 
-def _best_achiever(relaxation: Relaxation, chain: list[Literal]) -> tuple[str, Obstacle | None]:
+def _best_achiever(
+    propositional: PropositionalTask, chain: list[Literal]
+) -> tuple[str, Obstacle | None]:
     """The action that comes closest to giving the chain's last literal, and what stops it.
 
     An axiom has no name, and an action stopped only by its cost has no obstacle. There is neither
     if the closest achievers all lead back into the chain.
     """
     attempts = [
-        (schema, list(obstacles(relaxation, requirements(schema), binding, schema.variables)))
-        for schema, binding in _achievers(relaxation, chain[-1])
-        if _are_inhabited(relaxation, schema.variables)
+        (schema, list(obstacles(propositional, requirements(schema), binding, schema.variables)))
+        for schema, binding in _achievers(propositional, chain[-1])
+        if _are_inhabited(propositional, schema.variables)
     ]
-    costless = {relaxation.schema_of(each) for each in relaxation.pruning.without_cost.tolist()}
+    costless = {
+        propositional.schema_of(each) for each in propositional.pruning.without_cost.tolist()
+    }
     attempts = [(s, found) for s, found in attempts if found or (s.parent or s) in costless]
     fewest = min((len(found) for _, found in attempts), default=0)
     for schema, found in attempts:
@@ -114,8 +120,10 @@ def _best_achiever(relaxation: Relaxation, chain: list[Literal]) -> tuple[str, O
     return "", None
 
 
-def _achievers(relaxation: Relaxation, wanted: Literal) -> Iterator[tuple[Schema, Binding]]:
-    for schema in relaxation.program.schemas:
+def _achievers(
+    propositional: PropositionalTask, wanted: Literal
+) -> Iterator[tuple[Schema, Binding]]:
+    for schema in propositional.program.schemas:
         for effect in schema.effects if schema.origin else ():
             if (effect.predicate, effect.positive) != (wanted.predicate, wanted.positive):
                 continue
@@ -124,7 +132,7 @@ def _achievers(relaxation: Relaxation, wanted: Literal) -> Iterator[tuple[Schema
                 if isinstance(value, str):
                     continue
                 if isinstance(term, str):
-                    if value not in relaxation.database.objects_of(schema.variables[term]):
+                    if value not in propositional.database.objects_of(schema.variables[term]):
                         break
                     term = binding.setdefault(term, value)
                 if term != value:
@@ -150,7 +158,7 @@ def requirements(schema: Schema) -> list[Condition]:
 
 
 def obstacles(
-    relaxation: Relaxation,
+    propositional: PropositionalTask,
     conditions: Iterable[Condition],
     binding: Binding,
     types: Mapping[str, Types],
@@ -164,8 +172,8 @@ def obstacles(
     def solutions(condition: Condition, partial: Binding) -> Iterator[Binding]:
         unbound = {v: types[v] for v in condition.free if v not in partial}
         guards = [condition] if isinstance(condition, Literal) and condition.positive else []
-        for extended in relaxation.database.instances(unbound, guards, partial):
-            if relaxation.can_hold(condition, extended):
+        for extended in propositional.database.instances(unbound, guards, partial):
+            if propositional.can_hold(condition, extended):
                 yield extended
 
     def urgency(condition: Condition) -> tuple[bool, bool, bool]:
@@ -173,7 +181,7 @@ def obstacles(
         if not isinstance(condition, Literal) or not condition.positive:
             return bool(unbound), True, True
         is_detached = bool(unbound) and len(unbound) == len(condition.terms)
-        return False, is_detached, condition.predicate in relaxation.database.fluents
+        return False, is_detached, condition.predicate in propositional.database.fluents
 
     frontier, waiting = [binding], list(conditions)
     while waiting:

@@ -4,17 +4,17 @@ from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
 
-from planner.grounding.encoding import Encoder
+from planner.containers.arrays import IntList
 from planner.grounding.explanation import why_unreachable
-from planner.grounding.mutexes import mutex_groups
-from planner.grounding.operators import Atoms
-from planner.grounding.outgrowth import naming_the_largest
-from planner.grounding.relaxation import Relaxation
-from planner.grounding.variables import Variables
+from planner.grounding.finite_domain.encoding import Encoder
+from planner.grounding.finite_domain.mutexes import mutex_groups
+from planner.grounding.finite_domain.variables import Variables
+from planner.grounding.propositional.limits import naming_largest_part
+from planner.grounding.propositional.operators import Atoms
+from planner.grounding.propositional.task import PropositionalTask
 from planner.model.formulas import parenthesised
 from planner.run.diagnostics import InputError
 from planner.run.results import exact_cost
-from planner.task.arrays import IntList
 from planner.task.constants import MAX_COST
 from planner.task.task import Task
 
@@ -24,37 +24,41 @@ class Unsolvable(Exception):
 
 
 def ground(
-    relaxation: Relaxation, *, prune: bool = True, refute: bool = True, strips_for: str = ""
+    propositional: PropositionalTask,
+    *,
+    prune: bool = True,
+    refute: bool = True,
+    strips_for: str = "",
 ) -> Task:
     """The task to search. Without `prune`, it keeps even what cannot matter to the goal. Without
     `refute`, it keeps a goal that a mutex rules out. `strips_for` names a method that needs the
     STRIPS form too."""
-    with naming_the_largest(relaxation.program, relaxation.database):
-        return _ground(relaxation, prune, refute, strips_for)
+    with naming_largest_part(propositional.program, propositional.database):
+        return _ground(propositional, prune, refute, strips_for)
 
 
-def _ground(relaxation: Relaxation, prune: bool, refute: bool, strips_for: str) -> Task:
-    atoms, operators, pruning = relaxation.atoms, relaxation.operators, relaxation.pruning
-    meter, goal = relaxation.database.meter, relaxation.goal
+def _ground(propositional: PropositionalTask, prune: bool, refute: bool, strips_for: str) -> Task:
+    atoms, operators, pruning = propositional.atoms, propositional.operators, propositional.pruning
+    meter, goal = propositional.database.meter, propositional.goal
     if goal is None or not all(pruning.reached[literal] for literal in goal):
-        raise Unsolvable(why_unreachable(relaxation))
+        raise Unsolvable(why_unreachable(propositional))
     pruning.regress(goal if prune else range(2 * atoms.count))
     groups = mutex_groups(atoms, operators, pruning, meter)
     if refute:
-        _check_goal_is_consistent(relaxation, goal, groups)
+        _check_goal_is_consistent(propositional, goal, groups)
 
     variables = Variables(atoms, operators, pruning, groups, goal, meter)
     encoder = Encoder(atoms, operators, pruning, variables, meter)
     task = Task(
-        _action_namer(relaxation, encoder.sources), partial(_atom_name, atoms, encoder.atom_of)
+        _action_namer(propositional, encoder.sources), partial(_atom_name, atoms, encoder.atom_of)
     )
-    task.cost_scale = relaxation.cost_scale
+    task.cost_scale = propositional.cost_scale
     encoder.encode(task, goal, groups)
-    _check_costs(relaxation, task, encoder.sources)
+    _check_costs(propositional, task, encoder.sources)
     if strips_for:
         from planner.grounding.strips import strips_task
 
-        task.strips = strips_task(relaxation, encoder.sources.tolist(), groups, strips_for)
+        task.strips = strips_task(propositional, encoder.sources.tolist(), groups, strips_for)
     return task
 
 
@@ -63,7 +67,7 @@ def _atom_name(atoms: Atoms, atom_of: IntList, fact: int) -> str:
 
 
 def _check_goal_is_consistent(
-    relaxation: Relaxation, goal: tuple[int, ...], groups: list[list[int]]
+    propositional: PropositionalTask, goal: tuple[int, ...], groups: list[list[int]]
 ) -> None:
     wanted = set(goal)
     atoms = {literal >> 1 for literal in goal if not literal & 1}
@@ -72,17 +76,17 @@ def _check_goal_is_consistent(
         if len(shared := atoms.intersection(group)) > 1:
             clashes.append((2 * min(shared), 2 * max(shared)))
     if clashes:
-        one, other = map(relaxation.atoms.name, clashes[0])
+        one, other = map(propositional.atoms.name, clashes[0])
         raise Unsolvable(f"The goals `{one}` and `{other}` are never true at the same time.")
 
 
-def _action_namer(relaxation: Relaxation, sources: IntList) -> Callable[[int], str]:
+def _action_namer(propositional: PropositionalTask, sources: IntList) -> Callable[[int], str]:
     """Builds a name only when it is shown, and keeps no more of the grounding than that needs."""
-    schemas, rows = relaxation.operators.schema, relaxation.operators.row
-    objects = relaxation.database.object_names
+    schemas, rows = propositional.operators.schema, propositional.operators.row
+    objects = propositional.database.object_names
     bindings = [
-        (schema.action_name, relaxation.database.tables[schema.name])
-        for schema in relaxation.program.schemas
+        (schema.action_name, propositional.database.tables[schema.name])
+        for schema in propositional.program.schemas
     ]
 
     def name(action: int) -> str:
@@ -93,11 +97,11 @@ def _action_namer(relaxation: Relaxation, sources: IntList) -> Callable[[int], s
     return name
 
 
-def _check_costs(relaxation: Relaxation, task: Task, sources: IntList) -> None:
+def _check_costs(propositional: PropositionalTask, task: Task, sources: IntList) -> None:
     costs = task.cost.tolist()
     if max(costs, default=0) > MAX_COST:
         action = costs.index(max(costs))
-        origin = relaxation.schema_of(sources.items[action]).origin
+        origin = propositional.schema_of(sources.items[action]).origin
         assert origin is not None
         unit = exact_cost(Fraction(1, task.cost_scale))
         message = (

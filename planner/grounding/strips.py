@@ -3,20 +3,24 @@
 from collections.abc import Iterable
 from functools import cache
 
-from planner.grounding.conditions import Literal, parts_of
-from planner.grounding.relaxation import Relaxation
-from planner.grounding.schemas import Schema
+from planner.containers.arrays import grouped
+from planner.grounding.datalog.conditions import Literal, parts_of
+from planner.grounding.datalog.schemas import Schema
+from planner.grounding.propositional.task import PropositionalTask
 from planner.model.source import Place
 from planner.run.diagnostics import InputError
-from planner.task.arrays import grouped
 from planner.task.strips import StripsAction, StripsTask
 
 
 def strips_task(
-    relaxation: Relaxation, sources: list[int], groups: list[list[int]], user: str
+    propositional: PropositionalTask, sources: list[int], groups: list[list[int]], user: str
 ) -> StripsTask:
     """Raises InputError, in the name of the `user`, if one of these actions is more than STRIPS."""
-    atoms, operators, database = relaxation.atoms, relaxation.operators, relaxation.database
+    atoms, operators, database = (
+        propositional.atoms,
+        propositional.operators,
+        propositional.database,
+    )
     parts = grouped(operators.owner, operators.count)
 
     def refusal(place: Place, feature: str, where: str) -> InputError:
@@ -38,22 +42,24 @@ def strips_task(
 
     def action(operator: int) -> StripsAction:
         database.meter.spend(2000)
-        schema, needs = relaxation.schema_of(operator), operators.condition.row(operator)
+        schema, preconditions = propositional.schema_of(operator), operators.condition.row(operator)
         assert schema.origin is not None
-        check(needs, schema.origin.place, f"`{schema.action_name}`")
+        check(preconditions, schema.origin.place, f"`{schema.action_name}`")
         if any(operators.condition.length(part) for part in parts.row(operator)[1:]):
             raise refusal(schema.origin.place, "conditional effects", f"`{schema.action_name}`")
         position = written_position(schema)
-        needs.sort(key=lambda literal: position.get(atoms.predicate.items[literal >> 1], 0))
+        preconditions.sort(key=lambda literal: position.get(atoms.predicate.items[literal >> 1], 0))
         effects = [
             literal for part in parts.row(operator) for literal in operators.effect.row(part)
         ]
         adds = frozenset(literal >> 1 for literal in effects if not literal & 1)
         deletes = frozenset(literal >> 1 for literal in effects if literal & 1)
-        gives = frozenset([2 * atom for atom in adds] + [2 * atom + 1 for atom in deletes - adds])
-        return StripsAction(tuple(needs), adds, deletes, gives)
+        made_true = frozenset(
+            [2 * atom for atom in adds] + [2 * atom + 1 for atom in deletes - adds]
+        )
+        return StripsAction(tuple(preconditions), adds, deletes, made_true)
 
-    goal = tuple(dict.fromkeys(g for _, literals in relaxation.goals() for g in literals or ()))
-    check(goal, relaxation.problem.goal.place, "the goal")
+    goal = tuple(dict.fromkeys(g for _, literals in propositional.goals() for g in literals or ()))
+    check(goal, propositional.problem.goal.place, "the goal")
     initial = frozenset(atom for atom, is_true in enumerate(atoms.initial.tolist()) if is_true)
     return StripsTask(atoms.count, list(map(action, sources)), initial, goal, groups, atoms.name)

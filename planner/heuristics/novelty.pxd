@@ -1,8 +1,8 @@
 cimport cython
 
 from planner.run.meter cimport Meter
-from planner.task.arrays cimport IntList, ints
-from planner.task.tables cimport TupleTable
+from planner.containers.arrays cimport IntList, ints
+from planner.containers.tables cimport TupleTable
 from planner.task.task cimport State
 
 cdef Py_ssize_t _MOST_WORDS

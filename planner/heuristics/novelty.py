@@ -1,8 +1,8 @@
 """Novelty (Lipovetzky and Geffner 2012), measured on the facts that an action has just given."""
 
+from planner.containers.arrays import IntList, ints
+from planner.containers.tables import TupleTable
 from planner.run.meter import Meter
-from planner.task.arrays import IntList, ints
-from planner.task.tables import TupleTable
 from planner.task.task import State, Task
 
 _MOST_WORDS = 1 << 26  # 256 MiB

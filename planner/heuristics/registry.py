@@ -24,9 +24,9 @@ class HeuristicEntry(NamedTuple):
 HEURISTICS = {
     "blind": HeuristicEntry("blind", "Blind", admissible=True),
     "goalcount": HeuristicEntry("goal_count", "GoalCount", admissible=False),
-    "hmax": HeuristicEntry("hmax", "HMax", admissible=True),
-    "hadd": HeuristicEntry("hadd", "HAdd", admissible=False),
-    "hff": HeuristicEntry("hff", "HFF", admissible=False),
-    "lmcut": HeuristicEntry("lmcut", "LandmarkCut", admissible=True),
-    "scp": HeuristicEntry("scp", "SaturatedDatabases", admissible=True),
+    "hmax": HeuristicEntry("relaxation.hmax", "HMax", admissible=True),
+    "hadd": HeuristicEntry("relaxation.hadd", "HAdd", admissible=False),
+    "hff": HeuristicEntry("relaxation.hff", "HFF", admissible=False),
+    "lmcut": HeuristicEntry("relaxation.lmcut", "LandmarkCut", admissible=True),
+    "scp": HeuristicEntry("abstractions.scp", "SaturatedDatabases", admissible=True),
 }

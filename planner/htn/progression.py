@@ -11,10 +11,10 @@ from collections.abc import Callable, Iterator
 from heapq import heappop, heappush
 from typing import Any, NamedTuple
 
-from planner.grounding.database import Objects
-from planner.htn.library import Library
-from planner.htn.points import Compound, Point
-from planner.htn.states import State
+from planner.grounding.datalog.database import Objects
+from planner.htn.problem import HtnProblem
+from planner.htn.states import StateBits
+from planner.htn.steps import Compound, MethodStep
 from planner.htn.transitions import Primitive
 
 _NODE_WORK = 400
@@ -25,7 +25,7 @@ class Event(NamedTuple):
 
     task: str
     arguments: Objects
-    method: Point | None = None
+    method: MethodStep | None = None
 
 
 # What has happened since the call began: None, an event, or a pair of earlier and later histories.
@@ -39,12 +39,12 @@ class Call:
 
     def __init__(self, distance: int) -> None:
         self.distance = distance  # of what its first caller, and theirs, have left to do after it
-        self.waiting: dict[tuple[Point | None, Objects, Call], History] = {}
-        self.ends: list[tuple[State, History]] = []
+        self.waiting: dict[tuple[MethodStep | None, Objects, Call], History] = {}
+        self.ends: list[tuple[StateBits, History]] = []
 
 
 # Next comes a point with its values, or a task with its arguments, or else the end of the call.
-Node = tuple[State, Point | Compound | None, Objects, Call]
+Node = tuple[StateBits, MethodStep | Compound | None, Objects, Call]
 Successors = Iterator[tuple[Node, History]]
 Rank = Callable[[Node], tuple[int, ...]]
 
@@ -59,21 +59,21 @@ class Progression:
 
     def __init__(
         self,
-        library: Library,
-        start: Point,
+        problem: HtnProblem,
+        start: MethodStep,
         rank: Rank | None = None,
-        alone_from: tuple[State, Objects] | None = None,
+        alone_from: tuple[StateBits, Objects] | None = None,
     ) -> None:
         self._merges_tails = alone_from is None
-        state, values = alone_from or (library.initial_state, ())
+        state, values = alone_from or (problem.initial_state, ())
         self.on_node: Callable[[Node], None] | None = None
         self.events: list[Event] | None = None  # of the plan, in preorder
         self._closed: set[Node] = set()
-        self._meter = library.meter
-        self._is_goal = library.queries.test(library.goals, (), {})
+        self._meter = problem.meter
+        self._is_goal = problem.queries.test(problem.goals, (), {})
         self._rank = rank
         self.root = Call(0)
-        self._calls: dict[tuple[State, Compound, Objects], Call] = {}
+        self._calls: dict[tuple[StateBits, Compound, Objects], Call] = {}
         first: Successors = iter([((state, start, values, self.root), None)])
         self._open: list[tuple[tuple[int, ...], int, Successors]] = [((), 0, first)]
 
@@ -96,7 +96,7 @@ class Progression:
             if self.on_node is not None:
                 self.on_node(node)
             state, place, values, call = node
-            if isinstance(place, Point):
+            if isinstance(place, MethodStep):
                 successors = self._do(state, place, values, call, history)
             elif place is not None:
                 successors = self._decompose(state, place, values, call, history)
@@ -111,7 +111,7 @@ class Progression:
         return not queue
 
     def _decompose(
-        self, state: State, task: Compound, arguments: Objects, call: Call, history: History
+        self, state: StateBits, task: Compound, arguments: Objects, call: Call, history: History
     ) -> Successors:
         for method in task.methods:
             self._meter.spend(_NODE_WORK)
@@ -120,10 +120,10 @@ class Progression:
                 yield from self._do(state, method, arguments, call, chosen)
 
     def _do(
-        self, state: State, point: Point, values: Objects, call: Call, history: History
+        self, state: StateBits, step: MethodStep, values: Objects, call: Call, history: History
     ) -> Successors:
-        task, arity, following = point.subtask, point.arity, point.following
-        for row in point.choices(state, values):
+        task, arity, following = step.subtask, step.arity, step.following
+        for row in step.choices(state, values):
             arguments, kept = row[:arity], row[arity:]
             if isinstance(task, Primitive):
                 if (after := task.apply(state, arguments)) is not None:
@@ -140,10 +140,10 @@ class Progression:
                 for end, inside in callee.ends.copy():
                     yield (end, following, kept, call), (history, inside)
 
-    def _end(self, state: State, call: Call, inside: History) -> Successors:
+    def _end(self, state: StateBits, call: Call, inside: History) -> Successors:
         call.ends.append((state, inside))
-        for (point, values, caller), before in list(call.waiting.items()):
-            yield (state, point, values, caller), (before, inside)
+        for (step, values, caller), before in list(call.waiting.items()):
+            yield (state, step, values, caller), (before, inside)
 
     def _flattened(self, history: History) -> list[Event]:
         events, waiting = [], [history]

@@ -7,15 +7,22 @@ method with a million instances costs no more than the first that works.
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
-from planner.grounding.conditions import Condition, Junction, Literal, Term, negation, parts_of
-from planner.grounding.database import Database, Objects
-from planner.htn.states import Fluents, State, picker
+from planner.grounding.datalog.conditions import (
+    Condition,
+    Junction,
+    Literal,
+    Term,
+    negation,
+    parts_of,
+)
+from planner.grounding.datalog.database import Database, Objects
+from planner.htn.states import Fluents, StateBits, picker
 
 Range = frozenset[int]
 Ranges = Mapping[str, Range]
-Query = Callable[[State, Objects], Iterable[Objects]]
-Test = Callable[[State, Objects], object]
-Stage = Callable[[State, Iterable[Objects]], Iterator[Objects]]
+Query = Callable[[StateBits, Objects], Iterable[Objects]]
+Test = Callable[[StateBits, Objects], object]
+Stage = Callable[[StateBits, Iterable[Objects]], Iterator[Objects]]
 
 _ROW_WORK = 100
 
@@ -48,7 +55,7 @@ class Queries:
         stages = list(pipeline.stages(list(dict.fromkeys(parts)), wanted))
         result = picker([pipeline.row.index(term) for term in wanted])
 
-        def query(state: State, values: Objects) -> Iterable[Objects]:
+        def query(state: StateBits, values: Objects) -> Iterable[Objects]:
             rows: Iterable[Objects] = (values + constants,)
             for stage in stages:
                 rows = stage(state, rows)
@@ -135,7 +142,7 @@ class _Pipeline:
             return lambda _, row: (key_of(row) in rows) == truth
         numbers = self._fluents.numbers[literal.predicate]
 
-        def test(state: State, row: Objects) -> bool:
+        def test(state: StateBits, row: Objects) -> bool:
             number = numbers.get(key_of(row))
             return (number is not None and state >> number & 1) == truth
 
@@ -160,7 +167,7 @@ class _Pipeline:
         candidates = self._look_up(atom.predicate, known)
         self.row += terms
 
-        def match(state: State, rows: Iterable[Objects]) -> Iterator[Objects]:
+        def match(state: StateBits, rows: Iterable[Objects]) -> Iterator[Objects]:
             for row in rows:
                 for objects in candidates(state, key_of(row)):
                     spend(_ROW_WORK)
@@ -184,7 +191,7 @@ class _Pipeline:
         spend = self._database.meter.spend
         self.row.append(variable)
 
-        def try_objects(_state: State, rows: Iterable[Objects]) -> Iterator[Objects]:
+        def try_objects(_state: StateBits, rows: Iterable[Objects]) -> Iterator[Objects]:
             for row in rows:
                 for choice in choices:
                     spend(_ROW_WORK)
@@ -194,7 +201,7 @@ class _Pipeline:
 
 
 def _keep(tests: Sequence[Test]) -> Stage:
-    def keep(state: State, rows: Iterable[Objects]) -> Iterator[Objects]:
+    def keep(state: StateBits, rows: Iterable[Objects]) -> Iterator[Objects]:
         for row in rows:
             for test in tests:
                 if not test(state, row):

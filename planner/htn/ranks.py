@@ -2,23 +2,23 @@
 
 from itertools import count
 
-from planner.grounding.conditions import Literal
-from planner.grounding.database import bind
-from planner.htn.library import Library
+from planner.grounding.datalog.conditions import Literal
+from planner.grounding.datalog.database import bind
+from planner.htn.problem import HtnProblem
 from planner.htn.progression import Node, Rank
-from planner.htn.states import State
+from planner.htn.states import StateBits
 
 
 class Measures:
     """What is cheap to know of a node. Each search needs its own, since novelty has a memory."""
 
-    def __init__(self, library: Library) -> None:
-        fluents = library.queries.fluents
-        self._goal: State = 0
-        for goal in library.goals:
+    def __init__(self, problem: HtnProblem) -> None:
+        fluents = problem.queries.fluents
+        self._goal: StateBits = 0
+        for goal in problem.goals:
             if isinstance(goal, Literal) and goal.positive and goal.predicate in fluents.numbers:
                 self._goal |= fluents.bit(goal.predicate, bind(goal.terms, {}))
-        self._seen: dict[object, State] = {}
+        self._seen: dict[object, StateBits] = {}
 
     def goals_left(self, node: Node) -> int:
         return (self._goal & ~node[0]).bit_count()
@@ -39,15 +39,15 @@ def distance(node: Node) -> int:
     return call.distance + (place.distance if place else 0)
 
 
-def nearest(library: Library) -> Rank:
+def nearest(problem: HtnProblem) -> Rank:
     """Greedy search, which puts off whatever makes the network grow."""
-    measures = Measures(library)
+    measures = Measures(problem)
     return lambda node: (measures.goals_left(node), distance(node))
 
 
-def novel_and_nearest(library: Library) -> Rank:
+def novel_and_nearest(problem: HtnProblem) -> Rank:
     """Best-first width search, of width 1."""
-    measures = Measures(library)
+    measures = Measures(problem)
 
     def rank(node: Node) -> tuple[int, ...]:
         goals_left = measures.goals_left(node)
@@ -56,9 +56,9 @@ def novel_and_nearest(library: Library) -> Rank:
     return rank
 
 
-def novel_and_oldest(library: Library) -> Rank:
+def novel_and_oldest(problem: HtnProblem) -> Rank:
     """Width search that is otherwise breadth-first, so that it doubts its early choices."""
-    measures, ages = Measures(library), count()
+    measures, ages = Measures(problem), count()
 
     def rank(node: Node) -> tuple[int, ...]:
         goals_left = measures.goals_left(node)

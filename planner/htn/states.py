@@ -4,9 +4,9 @@ ahead of need."""
 from collections.abc import Callable, Iterator, Sequence
 from operator import itemgetter
 
-from planner.grounding.database import Database, Objects
+from planner.grounding.datalog.database import Database, Objects
 
-State = int
+StateBits = int
 Picker = Callable[[Objects], Objects]
 
 
@@ -26,14 +26,16 @@ class Fluents:
     def __init__(self, database: Database) -> None:
         self.numbers: dict[str, dict[Objects, int]] = {name: {} for name in database.fluents}
         self._objects: list[Objects] = []
-        self._indexes: dict[str, dict[tuple[int, ...], tuple[Picker, dict[Objects, State]]]] = {}
+        self._indexes: dict[
+            str, dict[tuple[int, ...], tuple[Picker, dict[Objects, StateBits]]]
+        ] = {}
         self._meter = database.meter
-        self.initial: State = 0
+        self.initial: StateBits = 0
         for predicate in database.fluents:
             for objects in database.all_rows(predicate):
                 self.initial |= self.bit(predicate, objects)
 
-    def bit(self, predicate: str, objects: Objects) -> State:
+    def bit(self, predicate: str, objects: Objects) -> StateBits:
         numbers = self.numbers[predicate]
         if objects not in numbers:
             self._meter.spend(200)
@@ -43,7 +45,7 @@ class Fluents:
                 index[key_of(objects)] = index.get(key_of(objects), 0) | 1 << numbers[objects]
         return 1 << numbers[objects]
 
-    def index(self, predicate: str, columns: tuple[int, ...]) -> dict[Objects, State]:
+    def index(self, predicate: str, columns: tuple[int, ...]) -> dict[Objects, StateBits]:
         """By the objects in these columns. It stays up to date."""
         indexes = self._indexes.setdefault(predicate, {})
         if columns not in indexes:
@@ -53,7 +55,7 @@ class Fluents:
                 index[key_of(objects)] = index.get(key_of(objects), 0) | 1 << number
         return indexes[columns][1]
 
-    def arguments(self, atoms: State) -> Iterator[Objects]:
+    def arguments(self, atoms: StateBits) -> Iterator[Objects]:
         """Those of each atom in the set, oldest first."""
         while atoms:
             lowest = atoms & -atoms

@@ -4,58 +4,58 @@ import random
 from collections.abc import Sequence
 from itertools import chain, cycle
 
-from planner.grounding.conditions import Literal, written
+from planner.grounding.datalog.conditions import Literal, written
 from planner.grounding.grounder import Unsolvable
-from planner.htn.library import Library
 from planner.htn.look_ahead import LookAhead
-from planner.htn.points import Chains, Point
+from planner.htn.problem import HtnProblem
 from planner.htn.progression import Event, Progression
 from planner.htn.ranks import RANKS
+from planner.htn.steps import MethodStep, StepChains
 from planner.run.results import DecomposedTask, Decomposition
 
 _SLICE = 1_000_000
 _HEAD_START = 20  # slices
 
 
-def decompose(library: Library, seed: int) -> tuple[list[str], Decomposition]:
+def decompose(problem: HtnProblem, seed: int) -> tuple[list[str], Decomposition]:
     """A plan and its decomposition, or Unsolvable. A seed other than 0 shuffles the methods."""
     if seed:
         chance = random.Random(seed)
-        for recipes in library.recipes.values():
-            chance.shuffle(recipes)
-    start = Chains(library, LookAhead(library)).start
-    if start is None or (events := _search(library, start)) is None:
+        for methods in problem.methods.values():
+            chance.shuffle(methods)
+    start = StepChains(problem, LookAhead(problem)).start
+    if start is None or (events := _search(problem, start)) is None:
         from planner.htn.explanation import why_no_plan
 
-        raise Unsolvable(why_no_plan(library.problem, library.meter.budget))
-    return _tree(library, events)
+        raise Unsolvable(why_no_plan(problem.model, problem.meter.budget))
+    return _tree(problem, events)
 
 
-def _search(library: Library, start: Point) -> list[Event] | None:
+def _search(problem: HtnProblem, start: MethodStep) -> list[Event] | None:
     """Each search is complete, so the first to finish has the answer."""
-    depth_first = Progression(library, start)
-    others = [Progression(library, start, rank(library)) for rank in RANKS]
+    depth_first = Progression(problem, start)
+    others = [Progression(problem, start, rank(problem)) for rank in RANKS]
     turns = chain([depth_first] * _HEAD_START, cycle([*others, depth_first]))
     return next(search for search in turns if search.advance(_SLICE)).events
 
 
-def _tree(library: Library, events: Sequence[Event]) -> tuple[list[str], Decomposition]:
+def _tree(problem: HtnProblem, events: Sequence[Event]) -> tuple[list[str], Decomposition]:
     """The events are in preorder, and each method says how many subtasks it has."""
     plan: list[str] = []
     tree = Decomposition([], [])
     first_task_id = sum(event.method is None for event in events)
-    parents = [(tree.root, len(library.root.subtasks))]
+    parents = [(tree.root, len(problem.root.subtasks))]
     for task, arguments, method in events:
-        library.meter.spend(200)
+        problem.meter.spend(200)
         while len(parents[-1][0]) == parents[-1][1]:
             parents.pop()
-        text = written(Literal(task, arguments), {}, library.database.object_names)
+        text = written(Literal(task, arguments), {}, problem.database.object_names)
         if method is None:
             parents[-1][0].append(len(plan))
             plan.append(text)
         else:
-            node = DecomposedTask(first_task_id + len(tree.tasks), text, method.recipe.name, [])
+            node = DecomposedTask(first_task_id + len(tree.tasks), text, method.method.name, [])
             parents[-1][0].append(node.id)
-            parents.append((node.subtasks, len(method.recipe.subtasks)))
+            parents.append((node.subtasks, len(method.method.subtasks)))
             tree.tasks.append(node)
     return plan, tree

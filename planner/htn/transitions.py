@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from itertools import groupby
 
-from planner.grounding.conditions import Literal, parts_of, written
-from planner.grounding.database import Objects, bind
-from planner.grounding.schemas import Schema
+from planner.grounding.datalog.conditions import Literal, parts_of, written
+from planner.grounding.datalog.database import Objects, bind
+from planner.grounding.datalog.schemas import Schema
 from planner.htn.queries import Queries
-from planner.htn.states import Fluents, State
+from planner.htn.states import Fluents, StateBits
 from planner.model.definitions import Axiom
 
 
@@ -18,9 +18,9 @@ class _Effects:
     def __init__(self, schema: Schema, fluents: Fluents) -> None:
         self._schema = schema
         self._fluents = fluents
-        self._known: dict[Objects, tuple[State, State]] = {}
+        self._known: dict[Objects, tuple[StateBits, StateBits]] = {}
 
-    def of(self, values: Objects) -> tuple[State, State]:
+    def of(self, values: Objects) -> tuple[StateBits, StateBits]:
         if values not in self._known:
             binding, bits = dict(zip(self._schema.variables, values, strict=True)), [0, 0]
             for predicate, terms, adds in self._schema.effects:
@@ -29,7 +29,7 @@ class _Effects:
         return self._known[values]
 
 
-class _Rule:
+class _ConditionalRule:
     """A conditional effect, or the rule of a derived predicate."""
 
     def __init__(self, schema: Schema, queries: Queries) -> None:
@@ -38,7 +38,7 @@ class _Rule:
         self._bindings = queries.query([schema.condition], given, list(ranges), ranges)
         self._effects = _Effects(schema, queries.fluents)
 
-    def changes(self, state: State, arguments: Objects) -> tuple[State, State]:
+    def changes(self, state: StateBits, arguments: Objects) -> tuple[StateBits, StateBits]:
         deletes = adds = 0
         for values in self._bindings(state, arguments):
             deleted, added = self._effects.of(values)
@@ -55,11 +55,11 @@ class Axioms:
         self.predicates = {schema.effects[0].predicate for _, schema in rules}
         self._derived = [queries.fluents.index(name, ()) for name in self.predicates]
         self._strata = [
-            [_Rule(schema, queries) for _, schema in stratum]
+            [_ConditionalRule(schema, queries) for _, schema in stratum]
             for _, stratum in groupby(rules, key=lambda rule: rule[0])
         ]
 
-    def closure(self, state: State) -> State:
+    def closure(self, state: StateBits) -> StateBits:
         for atoms in self._derived:
             state &= ~atoms.get((), 0)
         for rules in self._strata:
@@ -88,12 +88,12 @@ class Primitive:
         given, rest = list(self.schema.variables), [p for p in parts if not isinstance(p, Literal)]
         self._rest = [(part, queries.test([part], given, {})) for part in rest]
         self._effects = _Effects(self.schema, queries.fluents)
-        self._rules = [_Rule(schema, queries) for schema in conditional]
+        self._rules = [_ConditionalRule(schema, queries) for schema in conditional]
         self._axioms = axioms if axioms.predicates else None
         self._values = values
         self._names = queries.database.object_names
 
-    def apply(self, state: State, arguments: Objects) -> State | None:
+    def apply(self, state: StateBits, arguments: Objects) -> StateBits | None:
         """None if it does not apply."""
         if (self._rest or self.schema.cost_terms) and self.obstacle(state, arguments):
             return None
@@ -104,7 +104,7 @@ class Primitive:
         state = state & ~deletes | adds
         return self._axioms.closure(state) if self._axioms else state
 
-    def obstacle(self, state: State, arguments: Objects) -> str:
+    def obstacle(self, state: StateBits, arguments: Objects) -> str:
         """What it lacks beside its literals, if anything."""
         binding = dict(zip(self.schema.variables, arguments, strict=True))
         for part, holds in self._rest:

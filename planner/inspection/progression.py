@@ -7,10 +7,10 @@ from planner.inspection.simulation import Simulation
 from planner.model.definitions import Problem
 from planner.model.formulas import Atom
 from planner.model.source import Source
-from planner.parsing.plan_reader import read_plan
+from planner.parsing.plans.reader import read_plan
 from planner.run.budget import Budget
 from planner.validation.checker import Checker
-from planner.validation.facts import Fact, as_pddl
+from planner.validation.semantics.facts import Fact, as_pddl
 
 
 class Inapplicable(Exception):

@@ -5,12 +5,12 @@ from fractions import Fraction
 from typing import TypedDict
 
 from planner.grounding.grounder import Unsolvable, ground
-from planner.grounding.relaxation import Relaxation
-from planner.heuristics.hff import HFF
-from planner.heuristics.relaxed_costs import RelaxedCosts, Rule
+from planner.grounding.propositional.task import PropositionalTask
+from planner.heuristics.relaxation.hff import HFF
+from planner.heuristics.relaxation.relaxed_costs import RelaxedCosts, RelaxedRule
 from planner.model.formulas import parenthesised
 from planner.run.results import Cost, exact_cost
-from planner.search.toolkit import Toolkit
+from planner.search.context import SearchContext
 
 
 class Layer(TypedDict):
@@ -33,19 +33,19 @@ class RelaxedPlan(TypedDict):
     hff: Cost | None
 
 
-def relaxed_plan(relaxation: Relaxation, start: list[str]) -> RelaxedPlan:
+def relaxed_plan(propositional: PropositionalTask, start: list[str]) -> RelaxedPlan:
     """`start` are the atoms of the start state. The layers go on until nothing new appears."""
-    graph = _Graph(relaxation)
+    graph = _Graph(propositional)
     layers = graph.layers()
     layers[0]["atoms"] = sorted({*start, *layers[0]["atoms"]})
     by_max, by_sum = graph.goal_costs(_highest), graph.goal_costs(sum)
     goals = [GoalCost(goal=goal, hmax=by_max[goal], hadd=by_sum[goal]) for goal in by_max]
     try:
-        task = ground(relaxation, prune=False, refute=False)
+        task = ground(propositional, prune=False, refute=False)
     except Unsolvable:
         return RelaxedPlan(layers=layers, goals=goals, plan=None, hff=None)
-    heuristic = HFF(task, relaxation.database.meter)
-    heuristic.evaluate(Toolkit(task, heuristic.meter).initial_state())
+    heuristic = HFF(task, propositional.database.meter)
+    heuristic.evaluate(SearchContext(task, heuristic.meter).initial_state())
     actions = [action for action in range(task.actions) if heuristic.in_plan[action]]
     chosen = set(map(task.action_name, actions))
     value = sum(task.cost.items[action] for action in actions)
@@ -60,39 +60,44 @@ def _highest(costs: list[int]) -> int:
 class _Graph:
     """A rule for each action, conditional effect and axiom. Axioms are free, and take no layer."""
 
-    def __init__(self, relaxation: Relaxation) -> None:
-        self._relaxation = relaxation
-        self._meter = relaxation.database.meter
-        atoms, operators = relaxation.atoms, relaxation.operators
+    def __init__(self, propositional: PropositionalTask) -> None:
+        self._propositional = propositional
+        self._meter = propositional.database.meter
+        atoms, operators = propositional.atoms, propositional.operators
         self._start = [
             2 * atom + 1 - is_true for atom, is_true in enumerate(atoms.initial.tolist())
         ]
-        self._rules: dict[int, Rule] = {}
+        self._rules: dict[int, RelaxedRule] = {}
         for operator, owner in enumerate(operators.owner.tolist()):
             self._meter.spend(1000)
-            if relaxation.pruning.fires[operator]:
-                needs = {*operators.condition.row(operator)}
-                needs.update(operators.condition.row(owner) if owner >= 0 else ())
-                effects = operators.effect.row(operator)
-                gives = [each for each in effects if not (each & 1 and each - 1 in effects)]
-                self._rules[operator] = Rule(
-                    needs, gives, operators.cost.items[owner] if owner >= 0 else 0
+            if propositional.pruning.fires[operator]:
+                preconditions = {*operators.condition.row(operator)}
+                preconditions.update(operators.condition.row(owner) if owner >= 0 else ())
+                written = operators.effect.row(operator)
+                effects = [each for each in written if not (each & 1 and each - 1 in written)]
+                self._rules[operator] = RelaxedRule(
+                    preconditions, effects, operators.cost.items[owner] if owner >= 0 else 0
                 )
 
     def layers(self) -> list[Layer]:
-        relaxation, owner = self._relaxation, self._relaxation.operators.owner.tolist()
+        propositional, owner = self._propositional, self._propositional.operators.owner.tolist()
         steps = [rule._replace(cost=int(owner[each] >= 0)) for each, rule in self._rules.items()]
         level = RelaxedCosts(steps, self._meter).starting_from(self._start, _highest)
-        needed = {literal for rule in steps for literal in rule.needs}
-        needed.update(relaxation.goal or ())
+        needed = {literal for rule in steps for literal in rule.preconditions}
+        needed.update(propositional.goal or ())
         layers = [Layer(atoms=[], actions=[]) for _ in range(max(level.values(), default=0) + 1)]
         for literal, depth in level.items():
-            if (not literal & 1 or literal in needed) and (name := relaxation.atoms.name(literal)):
+            if (not literal & 1 or literal in needed) and (
+                name := propositional.atoms.name(literal)
+            ):
                 layers[depth]["atoms"].append(name)
         first_layer: dict[str, int] = {}
         for operator, rule in self._rules.items():
             if owner[operator] == operator:
-                name, depth = self._action_name(operator), _highest([level[n] for n in rule.needs])
+                name, depth = (
+                    self._action_name(operator),
+                    _highest([level[n] for n in rule.preconditions]),
+                )
                 first_layer[name] = min(depth, first_layer.get(name, depth))
         for name, depth in first_layer.items():
             layers[depth]["actions"].append(name)
@@ -105,16 +110,16 @@ class _Graph:
         rules = RelaxedCosts(list(self._rules.values()), self._meter)
         cost = rules.starting_from(self._start, combine)
         return {
-            self._relaxation.show(part, {}): self.unscaled(combine([cost[n] for n in literals]))
+            self._propositional.show(part, {}): self.unscaled(combine([cost[n] for n in literals]))
             if literals is not None and all(each in cost for each in literals)
             else None
-            for part, literals in self._relaxation.goals()
+            for part, literals in self._propositional.goals()
         }
 
     def unscaled(self, cost: int) -> Cost:
-        return exact_cost(Fraction(cost, self._relaxation.cost_scale))
+        return exact_cost(Fraction(cost, self._propositional.cost_scale))
 
     def _action_name(self, operator: int) -> str:
-        names = self._relaxation.database.object_names
-        objects = [names[each] for each in self._relaxation.binding_of(operator).values()]
-        return parenthesised(self._relaxation.schema_of(operator).action_name, *objects)
+        names = self._propositional.database.object_names
+        objects = [names[each] for each in self._propositional.binding_of(operator).values()]
+        return parenthesised(self._propositional.schema_of(operator).action_name, *objects)

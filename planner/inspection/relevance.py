@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from planner.inspection.simulation import Instance, Simulation
+from planner.inspection.simulation import ActionInstance, Simulation
 from planner.model.definitions import Action
 from planner.model.formulas import EQUALS, Add, Atom, Delete, Formula, Not, conjuncts, is_variable
 from planner.model.source import Place
 from planner.run.diagnostics import InputError
-from planner.validation.facts import Fact, as_pddl, pattern_of
-from planner.validation.unmet import substitute
+from planner.validation.semantics.facts import Fact, as_pddl, as_tuple
+from planner.validation.semantics.unmet import substitute
 
-Literal = tuple[Fact, bool]
+SignedFact = tuple[Fact, bool]
 
 
 def relevant(simulation: Simulation) -> Iterator[tuple[str, list[str]]]:
@@ -20,32 +20,32 @@ def relevant(simulation: Simulation) -> Iterator[tuple[str, list[str]]]:
     for action in simulation.problem.domain.actions.values():
         for instance in _giving_some(simulation, action, goal):
             precondition, (deletes, adds) = simulation.action(instance)[1:3]
-            gives = dict.fromkeys(deletes, False) | dict.fromkeys(adds, True)
-            needs = conjuncts(substitute(action.precondition, precondition.binding))
-            if all(gives.get(fact, truth) == truth for fact, truth in goal) and not any(
-                _equality(part) is False for part in needs
+            effects = dict.fromkeys(deletes, False) | dict.fromkeys(adds, True)
+            preconditions = conjuncts(substitute(action.precondition, precondition.binding))
+            if all(effects.get(fact, truth) == truth for fact, truth in goal) and not any(
+                _equality(part) is False for part in preconditions
             ):
-                left = [part for (fact, _), part in goal.items() if fact not in gives]
-                kept = [str(part) for part in [*needs, *left] if _equality(part) is None]
+                left = [part for (fact, _), part in goal.items() if fact not in effects]
+                kept = [str(part) for part in [*preconditions, *left] if _equality(part) is None]
                 yield as_pddl(instance), list(dict.fromkeys(kept))
 
 
-def _goal(simulation: Simulation) -> dict[Literal, Formula]:
+def _goal(simulation: Simulation) -> dict[SignedFact, Formula]:
     goal = {}
     for part in conjuncts(simulation.problem.goal):
         literal = _literal(part)
         if literal is None:
             raise _refusal(part.place, "a goal that is more than a conjunction of literals")
-        if literal[0][0] in simulation.world.rules.depends_on:
+        if literal[0][0] in simulation.prepared.rules.depends_on:
             raise _refusal(part.place, "derived predicates in the goal")
         goal[literal] = part
     return goal
 
 
 def _giving_some(
-    simulation: Simulation, action: Action, goal: dict[Literal, Formula]
-) -> Iterator[Instance]:
-    seen: set[Instance] = set()
+    simulation: Simulation, action: Action, goal: dict[SignedFact, Formula]
+) -> Iterator[ActionInstance]:
+    seen: set[ActionInstance] = set()
     for effect in action.effects:
         if not isinstance(effect, Add | Delete):
             raise _refusal(effect.place, "conditional or universal effects")
@@ -68,12 +68,12 @@ def _matched(atom: Atom, fact: Fact) -> dict[str, str] | None:
     return binding
 
 
-def _literal(formula: Formula) -> Literal | None:
+def _literal(formula: Formula) -> SignedFact | None:
     match formula:
         case Atom():
-            return pattern_of(formula), True
+            return as_tuple(formula), True
         case Not(body=Atom() as atom):
-            return pattern_of(atom), False
+            return as_tuple(atom), False
     return None
 
 

@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from planner.grounding.grounder import ground
-from planner.grounding.relaxation import Relaxation
-from planner.inspection.simulation import Instance, Simulation
+from planner.grounding.propositional.task import PropositionalTask
+from planner.inspection.simulation import ActionInstance, Simulation
 from planner.model.definitions import Problem
 from planner.model.formulas import And
 from planner.run.diagnostics import InputError
 from planner.run.meter import Meter
-from planner.search.breadth_first import BreadthFirst
-from planner.search.toolkit import Toolkit
-from planner.search.turns import SLICE
-from planner.validation.facts import as_pddl
+from planner.search.context import SearchContext
+from planner.search.engines.breadth_first import BreadthFirst
+from planner.search.streams import SLICE
+from planner.validation.semantics.facts import as_pddl
 
 MOST_DRAWN_STATES = 10_000
 _MARKED = ", color=red, fontcolor=red, penwidth=2"
@@ -21,8 +21,8 @@ _MARKED = ", color=red, fontcolor=red, penwidth=2"
 
 def count_states(problem: Problem, meter: Meter) -> int:
     aimless = replace(problem, goal=And(problem.place, ()))
-    task = ground(Relaxation(aimless, meter), prune=False)
-    search = BreadthFirst(Toolkit(task, meter), seeks_goal=False)
+    task = ground(PropositionalTask(aimless, meter), prune=False)
+    search = BreadthFirst(SearchContext(task, meter), seeks_goal=False)
     while not search.advance(SLICE):
         pass
     return search.states.count()
@@ -35,13 +35,13 @@ class StateGraph:
         start = simulation.start()
         self._static = sorted(start.static.facts)
         self.states = [frozenset(start.fluent.facts)]
-        self.edges: list[tuple[int, Instance, int]] = []
+        self.edges: list[tuple[int, ActionInstance, int]] = []
         self._goals: list[int] = []
         self._first_edge_to = [-1]
         number = {self.states[0]: 0}
         for source, facts in enumerate(self.states):
             state = simulation.state(facts)
-            if simulation.world.goal.holds(state):
+            if simulation.prepared.goal.holds(state):
                 self._goals.append(source)
             for instance in simulation.applicable(state):
                 after = simulation.successor(state, instance)

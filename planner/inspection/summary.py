@@ -5,14 +5,14 @@ from fractions import Fraction
 from math import prod
 from typing import TypedDict
 
+from planner.grounding.finite_domain.mutexes import mutex_groups
 from planner.grounding.grounder import Unsolvable, ground
-from planner.grounding.mutexes import mutex_groups
-from planner.grounding.relaxation import Relaxation
+from planner.grounding.propositional.task import PropositionalTask
 from planner.heuristics.registry import HEURISTICS
 from planner.inspection.simulation import Simulation
 from planner.model.definitions import Action, Signature
 from planner.run.results import Cost, exact_cost
-from planner.search.toolkit import Toolkit
+from planner.search.context import SearchContext
 from planner.task.constants import DEAD_END, MAX_ESTIMATE
 
 
@@ -30,9 +30,9 @@ class Summary(TypedDict):
     highest_estimate: Cost  # a heuristic that gives this may mean more
 
 
-def summary(simulation: Simulation, relaxation: Relaxation) -> Summary:
-    domain, objects = simulation.problem.domain, simulation.world.objects
-    atoms, operators, pruning = relaxation.atoms, relaxation.operators, relaxation.pruning
+def summary(simulation: Simulation, propositional: PropositionalTask) -> Summary:
+    domain, objects = simulation.problem.domain, simulation.prepared.objects
+    atoms, operators, pruning = propositional.atoms, propositional.operators, propositional.pruning
 
     def instances(schemas: Iterable[Signature | Action]) -> int:
         return sum(prod(len(objects.of_type(p.types)) for p in each.parameters) for each in schemas)
@@ -45,7 +45,7 @@ def summary(simulation: Simulation, relaxation: Relaxation) -> Summary:
         if owner == operator and pruning.fires[operator]
     }
     pruning.regress(range(2 * atoms.count))
-    groups = mutex_groups(atoms, operators, pruning, relaxation.database.meter)
+    groups = mutex_groups(atoms, operators, pruning, propositional.database.meter)
     return Summary(
         atoms=instances(domain.predicates.values()),
         actions=instances(domain.actions.values()),
@@ -53,19 +53,19 @@ def summary(simulation: Simulation, relaxation: Relaxation) -> Summary:
         reachable_actions=len(actions),
         static_atoms=static,
         mutex_groups=sorted(sorted(atoms.name(2 * atom) for atom in group) for group in groups),
-        heuristics=_estimates(relaxation),
-        highest_estimate=exact_cost(Fraction(MAX_ESTIMATE, relaxation.cost_scale)),
+        heuristics=_estimates(propositional),
+        highest_estimate=exact_cost(Fraction(MAX_ESTIMATE, propositional.cost_scale)),
     )
 
 
-def _estimates(relaxation: Relaxation) -> dict[str, Cost | None]:
+def _estimates(propositional: PropositionalTask) -> dict[str, Cost | None]:
     """None stands for a dead end, and for every value if a goal is out of reach."""
     try:
-        task = ground(relaxation, prune=False, refute=False)
+        task = ground(propositional, prune=False, refute=False)
     except Unsolvable:
         return dict.fromkeys(HEURISTICS)
-    meter = relaxation.database.meter
-    start = Toolkit(task, meter).initial_state()
+    meter = propositional.database.meter
+    start = SearchContext(task, meter).initial_state()
     values = {name: entry.create(task, meter).evaluate(start) for name, entry in HEURISTICS.items()}
     return {
         name: None if h == DEAD_END else exact_cost(Fraction(h, task.cost_scale))

@@ -6,12 +6,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from planner.model.source import Place
-from planner.parsing.automaton import Automaton
-from planner.parsing.cleaning import Code
-from planner.parsing.grammar import grammar_of
 from planner.parsing.report import Report
-from planner.parsing.sections import KEYWORDS
-from planner.parsing.syntax import Builder, Definition, Mismatch, Span, Token
+from planner.parsing.semantics.sections import KEYWORDS
+from planner.parsing.syntax.automaton import Automaton
+from planner.parsing.syntax.cleaning import Code
+from planner.parsing.syntax.grammar import grammar_of
+from planner.parsing.syntax.tree import Builder, Definition, Mismatch, SectionText, Token
 from planner.run.budget import Budget
 
 _SECTION = re.compile(r"\(\s*+(:[\w-]++)")
@@ -34,23 +34,23 @@ def parse(code: Code, report: Report, budget: Budget) -> Parsed:
     parser = _Parser(code, report, budget)
     broken: set[str] = set()
     can_be_checked = True
-    for span in _spans(code, budget):
-        mismatch = parser.feed(span)
-        if mismatch is None and span.surplus == 0:
+    for section in _sections(code, budget):
+        mismatch = parser.feed(section)
+        if mismatch is None and section.surplus == 0:
             continue
-        from planner.parsing.syntax_errors import explain
+        from planner.parsing.errors.explanation import explain
 
-        explain(code, span, mismatch, report, budget)
-        if not span.keyword:
+        explain(code, section, mismatch, report, budget)
+        if not section.keyword:
             return Parsed(None)
-        parser.drop(span)
-        broken.add(span.keyword)
-        can_be_checked &= span.keyword in _DECLARES_NOTHING and span.surplus == 0
-        can_be_checked &= not (span.keyword == ":action" and parser.is_hierarchical)
+        parser.drop(section)
+        broken.add(section.keyword)
+        can_be_checked &= section.keyword in _DECLARES_NOTHING and section.surplus == 0
+        can_be_checked &= not (section.keyword == ":action" and parser.is_hierarchical)
     return Parsed(parser.finish() if can_be_checked else None, frozenset(broken))
 
 
-def _spans(code: Code, budget: Budget) -> Iterator[Span]:
+def _sections(code: Code, budget: Budget) -> Iterator[SectionText]:
     """Cuts the code at each section. A known keyword starts one even if parentheses disagree."""
     text = code.text
     keyword, start, counted, surplus = "", code.start, code.start, -1
@@ -61,10 +61,10 @@ def _spans(code: Code, budget: Budget) -> Iterator[Span]:
         surplus += text.count("(", counted, end) - text.count(")", counted, end)
         counted = end
         if surplus == 0 or match[1] in KEYWORDS:
-            yield Span(keyword, start, end, surplus)
+            yield SectionText(keyword, start, end, surplus)
             keyword, start, surplus = match[1], end, 0
     surplus += text.count("(", counted, code.end) - text.count(")", counted, code.end)
-    yield Span(keyword, start, code.end, surplus + 1)
+    yield SectionText(keyword, start, code.end, surplus + 1)
 
 
 class _Parser:
@@ -73,7 +73,7 @@ class _Parser:
     def __init__(self, code: Code, report: Report, budget: Budget) -> None:
         self.is_hierarchical = bool(_HIERARCHICAL.search(code.text, code.start, code.end))
         if self.is_hierarchical:
-            from planner.parsing.hierarchy_syntax import HierarchyBuilder
+            from planner.parsing.syntax.hierarchy import HierarchyBuilder
 
             self._grammar = grammar_of("pddl", "hddl")
             self._automaton = Automaton(self._grammar, HierarchyBuilder())
@@ -85,21 +85,23 @@ class _Parser:
         self._budget = budget
         self._height = 0
 
-    def feed(self, span: Span) -> Mismatch | None:
+    def feed(self, section: SectionText) -> Mismatch | None:
         automaton = self._automaton
-        for number, token in enumerate(self._tokens(span)):
+        for number, token in enumerate(self._tokens(section)):
             if not automaton.feed(token):
                 return Mismatch(token.place.offset, self._spelt(automaton.expected()))
             if number == 0:
                 self._height = len(automaton.values) - 1
         return None
 
-    def drop(self, span: Span) -> None:
+    def drop(self, section: SectionText) -> None:
         """Takes the section just fed off the stacks."""
         del self._automaton.values[self._height :]
         del self._automaton.states[self._height + 1 :]
-        if span.end == self._code.end:
-            self._automaton.feed(Token(self._grammar.keywords[")"], ")", self._code.at(span.end)))
+        if section.end == self._code.end:
+            self._automaton.feed(
+                Token(self._grammar.keywords[")"], ")", self._code.at(section.end))
+            )
 
     def finish(self) -> Definition:
         accepted = self._automaton.feed(Token("$END", "", self._code.at(self._code.end)))
@@ -111,11 +113,11 @@ class _Parser:
         spelling = {terminal: word for word, terminal in self._grammar.keywords.items()}
         return frozenset(spelling.get(terminal, terminal) for terminal in terminals)
 
-    def _tokens(self, span: Span) -> Iterator[Token]:
+    def _tokens(self, section: SectionText) -> Iterator[Token]:
         source, text = self._code.source, self._code.text
         phrases, keywords = self._grammar.phrases.items(), self._grammar.keywords
         table, stack = self._grammar.states, self._automaton.states
-        position, end = span.start, span.end
+        position, end = section.start, section.end
         while True:
             self._budget.poll()
             accepted = table[stack[-1]]

@@ -9,15 +9,15 @@ from pathlib import Path
 
 from planner.model.definitions import Domain, Problem
 from planner.model.source import Place, Source
-from planner.parsing.cleaning import clean
-from planner.parsing.domain import DomainBuilder
 from planner.parsing.parser import Parsed, parse
-from planner.parsing.problem import ProblemBuilder
 from planner.parsing.report import Report
-from planner.parsing.requirements import check_requirements
-from planner.parsing.sections import check_sections
+from planner.parsing.semantics.domain import DomainBuilder
+from planner.parsing.semantics.problem import ProblemBuilder
+from planner.parsing.semantics.requirements import check_requirements
+from planner.parsing.semantics.sections import check_sections
+from planner.parsing.semantics.vocabulary import Vocabulary
+from planner.parsing.syntax.cleaning import clean
 from planner.parsing.text import read_source
-from planner.parsing.vocabulary import Vocabulary
 from planner.run.budget import Budget
 from planner.run.diagnostics import Diagnostic, InputError
 
@@ -61,7 +61,7 @@ def _read(
         problem = ProblemBuilder(vocabulary, domain).build(problem_syntax, broken)
         flags += problem_syntax.items(":requirements")
     if is_hierarchical:
-        from planner.parsing.hierarchy import HierarchyReader
+        from planner.parsing.semantics.hierarchy import HierarchyReader
 
         reader = HierarchyReader(vocabulary, domain_syntax, domain.actions)
         domain = replace(domain, hierarchy=reader.hierarchy())

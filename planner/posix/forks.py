@@ -12,8 +12,7 @@ import psutil
 from planner.run.budget import LimitReached
 from planner.run.meter import Meter
 
-Finding = TypeVar("Finding")
-Stream = Iterator[Finding | None]
+Item = TypeVar("Item")
 
 _SECONDS_BETWEEN_POLLS = 0.02
 # The changes in these add up. Only one process ever raises the lower bound.
@@ -21,8 +20,8 @@ _COUNTERS = ("work", "expanded", "evaluated", "generated", "lower_bound")
 
 
 def in_processes(
-    streams: Sequence[Callable[[], Stream[Finding]]], meter: Meter
-) -> Generator[Finding, None, None]:
+    streams: Sequence[Callable[[], Iterator[Item | None]]], meter: Meter
+) -> Generator[Item, None, None]:
     """The findings of all the streams. Closing the generator ends the processes.
 
     This process only watches. It adds up the children's counters, and holds what they allocate
@@ -68,7 +67,7 @@ def _growth(child: psutil.Process, inherited: int) -> int:
         return 0
 
 
-def _receive(pipe: "Connection[None, Finding | BaseException]") -> Finding:
+def _receive(pipe: "Connection[None, Item | BaseException]") -> Item:
     try:
         message = pipe.recv()
     except EOFError:
@@ -79,10 +78,10 @@ def _receive(pipe: "Connection[None, Finding | BaseException]") -> Finding:
 
 
 def _work(
-    stream: Callable[[], Stream[Finding]],
+    stream: Callable[[], Iterator[Item | None]],
     meter: Meter,
     shared: list[int],
-    pipe: "Connection[Finding | BaseException, None]",
+    pipe: "Connection[Item | BaseException, None]",
     parent: int,
 ) -> None:
     """Runs until it is killed, or finds that its parent was."""
@@ -97,10 +96,10 @@ def _work(
 
     meter.budget.on_poll, meter.budget.cancel = report, None
     try:
-        for finding in stream():
-            if finding is not None:
+        for item in stream():
+            if item is not None:
                 report()
-                pipe.send(finding)
+                pipe.send(item)
     except (Exception, LimitReached) as error:
         report()
         pipe.send(error)

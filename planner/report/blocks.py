@@ -9,7 +9,7 @@ from planner.model.definitions import Problem
 from planner.model.formulas import Atom
 from planner.report.replay import Replay
 from planner.report.roles import Roles, roles_in
-from planner.validation.facts import Fact, pattern_of
+from planner.validation.semantics.facts import Fact, as_tuple
 
 HELD = -1  # a place is a block's number, this, or -2 - n for spot n on the table
 
@@ -28,7 +28,7 @@ def scene(problem: Problem, replay: Replay) -> Scene | None:
     """None unless it is a blocks world, and every state is one of towers."""
     if (roles := roles_in(problem.domain)) is None:
         return None
-    wanted = [pattern_of(goal) for goal in replay.goals if isinstance(goal, Atom)]
+    wanted = [as_tuple(goal) for goal in replay.goals if isinstance(goal, Atom)]
     facts = [*replay.start, *(fact for frame in replay.frames for fact in frame.added), *wanted]
     names = _blocks(problem, roles, facts, replay.start)
     layout, goal = _Layout(roles, names), _Layout(roles, names)

@@ -13,7 +13,7 @@ from planner.report.blocks import scene
 from planner.report.replay import Replay
 from planner.run.diagnostics import clipped, printable
 from planner.run.results import ValidationResult
-from planner.validation.facts import Fact, as_pddl
+from planner.validation.semantics.facts import Fact, as_pddl
 
 _ASSETS = Path(__file__).with_name("assets")
 

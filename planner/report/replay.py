@@ -8,13 +8,13 @@ from planner.model.definitions import Problem
 from planner.model.formulas import EQUALS, Atom, Formula, Not, conjuncts
 from planner.model.plan import Step
 from planner.run.budget import Budget
-from planner.validation.facts import Fact, pattern_of
-from planner.validation.operators import GroundAction
-from planner.validation.unmet import Unmet, compile_test, substitute, unmet_parts
-from planner.validation.world import World
+from planner.validation.semantics.facts import Fact, as_tuple
+from planner.validation.semantics.operators import GroundAction
+from planner.validation.semantics.prepared import PreparedProblem
+from planner.validation.semantics.unmet import Unmet, compile_test, substitute, unmet_parts
 
 
-class Need(NamedTuple):
+class PreconditionPart(NamedTuple):
     """A part of a precondition. If it holds, `suppliers` are the steps that made it so, with 0 for
     the start. A part that no one atom accounts for may have none."""
 
@@ -26,7 +26,7 @@ class Need(NamedTuple):
 class Frame(NamedTuple):
     """One step. `flipped` are the positions of the goals whose truth it changes."""
 
-    needs: list[Need]
+    needs: list[PreconditionPart]
     removed: list[Fact]
     added: list[Fact]
     flipped: list[int]
@@ -36,14 +36,14 @@ class Replay:
     """`frames` are the steps that apply, and `blocked` the needs of the one after them, if any."""
 
     def __init__(self, problem: Problem, steps: Iterable[Step], failed_step: int | None) -> None:
-        self._world = World(problem)
-        self._state = state = self._world.start(Budget().poll)
+        self._prepared = PreparedProblem(problem)
+        self._state = state = self._prepared.start(Budget().poll)
         self._derived = state.derived_facts()
         self._derived_by: dict[Fact, int] = {}
         self.static = list(state.static.facts)
         self.start = [*state.fluent.facts, *sorted(self._derived)]
         self.goals = conjuncts(problem.goal)
-        self._tests = [compile_test(goal, self._world.objects) for goal in self.goals]
+        self._tests = [compile_test(goal, self._prepared.objects) for goal in self.goals]
         self.met = [test(state, {}) for test in self._tests]
         self._met_now = self.met.copy()
         self._goals_of: dict[Fact | None, list[int]] = {}  # with None, those that are no literals
@@ -51,37 +51,41 @@ class Replay:
             self._goals_of.setdefault(_fact_of(goal), []).append(position)
 
         self.frames: list[Frame] = []
-        self.blocked: list[Need] = []
+        self.blocked: list[PreconditionPart] = []
         for _, together in groupby(enumerate(steps, 1), key=_moment):
-            for number, action, needs in list(self._prepared(together)):
+            for number, action, needs in list(self._with_needs(together)):
                 if action is None or number == failed_step or not all(n.holds for n in needs):
                     self.blocked = needs
                     return
                 self.frames.append(self._frame(needs, *action.changes(state), number))
 
-    def _prepared(
+    def _with_needs(
         self, together: Iterable[tuple[int, Step]]
-    ) -> Iterator[tuple[int, GroundAction | None, list[Need]]]:
+    ) -> Iterator[tuple[int, GroundAction | None, list[PreconditionPart]]]:
         """The steps of one time stamp all draw on the state before it."""
         for number, step in together:
-            action, parts = self._world.ground_action(step.action, step.arguments), []
+            action, parts = self._prepared.ground_action(step.action, step.arguments), []
             if action is not None:
                 written = action.operator.action.precondition
                 parts = conjuncts(substitute(written, action.precondition.binding))
             yield number, action, list(map(self._need, parts))
 
-    def _need(self, formula: Formula) -> Need:
+    def _need(self, formula: Formula) -> PreconditionPart:
         """What makes the negation of a formula false is what makes the formula true."""
-        reasons = unmet_parts(Not(formula.place, formula), {}, self._state, self._world.objects)
+        reasons = unmet_parts(Not(formula.place, formula), {}, self._state, self._prepared.objects)
         suppliers = {
             self._state.changed_by.get(fact) or self._derived_by.get(fact, 0)
             for fact in _facts_in(reasons)
             if fact[0] != EQUALS
         }
-        return Need(str(formula), bool(reasons), sorted(suppliers))
+        return PreconditionPart(str(formula), bool(reasons), sorted(suppliers))
 
     def _frame(
-        self, needs: list[Need], deletes: Iterable[Fact], adds: Iterable[Fact], number: int
+        self,
+        needs: list[PreconditionPart],
+        deletes: Iterable[Fact],
+        adds: Iterable[Fact],
+        number: int,
     ) -> Frame:
         changed = self._state.apply(list(deletes), list(adds), number)
         before, self._derived = self._derived, self._state.derived_facts()
@@ -107,7 +111,7 @@ def _moment(numbered: tuple[int, Step]) -> object:
 def _fact_of(formula: Formula) -> Fact | None:
     """The atom of a literal."""
     atom = formula.body if isinstance(formula, Not) else formula
-    return pattern_of(atom) if isinstance(atom, Atom) else None
+    return as_tuple(atom) if isinstance(atom, Atom) else None
 
 
 def _facts_in(reasons: Iterable[Unmet]) -> Iterator[Fact]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from planner.model.definitions import Action, Domain
 from planner.model.formulas import Add, Atom, Delete, conjuncts
-from planner.validation.facts import Fact, pattern_of
+from planner.validation.semantics.facts import Fact, as_tuple
 
 
 class Roles(NamedTuple):
@@ -24,7 +24,7 @@ class Roles(NamedTuple):
 
 
 class _Lists(NamedTuple):
-    needs: list[Fact]
+    preconditions: list[Fact]
     adds: list[Fact]
     deletes: list[Fact]
 
@@ -43,17 +43,17 @@ def roles_in(domain: Domain) -> Roles | None:
 
 def _lists(action: Action) -> _Lists:
     return _Lists(
-        [pattern_of(part) for part in conjuncts(action.precondition) if isinstance(part, Atom)],
-        [pattern_of(effect.atom) for effect in action.effects if isinstance(effect, Add)],
-        [pattern_of(effect.atom) for effect in action.effects if isinstance(effect, Delete)],
+        [as_tuple(part) for part in conjuncts(action.precondition) if isinstance(part, Atom)],
+        [as_tuple(effect.atom) for effect in action.effects if isinstance(effect, Add)],
+        [as_tuple(effect.atom) for effect in action.effects if isinstance(effect, Delete)],
     )
 
 
 def _liftings(actions: list[_Lists]) -> Iterator[tuple[str, int, str]]:
-    for needs, adds, deletes in actions:
+    for preconditions, adds, deletes in actions:
         for on, upper, added in product(deletes, (0, 1), adds):
             is_cleared = len(on) == 3 and added[1:] == (on[2 - upper],)
-            if is_cleared and (added[0], on[1 + upper]) in needs:
+            if is_cleared and (added[0], on[1 + upper]) in preconditions:
                 yield on[0], upper, added[0]
 
 

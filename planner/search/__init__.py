@@ -1,1 +1,1 @@
-"""The search engines, one file each."""
+"""The search algorithms, and what they share."""

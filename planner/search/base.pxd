@@ -1,5 +1,5 @@
 from planner.run.meter cimport Meter
-from planner.task.arrays cimport IntList
+from planner.containers.arrays cimport IntList
 from planner.task.registry cimport StateRegistry
 from planner.task.successors cimport SuccessorGenerator
 from planner.task.task cimport State, Task

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from planner.search.toolkit import Toolkit
-from planner.task.arrays import IntList
+from planner.containers.arrays import IntList
+from planner.search.context import SearchContext
 from planner.task.registry import StateRegistry
 from planner.task.task import State
 
@@ -15,16 +15,16 @@ class Search:
     has proved that there is none.
     """
 
-    def __init__(self, tools: Toolkit) -> None:
-        self.task = task = tools.task
-        self.meter = meter = tools.meter
+    def __init__(self, context: SearchContext) -> None:
+        self.task = task = context.task
+        self.meter = meter = context.meter
         self.finished = False
         self.plan: list[int] | None = None
         self.goal_node = -1
         self.seeks_goal = True
         self.on_expansion: Callable[[int], None] | None = None
         self.states = StateRegistry(task, meter)
-        self.successors = tools.successors
+        self.successors = context.successors
         self.parent = IntList([-1])
         self.action = IntList([-1])  # the one that leads from the parent
         self.state = State(task)

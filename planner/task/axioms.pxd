@@ -1,7 +1,7 @@
 cimport cython
 
 from planner.run.meter cimport Meter
-from planner.task.arrays cimport Rows, ints
+from planner.containers.arrays cimport Rows, ints
 from planner.task.task cimport State, Task
 
 @cython.final

@@ -1,7 +1,7 @@
 """Evaluation of derived variables."""
 
+from planner.containers.arrays import ints
 from planner.run.meter import Meter
-from planner.task.arrays import ints
 from planner.task.task import State, Task
 
 

@@ -1,9 +1,9 @@
 cimport cython
 
 from planner.run.meter cimport Meter
-from planner.task.arrays cimport Rows, ints
+from planner.containers.arrays cimport Rows, ints
 from planner.task.axioms cimport AxiomEvaluator
-from planner.task.tables cimport TupleTable
+from planner.containers.tables cimport TupleTable
 from planner.task.task cimport State, Task
 
 @cython.final

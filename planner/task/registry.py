@@ -1,9 +1,9 @@
 """The state registry: each distinct state is packed once, and known by its number."""
 
+from planner.containers.arrays import Rows, ints
+from planner.containers.tables import TupleTable
 from planner.run.meter import Meter
-from planner.task.arrays import Rows, ints
 from planner.task.axioms import AxiomEvaluator
-from planner.task.tables import TupleTable
 from planner.task.task import State, Task
 
 _WORD_BITS = 31  # words are never negative, compiled or interpreted

@@ -1,7 +1,7 @@
 cimport cython
 
 from planner.run.meter cimport Meter
-from planner.task.arrays cimport IntList, ints
+from planner.containers.arrays cimport IntList, ints
 from planner.task.axioms cimport AxiomEvaluator
 from planner.task.task cimport State, Task
 

@@ -1,7 +1,7 @@
 """Applying actions to an unpacked state, in place."""
 
+from planner.containers.arrays import IntList, ints
 from planner.run.meter import Meter
-from planner.task.arrays import IntList, ints
 from planner.task.axioms import AxiomEvaluator
 from planner.task.task import State, Task
 

@@ -24,16 +24,16 @@ def mutex_pair(
 
 
 class StripsAction(NamedTuple):
-    """`needs` has literals, and the two lists have atoms. An atom may be in both, and then holds
-    afterwards. `gives` has the literals that the action makes true."""
+    """`preconditions` has literals, and the two lists have atoms. An atom may be in both, and then holds
+    afterwards. `effects` has the literals that the action makes true."""
 
-    needs: tuple[int, ...]
+    preconditions: tuple[int, ...]
     adds: frozenset[int]
     deletes: frozenset[int]
-    gives: frozenset[int]
+    effects: frozenset[int]
 
     def applies_in(self, state: Set[int]) -> bool:
-        return all(holds(literal, state) for literal in self.needs)
+        return all(holds(literal, state) for literal in self.preconditions)
 
     def applied_to(self, state: frozenset[int]) -> frozenset[int]:
         return state - self.deletes | self.adds
@@ -56,7 +56,7 @@ class StripsTask:
         """For each literal, the actions that give it."""
         achievers: list[list[int]] = [[] for _ in range(2 * self.atoms)]
         for number, action in enumerate(self.actions):
-            for literal in action.gives:
+            for literal in action.effects:
                 achievers[literal].append(number)
         return achievers
 

@@ -1,8 +1,8 @@
 cimport cython
 
 from planner.run.meter cimport Meter
-from planner.task.arrays cimport IntList, Rows, grouped, ints
-from planner.task.tables cimport PrefixTree
+from planner.containers.arrays cimport IntList, Rows, grouped, ints
+from planner.containers.tables cimport PrefixTree
 from planner.task.task cimport State, Task
 
 @cython.final

@@ -1,8 +1,8 @@
 """The successor generator: which actions apply in a state."""
 
+from planner.containers.arrays import IntList, Rows, grouped, ints
+from planner.containers.tables import PrefixTree
 from planner.run.meter import Meter
-from planner.task.arrays import IntList, Rows, grouped, ints
-from planner.task.tables import PrefixTree
 from planner.task.task import State, Task
 
 

@@ -1,6 +1,6 @@
 cimport cython
 
-from planner.task.arrays cimport IntList, LongList, Rows, ints
+from planner.containers.arrays cimport IntList, LongList, Rows, ints
 
 @cython.final
 cdef class State:

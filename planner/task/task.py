@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from planner.task.arrays import IntList, LongList, Rows, ints
+from planner.containers.arrays import IntList, LongList, Rows, ints
 from planner.task.strips import StripsTask
 
 

@@ -6,18 +6,26 @@ from planner.model.definitions import Problem
 from planner.model.formulas import conjuncts
 from planner.model.plan import Plan, Step
 from planner.model.source import Source
-from planner.parsing.plan_reader import read_plan
+from planner.parsing.plans.reader import read_plan
 from planner.run.budget import Budget
 from planner.run.diagnostics import clipped
 from planner.run.results import ValidationResult, exact_cost
-from planner.validation.explanation import Explainer
-from planner.validation.facts import Fact, as_pddl
+from planner.validation.explain.advice import Advice
+from planner.validation.explain.explanation import FailureExplainer
 from planner.validation.interference import interference
-from planner.validation.operators import GroundAction
-from planner.validation.remedies import Remedies
-from planner.validation.unmet import Unmet, substitute, unmet_parts
-from planner.validation.verdict import Cause, Fault, Instance, Transition, Verdict, counted, heading
-from planner.validation.world import World, simplest
+from planner.validation.semantics.facts import Fact, as_pddl
+from planner.validation.semantics.operators import GroundAction
+from planner.validation.semantics.prepared import PreparedProblem, simplest
+from planner.validation.semantics.unmet import Unmet, substitute, unmet_parts
+from planner.validation.verdict import (
+    Cause,
+    Fault,
+    NumberedStep,
+    Transition,
+    Verdict,
+    counted,
+    heading,
+)
 
 _STEPS_BETWEEN_POLLS = 32
 
@@ -29,14 +37,14 @@ class Checker:
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
-        self._world = World(problem)
-        self._remedies = Remedies(self._world)
+        self._prepared = PreparedProblem(problem)
+        self._advice = Advice(self._prepared)
 
     def read(self, source: Source) -> Plan:
         """A plan in the format that the problem calls for, or InputError."""
-        if self._world.problem.network is None:
-            return read_plan(source, self._world.problem.domain.actions)
-        from planner.parsing.decomposition_reader import read_hierarchical_plan
+        if self._prepared.problem.network is None:
+            return read_plan(source, self._prepared.problem.domain.actions)
+        from planner.parsing.plans.decomposition import read_hierarchical_plan
 
         return read_hierarchical_plan(source)
 
@@ -53,7 +61,7 @@ class Checker:
 
     def examine(self, plan: Plan, budget: Budget, observer: Observer | None = None) -> Verdict:
         """Like `check`, with the details. The observer sees each step that is applied."""
-        run = _Run(self._world, self._remedies, plan.steps, budget, observer)
+        run = _Execution(self._prepared, self._advice, plan.steps, budget, observer)
         fault = run.execute() if plan.tree is None else run.execute_hierarchical(plan)
         if fault is not None:
             fault = fault._replace(message="\n".join(map(clipped, fault.message.split("\n"))))
@@ -77,34 +85,34 @@ class Checker:
         return Verdict(result, fault, run.state)
 
 
-class _Run:
+class _Execution:
     """One execution of one plan. Its methods return a Fault where the plan goes wrong."""
 
     def __init__(
         self,
-        world: World,
-        remedies: Remedies,
+        prepared: PreparedProblem,
+        advice: Advice,
         steps: Sequence[Step],
         budget: Budget,
         observer: Observer | None,
     ) -> None:
-        self._world = world
-        self._remedies = remedies
+        self._prepared = prepared
+        self._advice = advice
         self._steps = steps
         self._observer = observer
-        self.state = world.start(budget.poll)
-        self.cost = simplest(world.problem.initial_cost)
+        self.state = prepared.start(budget.poll)
+        self.cost = simplest(prepared.problem.initial_cost)
         self.makespan = 0
 
     def execute_hierarchical(self, plan: Plan) -> Fault | None:
-        from planner.validation.decomposition import Misfit, TreeCheck
-        from planner.validation.method_conditions import MethodConditions
+        from planner.validation.hierarchy.decomposition import DecompositionError, TreeCheck
+        from planner.validation.hierarchy.method_conditions import MethodConditions
 
-        tree = TreeCheck(self._world, self._remedies, plan, self.state.poll)
-        conditions = MethodConditions(self._world.objects)
+        tree = TreeCheck(self._prepared, self._advice, plan, self.state.poll)
+        conditions = MethodConditions(self._prepared.objects)
         try:
             tree.run()
-        except Misfit as misfit:
+        except DecompositionError as misfit:
             return Fault(Cause.DECOMPOSITION, None, str(misfit))
 
         def check_methods(done: int) -> Fault | None:
@@ -127,8 +135,10 @@ class _Run:
 
     def execute(self, between: Callable[[int], Fault | None] | None = None) -> Fault | None:
         """`between` is asked in each state, with the number of steps that led to it."""
-        steps, state, ground_action = self._steps, self.state, self._world.ground_action
-        group: list[Instance] = []  # the actions of this time stamp, which wait for the last one
+        steps, state, ground_action = self._steps, self.state, self._prepared.ground_action
+        group: list[
+            NumberedStep
+        ] = []  # the actions of this time stamp, which wait for the last one
         for number, step in enumerate(steps, 1):
             if number % _STEPS_BETWEEN_POLLS == 1:
                 state.poll()
@@ -138,7 +148,9 @@ class _Run:
             if action is None:
                 return self._malformed(number, step)
             if not action.precondition.holds(state):
-                return self._inapplicable(Instance(number, step, action), number - 1 - len(group))
+                return self._inapplicable(
+                    NumberedStep(number, step, action), number - 1 - len(group)
+                )
             if isinstance(action.cost, tuple):
                 return _missing_cost(number, step, action.cost)
             self.cost += action.cost
@@ -146,17 +158,17 @@ class _Run:
                 self._apply(number, step, action)
                 self.makespan += 1
                 continue
-            group.append(Instance(number, step, action))
+            group.append(NumberedStep(number, step, action))
             if number == len(steps) or steps[number].time != step.time:
                 if fault := self._apply_together(group):
                     return fault
                 group = []
         if between is not None and (fault := between(len(steps))):
             return fault
-        return None if self._world.goal.holds(state) else self._goal_missed()
+        return None if self._prepared.goal.holds(state) else self._goal_missed()
 
-    def _apply_together(self, group: Sequence[Instance]) -> Fault | None:
-        if len(group) > 1 and (fault := interference(group, self.state, self._world.objects)):
+    def _apply_together(self, group: Sequence[NumberedStep]) -> Fault | None:
+        if len(group) > 1 and (fault := interference(group, self.state, self._prepared.objects)):
             return fault
         # Without interference, one after the other is the same as all at once.
         for instance in group:
@@ -174,40 +186,42 @@ class _Run:
             self._observer(Transition(number, step, conjuncts(needs), removed, added))
 
     def _malformed(self, number: int, step: Step) -> Fault:
-        reason = self._remedies.for_malformed(step.action, step.arguments)
+        reason = self._advice.for_malformed(step.action, step.arguments)
         stop = "" if reason.endswith("?") else "."
         message = f"{heading(number, step)} is malformed: {reason}{stop}"
         return Fault(Cause.MALFORMED_STEP, number, message)
 
-    def _inapplicable(self, instance: Instance, applied: int) -> Fault:
+    def _inapplicable(self, instance: NumberedStep, applied: int) -> Fault:
         number, step, action = instance
         precondition, binding = action.operator.action.precondition, action.precondition.binding
-        unmet = unmet_parts(precondition, binding, self.state, self._world.objects)
+        unmet = unmet_parts(precondition, binding, self.state, self._prepared.objects)
         alongside = [other for other in self._parallel_step(applied) if other.number != number]
         lines = self._explain(unmet, applied, alongside)
         message = "\n".join([f"{heading(number, step)} cannot be applied:", *lines])
         return Fault(Cause.PRECONDITION, number, message, unmet)
 
-    def _parallel_step(self, start: int) -> Iterator[Instance]:
+    def _parallel_step(self, start: int) -> Iterator[NumberedStep]:
         """The well-formed steps from this position on that share its time stamp."""
         for number, step in enumerate(self._steps[start:], start + 1):
             if step.time is None or step.time != self._steps[start].time:
                 return
-            if action := self._world.ground_action(step.action, step.arguments):
-                yield Instance(number, step, action)
+            if action := self._prepared.ground_action(step.action, step.arguments):
+                yield NumberedStep(number, step, action)
 
     def _goal_missed(self) -> Fault:
-        unmet = unmet_parts(self._world.problem.goal, {}, self.state, self._world.objects)
+        unmet = unmet_parts(self._prepared.problem.goal, {}, self.state, self._prepared.objects)
         length = len(self._steps)
         when = f"after step {length}, the last" if length else "at the start, and the plan is empty"
         message = "\n".join([f"The goal does not hold {when}:", *self._explain(unmet, length, [])])
         return Fault(Cause.GOAL, None, message, unmet)
 
     def _explain(
-        self, unmet: Sequence[Unmet], applied: int, alongside: Sequence[Instance]
+        self, unmet: Sequence[Unmet], applied: int, alongside: Sequence[NumberedStep]
     ) -> Iterator[str]:
         done = self._steps[:applied]
-        return Explainer(self._world, self._remedies, done, self.state, alongside).lines(unmet)
+        return FailureExplainer(self._prepared, self._advice, done, self.state, alongside).lines(
+            unmet
+        )
 
 
 def _missing_cost(number: int, step: Step, term: Fact) -> Fault:

@@ -8,15 +8,17 @@ actions is executable and ends in the same state.
 
 from collections.abc import Iterator, Sequence
 
-from planner.validation.facts import Fact, as_pddl
-from planner.validation.objects import Objects
-from planner.validation.operators import Changes
-from planner.validation.state import State
-from planner.validation.unmet import unmet_parts
-from planner.validation.verdict import Cause, Fault, Instance, heading, name_step
+from planner.validation.semantics.facts import Fact, as_pddl
+from planner.validation.semantics.objects import ObjectsByType
+from planner.validation.semantics.operators import Changes
+from planner.validation.semantics.state import CheckerState
+from planner.validation.semantics.unmet import unmet_parts
+from planner.validation.verdict import Cause, Fault, NumberedStep, heading, name_step
 
 
-def interference(group: Sequence[Instance], state: State, objects: Objects) -> Fault | None:
+def interference(
+    group: Sequence[NumberedStep], state: CheckerState, objects: ObjectsByType
+) -> Fault | None:
     """The fault of the first step that does not go with those before it, if there is one."""
     changes = [each.action.changes(state, as_written=True) for each in group]
     step = _ParallelStep(group, changes, state, objects)
@@ -27,7 +29,11 @@ class _ParallelStep:
     """Actions are known here by their positions in the group."""
 
     def __init__(
-        self, group: Sequence[Instance], changes: Sequence[Changes], state: State, objects: Objects
+        self,
+        group: Sequence[NumberedStep],
+        changes: Sequence[Changes],
+        state: CheckerState,
+        objects: ObjectsByType,
     ) -> None:
         self._group = group
         self._changes = changes

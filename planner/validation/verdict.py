@@ -6,13 +6,13 @@ from typing import NamedTuple
 from planner.model.formulas import Formula
 from planner.model.plan import Step
 from planner.run.results import ValidationResult
-from planner.validation.facts import Fact
-from planner.validation.operators import GroundAction
-from planner.validation.state import State
-from planner.validation.unmet import Unmet
+from planner.validation.semantics.facts import Fact
+from planner.validation.semantics.operators import GroundAction
+from planner.validation.semantics.state import CheckerState
+from planner.validation.semantics.unmet import Unmet
 
 
-class Instance(NamedTuple):
+class NumberedStep(NamedTuple):
     """A step, counted from 1, that names an action of the domain and objects that fit it."""
 
     number: int
@@ -53,7 +53,7 @@ class Verdict(NamedTuple):
 
     result: ValidationResult
     fault: Fault | None
-    state: State
+    state: CheckerState
 
 
 def counted(number: int, noun: str) -> str:

@@ -1,0 +1,59 @@
+"""The `planner check` command."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from planner.cli.command import Command
+from planner.cli.options import INPUT_FILE
+from planner.cli.reporting import EXIT_CODES, FAILURES, Failure, show_diagnostics, show_json
+from planner.lint.classical import lint_domain, lint_problem
+from planner.lint.hierarchy import lint_hierarchy
+from planner.parsing.reader import read_domain, read_problem
+from planner.run.budget import Budget
+from planner.run.diagnostics import Diagnostic
+from planner.run.meter import Meter
+
+_EXAMPLES = """\b
+Examples:
+  planner check domain.pddl
+  planner check domain.pddl problem.pddl --json
+"""
+
+
+@click.command(cls=Command, epilog=_EXAMPLES)
+@click.argument("domain", type=INPUT_FILE)
+@click.argument("problem", type=INPUT_FILE, required=False)
+@click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
+def check(domain: str, problem: str | None, as_json: bool) -> None:
+    """Report errors, and what is legal but almost surely wrong.
+
+    With a PROBLEM it also finds empty types, actions that can never apply and goals out of reach.
+    Exits with 0 if there are only warnings, and 31 if there are errors.
+    """
+    try:
+        diagnostics = _warnings(Path(domain), Path(problem) if problem else None)
+    except FAILURES as error:
+        failure = Failure.of(error)
+        failure.show()
+        status, message, diagnostics = failure.status, failure.message, failure.diagnostics
+    else:
+        count = len(diagnostics)
+        status, message = "valid", f"No errors, {count or 'no'} warning{'' if count == 1 else 's'}."
+        show_diagnostics(diagnostics)
+        if not as_json:
+            click.echo(message)
+    if as_json:
+        show_json({"status": status, "message": message, "diagnostics": diagnostics})
+    sys.exit(EXIT_CODES[status])
+
+
+def _warnings(domain_file: Path, problem_file: Path | None) -> tuple[Diagnostic, ...]:
+    budget = Budget()
+    if problem_file is None:
+        domain, warnings = read_domain(domain_file, budget)
+        return (*warnings, *lint_domain(domain), *lint_hierarchy(domain, None))
+    problem, warnings = read_problem(domain_file, problem_file, budget)
+    lints = lint_problem(problem, Meter(budget))
+    return (*warnings, *lints, *lint_hierarchy(problem.domain, problem.network))

@@ -1,0 +1,204 @@
+"""The `plan` command."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import asdict, fields
+from functools import partial
+from inspect import signature
+from pathlib import Path
+from typing import Any
+
+import click
+
+from planner.cli.command import Command
+from planner.cli.options import (
+    INPUT_FILE,
+    MEMORY,
+    OUTPUT_FILE,
+    TIME,
+    check_output_files,
+    completing,
+)
+from planner.cli.render.progress import live_progress
+from planner.cli.reporting import (
+    EXIT_CODES,
+    FAILURES,
+    Failure,
+    Refusal,
+    interruptible,
+    show_diagnostics,
+    show_json,
+    try_to_save,
+)
+from planner.heuristics.registry import HEURISTICS
+from planner.parsing.reader import read_problem
+from planner.portfolio.options import OptionError, SearchOptions
+from planner.portfolio.registry import SEARCHES
+from planner.run.budget import Budget
+from planner.run.build import IS_COMPILED, WHY_INTERPRETED
+from planner.run.files import replace_file
+from planner.run.results import PlanResult, Statistics, digits
+from planner.run.trace import Trace
+from planner.solving.run import Run
+
+_EXAMPLES = """\b
+Examples:
+  plan domain.pddl problem.pddl
+  plan domain.pddl problem.pddl --optimal --time-limit 30s
+  plan domain.pddl problem.pddl --html plan.html
+  plan domain.pddl problem.pddl | validate domain.pddl problem.pddl -
+"""
+
+
+@click.command(cls=Command, epilog=_EXAMPLES)
+@click.argument("domain", type=INPUT_FILE)
+@click.argument("problem", type=INPUT_FILE)
+@click.option(
+    "--search",
+    default="auto",
+    metavar="NAME",
+    shell_complete=completing(SEARCHES),
+    help=f"{', '.join(SEARCHES)}.",
+)
+@click.option(
+    "--heuristic",
+    metavar="NAME",
+    shell_complete=completing(HEURISTICS),
+    help=f"{', '.join(HEURISTICS)}.",
+)
+@click.option("--optimal", is_flag=True, help="Find a cheapest plan, and prove it.")
+@click.option("--anytime", is_flag=True, help="Keep improving the plan until a limit or Ctrl-C.")
+@click.option("--parallel", is_flag=True, help="Find a parallel plan of least makespan, by SAT.")
+@click.option("--jobs", type=int, default=1, metavar="N", help="Search on N cores.")
+@click.option("--seed", type=int, default=0, metavar="N", help="Break ties in another way.")
+@click.option("--time-limit", type=TIME, help="For example 30s, 5m or 1h.")
+@click.option("--memory-limit", type=MEMORY, help="For example 500M or 8G.")
+@click.option("--plan-file", type=OUTPUT_FILE, help="Also write the plan to this file.")
+@click.option("--html", type=OUTPUT_FILE, help="Write a page that steps through the plan.")
+@click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
+@click.option("--trace", is_flag=True, help="Show the working of the search.")
+@click.option("-q", "--quiet", is_flag=True, help="Show no progress, warnings or statistics.")
+@click.option("-v", "--verbose", is_flag=True, help="Show all the statistics.")
+def plan(
+    domain: str,
+    problem: str,
+    time_limit: float | None,
+    memory_limit: int | None,
+    plan_file: Path | None,
+    html: Path | None,
+    as_json: bool,
+    trace: bool,
+    quiet: bool,
+    verbose: bool,
+    **how: Any,
+) -> None:
+    """Find a plan for the PROBLEM, in PDDL or HDDL, and print it.
+
+    Exits with 0 if there is a plan, 11 if there is none, 12 if the search gave up, 22 or 23 at
+    the memory or time limit, 31 for bad input and 34 for PDDL that is not supported.
+    """
+    budget = Budget(time_limit, memory_limit)
+    if quiet and verbose:
+        raise click.UsageError("-q and -v do not go together.")
+    check_output_files({"--plan-file": plan_file, "--html": html}, [domain, problem])
+    if trace and how["jobs"] > 1:
+        raise click.UsageError("--trace follows one job, so it does not go with --jobs.")
+    run = Run(_method(how), budget, Trace(partial(click.echo, err=True) if trace else None))
+    if not IS_COMPILED and not quiet:
+        click.echo(f"Running interpreted, and so slowly: {WHY_INTERPRETED}.", err=True)
+
+    def save_early(result: PlanResult) -> None:
+        """A failure is reported with the last plan, which is printed in any case."""
+        if plan_file:
+            with suppress(OSError):
+                replace_file(plan_file, _plan_text(result, run.has_unit_costs))
+
+    if plan_file and (plan_file.is_file() or not plan_file.exists()):
+        run.on_better_plan = save_early
+    outcome: PlanResult | Failure
+    try:
+        with interruptible(), live_progress(run, not (quiet or trace)):
+            outcome = run.solve(lambda budget: read_problem(Path(domain), Path(problem), budget))
+    except OptionError as error:
+        raise click.UsageError(f"{error}.") from None
+    except FAILURES as error:
+        outcome = Failure.of(error)
+
+    exit_code = EXIT_CODES[outcome.status]
+    text = _plan_text(outcome, run.has_unit_costs) if isinstance(outcome, PlanResult) else ""
+    if plan_file and text and not try_to_save(plan_file, text):
+        exit_code = Refusal.exit_code
+    if html and run.checked is not None:
+        from planner.report.plan_page import plan_html
+
+        if not try_to_save(html, plan_html(*run.checked, Path(problem).name)):
+            exit_code = Refusal.exit_code
+    if isinstance(outcome, Failure):
+        outcome.show()
+    elif not quiet:
+        show_diagnostics(outcome.diagnostics)
+    if trace and run.checked is not None and run.checked.plan.tree is not None:
+        from planner.cli.render.task_tree import tree_lines
+
+        Trace(partial(click.echo, err=True)).lines(tree_lines(run.checked.plan))
+    if as_json:
+        show_json(_record(outcome, run.collector.statistics()))
+    else:
+        click.echo(text, nl=False)
+    if isinstance(outcome, PlanResult) and not (quiet and text):
+        click.echo(_summary(outcome, verbose), err=True)
+    sys.exit(exit_code)
+
+
+def check_options(arguments: Sequence[str]) -> None:
+    """Raise click.UsageError unless these options of `plan` go together."""
+    given = plan.make_context("plan", [*arguments, "DOMAIN", "PROBLEM"]).params
+    _method({name: given[name] for name in signature(SearchOptions.choose).parameters})
+
+
+def _method(how: dict[str, Any]) -> SearchOptions:
+    try:
+        return SearchOptions.choose(**how)
+    except OptionError as error:
+        raise click.UsageError(f"{error}.") from None
+
+
+def _record(outcome: PlanResult | Failure, stats: Statistics) -> dict[str, object]:
+    record = {key.name: getattr(outcome, key.name, None) for key in fields(PlanResult)}
+    if tree := record["decomposition"]:
+        record["decomposition"] = {"root": tree.root, "tasks": [t._asdict() for t in tree.tasks]}
+    return record | {"optimal": bool(record["optimal"]), "stats": asdict(stats)}
+
+
+def _plan_text(result: PlanResult, has_unit_costs: bool) -> str:
+    if result.cost is None or result.decomposition is not None:
+        return result.text
+    footer = f"; cost = {digits(result.cost)} ({'unit' if has_unit_costs else 'general'} cost)"
+    makespan = "" if result.times is None else f"; makespan = {result.makespan}\n"
+    return f"{result.text}{makespan}{footer}\n"
+
+
+def _summary(result: PlanResult, verbose: bool) -> str:
+    stats = result.stats
+    if result.plan is not None:
+        steps = f"{len(result.plan):,} step{'' if len(result.plan) == 1 else 's'}"
+        verdict = f"Found {'an optimal' if result.optimal else 'a'} plan of {steps}."
+        if result.times is not None:
+            verdict = f"Found a plan of {steps} with the least makespan, {result.makespan}."
+        verdict = f"{result.message} {verdict}".lstrip()
+    else:
+        verdict = ("There is no plan. " if result.status == "unsolvable" else "") + result.message
+    if result.lower_bound is not None and not result.optimal:
+        verdict += f" No plan costs less than {digits(result.lower_bound)}."
+    if verbose or result.status not in ("solved", "unsolvable"):
+        return "\n".join([verdict, *_statistics_lines(stats)])
+    seconds = stats.parse_seconds + stats.ground_seconds + stats.search_seconds
+    gap = "\n" if "\n" in verdict else " "
+    return f"{verdict}{gap}({stats.expanded:,} expanded, {seconds:.2f} s)"
+
+
+def _statistics_lines(stats: Statistics) -> Iterator[str]:
+    for name, value in asdict(stats).items():
+        if value is not None:
+            yield f"  {name:<15}{value:>15,{'.3f' if isinstance(value, float) else ''}}"

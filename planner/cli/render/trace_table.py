@@ -1,0 +1,63 @@
+"""The state-by-state table of `validate --trace`. It is plain text, with one atom a line."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+
+from planner.model.plan import Plan
+from planner.validation.semantics.facts import as_pddl
+from planner.validation.verdict import Transition, Verdict
+
+_HEADINGS = ("step", "action", "preconditions", "removed", "added")
+_WIDEST_CELL = 60
+_LINE_WIDTH = 100
+
+Row = Sequence[Sequence[str]]  # the lines of each cell
+
+
+def trace_lines(plan: Plan, transitions: Sequence[Transition], verdict: Verdict) -> Iterator[str]:
+    rows: list[Row] = [
+        [
+            [str(transition.number)],
+            [str(transition.step)],
+            [line for formula in transition.preconditions for line in _wrapped(str(formula))],
+            [as_pddl(fact) for fact in transition.removed],
+            [as_pddl(fact) for fact in transition.added],
+        ]
+        for transition in transitions
+    ]
+    failed = verdict.result.failed_step
+    if failed is not None:
+        unmet = [f"{condition} is false" for condition in verdict.result.unsatisfied]
+        lines = [line for text in unmet for line in _wrapped(text)]
+        rows.append([[f"{failed} fails"], [str(plan.steps[failed - 1])], lines, [], []])
+    yield from _table(rows)
+    yield ""
+    yield "Final state:" if failed is None else f"State in which step {failed} fails:"
+    yield from _filled([as_pddl(fact) for fact in verdict.state.basic_facts()])
+    yield ""
+
+
+def _wrapped(text: str) -> list[str]:
+    if len(text) <= _WIDEST_CELL:
+        return [text]
+    return textwrap.wrap(
+        text, _WIDEST_CELL, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
+    )
+
+
+def _table(rows: Sequence[Row]) -> Iterator[str]:
+    lines = [line for row in rows for line in zip_longest(*row, fillvalue="")]
+    widths = [max(map(len, column)) for column in zip(_HEADINGS, *lines, strict=True)]
+    for line in (_HEADINGS, ["-" * width for width in widths], *lines):
+        yield "  ".join(map(str.ljust, line, widths)).rstrip()
+
+
+def _filled(atoms: Sequence[str]) -> Iterator[str]:
+    line = " "
+    for atom in atoms:
+        if line != " " and len(line) + len(atom) >= _LINE_WIDTH:
+            yield line
+            line = " "
+        line += f" {atom}"
+    yield line if atoms else "  every atom is false"

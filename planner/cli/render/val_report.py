@@ -1,0 +1,102 @@
+"""A verdict as text, with the phrases of VAL that existing scripts look for."""
+
+from collections.abc import Iterator, Sequence
+
+from planner.model.formulas import Not
+from planner.model.plan import Plan, Step
+from planner.run.results import Cost, digits
+from planner.validation.semantics.facts import as_pddl
+from planner.validation.semantics.unmet import Unmet
+from planner.validation.verdict import Cause, Fault, Transition, Verdict
+
+VALID = "Plan valid"
+
+_EXECUTED = "Plan executed successfully - checking goal"
+_FAILED = "Plan failed to execute"
+_PHRASES = {
+    Cause.MALFORMED_STEP: ["Bad plan description!", _FAILED],
+    Cause.PRECONDITION: [_FAILED],
+    Cause.MISSING_COST: [_FAILED],
+    Cause.INTERFERENCE: [_FAILED],
+    Cause.GOAL: [_EXECUTED, "Goal not satisfied", "Plan invalid"],
+    Cause.DECOMPOSITION: ["Plan invalid"],
+}
+
+
+def defused(text: str) -> str:
+    """Scripts search all output for VALID, so text that comes from an input must not hold it."""
+    return text.replace(VALID, VALID.lower())
+
+
+def verdict_lines(plan: Plan, verdict: Verdict, verbose: bool) -> Iterator[str]:
+    result, fault, _ = verdict
+    if fault is None:
+        assert result.cost is not None
+        yield from (_EXECUTED, VALID, f"Final value: {digits(result.cost)}")
+        if result.makespan != len(plan.steps):
+            yield f"Makespan: {result.makespan}"
+        return
+    if verbose and fault.number is not None and fault.cause is Cause.PRECONDITION:
+        yield "Plan failed because of unsatisfied precondition in:"
+        yield from (str(plan.steps[fault.number - 1]), "")
+    yield from _PHRASES[fault.cause]
+    yield fault.message
+    if verbose and fault.unmet and fault.cause is not Cause.DECOMPOSITION:
+        yield from ("", "Plan Repair Advice:", "", _complaint(plan, fault), *_advice(fault.unmet))
+
+
+def happening_lines(
+    plan: Plan, transitions: Sequence[Transition], fault: Fault | None
+) -> Iterator[str]:
+    """What changes at each time, up to the time at which a step fails."""
+    now = None
+    for transition in transitions:
+        if (time := _time(transition.number, transition.step)) != now:
+            yield from ("", f"Checking next happening (time {digits(time)})")
+            now = time
+        yield from (f"Deleting {as_pddl(fact)}" for fact in transition.removed)
+        yield from (f"Adding {as_pddl(fact)}" for fact in transition.added)
+    if fault is not None and fault.number is not None:
+        time = _time(fault.number, plan.steps[fault.number - 1])
+        yield from ("", f"Checking next happening (time {digits(time)})")
+
+
+def summary_lines(successful: Sequence[tuple[str, Cost]], failed: Sequence[str]) -> Iterator[str]:
+    if successful:
+        yield from ("", "Successful plans:")
+        for name, cost in successful:
+            yield from (f"Value: {digits(cost)}", f" {name}")
+    if failed:
+        yield from ("", "Failed plans:", *(f" {name}" for name in failed))
+
+
+def _time(position: int, step: Step) -> Cost:
+    return position if step.time is None else step.time.normalize()
+
+
+def _complaint(plan: Plan, fault: Fault) -> str:
+    if fault.number is None:
+        return "The goal is not satisfied"
+    step = plan.steps[fault.number - 1]
+    return f"{step} has an unsatisfied precondition at time {digits(_time(fault.number, step))}"
+
+
+def _advice(needed: Sequence[Unmet]) -> list[str]:
+    return _grouped("each", "and", [_advice_for(unmet) for unmet in needed])
+
+
+def _advice_for(unmet: Unmet) -> list[str]:
+    if unmet.alternatives:
+        return _grouped("one", "or", [_advice(needed) for needed in unmet.alternatives])
+    if isinstance(unmet.formula, Not):
+        return [f"(Set {unmet.formula.body} to false)"]
+    return [f"(Set {unmet.formula} to true)"]
+
+
+def _grouped(how_many: str, connective: str, items: Sequence[list[str]]) -> list[str]:
+    if len(items) == 1:
+        return items[0]
+    lines = items[0].copy()
+    for first, *rest in items[1:]:
+        lines += [f"{connective} {first}", *rest]
+    return [f"(Follow {how_many} of:", *(f"    {line}" for line in lines), ")"]

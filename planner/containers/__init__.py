@@ -1,0 +1,1 @@
+"""Arrays, tables, bit sets and queues. Nothing in here knows about planning."""

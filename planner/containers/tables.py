@@ -1,0 +1,119 @@
+"""The one hash table. It numbers atoms, bindings, states and the nodes of prefix trees."""
+
+from collections.abc import Sequence
+
+from planner.containers.arrays import IntList, Rows, ints
+from planner.run.meter import Meter
+
+_MULTIPLIER = 0x9E3779B97F4A7C15
+_LOW_64 = 0xFFFFFFFFFFFFFFFF
+
+
+class TupleTable(IntList):
+    """Numbers distinct tuples of `width` non-negative integers 0, 1, 2... as they arrive.
+
+    Tuple n is `items[n * width : (n + 1) * width]`. Write a tuple into `key`, then call `find` or
+    `intern`. The table uses linear probing. The low bits of a hash choose the slot, which holds the
+    tuple's number in those same bits and the rest of the hash above them, so that a mismatch seldom
+    has to read the tuple.
+    """
+
+    def __init__(self, width: int, meter: Meter) -> None:
+        IntList.__init__(self)
+        self.width = width
+        self.count = 0
+        self.key = ints(width, 0)
+        self._meter = meter
+        self._slots = ints(8, -1)
+        self._mask = 7
+
+    def find(self) -> int:
+        """The number of `key`, or -1."""
+        entry = self._slots[self._probe(self._hash())]
+        return -1 if entry < 0 else entry & self._mask
+
+    def intern(self) -> int:
+        """The number of `key`, which is the next unused one if the key is new."""
+        code = self._hash()
+        slot = self._probe(code)
+        if self._slots[slot] >= 0:
+            return self._slots[slot] & self._mask
+        self._slots[slot] = code & ~self._mask | self.count
+        if self.size + self.width > len(self.items):
+            self.reserve(self.size + self.width)
+        for column in range(self.width):
+            self.items[self.size + column] = self.key[column]
+        self.size += self.width
+        self.count += 1
+        if self.count * 4 > len(self._slots) * 3:
+            self._double()
+        return self.count - 1
+
+    def add(self, values: Sequence[int]) -> int:
+        for column in range(self.width):
+            self.key[column] = values[column]
+        return self.intern()
+
+    def row(self, number: int) -> tuple[int, ...]:
+        return tuple(self._store[number * self.width : (number + 1) * self.width])
+
+    def _hash(self) -> int:
+        code = _MULTIPLIER
+        for column in range(self.width):
+            code = (code ^ code >> 29 ^ self.key[column]) * _MULTIPLIER & _LOW_64
+        return code >> 33
+
+    def _probe(self, code: int) -> int:
+        """The slot that holds `key`, or the empty one where it belongs."""
+        mask = self._mask
+        slot = code & mask
+        while self._slots[slot] >= 0:
+            entry = self._slots[slot]
+            if entry ^ code <= mask and self._matches(entry & mask):
+                break
+            slot = (slot + 1) & mask
+        return slot
+
+    def _matches(self, number: int) -> bool:
+        first = number * self.width
+        for column in range(self.width):
+            if self.items[first + column] != self.key[column]:
+                return False
+        return True
+
+    def _double(self) -> None:
+        """Rebuilt from the tuples, so the old slots can go first. `key` ends as the last tuple."""
+        if self._mask == 0x7FFFFFFF:
+            raise MemoryError("more entries than 31-bit numbers can name")
+        self._mask = mask = 2 * self._mask + 1
+        self._slots = ints(0, -1)
+        if mask >> 20:
+            self._meter.budget.reserve(4 * mask)
+        self._slots = ints(mask + 1, -1)
+        for number in range(self.count):
+            for column in range(self.width):
+                self.key[column] = self.items[number * self.width + column]
+            code = self._hash()
+            slot = code & mask
+            while self._slots[slot] >= 0:
+                slot = (slot + 1) & mask
+            self._slots[slot] = code & ~mask | number
+            if number & 0xFFF == 0xFFF:
+                self._meter.spend(0xFFF * (10 + self.width))
+
+
+class PrefixTree(TupleTable):
+    """A trie of rows. The root is 0, and tuple n is the edge (parent, item) to node n + 1."""
+
+    def __init__(self, meter: Meter) -> None:
+        TupleTable.__init__(self, 2, meter)
+
+    def insert(self, rows: Rows, row: int) -> int:
+        """The node at the end of a row's path. Equal rows, and only those, share it."""
+        node = 0
+        for k in range(rows.start[row], rows.start[row + 1]):
+            self.key[0] = node
+            self.key[1] = rows.items[k]
+            node = self.intern() + 1
+        self._meter.spend(10 * rows.length(row))
+        return node

@@ -1,0 +1,1 @@
+"""Reads the actions as Datalog rules, to find the atoms and bindings that can be reached."""

@@ -1,0 +1,135 @@
+"""The relations of a problem: its types, its initial atoms, and all that is derived from them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from planner.containers.tables import TupleTable
+from planner.grounding.datalog.conditions import Literal, Term, Types
+from planner.grounding.datalog.schemas import Program
+from planner.model.definitions import Problem
+from planner.model.formulas import EQUALS
+from planner.run.meter import Meter
+
+Objects = tuple[int, ...]
+Binding = Mapping[str, int]
+
+
+def bind(terms: Sequence[Term], binding: Binding) -> Objects:
+    return tuple([binding[term] if isinstance(term, str) else term for term in terms])
+
+
+class Database:
+    """A table of object tuples for each predicate. Equality is a static predicate like any other.
+
+    A table is indexed when it is first searched, so search it only once it is complete.
+    """
+
+    def __init__(self, problem: Problem, program: Program, meter: Meter) -> None:
+        self.meter = meter
+        self.object_names = list(problem.objects)
+        self.tables = {EQUALS: TupleTable(2, meter)}
+        for name, predicate in problem.domain.predicates.items():
+            self.tables[name] = TupleTable(len(predicate.parameters), meter)
+        self.fluents = dict.fromkeys(axiom.predicate for axiom in problem.domain.axioms)
+        for schema in program.schemas:
+            self.tables[schema.name] = TupleTable(len(schema.variables), meter)
+            for effect in schema.effects:
+                if schema.origin is not None:
+                    self.fluents[effect.predicate] = None
+                elif effect.predicate not in self.tables:
+                    self.tables[effect.predicate] = TupleTable(len(effect.terms), meter)
+
+        self._of_type: dict[str, dict[int, None]] = {name: {} for name in problem.domain.types}
+        for number, declared in enumerate(problem.objects.values()):
+            meter.spend(100)
+            self.tables[EQUALS].add((number, number))
+            for name in declared.types:
+                for ancestor in problem.domain.types[name].ancestors:
+                    self._of_type[ancestor][number] = None
+        for atom in problem.init:
+            meter.spend(100)
+            self.tables[atom.predicate].add([program.objects[term] for term in atom.terms])
+        # The initial atoms are the first rows of each table.
+        self.initial_rows = {name: self.tables[name].count for name in self.fluents}
+
+        self._unions: dict[Types, dict[int, None]] = {}
+        self._rows: dict[str, dict[Objects, int]] = {}
+        self._indexes: dict[tuple[str, tuple[int, ...]], dict[Objects, list[Objects]]] = {}
+
+    def objects_of(self, types: Types) -> dict[int, None]:
+        """The objects of any of the types, as an ordered set."""
+        if types not in self._unions:
+            members = {number for name in types for number in self._of_type[name]}
+            self._unions[types] = dict.fromkeys(sorted(members))
+        return self._unions[types]
+
+    def row_of(self, predicate: str, objects: Objects) -> int | None:
+        return self.all_rows(predicate).get(objects)
+
+    def all_rows(self, predicate: str) -> dict[Objects, int]:
+        if predicate not in self._rows:
+            table = self.tables[predicate]
+            rows = {}
+            for row in range(table.count):
+                self.meter.spend(50)
+                rows[table.row(row)] = row
+            self._rows[predicate] = rows
+        return self._rows[predicate]
+
+    def matches(self, atom: Literal, binding: Binding) -> Sequence[Objects]:
+        """The rows that agree with the atom's objects and bound variables."""
+        terms = atom.terms
+        columns = tuple([i for i, t in enumerate(terms) if isinstance(t, int) or t in binding])
+        key = bind([terms[i] for i in columns], binding)
+        return self.index(atom.predicate, columns).get(key, ())
+
+    def index(self, predicate: str, columns: tuple[int, ...]) -> dict[Objects, list[Objects]]:
+        """The rows, by their objects in these columns."""
+        index = self._indexes.get((predicate, columns))
+        if index is None:
+            index = self._indexes[predicate, columns] = {}
+            for objects in self.all_rows(predicate):
+                self.meter.spend(50)
+                index.setdefault(tuple([objects[i] for i in columns]), []).append(objects)
+        return index
+
+    def extensions(
+        self, atom: Literal, binding: Binding, types: Mapping[str, Types]
+    ) -> Iterator[Binding]:
+        """Each way to bind the atom's other variables, within their types, to one of its rows."""
+        unbound = [
+            (column, term, self.objects_of(types[term]))
+            for column, term in enumerate(atom.terms)
+            if isinstance(term, str) and term not in binding
+        ]
+        for objects in self.matches(atom, binding):
+            self.meter.spend(100)
+            extended = dict(binding)
+            for column, variable, allowed in unbound:
+                value = objects[column]
+                if value not in allowed or extended.setdefault(variable, value) != value:
+                    break
+            else:
+                yield extended
+
+    def instances(
+        self, variables: Mapping[str, Types], guards: Sequence[Literal], binding: Binding
+    ) -> Iterator[Binding]:
+        """The bindings of `variables` that extend `binding`, less some in which a guard is absent.
+
+        Variables are bound from the guard with the fewest matches, or failing that by type.
+        """
+        unbound = [variable for variable in variables if variable not in binding]
+        if not unbound:
+            yield binding
+            return
+        useful = [guard for guard in guards if any(v in guard.terms for v in unbound)]
+        if useful:
+            guard = min(useful, key=lambda guard: len(self.matches(guard, binding)))
+            extensions = self.extensions(guard, binding, variables)
+        else:
+            extensions = (
+                {**binding, unbound[0]: o} for o in self.objects_of(variables[unbound[0]])
+            )
+        for extended in extensions:
+            self.meter.spend(100)
+            yield from self.instances(variables, useful, extended)

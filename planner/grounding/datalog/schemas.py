@@ -1,0 +1,173 @@
+"""Normalisation: actions, conditional effects, axioms and the goal all become schemas.
+
+A schema is read twice. As a Datalog rule, `body` derives its adds, which gives relaxed
+reachability and the bindings worth grounding. As a template, it gives an operator for each binding.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+
+from planner.grounding.datalog.conditions import (
+    Condition,
+    Junction,
+    Literal,
+    Quantified,
+    Scope,
+    Types,
+    junction,
+    parts_of,
+)
+from planner.model.definitions import Action, Axiom, FunctionTerm, Problem
+from planner.model.formulas import Add, Delete, Effect, ForEach, When
+from planner.run.budget import Budget
+
+
+@dataclass(frozen=True, eq=False)
+class Schema:
+    """`body` is a conjunction of literals that `condition` implies.
+
+    The bindings of `variables` that satisfy the relaxed body are kept in the relation `name`. The
+    schema of a conditional effect has that of its action as `parent`, and starts with its
+    variables. A schema with no `origin` only helps to relax a condition, and is never grounded.
+    """
+
+    name: str
+    variables: Mapping[str, Types]
+    body: tuple[Literal, ...]
+    condition: Condition
+    effects: tuple[Literal, ...]
+    origin: Action | Axiom | None = None
+    parent: "Schema | None" = None
+    fixed_cost: Fraction = Fraction(0)
+    cost_terms: tuple[Literal, ...] = ()  # each has a function in place of a predicate
+
+    @property
+    def action_name(self) -> str:
+        """Empty unless this is an action or one of its conditional effects."""
+        return self.origin.name if isinstance(self.origin, Action) else ""
+
+
+class Program:
+    """The schemas of a problem, with each action ahead of its conditional effects.
+
+    `guards[q]` are atoms that are all reachable in any instance of the quantifier q that matters,
+    so that grounding q can look its instances up and need not try all objects.
+    """
+
+    def __init__(self, problem: Problem, budget: Budget) -> None:
+        self.schemas: list[Schema] = []
+        self.guards: dict[Quantified, list[Literal]] = {}
+        self.objects = {name: number for number, name in enumerate(problem.objects)}
+        self._relations = 0
+        for action in problem.domain.actions.values():
+            budget.poll()
+            self._add_action(action, problem.minimises_cost)
+        for axiom in problem.domain.axioms:
+            budget.poll()
+            self._add_axiom(axiom)
+        scope = Scope(self.objects, {}, {})
+        self.goal = scope.condition(problem.goal)
+        self._relax(self.goal, scope)
+
+    def _new_relation(self) -> str:
+        self._relations += 1
+        return f"(relation {self._relations})"
+
+    def _add_action(self, action: Action, minimises_cost: bool) -> None:
+        scope, variables = Scope(self.objects, {}, {}).declare(action.parameters)
+        condition = scope.condition(action.precondition)
+        costs = action.costs if minimises_cost else (Fraction(1),)
+        schema = Schema(
+            self._new_relation(),
+            variables,
+            tuple(self._relax(condition, scope)),
+            condition,
+            _simple_effects(action.effects, scope),
+            action,
+            fixed_cost=sum((cost for cost in costs if isinstance(cost, Fraction)), Fraction(0)),
+            cost_terms=tuple(
+                Literal(cost.function, scope.terms(cost.terms))
+                for cost in costs
+                if isinstance(cost, FunctionTerm)
+            ),
+        )
+        self.schemas.append(schema)
+        applies = Literal(schema.name, tuple(variables))
+        for bound, when, effects in _nested_effects(action.effects, scope, variables, []):
+            body = (applies, *self._relax(when, scope))
+            name = self._new_relation()
+            self.schemas.append(Schema(name, bound, body, when, effects, action, schema))
+
+    def _add_axiom(self, axiom: Axiom) -> None:
+        scope, variables = Scope(self.objects, {}, {}).declare(axiom.parameters)
+        condition = scope.condition(axiom.body)
+        body = tuple(self._relax(condition, scope))
+        head = Literal(axiom.predicate, tuple(variables))
+        self.schemas.append(
+            Schema(self._new_relation(), variables, body, condition, (head,), axiom)
+        )
+
+    def _relax(self, condition: Condition, scope: Scope) -> list[Literal]:
+        """Literals that the condition implies. A disjunction becomes an atom with its own rules."""
+        if isinstance(condition, Literal):
+            return [condition]
+        if isinstance(condition, Junction):
+            parts = [self._relax(part, scope) for part in condition.parts]
+            if condition.conjunctive:
+                return [literal for part in parts for literal in part]
+            return self._any_of(parts, condition.free, scope)
+        body = self._relax(condition.body, scope)
+        if condition.conjunctive:
+            self.guards[condition] = [
+                part._replace(positive=True)
+                for part in parts_of(condition.body, conjunctive=False)
+                if isinstance(part, Literal) and not part.positive
+            ]
+            return []
+        self.guards[condition] = [literal for literal in body if literal.positive]
+        return self._any_of([body], condition.free, scope)
+
+    def _any_of(
+        self, alternatives: list[list[Literal]], free: Iterable[str], scope: Scope
+    ) -> list[Literal]:
+        """An atom derived from each alternative, over the free variables that all of them bind."""
+        bodies = [tuple(literal for literal in body if literal.positive) for body in alternatives]
+        if not bodies or not all(bodies):
+            return []
+        bound = [{v: scope.types[v] for atom in body for v in atom.free} for body in bodies]
+        shared = tuple(v for v in free if all(v in variables for variables in bound))
+        head = Literal(self._new_relation(), shared)
+        for body, variables in zip(bodies, bound, strict=True):
+            name = self._new_relation()
+            self.schemas.append(Schema(name, variables, body, junction(True, body), (head,)))
+        return [head]
+
+
+def _simple_effects(effects: Iterable[Effect], scope: Scope) -> tuple[Literal, ...]:
+    return tuple(
+        scope.literal(effect.atom, isinstance(effect, Add))
+        for effect in effects
+        if isinstance(effect, Add | Delete)
+    )
+
+
+def _nested_effects(
+    effects: Iterable[Effect],
+    scope: Scope,
+    variables: dict[str, Types],
+    conditions: list[Condition],
+) -> Iterator[tuple[dict[str, Types], Condition, tuple[Literal, ...]]]:
+    """Each `when` and `forall` that has literals, with the variables and conditions round it."""
+    for effect in effects:
+        if isinstance(effect, When):
+            inner, bound = scope, variables
+            enclosing = [*conditions, scope.condition(effect.condition)]
+        elif isinstance(effect, ForEach):
+            inner, new = scope.declare(effect.variables)
+            bound, enclosing = variables | new, conditions
+        else:
+            continue
+        if literals := _simple_effects(effect.effects, inner):
+            yield bound, junction(True, enclosing), literals
+        yield from _nested_effects(effect.effects, inner, bound, enclosing)

@@ -1,0 +1,1 @@
+"""Finds mutex groups, and encodes the operators with them as a finite-domain task."""

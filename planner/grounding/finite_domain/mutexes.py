@@ -1,0 +1,87 @@
+"""Invariant synthesis: lifted candidates as in Helmert (2009), proved on the ground actions.
+
+Proving on ground actions needs no reasoning about which parameters may be equal. A candidate that
+fails because an add has no matching delete is refined with each atom that the culprit consumes.
+"""
+
+from collections.abc import Iterator
+from itertools import combinations, islice, product
+
+from planner.grounding.finite_domain.balance import BalanceChecker
+from planner.grounding.propositional.operators import Atoms, Operators
+from planner.grounding.propositional.pruning import Pruning
+from planner.run.meter import Meter
+
+# For each predicate, the positions of the arguments that the atoms of a group share.
+Candidate = dict[int, tuple[int, ...]]
+
+_CANDIDATES_PER_SEED = 200
+_WORK_PER_CANDIDATE = 3000
+_BASE_WORK = 10_000_000
+_WORK_PER_EFFECT = 200
+
+
+def mutex_groups(
+    atoms: Atoms, operators: Operators, pruning: Pruning, meter: Meter
+) -> list[list[int]]:
+    """Sets of atoms of which at most one is true in any reachable state. The effort is capped."""
+    checker = BalanceChecker(atoms, operators, pruning, meter)
+    deadline = meter.work + _BASE_WORK + _WORK_PER_EFFECT * operators.effect.size
+    seen: set[tuple[tuple[int, tuple[int, ...]], ...]] = set()
+    groups: dict[tuple[int, ...], None] = {}
+    for seed in _seeds(atoms, checker):
+        stack, checks = [seed], 0
+        while stack and checks < _CANDIDATES_PER_SEED and meter.work < deadline:
+            candidate = _canonical(stack.pop())
+            if (key := tuple(candidate.items())) in seen:
+                continue
+            seen.add(key)
+            checks += 1
+            meter.spend(_WORK_PER_CANDIDATE + 100 * len(candidate))
+            if checker.holds(candidate):
+                groups.update(dict.fromkeys(map(tuple, checker.groups())))
+            elif checker.threat >= 0:
+                stack += _refinements(candidate, atoms, checker)
+    return [list(group) for group in groups]
+
+
+def _seeds(atoms: Atoms, checker: BalanceChecker) -> Iterator[Candidate]:
+    """Each predicate alone, with one argument free to vary, or none, or two, or all."""
+    arities = {
+        predicate: atoms.objects.length(
+            checker.kept_atoms.items[checker.kept_atoms.start[predicate]]
+        )
+        for predicate in range(len(atoms.predicates))
+        if checker.kept_atoms.length(predicate)
+    }
+    for free in (1, 0, 2):
+        for predicate, arity in arities.items():
+            if arity >= free:
+                yield from ({predicate: p} for p in combinations(range(arity), arity - free))
+    for predicate in arities:
+        yield {predicate: ()}
+
+
+def _canonical(candidate: Candidate) -> Candidate:
+    """The same groups, with predicates in order and the first one's positions ascending."""
+    first = candidate[min(candidate)]
+    order = sorted(range(len(first)), key=first.__getitem__)
+    return {p: tuple([candidate[p][i] for i in order]) for p in sorted(candidate)}
+
+
+def _refinements(
+    candidate: Candidate, atoms: Atoms, checker: BalanceChecker
+) -> Iterator[Candidate]:
+    """Each way to put an atom that the threat consumes into the group that it adds to."""
+    added = checker.threatened_atom
+    objects = atoms.objects.row(added)
+    shared = [objects[position] for position in candidate[atoms.predicate.items[added]]]
+    for atom in checker.consumed_by_threat():
+        predicate = atoms.predicate.items[atom]
+        if predicate in candidate:
+            continue
+        arguments = atoms.objects.row(atom)
+        choices = [[i for i, argument in enumerate(arguments) if argument == o] for o in shared]
+        for positions in islice(product(*choices), _CANDIDATES_PER_SEED):
+            if len(set(positions)) == len(positions):
+                yield {**candidate, predicate: positions}

@@ -1,0 +1,1 @@
+"""Turns the reachable bindings into ground operators over numbered atoms."""

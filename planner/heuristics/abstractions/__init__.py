@@ -1,0 +1,1 @@
+"""Pattern databases and their cost partitioning."""

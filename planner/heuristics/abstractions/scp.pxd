@@ -1,0 +1,39 @@
+cimport cython
+
+from planner.heuristics.base cimport Heuristic
+from planner.heuristics.abstractions.projection cimport Projection, Projector
+from planner.heuristics.abstractions.saturation cimport RemainingCosts, is_informative
+from planner.containers.arrays cimport IntList, Rows
+from planner.task.task cimport State
+
+cdef int DEAD_END, MAX_ESTIMATE, _QUICK_PARTITIONS
+cdef double _PATTERN_SHARE, _ORDER_SHARE
+
+@cython.final
+cdef class Partition:
+    cdef Rows _terms
+    cdef IntList _first_entry, _entries
+    cdef void add(self, Projection projection, int[::1] distance, int[::1] more)
+    @cython.locals(total=cython.longlong)
+    cdef int evaluate(self, State values) noexcept
+    cdef int work(self) noexcept
+
+cdef class SaturatedDatabases(Heuristic):
+    cdef Projector _projector
+    cdef RemainingCosts _remaining
+    cdef object _candidates, _random
+    cdef readonly list _databases, _partitions
+    cdef State _values
+    cdef long long _search_work, _pattern_work, _order_work
+    cdef bint _has_more_patterns
+    cpdef int evaluate(self, State state) except -1
+    cpdef int evaluate_successor(self, State state, int action) except -1
+    cpdef int revise(self, State state, int estimate) except -1
+    @cython.locals(partition=Partition)
+    cdef int _highest(self, int partitions, int enough) except -1
+    cdef void _add_patterns(self, long long work)
+    cdef int _add_order(self, int estimate) except -1
+    @cython.locals(projection=Projection)
+    cdef list _greedy_order(self)
+    @cython.locals(projection=Projection, total=cython.longlong)
+    cdef Partition _partition(self, list order, int to_beat)

@@ -1,0 +1,1 @@
+"""Fact landmarks, orders between goals, and the landmark-count heuristic."""

@@ -1,0 +1,144 @@
+"""Fact landmarks by label propagation (Zhu and Givan 2003)."""
+
+from planner.containers.arrays import IntList, Rows, ints, longs
+from planner.heuristics.relaxation.hff import HFF
+from planner.run.meter import Meter
+from planner.task.task import State
+
+_BITS = 62
+_ONE = 1  # of 64 bits when compiled
+_UNREACHED, _CHANGED, _SETTLED = 0, 1, 2
+_MOST_LABEL_WORDS = 1 << 24
+
+
+class Landmarks:
+    """`facts` are true at some point of every plan. Row i of `needed_by` has the landmarks that
+    can first be reached only from a state in which `facts[i]` holds: greedy-necessary orders.
+
+    The label of a fact is the set of facts that every relaxed plan for it uses. Only those that
+    one relaxed plan for the goal uses can be landmarks, so labels are bit sets over just these.
+    """
+
+    def __init__(self, hff: HFF, initial: State, meter: Meter) -> None:
+        self._task = hff.task
+        self._graph = hff.exploration.graph
+        self._watchers = hff.exploration.watchers
+        self._meter = meter
+        hff.evaluate(initial)
+        most = _BITS * max(1, _MOST_LABEL_WORDS // max(1, hff.task.facts))
+        self._candidates = IntList(hff.facts_used()[:most])
+        self._words = self._candidates.size // _BITS + 1
+        self._bit_of = ints(hff.task.facts, -1)
+        self._labels = longs(hff.task.facts * self._words, 0)
+        self._label = longs(self._words, 0)  # of the node in hand
+        self._state = ints(hff.task.facts, _UNREACHED)
+        self._propagate(initial)
+        self._collect()
+
+    def _propagate(self, initial: State) -> None:
+        graph, watchers = self._graph, self._watchers
+        for bit in range(self._candidates.size):
+            self._bit_of[self._candidates.items[bit]] = bit
+        unreached = ints(graph.conditions.count - graph.root - 1, 0)
+        for conjunction in range(len(unreached)):
+            unreached[conjunction] = graph.conditions.length(graph.root + 1 + conjunction)
+        was_popped = ints(len(self._state), 0)
+        due_in_round = ints(len(unreached), 0)
+        self._changed = IntList()
+        for variable in range(len(initial.facts)):
+            self._offer(initial.facts[variable])
+        self._fire(graph.root)
+        rounds = 0
+        while self._changed.size:
+            rounds += 1
+            facts, due = self._changed, IntList()
+            self._changed = IntList()
+            for i in range(facts.size):
+                fact = facts.items[i]
+                self._state[fact] = _SETTLED
+                self._fire(fact)
+                self._meter.spend(watchers.length(fact))
+                for k in range(watchers.start[fact], watchers.start[fact + 1]):
+                    conjunction = watchers.items[k]
+                    unreached[conjunction] -= 1 - was_popped[fact]
+                    if not unreached[conjunction] and due_in_round[conjunction] != rounds:
+                        due_in_round[conjunction] = rounds
+                        due.push(conjunction)
+                was_popped[fact] = 1
+            for i in range(due.size):
+                self._fire(graph.root + 1 + due.items[i])
+
+    def _fire(self, node: int) -> None:
+        graph = self._graph
+        for word in range(self._words):
+            self._label[word] = 0
+        for k in range(graph.conditions.start[node], graph.conditions.start[node + 1]):
+            first = graph.conditions.items[k] * self._words
+            for word in range(self._words):
+                self._label[word] |= self._labels[first + word]
+        for edge in range(graph.edge_fact.start[node], graph.edge_fact.start[node + 1]):
+            self._offer(graph.edge_fact.items[edge])
+        size = graph.conditions.length(node) + graph.edge_fact.length(node)
+        self._meter.spend(size * (4 + self._words))
+
+    def _offer(self, fact: int) -> None:
+        """Intersect the fact's label with that of the node in hand. A fact is in its own label."""
+        first, bit = fact * self._words, self._bit_of[fact]
+        if self._state[fact] == _UNREACHED:
+            for word in range(self._words):
+                self._labels[first + word] = -1
+        own_word, own_bit, removed = -1, 0, 0
+        if bit >= 0:
+            own_word, own_bit = bit // _BITS, _ONE << bit % _BITS
+        for word in range(self._words):
+            kept = self._label[word] | (own_bit if word == own_word else 0)
+            removed |= self._labels[first + word] & ~kept
+            self._labels[first + word] &= kept
+        if removed and self._state[fact] != _CHANGED:
+            self._state[fact] = _CHANGED
+            self._changed.push(fact)
+
+    def _is_in_label(self, landmark: int, fact: int) -> bool:
+        bit = self._bit_of[landmark]
+        return bit >= 0 and self._labels[fact * self._words + bit // _BITS] >> bit % _BITS & 1 == 1
+
+    def _collect(self) -> None:
+        goal = self._task.goal
+        for word in range(self._words):
+            self._label[word] = 0
+            for k in range(goal.size):
+                self._label[word] |= self._labels[goal.items[k] * self._words + word]
+        found = set(goal.tolist())
+        for bit in range(self._candidates.size):
+            if self._label[bit // _BITS] >> bit % _BITS & 1:
+                found.add(self._candidates.items[bit])
+        self.facts = IntList(sorted(found))
+        number = {fact: position for position, fact in enumerate(sorted(found))}
+        achievers = self._graph.edge_fact.transposed(self._task.facts)
+        preconditions = []
+        for fact in number:
+            preconditions.append([number[f] for f in self._shared(achievers, fact) if f in number])
+        self.needed_by = Rows(preconditions).transposed(len(number))
+
+    def _shared(self, achievers: Rows, landmark: int) -> list[int]:
+        """The conditions common to the nodes that can give the landmark for the first time."""
+        conditions = self._graph.conditions
+        common: list[int] | None = None
+        for k in range(achievers.start[landmark], achievers.start[landmark + 1]):
+            node = achievers.items[k]
+            self._meter.spend(20)
+            if self._can_come_first(node, landmark):
+                if common is None:
+                    common = conditions.row(node)
+                common = [fact for fact in common if conditions.contains(node, fact)]
+                if not common:
+                    break
+        return common or []
+
+    def _can_come_first(self, node: int, landmark: int) -> bool:
+        conditions = self._graph.conditions
+        for k in range(conditions.start[node], conditions.start[node + 1]):
+            fact = conditions.items[k]
+            if self._state[fact] == _UNREACHED or self._is_in_label(landmark, fact):
+                return False
+        return True

@@ -1,0 +1,20 @@
+cimport cython
+
+from planner.run.meter cimport Meter
+from planner.containers.arrays cimport IntList, Rows, ints
+from planner.task.task cimport Task
+
+@cython.final
+cdef class GoalOrder:
+    cdef readonly IntList goals
+    cdef readonly Rows before
+    cdef Task _task
+    cdef Rows _groups_of
+    cdef Meter _meter
+    cdef int[::1] _goal_in, _last_visit
+    cdef int _visit
+    @cython.locals(group=int)
+    cdef dict _find_orders(self)
+    @cython.locals(found=IntList)
+    cdef list _ruled_out_by_all(self, Rows achievers, int goal)
+    cdef void _mark_rivals(self, Rows facts, int action, IntList found)

@@ -1,0 +1,190 @@
+"""Generalised Dijkstra over the relaxed task: the engine of h_max, h_add and h_FF."""
+
+from planner.containers.arrays import IntList, Rows, ints, longs
+from planner.heuristics.relaxation.relaxed_task import RelaxedTask, Weights
+from planner.run.meter import Meter
+from planner.task.constants import DEAD_END, MAX_ESTIMATE
+from planner.task.task import State, Task
+
+_GOAL, _CHOICE = 1, 2
+
+
+class MonotoneQueue:
+    """A priority queue for keys that never fall below the last one popped, which is `key`.
+
+    Small keys go into buckets, each a linked stack, and the others into a binary heap. It holds
+    `capacity` pushes between two calls of `clear`.
+    """
+
+    def __init__(self, buckets: int, capacity: int) -> None:
+        self.key = 0
+        self._top = ints(buckets, -1)
+        self._highest = 0
+        self._item = ints(capacity, 0)
+        self._below = ints(capacity, 0)
+        self._entries = 0
+        self._heap = longs(capacity + 1, 0)  # key << 32 | item, with the root at 1
+        self._heap_size = 0
+
+    def clear(self) -> None:
+        for key in range(self.key, self._highest + 1):
+            self._top[key] = -1
+        self.key = self._highest = self._entries = self._heap_size = 0
+
+    def push(self, key: int, item: int) -> None:
+        if key >= len(self._top):
+            self._push_heap(key << 32 | item)
+            return
+        self._item[self._entries] = item
+        self._below[self._entries] = self._top[key]
+        self._top[key] = self._entries
+        self._entries += 1
+        self._highest = max(self._highest, key)
+
+    def pop(self) -> int:
+        """An item with the least key, or -1."""
+        while self.key <= self._highest:
+            entry = self._top[self.key]
+            if entry >= 0:
+                self._top[self.key] = self._below[entry]
+                return self._item[entry]
+            self.key += 1
+        return self._pop_heap() if self._heap_size else -1
+
+    def _push_heap(self, entry: int) -> None:
+        self._heap_size += 1
+        hole = self._heap_size
+        while hole > 1 and self._heap[hole >> 1] > entry:
+            self._heap[hole] = self._heap[hole >> 1]
+            hole >>= 1
+        self._heap[hole] = entry
+
+    def _pop_heap(self) -> int:
+        least, last = self._heap[1], self._heap[self._heap_size]
+        self._heap_size -= 1
+        hole = 1
+        while 2 * hole <= self._heap_size:
+            child = 2 * hole
+            child += self._heap[child + 1] < self._heap[child]
+            if last <= self._heap[child]:
+                break
+            self._heap[hole] = self._heap[child]
+            hole = child
+        self._heap[hole] = last
+        self.key = least >> 32
+        return least & 0x7FFFFFFF
+
+
+class Exploration:
+    """Computes `cost[fact]`, and the edge that is its `supporter`, until all goals have theirs.
+
+    Facts are settled in order of cost. A conjunction fires when its last fact settles, at the sum
+    of their costs if `additive` and otherwise at their maximum, which is the last one's. Its
+    *tally* holds that sum above the count of unsettled facts, so one addition updates both.
+    """
+
+    def __init__(self, task: Task, meter: Meter, additive: bool, weights: Weights) -> None:
+        self.graph = RelaxedTask(task, meter, weights)
+        self.cost = ints(task.facts, DEAD_END)
+        self.supporter = ints(task.facts, -1)
+        self.nearest = -1
+        self._meter = meter
+        self._additive = additive
+        self._role = ints(task.facts, 0)
+        self._queue = MonotoneQueue(
+            4 * task.facts + 256, self.graph.edge_fact.size + task.variables
+        )
+        self._prepare()
+
+    def _prepare(self) -> None:
+        """Conjunction i is node `root + 1 + i`, and `watchers` has those that each fact is in."""
+        graph = self.graph
+        conjunctions = Rows()
+        for node in range(graph.root + 1, graph.conditions.count):
+            conjunctions.copy_row(graph.conditions, node)
+        self.watchers = conjunctions.transposed(len(self.cost))
+        self._counter = longs(conjunctions.count, 0)
+        self._initial_counter = longs(conjunctions.count, 0)
+        self._ready = ints(conjunctions.count + 1, 0)
+        longest = 0
+        for conjunction in range(conjunctions.count):
+            self._initial_counter[conjunction] = conjunctions.length(conjunction)
+            longest = max(longest, self._initial_counter[conjunction])
+        self._count_bits = 1
+        while longest >> self._count_bits:
+            self._count_bits += 1
+        self._ceiling = MAX_ESTIMATE >> max(0, 2 * self._count_bits - 32)  # no tally overflows
+
+    def run(self, state: State, goals: IntList, choices: IntList | None) -> bool:
+        """Go on until all `goals` are settled, and one of any `choices`, which becomes `nearest`.
+        False if that cannot be."""
+        self._start(state)
+        self._assign(goals, _GOAL)
+        self._assign(choices, _CHOICE)
+        unsettled = self._settle(goals.size + (1 if choices is not None and choices.size else 0))
+        self._assign(goals, 0)
+        self._assign(choices, 0)
+        return unsettled == 0
+
+    def _assign(self, facts: IntList | None, role: int) -> None:
+        if facts is not None:
+            for k in range(facts.size):
+                self._role[facts.items[k]] = role
+
+    def _settle(self, unsettled_goals: int) -> int:
+        queue, watchers = self._queue, self.watchers
+        count_mask = (1 << self._count_bits) - 1
+        work = len(self._counter) // 4 + len(self.cost)
+        while unsettled_goals:
+            fact = queue.pop()
+            if fact < 0:
+                break
+            cost = queue.key
+            if cost > self.cost[fact]:
+                continue
+            if self._role[fact] == _GOAL:
+                unsettled_goals -= 1
+            elif self._role[fact] == _CHOICE and self.nearest < 0:
+                self.nearest = fact
+                unsettled_goals -= 1
+            self._fire(fact, cost)
+            change = (cost << self._count_bits) - 1 if self._additive else -1
+            ready = 0
+            begin, end = watchers.start[fact], watchers.start[fact + 1]
+            for k in range(begin, end):
+                conjunction = watchers.items[k]
+                counter = self._counter[conjunction] + change
+                self._counter[conjunction] = counter
+                # Written always and kept only if complete: a branch here would be unpredictable.
+                self._ready[ready] = conjunction
+                ready += counter & count_mask == 0
+            for k in range(ready):
+                conjunction = self._ready[k]
+                total = self._counter[conjunction] >> self._count_bits if self._additive else cost
+                self._fire(self.graph.root + 1 + conjunction, total)
+            work += 10 + end - begin + 4 * ready
+        self._meter.spend(work)
+        return unsettled_goals
+
+    def _start(self, state: State) -> None:
+        self.nearest = -1
+        self._queue.clear()
+        self._counter[:] = self._initial_counter
+        for fact in range(len(self.cost)):
+            self.cost[fact] = DEAD_END
+        for variable in range(len(state.facts)):
+            fact = state.facts[variable]
+            self.cost[fact] = 0
+            self.supporter[fact] = -1
+            if self.graph.is_needed[fact]:
+                self._queue.push(0, fact)
+        self._fire(self.graph.root, 0)
+
+    def _fire(self, node: int, node_cost: int) -> None:
+        for edge in range(self.graph.edge_fact.start[node], self.graph.edge_fact.start[node + 1]):
+            fact = self.graph.edge_fact.items[edge]
+            cost = min(node_cost + self.graph.edge_cost.items[edge], self._ceiling)
+            if cost < self.cost[fact]:
+                self.cost[fact] = cost
+                self.supporter[fact] = edge
+                self._queue.push(cost, fact)

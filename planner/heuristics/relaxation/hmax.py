@@ -1,0 +1,24 @@
+"""The max heuristic (Bonet and Geffner 2001)."""
+
+from planner.heuristics.base import Heuristic
+from planner.heuristics.relaxation.exploration import Exploration
+from planner.heuristics.relaxation.relaxed_task import REAL_COSTS
+from planner.run.meter import Meter
+from planner.task.constants import DEAD_END
+from planner.task.task import State, Task
+
+
+class HMax(Heuristic):
+    """The relaxed cost of the dearest goal, where a set of facts costs as much as its dearest."""
+
+    def __init__(self, task: Task, meter: Meter) -> None:
+        Heuristic.__init__(self, task, meter)
+        self._exploration = Exploration(task, meter, additive=False, weights=REAL_COSTS)
+
+    def evaluate(self, state: State) -> int:
+        if not self._exploration.run(state, self.task.goal, None):
+            return DEAD_END
+        costliest = 0
+        for k in range(self.task.goal.size):
+            costliest = max(costliest, self._exploration.cost[self.task.goal.items[k]])
+        return costliest

@@ -1,0 +1,155 @@
+"""Recipes as chains of points. A point stands before one subtask, and chooses its arguments.
+
+A variable is bound as late as it can be: at the first point if the precondition has it, and else
+at the first subtask that has it. It is forgotten after the last, so that nodes merge.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from planner.grounding.datalog.conditions import Condition, Literal, Term
+from planner.grounding.datalog.database import Objects
+from planner.htn.look_ahead import LookAhead
+from planner.htn.problem import HtnProblem, NumberedMethod
+from planner.htn.queries import Queries, Query, Range
+from planner.htn.transitions import Primitive
+from planner.model.formulas import EQUALS
+
+
+@dataclass(eq=False)
+class Compound:
+    """A compound task, and the first point of each of its methods."""
+
+    name: str
+    distance: int  # the fewest actions and decompositions that could finish it
+    methods: "list[MethodStep]" = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class MethodStep:
+    """`choices` takes the values of `given`. Its rows are the `arity` arguments of the subtask, and
+    then the values to give the next point. The one point of an empty recipe has no subtask."""
+
+    method: NumberedMethod
+    position: int
+    subtask: Primitive | Compound | None
+    arity: int
+    given: Sequence[str]
+    preconditions: Sequence[Literal]  # of this subtask and later ones
+    wanted: Sequence[Term]
+    following: "MethodStep | None"
+    distance: int  # of all the subtasks from here on
+    queries: Queries
+    narrower: Sequence[tuple[int, Range]] = ()  # arguments of which a method takes only some
+
+    @property
+    def conditions(self) -> list[Condition]:
+        """The recipe's own, at its first point."""
+        return [] if self.position else [*_head(self.method)[1], *self.method.conditions]
+
+    @property
+    def guard(self) -> list[Condition]:
+        return [*self.conditions, *self.preconditions]
+
+    @cached_property
+    def choices(self) -> Query:
+        return self.queries.query(self.guard, self.given, self.wanted, self.method.ranges)
+
+    def takes(self, arguments: Objects) -> bool:
+        for column, allowed in self.narrower:
+            if arguments[column] not in allowed:
+                return False
+        return True
+
+
+def _head(method: NumberedMethod) -> tuple[list[str], list[Literal]]:
+    """A variable for each argument of the task, and what a constant or a repeat says of it."""
+    variables: list[str] = []
+    equalities = []
+    for column, term in enumerate(method.head):
+        if isinstance(term, int) or term in variables:
+            variables.append(f"argument {column + 1}")
+            equalities.append(Literal(EQUALS, (variables[-1], term)))
+        else:
+            variables.append(term)
+    return variables, equalities
+
+
+def _distances(problem: HtnProblem) -> dict[str, int]:
+    """For each task that can be finished, the size of its smallest tree. States play no part."""
+    distances, before = dict.fromkeys(problem.actions, 1), None
+    while distances != before:
+        before = dict(distances)
+        for task, methods in reversed(problem.methods.items()):
+            for method in methods:
+                problem.meter.spend(100)
+                sizes = [distances.get(subtask.predicate, 0) for subtask in method.subtasks]
+                if all(sizes):
+                    distances[task] = min(1 + sum(sizes), distances.get(task, 1 + sum(sizes)))
+    return distances
+
+
+class StepChains:
+    """`start` is the first point of the initial network, or None if that can never be finished."""
+
+    def __init__(self, problem: HtnProblem, look_ahead: LookAhead) -> None:
+        self._problem = problem
+        self._look_ahead = look_ahead
+        self._distances = _distances(problem)
+        self._tasks: dict[str, Primitive | Compound] = dict(problem.actions)
+        compounds = [Compound(name, self._distances.get(name, 0)) for name in problem.methods]
+        self._tasks |= {task.name: task for task in compounds}
+        for task in compounds:
+            for method in filter(look_ahead.is_usable, problem.methods[task.name]):
+                task.methods.append(first := self._chain(method, ()))
+                first.narrower = list(self._narrower(method, problem.accepts[task.name]))
+        goals = [goal for goal in problem.goals if isinstance(goal, Literal) and look_ahead.infers]
+        is_usable = look_ahead.is_usable(problem.root)
+        self.start = self._chain(problem.root, goals) if is_usable else None
+
+    def _narrower(
+        self, method: NumberedMethod, accepted: list[Range]
+    ) -> Iterator[tuple[int, Range]]:
+        for column, term in enumerate(method.head):
+            if isinstance(term, str) and not accepted[column] <= method.ranges[term]:
+                yield column, method.ranges[term]
+
+    def _chain(self, method: NumberedMethod, afterwards: Sequence[Literal]) -> MethodStep:
+        head, _ = _head(method)
+        bound_at = dict.fromkeys(head, -1)
+        for condition in method.conditions:
+            bound_at = dict.fromkeys(condition.free, 0) | bound_at
+        for position, subtask in enumerate(method.subtasks):
+            for variable in subtask.free:
+                bound_at.setdefault(variable, position)
+        guards = self._guards(method, afterwards, bound_at)
+
+        queries = self._problem.queries
+        step, kept = None, list[str]()
+        for position, (name, terms, _) in reversed(list(enumerate(method.subtasks))):
+            self._problem.meter.spend(500 + 10 * len(kept))
+            wanted = (*terms, *kept)
+            kept = [
+                v for v in dict.fromkeys(wanted) if isinstance(v, str) and bound_at[v] < position
+            ]
+            task, given, guard = self._tasks[name], kept if position else head, guards[position]
+            distance = self._distances.get(name, 0) + (step.distance if step else 0)
+            step = MethodStep(
+                method, position, task, len(terms), given, guard, wanted, step, distance, queries
+            )
+        return step or MethodStep(method, 0, None, 0, head, guards[0], (), None, 0, queries)
+
+    def _guards(
+        self, method: NumberedMethod, afterwards: Sequence[Literal], bound_at: dict[str, int]
+    ) -> list[list[Literal]]:
+        """A need is tested once it is settled, again whenever that helps to bind a variable, and
+        for an action also when it is due."""
+        guards: list[list[Literal]] = [[] for _ in range(len(method.subtasks) + 1)]
+        for literal, earliest, due in self._look_ahead.preconditions_in(method, afterwards):
+            positions = {max(earliest, bound_at[variable]) for variable in literal.free}
+            if due < len(method.subtasks) and method.subtasks[due][0] in self._problem.actions:
+                positions.add(due)
+            for position in {earliest, *positions}:
+                guards[position].append(literal)
+        return guards

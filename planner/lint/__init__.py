@@ -1,0 +1,1 @@
+"""Warnings about what is legal but almost surely a mistake, for `planner check`."""

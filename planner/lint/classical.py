@@ -1,0 +1,161 @@
+"""What is legal in a domain or a problem, but almost surely a mistake."""
+
+from collections.abc import Iterable, Iterator
+
+from planner.grounding.datalog.conditions import Literal
+from planner.grounding.datalog.schemas import Schema
+from planner.grounding.explanation import obstacles, requirements
+from planner.grounding.finite_domain.mutexes import mutex_groups
+from planner.grounding.grounder import Unsolvable, ground
+from planner.grounding.propositional.task import PropositionalTask
+from planner.model.definitions import Action, Domain, FunctionTerm, Problem
+from planner.model.formulas import (
+    ROOT_TYPE,
+    Add,
+    And,
+    Atom,
+    Delete,
+    Effect,
+    Exists,
+    Forall,
+    ForEach,
+    Formula,
+    Imply,
+    Not,
+    Or,
+    When,
+    conjuncts,
+    type_name,
+)
+from planner.run.diagnostics import Diagnostic
+from planner.run.meter import Meter
+from planner.task.strips import mutex_pair
+
+
+def lint_domain(domain: Domain, goal: Iterable[Formula] = ()) -> Iterator[Diagnostic]:
+    """Unused predicates and parameters, and preconditions that contradict themselves."""
+    formulas: list[Formula | Effect] = [*goal, *(axiom.body for axiom in domain.axioms)]
+    if domain.hierarchy:
+        formulas += [method.network.condition for method in domain.hierarchy.methods.values()]
+    for action in domain.actions.values():
+        formulas += [action.precondition, *action.effects]
+        if not domain.hierarchy:  # there, a parameter may serve only to show in the plan
+            yield from _unused_parameters(action)
+        yield from _contradictions(action)
+    used = {atom.predicate for atom, _ in _atoms(formulas)}
+    for name, predicate in domain.predicates.items():
+        if name not in used:
+            yield predicate.place.warning(f"predicate `{name}` is unused: no action or rule has it")
+
+
+def lint_problem(problem: Problem, meter: Meter) -> Iterator[Diagnostic]:
+    """The domain's lints, then empty types, actions that never apply, and goals out of reach."""
+    yield from lint_domain(problem.domain, [problem.goal])
+    propositional = PropositionalTask(problem, meter)
+    for name, declared in problem.domain.types.items():
+        if name != ROOT_TYPE and not propositional.database.objects_of((name,)):
+            yield declared.place.warning(f"type `{name}` has no objects in this problem")
+    yield from propositional.undefined_costs()
+    yield from _idle_actions(propositional)
+    try:
+        ground(propositional, prune=False)
+    except Unsolvable as reason:
+        yield problem.goal.place.warning(f"there is no plan. {reason}".removesuffix("."))
+
+
+def _atoms(
+    parts: Iterable[Formula | Effect], hidden: frozenset[str] = frozenset()
+) -> Iterator[tuple[Atom, frozenset[str]]]:
+    """Each atom, with the variables that quantifiers bind round it."""
+    for part in parts:
+        match part:
+            case Atom():
+                yield part, hidden
+            case Add() | Delete():
+                yield part.atom, hidden
+            case Not():
+                yield from _atoms([part.body], hidden)
+            case And() | Or():
+                yield from _atoms(part.parts, hidden)
+            case Imply():
+                yield from _atoms([part.premise, part.conclusion], hidden)
+            case When():
+                yield from _atoms([part.condition, *part.effects], hidden)
+            case Exists() | Forall() | ForEach():
+                inside = part.effects if isinstance(part, ForEach) else [part.body]
+                yield from _atoms(inside, hidden | {variable.name for variable in part.variables})
+
+
+def _unused_parameters(action: Action) -> Iterator[Diagnostic]:
+    atoms = _atoms([action.precondition, *action.effects])
+    used = {term for atom, hidden in atoms for term in atom.terms if term not in hidden}
+    used.update(t for cost in action.costs if isinstance(cost, FunctionTerm) for t in cost.terms)
+    for parameter in action.parameters:
+        if parameter.name not in used:
+            message = f"parameter `{parameter.name}` of `{action.name}` is unused"
+            yield parameter.place.warning(message)
+
+
+def _contradictions(action: Action) -> Iterator[Diagnostic]:
+    required = dict.fromkeys(conjuncts(action.precondition))
+    for part in required:
+        if isinstance(part, Not) and part.body in required:
+            message = f"`{action.name}` can never apply: it needs both `{part.body}` and `{part}`"
+            yield part.place.warning(message)
+
+
+def _idle_actions(propositional: PropositionalTask) -> Iterator[Diagnostic]:
+    """An action is idle if no instance is reachable, or each needs two atoms of a mutex group."""
+    atoms, operators, pruning = propositional.atoms, propositional.operators, propositional.pruning
+    meter = propositional.database.meter
+    pruning.regress(range(2 * atoms.count))
+    groups_of: list[list[int]] = [[] for _ in range(2 * atoms.count)]
+    for number, group in enumerate(mutex_groups(atoms, operators, pruning, meter)):
+        for atom in group:
+            groups_of[2 * atom].append(number)
+
+    usable = {propositional.schema_of(operator) for operator in pruning.without_cost.tolist()}
+    clashes: dict[Schema, tuple[int, int]] = {}
+    for operator in range(operators.count):
+        meter.spend(30)
+        if operators.owner.items[operator] != operator or not pruning.fires[operator]:
+            continue
+        if (schema := propositional.schema_of(operator)) not in usable:
+            if clash := mutex_pair(operators.condition.row(operator), groups_of):
+                clashes.setdefault(schema, clash)
+            else:
+                usable.add(schema)
+
+    for schema in propositional.program.schemas:
+        if not isinstance(schema.origin, Action) or schema.parent or schema in usable:
+            continue
+        if schema in clashes:
+            one, other = (
+                propositional.show(atoms.lifted(needed), {}) for needed in clashes[schema]
+            )
+            cause = f"it needs atoms that are never true together, such as `{one}` and `{other}`"
+            yield schema.origin.place.warning(f"`{schema.action_name}` can never apply: {cause}")
+        else:
+            yield _unreachable_action(propositional, schema, schema.origin)
+
+
+def _unreachable_action(
+    propositional: PropositionalTask, schema: Schema, action: Action
+) -> Diagnostic:
+    heading = f"`{action.name}` can never apply"
+    for parameter in action.parameters:
+        if not propositional.database.objects_of(parameter.types):
+            cause = f"no object has the type `{type_name(parameter.types)}` of `{parameter.name}`"
+            return parameter.place.warning(f"{heading}: {cause}")
+    found = list(obstacles(propositional, requirements(schema), {}, schema.variables))
+    if not found:
+        return action.place.warning(heading)
+    condition, binding, _ = min(found, key=lambda obstacle: len(obstacle.binding))
+    text = propositional.show(condition, {})
+    cause = f"its precondition `{text}` never holds" + (" along with the others" if binding else "")
+    place = action.precondition.place
+    if isinstance(condition, Literal):
+        written = propositional.show(condition._replace(positive=True), {})
+        places = (atom.place for atom, _ in _atoms([action.precondition]) if str(atom) == written)
+        place = next(places, place)
+    return place.warning(f"{heading}: {cause}")

@@ -1,0 +1,227 @@
+"""Says why the grammar refused a section, in terms of what its author probably meant."""
+
+import unicodedata
+
+from planner.parsing.errors.outline import OutlineNode, outline
+from planner.parsing.errors.parentheses import report_overclosed, report_unclosed
+from planner.parsing.errors.unsupported import feature_of, report_unsupported
+from planner.parsing.report import Report
+from planner.parsing.semantics.sections import ORDER
+from planner.parsing.spelling import did_you_mean
+from planner.parsing.syntax.cleaning import Code
+from planner.parsing.syntax.tree import Mismatch, SectionText
+from planner.run.budget import Budget
+
+_FORMS = {
+    "not": "(not FORMULA)",
+    "imply": "(imply CONDITION CONDITION)",
+    "exists": "(exists (?x - TYPE) CONDITION)",
+    "forall": "(forall (?x - TYPE) FORMULA)",
+    "when": "(when CONDITION EFFECT)",
+    "increase": "(increase (total-cost) COST)",
+    "=": "(= (FUNCTION OBJECT ...) NUMBER)",
+    "either": "(either TYPE ...)",
+    "define": "(define (domain NAME) ...)` or `(define (problem NAME) ...)",
+    "domain": "(domain NAME)",
+    "problem": "(problem NAME)",
+    ":domain": "(:domain NAME)",
+    ":requirements": "(:requirements :FLAG ...)",
+    ":predicates": "(:predicates (NAME ?x - TYPE ...) ...)",
+    ":functions": "(:functions (NAME ?x - TYPE ...) - number ...)",
+    ":types": "(:types NAME ... - PARENT ...)",
+    ":constants": "(:constants NAME ... - TYPE ...)",
+    ":objects": "(:objects NAME ... - TYPE ...)",
+    ":action": "(:action NAME :parameters (...) :precondition CONDITION :effect EFFECT)",
+    ":derived": "(:derived (NAME ?x - TYPE ...) CONDITION)",
+    ":task": "(:task NAME :parameters (...))",
+    ":method": "(:method NAME :parameters (...) :task (NAME ...) :ordered-subtasks (and ...))",
+    ":htn": "(:htn :parameters (...) :ordered-subtasks (and (NAME ...) ...))",
+    "<": "(< LABEL LABEL)",
+    "sortof": "(sortof ?x - TYPE)",
+    ":goal": "(:goal CONDITION)",
+    ":metric": "(:metric minimize (total-cost))",
+}
+_CONNECTIVES = ("and", "or", "not", "imply", "exists", "forall", "when", "increase")
+_TAKES_ONE_FORMULA = (
+    "not",
+    "imply",
+    "exists",
+    "forall",
+    "when",
+    ":precondition",
+    ":effect",
+    ":derived",
+    ":goal",
+    ":subtasks",
+    ":tasks",
+    ":ordered-subtasks",
+    ":ordered-tasks",
+    ":ordering",
+    ":constraints",
+)
+_DESCRIPTIONS = {
+    "NAME": "a name",
+    "VARIABLE": "a variable",
+    "KEYWORD": "a flag such as `:strips`",
+    "NUMBER": "a number",
+    "ATOM": "`(`",
+    "LITERALS": "`(`",
+}
+_CHARACTER_HINTS = {
+    "?": "a variable is `?` and a name, with nothing between",
+    ":": "a keyword starts with `:`, and a type follows `-`",
+    "#": "a comment starts with `;`",
+    "/": "a comment starts with `;`",
+    "%": "a comment starts with `;`",
+    "\u200b": "remove it",
+    "\ufeff": "remove it",
+    "!": "a negation is written `(not ...)`",
+    "!=": "write `(not (= ...))`",
+    "==": "equality is `=`",
+    **dict.fromkeys("[]{}\uff08\uff09", "PDDL has only plain parentheses"),
+    **dict.fromkeys("\"'`\u2018\u2019\u201c\u201d", "names are written without quotes"),
+    **dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "write a plain `-`"),
+}
+
+
+def explain(
+    code: Code, section: SectionText, mismatch: Mismatch | None, report: Report, budget: Budget
+) -> None:
+    """`mismatch` is None if the section's only fault is that it is closed too often or never."""
+    nodes = outline(code, section, budget)
+    offset, expected = mismatch or (section.end, frozenset())
+    refused = next(node for node in nodes if node.end > offset or not node.word)
+    fault = _fault_in_atom(refused) or refused
+    is_to_blame = section.surplus == 0 or feature_of(refused.parent or refused, section.keyword)
+    if is_to_blame and section.keyword and report_unsupported(nodes, report, budget):
+        return
+    if message := _stray_character(fault):
+        report.error(code.at(fault.offset), message)
+    elif section.surplus > 0:
+        report_unclosed(fault, section.surplus, report)
+    elif section.surplus < 0:
+        report_overclosed(refused, report)
+    else:
+        node, message = _mistake(refused, fault, expected)
+        report.error(code.at(node.offset), message)
+
+
+def _fault_in_atom(refused: OutlineNode) -> OutlineNode | None:
+    """An atom that is not well formed is refused at its first word. This finds what spoils it."""
+    words = refused.parent.children if refused.parent else []
+    if words[:1] != [refused] or not (refused.is_name or refused.word == "="):
+        return None
+    return next((node for node in words[1:] if not (node.is_name or node.is_variable)), None)
+
+
+def _stray_character(node: OutlineNode) -> str | None:
+    word = node.word
+    if word in ("", "(", ")", "-", "=") or node.is_name or node.is_variable or node.is_keyword:
+        return None
+    shown = f"`{word}`"
+    if not word.isascii():
+        name = f"U+{ord(word):04X} {unicodedata.name(word, '').lower()}".strip()
+        shown = f"{shown} ({name})" if word.isprintable() else name
+    hint = _CHARACTER_HINTS.get(word, "a name has only letters, digits, `-`, `_` and `.`")
+    return f"unexpected character {shown}; {hint}"
+
+
+def _mistake(
+    refused: OutlineNode, fault: OutlineNode, expected: frozenset[str]
+) -> tuple[OutlineNode, str]:
+    """What is wrong with a section whose parentheses balance, and where."""
+    parent, word = refused.parent, refused.word
+    if parent is None:
+        return refused, f"expected a section such as `(:action` or `(:init`, but found `{word}`"
+    if parent.children[:1] == [refused] and expected.isdisjoint(("NAME", "VARIABLE")):
+        return _wrong_head(refused, fault, expected)
+    if refused.is_keyword and parent.head == ":action" and ":effect" in expected:
+        hint = did_you_mean(word, (w for w in expected if w.startswith(":")))
+        hint = hint or "; it has `:parameters`, `:precondition` and `:effect`"
+        return refused, f"an action has no `{word}`{hint}"
+    if word == "(" and refused.head.startswith(":"):
+        if parent.head in (":action", ":task", ":method", ":htn"):
+            return refused, f"`{refused.head}` is written without parentheses round it"
+    elif word == "(" and refused.previous and refused.previous.word == ")" and ")" in expected:
+        owner = _owner(parent, refused)
+        if owner == ":parameters":
+            return refused, "the parameters go in one list, as in `(?x - TYPE ?y - TYPE)`"
+        if owner in _TAKES_ONE_FORMULA:
+            return refused, f"`{owner}` has one formula too many; join them with `(and ...)`"
+    elif refused.is_name and "VARIABLE" in expected:
+        as_type = f" or `- {word}`" if refused.previous and refused.previous.is_variable else ""
+        return refused, f"expected a variable, but found `{word}`; did you mean `?{word}`{as_type}?"
+    elif refused.is_variable and parent.head in (":objects", ":constants", ":types"):
+        return refused, f"`{word}` is a variable; only a name such as `{word[1:]}` can stand here"
+    return refused, _expectation(refused, expected)
+
+
+def _wrong_head(
+    head: OutlineNode, fault: OutlineNode, expected: frozenset[str]
+) -> tuple[OutlineNode, str]:
+    """The first word of a list is refused. `fault` is what keeps the list from being an atom."""
+    word = head.word
+    keywords = [w for w in expected if w.islower()]
+    if head.is_keyword and (":requirements" in expected):
+        for kind, sections in ORDER.items():
+            if word in sections:
+                return head, f"`{word}` belongs in a {kind}"
+        return head, f"unknown section `{word}`{did_you_mean(word, keywords)}"
+    if "and" in expected and not _is_in_network(head):
+        if word == "(":
+            return head, "expected a predicate or a connective after `(`; is `and` missing?"
+        if word in _CONNECTIVES:
+            return head, _misplaced(word, expected)
+        if fault is not head and fault.word == "(":
+            hint = did_you_mean(word, keywords)
+            if hint or not head.parent or fault is head.parent.children[1]:
+                return head, f"`{word}` is not a connective, and an atom holds no list{hint}"
+            return fault, f"an argument of `{word}` must be an object or a variable, not a list"
+        if fault is not head and fault.word == "-":
+            return fault, f"the arguments of `{word}` are written without types here"
+        if fault is not head:
+            return fault, f"`{fault.word}` cannot be an argument of `{word}`"
+        return head, f"expected a predicate or a connective, but found `{word}`"
+    return head, _expectation(head, expected, head.parent and head.parent.parent)
+
+
+def _is_in_network(node: OutlineNode) -> bool:
+    """Whether the node is in a list of subtasks, an ordering or a constraint."""
+    while node.parent and node.parent.parent:
+        node = node.parent
+    section = node.parent
+    if section is None or section.head not in (":method", ":htn"):
+        return False
+    return _owner(section, node) != ":precondition"
+
+
+def _misplaced(connective: str, expected: frozenset[str]) -> str:
+    if "or" in expected:
+        hint = "; use `imply`" if connective == "when" else ""
+        return f"`{connective}` belongs in an effect, not in a condition{hint}"
+    if "when" in expected:
+        hint = "; use `when`" if connective == "imply" else ""
+        return f"`{connective}` belongs in a condition, not in an effect{hint}"
+    return f"`{connective}` cannot stand in `:init`, which lists atoms"
+
+
+def _owner(parent: OutlineNode, node: OutlineNode) -> str:
+    """The connective or keyword that a formula belongs to."""
+    before = (n.word for n in parent.children if n.is_keyword and n.offset < node.offset)
+    return [parent.head, *before][-1]
+
+
+def _expectation(
+    node: OutlineNode, expected: frozenset[str], holder: OutlineNode | None = None
+) -> str:
+    holder = holder or node.parent
+    head = holder.head if holder else ""
+    if head == "not" and expected <= {"ATOM"} and node.word == "(":
+        return "here `not` applies to one atom only"
+    choices = sorted({_DESCRIPTIONS.get(w, f"`{w}`") for w in expected - {"$END"}})
+    message = f"unexpected `{node.word}`"
+    if 0 < len(choices) <= 3:
+        message = f"expected {' or '.join(choices)}, but found `{node.word}`"
+    if hint := did_you_mean(node.word, (w for w in expected if w.islower())):
+        return message + hint
+    return f"{message}; the form is `{_FORMS[head]}`" if head in _FORMS else message

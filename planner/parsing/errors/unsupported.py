@@ -1,0 +1,100 @@
+"""Recognises the PDDL that lies beyond classical planning, in a section the grammar refused."""
+
+from planner.parsing.errors.outline import OutlineNode
+from planner.parsing.report import Report
+from planner.parsing.semantics.vocabulary import TOTAL_COST
+from planner.run.budget import Budget
+
+
+def _table(features: dict[str, str]) -> dict[str, str]:
+    return {word: feature for feature, words in features.items() for word in words.split()}
+
+
+_KEYWORDS = _table(
+    {
+        "durative actions and other temporal constructs": ":durative-action :duration",
+        "processes and events": ":process :event",
+        "trajectory constraints": ":constraints",
+        "causal links": ":causallinks :causal-links",
+        "rewards": ":goal-reward",
+        "sensing actions": ":observe :sensor",
+        "multi-agent constructs": ":agent :private",
+        "constructs that only PDDL 1.2 has": (
+            ":axiom :vars :timeless :extends :safety :length :situation :domain-variables "
+            ":expansion"
+        ),
+    }
+)
+_OPERATORS = _table(
+    {
+        "numeric conditions": "< <= > >=",
+        "numeric expressions": "+ - * /",
+    }
+)
+# These may also be the names of predicates, but an atom holds no list.
+_CONNECTIVES = _table(
+    {
+        "numeric effects": "assign decrease scale-up scale-down",
+        "preferences": "preference is-violated",
+        "probabilistic effects": "probabilistic",
+        "non-deterministic effects and uncertain facts": "oneof unknown",
+        "trajectory constraints": (
+            "always sometime within at-most-once sometime-after sometime-before always-within "
+            "hold-during hold-after"
+        ),
+    }
+)
+
+
+def report_unsupported(nodes: list[OutlineNode], report: Report, budget: Budget) -> bool:
+    """Names each outermost construct that is not supported, and tells whether there is one."""
+    section = nodes[0]
+    found = False
+    waiting = [section]
+    while waiting:
+        budget.poll()
+        node = waiting.pop()
+        if feature := feature_of(node, section.head):
+            keyword = node.children[0] if node.children else node
+            report.unsupported(node.code.at(keyword.offset), keyword.word, feature)
+            found = True
+        else:
+            waiting += reversed(node.children)
+    return found
+
+
+def feature_of(node: OutlineNode, section: str) -> str | None:
+    """What a word or a list is an instance of, if that is not supported."""
+    if node.word == "maximize" and section == ":metric":
+        return "metrics other than minimising total-cost"
+    if section in (":task", ":method", ":htn"):
+        if node.word == ":effect" or (node.word, section) == (":precondition", ":task"):
+            return "preconditions of tasks, and effects of tasks and methods,"
+        if ":constraints" in (node.word, node.head) or (node.head == "<" and not node.has_sublists):
+            return None
+    if node.word != "(":
+        return _KEYWORDS.get(node.word)
+    head, operands = node.head, node.children[1:]
+    if head in _KEYWORDS:
+        return _KEYWORDS[head]
+    if not operands or section in (":predicates", ":functions"):
+        return None
+    if head in _OPERATORS:
+        return _OPERATORS[head] if head != "-" or _is_expression(node) else None
+    if not node.has_sublists:
+        return None
+    first = operands[0]
+    if head == "=" and section != ":init":
+        return "numeric conditions and comparisons of functions"
+    if head == "increase" and first.word == "(" and first.head != TOTAL_COST:
+        return "numeric effects on anything but total-cost"
+    if head in ("at", "over") and first.word in ("start", "end", "all"):
+        return "temporal conditions and effects"
+    if head == "at" and section == ":init" and first.word[0].isdigit():
+        return "timed initial literals"
+    return _CONNECTIVES.get(head)
+
+
+def _is_expression(node: OutlineNode) -> bool:
+    """`(- t)` after `:parameters` is a typed list that lacks its variable."""
+    return node.previous is not None and node.previous.word != ":parameters"

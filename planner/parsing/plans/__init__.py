@@ -1,0 +1,1 @@
+"""Reads plans, in the notations of planners, people and language models."""

@@ -1,0 +1,132 @@
+"""Reads a plan in any notation. Prose may stand round the steps; no step is dropped silently."""
+
+from collections.abc import Container, Sequence
+from decimal import Decimal
+from itertools import pairwise
+from typing import NamedTuple
+
+from planner.model.plan import Plan, Step
+from planner.model.source import Place, Source
+from planner.parsing.plans.lines import Line, LineKind, mentions_step, read_line
+from planner.run.diagnostics import Diagnostic, InputError
+
+_MOST_ERRORS = 20
+
+
+class _PlacedLine(NamedTuple):
+    """A line that says something. `start` is its first character."""
+
+    line: Line
+    text: str
+    start: Place
+
+    def place(self, column: int | None = None) -> Place:
+        offset = self.line.column if column is None else column
+        return Place(self.start.source, self.start.offset + offset)
+
+
+class NotationReader:
+    def __init__(self, source: Source, actions: Container[str]) -> None:
+        self._actions = actions
+        self._errors: list[tuple[Place, str]] = []
+        self._warnings: dict[str, Place] = {}  # each is given once, at its first place
+        self._entries = []
+        for start, text in zip(source.line_starts, source.text.split("\n"), strict=True):
+            if (line := read_line(text, actions)).kind is not LineKind.NOTHING:
+                self._entries.append(_PlacedLine(line, text, Place(source, start)))
+
+    def read(self) -> Plan:
+        self._settle_notation()
+        self._judge_prose()
+        for entry in self._entries:
+            if entry.line.kind is LineKind.BROKEN:
+                self._errors.append((entry.place(), entry.line.note))
+            elif entry.line.note:
+                self._warnings.setdefault(entry.line.note, entry.place())
+        steps = self._steps(self._of_kind(LineKind.STEPS, LineKind.WORDS))
+        warnings = [place.warning(message) for message, place in self._warnings.items()]
+        if self._errors:
+            self._errors.sort(key=lambda error: error[0].offset)
+            errors = [place.error(message) for place, message in self._errors[:_MOST_ERRORS]]
+            raise InputError(_in_order(errors + warnings))
+        return Plan(tuple(steps), _in_order(warnings))
+
+    def _of_kind(self, *kinds: LineKind) -> list[_PlacedLine]:
+        return [entry for entry in self._entries if entry.line.kind in kinds]
+
+    def _settle_notation(self) -> None:
+        """Decide the lines that only the other lines can tell from prose."""
+        parenthesised, words = self._of_kind(LineKind.STEPS), self._of_kind(LineKind.WORDS)
+        bullets = any(entry.line.bulleted for entry in parenthesised + words)
+        mere_words = any(not entry.line.label and "(" not in entry.text for entry in words)
+        for position, entry in enumerate(self._entries):
+            kind, note = entry.line.kind, entry.line.note
+            if kind is LineKind.PERHAPS_WORDS:
+                fits = mere_words and not parenthesised and entry.line.bulleted == bullets
+                kind = LineKind.WORDS if fits else LineKind.PROSE
+            elif kind is LineKind.WORDS and parenthesised:
+                kind, note = (
+                    LineKind.BROKEN,
+                    "this looks like a step, but lacks the others' parentheses",
+                )
+            if kind is LineKind.PROSE and entry.line.bulleted and bullets:
+                kind, note = LineKind.BROKEN, "this has a bullet as the steps do, but is not a step"
+            if kind is not entry.line.kind:
+                line = entry.line._replace(kind=kind, note=note)
+                self._entries[position] = entry._replace(line=line)
+
+    def _judge_prose(self) -> None:
+        entries = self._entries
+        others = [i for i, entry in enumerate(entries) if entry.line.kind is not LineKind.PROSE]
+        if not others:
+            if entries:
+                message = "there is text here but no step; write each as `(action object ...)`"
+                self._errors.append((entries[0].place(), message))
+            return
+        for entry in entries[others[0] : others[-1]]:
+            if entry.line.kind is LineKind.PROSE:
+                message = "this stands between steps but is not one; start a comment with `;`"
+                self._errors.append((entry.place(), message))
+        self._skip(entries[: others[0]], "before the first step")
+        self._skip(entries[others[-1] + 1 :], "after the last step")
+
+    def _skip(self, prose: Sequence[_PlacedLine], where: str) -> None:
+        if not prose:
+            return
+        first, last = prose[0].start.line, prose[-1].start.line
+        lines = f"line {first}" if first == last else f"lines {first} to {last}"
+        self._warnings[f"skipped {lines} as prose {where}"] = prose[0].place()
+        for entry in prose:
+            if mentions_step(entry.text, self._actions):
+                message = f"a step in the prose {where} is not part of the plan"
+                self._warnings.setdefault(message, entry.place())
+
+    def _steps(self, entries: Sequence[_PlacedLine]) -> list[Step]:
+        times = self._times(entries)
+        steps = [
+            Step(action, arguments, entry.place(column), times[position] if times else None)
+            for position, entry in enumerate(entries)
+            for action, arguments, column in entry.line.steps
+        ]
+        return sorted(steps, key=lambda step: step.time or 0) if times else steps
+
+    def _times(self, entries: Sequence[_PlacedLine]) -> list[Decimal] | None:
+        """The time of each line, or None if the steps simply follow one another."""
+        labels = [(entry, *entry.line.label) for entry in entries if entry.line.label]
+        stamped = any(style == "time" for _, style, _ in labels)
+        unstamped = [e for e in entries if not e.line.label or e.line.label[0] == "item"]
+        for (_, _, before), (entry, style, after) in pairwise(labels):
+            if stamped and unstamped and after <= before:
+                message = "this step has no time stamp, and those of the others do not increase"
+                self._errors.append((unstamped[0].place(0), message))
+                break
+            if after < before and style != "item":
+                order = "by time" if stamped else "as written"
+                message = f"the numbers go down here; the steps are taken in order {order}"
+                self._warnings[message] = entry.place(0)
+                break
+        return [time for _, _, time in labels] if stamped and not unstamped else None
+
+
+def _in_order(diagnostics: list[Diagnostic]) -> tuple[Diagnostic, ...]:
+    return tuple(sorted(diagnostics, key=lambda diagnostic: (diagnostic.line, diagnostic.column)))

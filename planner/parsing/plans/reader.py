@@ -1,0 +1,48 @@
+"""Reads a plan: a regular one here, and any other through `plan_notations`."""
+
+import re
+from collections.abc import Container, Iterator
+
+from planner.model.plan import Plan, Step
+from planner.model.source import Place, Source
+from planner.run.diagnostics import InputError
+
+# Most plans have one step in parentheses a line, and need no closer look at each line.
+_REGULAR = re.compile(
+    r"""(?: [ \t]*+
+            (?: (?:[0-9]++\.[ ]++|-[ ])? \( [A-Za-z] [A-Za-z0-9_ -]*+ \) [ \t]*+
+              | ; .*+
+              | ``` [a-z]*+
+            )?
+            (?: \n | \Z )
+        )*+""",
+    re.VERBOSE,
+)
+
+
+def read_plan(source: Source, actions: Container[str] = ()) -> Plan:
+    """The plan in the source, or InputError.
+
+    `actions` are the names of the domain's actions. They tell a step that has neither parentheses
+    nor a number from prose, and play no part in what the steps are taken to mean.
+    """
+    if _REGULAR.fullmatch(source.text):
+        return Plan(tuple(_regular_steps(source)))
+    if "root" in source.text and (
+        mark := re.search(r"(?m)^==>\s*\n(?:\d.*\n)*+root\b", source.text)
+    ):
+        message = "this plan has a decomposition, but the problem has no `:htn`"
+        raise InputError([Place(source, mark.start()).error(message)])
+    from planner.parsing.plans.notations import NotationReader  # slow to import
+
+    return NotationReader(source, actions).read()
+
+
+def _regular_steps(source: Source) -> Iterator[Step]:
+    offset = 0
+    for text in source.text.split("\n"):
+        before, _, rest = text.partition("(")
+        if rest and ";" not in before:
+            words = rest.rstrip(") \t").lower().split()
+            yield Step(words[0], tuple(words[1:]), Place(source, offset + len(before)))
+        offset += len(text) + 1

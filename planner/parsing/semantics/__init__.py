@@ -1,0 +1,1 @@
+"""Builds the model from the syntax tree, and checks its names and types."""

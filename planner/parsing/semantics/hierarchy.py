@@ -1,0 +1,180 @@
+"""Builds the tasks, the methods and the initial network of HDDL from their syntax."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
+from typing import Any
+
+from planner.model.definitions import Action, Signature
+from planner.model.formulas import EQUALS, And, Atom, Exists, Formula, Not
+from planner.model.hierarchy import Hierarchy, Method, Network
+from planner.model.source import Place
+from planner.parsing.report import locate
+from planner.parsing.semantics.conditions import ConditionChecker, VisibleVariables
+from planner.parsing.semantics.sections import distinct_parts
+from planner.parsing.semantics.vocabulary import Vocabulary
+from planner.parsing.syntax.hierarchy import Labelled, Precedence
+from planner.parsing.syntax.tree import AndGroup, Definition, Section, Token
+
+_SYNONYMS = {
+    ":tasks": ":subtasks",
+    ":ordered-subtasks": ":subtasks",
+    ":ordered-tasks": ":subtasks",
+    ":order": ":ordering",
+}
+
+
+class HierarchyReader:
+    def __init__(
+        self, vocabulary: Vocabulary, domain: Definition, actions: Mapping[str, Action]
+    ) -> None:
+        self._vocabulary = vocabulary
+        self._report = vocabulary.report
+        self._domain = domain
+        self._checker = ConditionChecker(vocabulary, in_domain=True)
+        listed = [self._task(*section.items) for section in domain.all(":task")]
+        self._tasks = vocabulary.read_signatures(listed, "task")
+        self._signatures = {n: Signature(a.place, n, a.parameters) for n, a in actions.items()}
+        for name, task in self._tasks.items():
+            if name in actions:
+                related = (actions[name].place, "the action is here")
+                self._report.error(task.place, f"`{name}` is both a task and an action", related)
+            self._signatures[name] = task
+
+    def hierarchy(self) -> Hierarchy:
+        methods: dict[str, Method] = {}
+        for section in self._domain.all(":method"):
+            self._vocabulary.budget.poll()
+            method = self._method(*section.items)
+            if method and (first := methods.setdefault(method.name, method)) is not method:
+                related = (first.place, "first defined here")
+                self._report.error(method.place, f"method `{first.name}` is defined twice", related)
+        return Hierarchy(self._domain.place, self._tasks, methods)
+
+    def network_of(self, problem: Definition) -> Network | None:
+        if not problem.all(":htn"):
+            if not self._report.has_errors:
+                message = "the problem has no `:htn`, so the domain's methods play no part"
+                self._report.warning(problem.place, message)
+            return None
+        section = problem.all(":htn")[0]
+        self._vocabulary.need(":hierarchy", section.place, "`:htn`")
+        self._checker = ConditionChecker(self._vocabulary, in_domain=False)
+        parts = distinct_parts(section.items, "`:htn`", self._report, _SYNONYMS)
+        return self._network(section.place, parts)[0]
+
+    def _task(self, name: Token, *listed: Section) -> Signature:
+        self._vocabulary.need(":hierarchy", name.place, "a task")
+        parts = distinct_parts(listed, f"task `{name.text}`", self._report)
+        return Signature(name.place, name.text, _given(parts, ":parameters", ()))
+
+    def _method(self, name: Token, *listed: Section) -> Method | None:
+        parts = distinct_parts(listed, f"method `{name.text}`", self._report, _SYNONYMS)
+        network, scope = self._network(name.place, parts)
+        task = _given(parts, ":task", None)
+        if task is None:
+            self._report.error(name.place, f"method `{name.text}` has no `:task`")
+        elif task.predicate in self._tasks:
+            self._subtask(task, scope)
+            return Method(name.place, name.text, task, network)
+        elif task.predicate in self._signatures:
+            message = f"`{task.predicate}` is an action, and only a task can have a method"
+            self._report.error(locate(task.place, task.predicate), message)
+        else:
+            self._report.undeclared(task.place, "task", task.predicate, self._tasks)
+        return None
+
+    def _network(
+        self, place: Place, parts: Mapping[str, Section]
+    ) -> tuple[Network, VisibleVariables]:
+        parameters = _given(parts, ":parameters", ())
+        scope = self._checker.bind(parameters, {})
+        precondition = _given(parts, ":precondition", And(place, ()))
+        self._checker.condition(precondition, scope)
+        constraints = _given(parts, ":constraints", And(place, ()))
+        self._constraint(constraints, scope)
+
+        subtasks: list[Atom] = []
+        labels: dict[str, int] = {}
+        for entry in _members(_given(parts, ":subtasks", AndGroup(place, []))):
+            if isinstance(entry, Labelled):
+                if labels.setdefault(entry.label.text, len(subtasks)) != len(subtasks):
+                    message = f"two subtasks have the label `{entry.label.text}`"
+                    self._report.error(entry.label.place, message)
+                entry = entry.subtask
+            self._subtask(entry, scope)
+            subtasks.append(entry)
+
+        pairs = set(self._pairs(_members(_given(parts, ":ordering", AndGroup(place, []))), labels))
+        if ":subtasks" in parts and parts[":subtasks"].keyword.startswith(":ordered"):
+            pairs.update(pairwise(range(len(subtasks))))
+        order = self._sorted(len(subtasks), pairs, parts)
+        gaps = ((subtasks[a], subtasks[b]) for a, b in pairwise(order) if (a, b) not in pairs)
+        condition = And(place, (constraints, precondition))
+        ordered = tuple(subtasks[position] for position in order)
+        return Network(place, parameters, condition, ordered, next(gaps, None)), scope
+
+    def _subtask(self, subtask: Atom, scope: VisibleVariables) -> None:
+        self._vocabulary.budget.poll()
+        name, place = subtask.predicate, subtask.place
+        if signature := self._signatures.get(name):
+            self._checker.arguments(place, signature, subtask.terms, scope)
+        elif name in self._vocabulary.predicates:
+            message = f"`{name}` is a predicate, and a subtask must be a task or an action"
+            self._report.error(locate(place, name), message)
+        else:
+            self._report.undeclared(place, "task or action", name, self._signatures)
+
+    def _constraint(self, formula: Formula, scope: VisibleVariables) -> None:
+        match formula:
+            case And():
+                for part in formula.parts:
+                    self._constraint(part, scope)
+            case Not():
+                self._constraint(formula.body, scope)
+            case Exists():
+                self._constraint(formula.body, self._checker.bind(formula.variables, scope))
+            case Atom() if formula.predicate == EQUALS:
+                self._checker.equality(formula, scope)
+            case _:
+                message = (
+                    "a constraint is `(= ?x ?y)` or `(sortof ?x - TYPE)`; "
+                    "a condition on the state belongs in a method's `:precondition`"
+                )
+                self._report.error(formula.place, message)
+
+    def _pairs(
+        self, ordering: Iterable[Precedence], labels: Mapping[str, int]
+    ) -> Iterator[tuple[int, int]]:
+        for precedence in ordering:
+            self._vocabulary.budget.poll()
+            unknown = [label for label in precedence if label.text not in labels]
+            for label in unknown:
+                self._report.undeclared(label.place, "subtask label", label.text, labels)
+            if not unknown:
+                yield labels[precedence.before.text], labels[precedence.after.text]
+
+    def _sorted(
+        self, count: int, pairs: set[tuple[int, int]], parts: Mapping[str, Section]
+    ) -> list[int]:
+        sorter: TopologicalSorter[int] = TopologicalSorter(dict.fromkeys(range(count), ()))
+        for before, after in sorted(pairs):
+            sorter.add(after, before)
+        try:
+            return list(sorter.static_order())
+        except CycleError:
+            message = "this ordering has a cycle, so some subtask would come before itself"
+            self._report.error(parts[":ordering"].place, message)
+            return list(range(count))
+
+
+def _given(parts: Mapping[str, Section], keyword: str, default: object) -> Any:
+    return parts[keyword].items[0] if keyword in parts else default
+
+
+def _members(item: object) -> Iterator[Any]:
+    if isinstance(item, AndGroup):
+        for part in item.parts:
+            yield from _members(part)
+    else:
+        yield item

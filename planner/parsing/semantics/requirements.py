@@ -1,0 +1,67 @@
+"""Requirement flags. They change nothing that is read, so a wrong one is only a warning."""
+
+from collections.abc import Iterable, Mapping
+
+from planner.model.source import Place
+from planner.parsing.report import Report
+from planner.parsing.spelling import did_you_mean
+from planner.parsing.syntax.tree import Token
+from planner.run.budget import Budget
+
+_QUANTIFIERS = (":existential-preconditions", ":universal-preconditions")
+_ADL = (
+    ":typing",
+    ":negative-preconditions",
+    ":disjunctive-preconditions",
+    ":equality",
+    ":conditional-effects",
+    *_QUANTIFIERS,
+)
+_HDDL = (":hierarchy", ":method-preconditions")
+_SUPPORTED = frozenset(
+    {":strips", ":adl", ":quantified-preconditions", ":derived-predicates", ":action-costs"}
+).union(_ADL, _HDDL)
+_UNSUPPORTED = frozenset(
+    {
+        ":fluents",
+        ":numeric-fluents",
+        ":object-fluents",
+        ":durative-actions",
+        ":duration-inequalities",
+        ":continuous-effects",
+        ":timed-initial-literals",
+        ":time",
+        ":preferences",
+        ":constraints",
+        ":probabilistic-effects",
+        ":rewards",
+        ":non-deterministic",
+        ":domain-axioms",
+    }
+)
+_IMPLIES = {
+    ":adl": _ADL,
+    ":quantified-preconditions": _QUANTIFIERS,
+    ":disjunctive-preconditions": (":negative-preconditions",),
+    ":fluents": (":action-costs",),
+    ":numeric-fluents": (":action-costs",),
+}
+
+
+def check_requirements(
+    flags: Iterable[Token], needed: Mapping[str, tuple[Place, str]], report: Report, budget: Budget
+) -> None:
+    """`needed` maps a flag to the first construct that needs it."""
+    declared: set[str] = set()
+    for flag in flags:
+        budget.poll()
+        declared.update((flag.text, *_IMPLIES.get(flag.text, ())))
+        if flag.text in _UNSUPPORTED:
+            if not report.has_errors and needed.keys().isdisjoint(_IMPLIES.get(flag.text, ())):
+                report.warning(flag.place, f"the requirement `{flag.text}` is not used")
+        elif flag.text not in _SUPPORTED:
+            hint = did_you_mean(flag.text, _SUPPORTED | _UNSUPPORTED)
+            report.warning(flag.place, f"unknown requirement `{flag.text}`{hint}", kind="flag")
+    for missing, (place, construct) in needed.items():
+        if missing not in declared:
+            report.warning(place, f"{construct} needs `{missing}` in `:requirements`")

@@ -1,0 +1,169 @@
+"""What a task declares: types, objects, predicates and functions."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from planner.model.definitions import Signature, Type
+from planner.model.formulas import ROOT_TYPE, TypedName
+from planner.model.source import Place
+from planner.parsing.report import Report
+from planner.parsing.syntax.tree import Definition, FunctionGroup, NameGroup
+from planner.run.budget import Budget
+
+TOTAL_COST = "total-cost"
+
+_NUMERIC_TYPES = ("number", "int", "integer", "float", "real")
+
+
+class Vocabulary:
+    """`objects` holds the constants and, if a problem is given, its objects."""
+
+    def __init__(
+        self, domain: Definition, problem: Definition | None, report: Report, budget: Budget
+    ) -> None:
+        self.report = report
+        self.budget = budget
+        self.has_problem = problem is not None
+        self.needed: dict[str, tuple[Place, str]] = {}
+        self.types = self._read_types(domain)
+        self.constants = self._read_objects(domain.items(":constants"), {})
+        self.predicates = self.read_signatures(domain.items(":predicates"), "predicate")
+        self.functions = self._read_functions(domain)
+        self.derived: dict[str, Place] = {}
+        for section in domain.all(":derived"):
+            self.derived.setdefault(section.items[0].name, section.place)
+        listed = problem.items(":objects") if problem else []
+        self.objects = self._read_objects(listed, self.constants)
+
+    def need(self, flag: str, place: Place, construct: str) -> None:
+        """Notes that a construct calls for a requirement flag."""
+        self.needed.setdefault(flag, (place, construct))
+
+    def check_types(self, names: Iterable[TypedName]) -> None:
+        """Reports each undeclared type once, however many names in a row share it."""
+        previous: tuple[str, ...] = ()
+        for name in names:
+            self.budget.poll()
+            if name.types is not previous:
+                for type_name in name.types:
+                    if type_name not in self.types:
+                        self.report.undeclared(name.place, "type", type_name, self.types)
+            previous = name.types
+
+    def is_within(self, types: tuple[str, ...], wanted: tuple[str, ...]) -> bool:
+        """Whether an object with all of `types` has one of `wanted`. Undeclared types pass."""
+        if any(name not in self.types for name in types + wanted):
+            return True
+        return any(not self.types[name].ancestors.isdisjoint(wanted) for name in types)
+
+    def overlaps(self, types: tuple[str, ...], wanted: tuple[str, ...]) -> bool:
+        """Whether some object could have one of `types` and one of `wanted`."""
+        possible = self._possible_types
+        return any(self.is_within(p, types) and self.is_within(p, wanted) for p in possible)
+
+    @cached_property
+    def _possible_types(self) -> set[tuple[str, ...]]:
+        return {(name,) for name in self.types} | {o.types for o in self.objects.values()}
+
+    def _entries(self, groups: Iterable[NameGroup]) -> Iterator[TypedName]:
+        for group in groups:
+            if not group.names:
+                message = "no name stands before this `-`, so the type after it is skipped"
+                self.report.warning(group.place, message)
+            for entry in group.typed():
+                self.budget.poll()
+                yield entry
+
+    def _read_types(self, domain: Definition) -> dict[str, Type]:
+        """A type may be listed once for each parent, and exists even if only named as a parent."""
+        places = {ROOT_TYPE: domain.place}
+        parents: dict[str, set[str]] = {ROOT_TYPE: set()}
+        entries = list(self._entries(domain.items(":types")))
+        for entry in entries:
+            self.budget.poll()
+            self.need(":typing", entry.place, "a type")
+            for name in (entry.name, *entry.types):
+                places.setdefault(name, entry.place)
+                parents.setdefault(name, {ROOT_TYPE})
+            parents[entry.name].update(entry.types)
+        types = {n: Type(place, n, self._ancestors(n, parents)) for n, place in places.items()}
+        for entry in entries:
+            for parent in entry.types:
+                if parent == entry.name != ROOT_TYPE:
+                    self.report.warning(entry.place, f"type `{parent}` is listed as its own parent")
+                elif parent != entry.name and entry.name in types[parent].ancestors:
+                    message = f"types `{entry.name}` and `{parent}` are each a subtype of the other"
+                    if entry.name == ROOT_TYPE:
+                        message = f"`object` is above every type, so it cannot be a `{parent}`"
+                    self.report.error(entry.place, message, kind="cycle")
+        return types
+
+    def _ancestors(self, name: str, parents: dict[str, set[str]]) -> frozenset[str]:
+        found, frontier = {name, ROOT_TYPE}, [name] if name != ROOT_TYPE else []
+        while frontier:
+            self.budget.poll()
+            new = parents[frontier.pop()] - found
+            found |= new
+            frontier += new
+        return frozenset(found)
+
+    def _read_objects(
+        self, groups: list[NameGroup], constants: dict[str, TypedName]
+    ) -> dict[str, TypedName]:
+        objects = dict(constants)
+        entries = list(self._entries(groups))
+        self.check_types(entries)
+        for entry in entries:
+            self.budget.poll()
+            first = objects.setdefault(entry.name, entry)
+            if first is entry:
+                continue
+            related = (first.place, "first declared here")
+            if set(first.types) == set(entry.types):
+                message = f"object `{entry.name}` is declared twice"
+                self.report.warning(entry.place, message, related, kind="object twice")
+            else:
+                message = (
+                    f"object `{entry.name}` is declared both as `{first.type_name}` "
+                    f"and as `{entry.type_name}`"
+                )
+                self.report.error(entry.place, message, related)
+        return objects
+
+    def read_signatures(self, listed: Iterable[Signature], what: str) -> dict[str, Signature]:
+        signatures: dict[str, Signature] = {}
+        for signature in listed:
+            self.budget.poll()
+            self.check_types(signature.parameters)
+            name, place = signature.name, signature.place
+            if name in ("and", "or") and not signature.parameters:
+                self.report.error(place, f"`({name})` is a formula, so it cannot be a {what}")
+            first = signatures.setdefault(name, signature)
+            if first is signature:
+                continue
+            message = f"{what} `{name}` is declared twice"
+            related = (first.place, "first declared here")
+            if _parameter_types(first) == _parameter_types(signature):
+                self.report.warning(place, message, related)
+            else:
+                self.report.error(place, f"{message}, with different parameters", related)
+        return signatures
+
+    def _read_functions(self, domain: Definition) -> dict[str, Signature]:
+        """The functions, with total-cost if it is declared."""
+        listed: list[Signature] = []
+        for item in domain.items(":functions"):
+            group = item if isinstance(item, FunctionGroup) else FunctionGroup([item], ("number",))
+            listed += group.signatures
+            if group.types[0] not in _NUMERIC_TYPES:
+                for signature in group.signatures:
+                    feature = "object fluents (functions whose type is not `number`)"
+                    self.report.unsupported(signature.place, signature.name, feature)
+        functions = self.read_signatures(listed, "function")
+        if TOTAL_COST in functions and functions[TOTAL_COST].parameters:
+            self.report.error(functions[TOTAL_COST].place, "`total-cost` takes no parameters")
+        return functions
+
+
+def _parameter_types(signature: Signature) -> list[set[str]]:
+    return [set(parameter.types) for parameter in signature.parameters]

@@ -1,0 +1,1 @@
+"""The grammar, the automaton that runs it, and the syntax tree that it builds."""

@@ -1,0 +1,1 @@
+"""Decides which searches run for the given options, and how they share the work."""

@@ -1,0 +1,84 @@
+"""A whole search: a first plan, then better ones, on one core or on several."""
+
+import mmap
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
+from functools import partial
+
+from planner.grounding.grounder import Unsolvable
+from planner.portfolio.improvement import Incumbent, cheaper_by_width_search, improved, shortened
+from planner.portfolio.options import SearchOptions
+from planner.portfolio.satisficing import split
+from planner.posix import IS_POSIX
+from planner.search.context import SearchContext
+from planner.search.streams import GaveUp, SearchResult, Stream
+from planner.task.constants import DEAD_END, MAX_COST, CostOverflow
+from planner.transforms.pruned_task import pruned_by_h2
+
+SearchResults = Generator[SearchResult, None, None]
+
+
+def ever_better_plans(context: SearchContext, options: SearchOptions) -> SearchResults:
+    """Ever better plans. The last may repeat the one before, now known to be optimal."""
+    jobs = options.jobs if IS_POSIX else 1
+    best = _first_plan(context, options, jobs)
+    yield best
+    for improve in (
+        (cheaper_by_width_search, shortened) if "shortening" in options.techniques else ()
+    ):
+        for result in improve(context, best.plan) if best.plan else ():
+            if result is not None:
+                yield (best := result)
+    if options.anytime and not best.optimal:
+        assert best.plan is not None
+        yield from _better_plans(context, best.plan, options.seed, jobs)
+
+
+def _first_plan(context: SearchContext, options: SearchOptions, jobs: int) -> SearchResult:
+    per_job = [options]
+    if options.techniques:
+        h = context.hff.evaluate(context.initial_state())
+        context.initial_h = h if h == DEAD_END else h * context.task.cost_scale
+        shares = split(options.techniques, options.seed, jobs)
+        per_job = [options._replace(seed=seed, techniques=tuple(mine)) for seed, mine in shares]
+    with closing(_together([partial(each.start, context) for each in per_job], context)) as found:
+        first = next(found)
+    if first.plan is None and context.own_heuristic and context.own_heuristic.has_pruned:
+        raise GaveUp("No plan is left once the states that the heuristic rules out are dropped.")
+    if first.plan is None:
+        raise Unsolvable(first.reason)
+    return first
+
+
+def _better_plans(context: SearchContext, plan: list[int], seed: int, jobs: int) -> SearchResults:
+    """Only this process lowers `bound`, so it has the plan that any proof speaks of."""
+    if context.cost_of(plan) > MAX_COST:
+        raise CostOverflow("The plan's cost is past 2^60, and cannot be improved on.")
+    bound = memoryview(mmap.mmap(-1, 8)).cast("q")  # this memory stays shared across a fork
+    bound[0] = context.cost_of(plan)
+
+    pruned = pruned_by_h2(context)
+
+    def part(job: int) -> Stream:
+        mine, start = (pruned.context, pruned.renumbered(plan)) if pruned else (context, plan)
+        stream = improved(Incumbent(mine, start, lambda: bound[0]), seed, job)
+        return pruned.translated(stream) if pruned else stream
+
+    with closing(_together([partial(part, job) for job in range(jobs)], context)) as found:
+        for result in found:
+            if result.plan is not None and context.cost_of(result.plan) < bound[0]:
+                plan = result.plan
+                bound[0] = context.cost_of(plan)
+                yield SearchResult(plan)
+            if result.plan is None or result.optimal:
+                yield SearchResult(plan, optimal=True)
+                return
+
+
+def _together(streams: Sequence[Callable[[], Stream]], context: SearchContext) -> SearchResults:
+    if len(streams) == 1:
+        yield from (result for result in streams[0]() if result is not None)
+    else:
+        from planner.posix.forks import in_processes
+
+        yield from in_processes(streams, context.meter)

@@ -1,0 +1,144 @@
+"""Keeps the valid prefix, finds any way to finish it, and then looks for one with fewer edits."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from planner.grounding.grounder import Unsolvable, ground
+from planner.grounding.propositional.task import PropositionalTask
+from planner.inspection.progression import starting_in
+from planner.model.definitions import Problem
+from planner.model.plan import Plan, Step
+from planner.portfolio.improvement import shortened
+from planner.portfolio.optimal import optimal
+from planner.portfolio.options import OptionError
+from planner.portfolio.satisficing import TECHNIQUES, portfolio
+from planner.repair.edits import DROP_COST, INSERT_COST, drops, edit_problem, keeps
+from planner.repair.flaws import FlawCount
+from planner.run.budget import Budget, LimitReached
+from planner.run.meter import Meter
+from planner.run.results import Repair, plan_text
+from planner.search.base import Search
+from planner.search.context import SearchContext
+from planner.search.engines.astar import AStar
+from planner.search.engines.weighted import LazyWeighted
+from planner.search.streams import SearchResult, Stream, for_work
+from planner.validation.checker import Checker
+from planner.validation.semantics.prepared import PreparedProblem
+
+_WORK_ON_PREFIX = 500_000_000  # after which it counts as a dead end
+_WORK_A_TRY = 30_000_000
+_WORK_A_CELL = 2000  # more, for each step and variable
+_PRICES_OF_A_FLAW = (8, 2)
+_WEIGHT_PERCENT = 300
+
+# A step of the new plan, and its number in the old one if it is kept.
+Edit = tuple[str, int | None]
+
+
+def repair(problem: Problem, plan: Plan, budget: Budget) -> Repair:
+    """The mended plan is sequential. At a limit it is the best so far, if there is any."""
+    if problem.network is not None:
+        raise OptionError("the problem is hierarchical, so the option repair does not apply")
+    best: list[Edit] | None = None
+    message, checker = "", Checker(problem)
+    try:
+        for edits in _ever_closer(problem, checker, plan.steps, Meter(budget)):
+            best = edits
+    except Unsolvable as reason:
+        return Repair("unsolvable", message=str(reason))
+    except (LimitReached, MemoryError) as stop:
+        limit = LimitReached.of(stop)
+        if best is None:
+            return Repair(limit.status, message=str(limit))
+        message = str(limit)
+    assert best is not None
+    steps = [step for step, _ in best]
+    _, verdict = checker.confirm(plan_text(steps, None, None), Budget())
+    return Repair("solved", steps, verdict.cost, [number for _, number in best], message)
+
+
+def _ever_closer(
+    problem: Problem, checker: Checker, written: Sequence[Step], meter: Meter
+) -> Iterator[list[Edit]]:
+    steps = tuple(step._replace(time=None) for step in written)
+    verdict = checker.examine(Plan(steps), meter.budget)
+    valid = (verdict.result.failed_step or len(steps) + 1) - 1
+    prefix: list[Edit] = [(str(step), number) for number, step in enumerate(steps[:valid], 1)]
+    if verdict.fault is None:
+        yield prefix
+        return
+    start, ending = starting_in(problem, verdict.state.basic_facts()), None
+    with suppress(Unsolvable):
+        ending = _any_plan(start, meter, _WORK_ON_PREFIX) if prefix else None
+    if ending is None:
+        start, prefix, ending = problem, [], _any_plan(problem, meter, None)
+    assert ending is not None
+    yield [*prefix, *((step, None) for step in ending)]
+
+    prepared = PreparedProblem(problem)
+    later = [
+        (number, step)
+        for number, step in enumerate(steps[len(prefix) :], len(prefix) + 1)
+        if prepared.ground_action(step.action, step.arguments)
+    ]
+    if later:
+        context = SearchContext(
+            ground(PropositionalTask(edit_problem(start, [s for _, s in later]), meter)), meter
+        )
+        for plan in _fewer_edits(
+            context, len(later), DROP_COST * len(later) + INSERT_COST * len(ending)
+        ):
+            yield [*prefix, *_edits(map(context.task.action_name, plan), later)]
+
+
+def _first(stream: Stream, work: int | None, meter: Meter) -> SearchResult | None:
+    return next(filter(None, stream if work is None else for_work(stream, work, meter)), None)
+
+
+def _any_plan(problem: Problem, meter: Meter, work: int | None) -> list[str] | None:
+    """None if the work runs out."""
+    context = SearchContext(ground(PropositionalTask(problem, meter)), meter)
+    if (result := _first(portfolio(context, 0, TECHNIQUES), work, meter)) is None:
+        return None
+    if result.plan is None:
+        raise Unsolvable(result.reason)
+    return list(map(context.task.action_name, _shortest(context, result.plan)))
+
+
+def _fewer_edits(context: SearchContext, steps: int, bound: int) -> Iterator[list[int]]:
+    """The optimum if that is quick to find, and else the best of a few greedier searches."""
+    if (result := _first(optimal(context), _WORK_A_TRY, context.meter)) and result.plan is not None:
+        yield result.plan
+        return
+
+    def searches() -> Iterator[Search]:
+        for price in _PRICES_OF_A_FLAW:
+            yield AStar(context, FlawCount(context.task, context.meter, steps, price))
+        yield LazyWeighted(context, 0, _WEIGHT_PERCENT, bound)
+
+    for search in searches():
+        search.advance(4 * _WORK_A_TRY + _WORK_A_CELL * steps * context.task.variables)
+        if search.plan is not None:
+            plan = _shortest(context, search.plan)
+            if context.cost_of(plan) < bound:
+                bound = context.cost_of(plan)
+                yield plan
+
+
+def _shortest(context: SearchContext, plan: list[int]) -> list[int]:
+    for result in shortened(context, plan) if plan else ():
+        if result is not None and result.plan is not None:
+            plan = result.plan
+    return plan
+
+
+def _edits(actions: Iterator[str], later: Sequence[tuple[int, Step]]) -> Iterator[Edit]:
+    old = iter(later)
+    for action in actions:
+        if keeps(action):
+            number, step = next(old)
+            yield str(step), number
+        elif drops(action):
+            next(old)
+        else:
+            yield action, None

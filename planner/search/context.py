@@ -1,0 +1,75 @@
+"""What the searches on one task share. Each part is built when it is first asked for."""
+
+from functools import cached_property
+
+from planner.containers.arrays import Ints, Rows, ints
+from planner.heuristics.function import FunctionHeuristic
+from planner.heuristics.landmarks.discovery import Landmarks
+from planner.heuristics.landmarks.goal_order import GoalOrder
+from planner.heuristics.relaxation.hff import HFF
+from planner.heuristics.relaxation.relaxed_task import COSTS_PLUS_ONE, REAL_COSTS, UNIT_COSTS
+from planner.run.meter import Meter
+from planner.task.simulator import Simulator
+from planner.task.successors import SuccessorGenerator
+from planner.task.task import State, Task
+
+
+class SearchContext:
+    """No part carries anything over from one call to the next, so searches can take turns."""
+
+    def __init__(self, task: Task, meter: Meter) -> None:
+        self.task = task
+        self.meter = meter
+        self.initial_h: int | None = None  # set by the search, for the statistics
+        self.own_heuristic: FunctionHeuristic | None = None  # the user's
+
+    @cached_property
+    def successors(self) -> SuccessorGenerator:
+        return SuccessorGenerator(self.task, self.meter)
+
+    @cached_property
+    def simulator(self) -> Simulator:
+        return Simulator(self.task, self.meter)
+
+    @cached_property
+    def hff(self) -> HFF:
+        """h_FF that counts actions. Ignoring costs finds a first plan sooner."""
+        return HFF(self.task, self.meter, UNIT_COSTS)
+
+    @cached_property
+    def costed_hff(self) -> HFF:
+        """h_FF with the task's costs, plus one if it would otherwise overlook free actions."""
+        costs = set(self.task.cost.tolist())
+        if costs == {1}:
+            return self.hff
+        return HFF(self.task, self.meter, COSTS_PLUS_ONE if 0 in costs else REAL_COSTS)
+
+    @cached_property
+    def goal_flags(self) -> Ints:
+        """1 for each fact of the goal, and 0 for the others."""
+        flags = ints(self.task.facts, 0)
+        for goal in self.task.goal.tolist():
+            flags[goal] = 1
+        return flags
+
+    @cached_property
+    def groups_of(self) -> Rows:
+        """The mutex groups that each fact is in."""
+        return self.task.mutex_groups.transposed(self.task.facts)
+
+    @cached_property
+    def goal_order(self) -> GoalOrder:
+        return GoalOrder(self.task, self.groups_of, self.meter)
+
+    @cached_property
+    def landmarks(self) -> Landmarks:
+        return Landmarks(self.hff, self.initial_state(), self.meter)
+
+    def initial_state(self) -> State:
+        state = State(self.task)
+        self.simulator.start(state)
+        return state
+
+    def cost_of(self, plan: list[int]) -> int:
+        costs = self.task.cost.items
+        return sum(costs[action] for action in plan)

@@ -1,6 +1,0 @@
-from planner.search.base cimport Search
-from planner.task.arrays cimport IntList
-
-cdef class DepthFirst(Search):
-    cdef IntList _stack
-    cpdef void step(self)

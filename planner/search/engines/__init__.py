@@ -1,0 +1,1 @@
+"""The forward searches that the portfolios are made of, one file each."""

@@ -1,0 +1,32 @@
+cimport cython
+
+from planner.heuristics.base cimport Heuristic
+from planner.search.base cimport Search
+from planner.containers.open_list cimport OpenList
+from planner.search.pruning.orbits cimport Orbits
+from planner.search.pruning.stubborn cimport StubbornSets
+from planner.containers.arrays cimport IntList, LongList
+from planner.task.simulator cimport Simulator
+
+cdef int DEAD_END
+cdef long long MAX_COST
+
+cdef class AStar(Search):
+    cdef readonly long long bound
+    cdef Heuristic _heuristic
+    cdef Orbits _orbits
+    cdef StubbornSets _stubborn
+    cdef Simulator _simulator
+    cdef OpenList _open
+    cdef LongList _g
+    cdef IntList _h
+    cpdef void step(self)
+    cpdef dict values(self, int node)
+    @cython.final
+    cdef void _expand(self, int node, long long g)
+    @cython.final
+    cdef int _successor(self, int node, int action) except -1
+    @cython.final
+    cdef void _add_node(self, long long g, int h)
+    @cython.final
+    cdef void _enqueue(self, int node)

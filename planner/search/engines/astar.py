@@ -1,0 +1,109 @@
+"""A* (Hart, Nilsson and Raphael 1968)."""
+
+from planner.containers.arrays import IntList, LongList
+from planner.containers.open_list import OpenList
+from planner.heuristics.base import Heuristic
+from planner.search.base import Search
+from planner.search.context import SearchContext
+from planner.search.pruning.orbits import Orbits
+from planner.search.pruning.stubborn import StubbornSets
+from planner.task.constants import DEAD_END, MAX_COST, CostOverflow
+
+
+class AStar(Search):
+    """Expands nodes by least g + h and then by least h, and tests for the goal on expansion.
+
+    A node goes back into the open list when a cheaper path to it is found, or its heuristic revises
+    it upward. The older entry stays, and is known by its out-of-date key. With an admissible
+    heuristic, no plan costs less than `bound`, the highest key so far.
+    """
+
+    def __init__(
+        self,
+        context: SearchContext,
+        heuristic: Heuristic,
+        orbits: Orbits | None = None,
+        stubborn: StubbornSets | None = None,
+    ) -> None:
+        Search.__init__(self, context)
+        self._heuristic = heuristic
+        self._orbits = orbits
+        self._stubborn = stubborn
+        self._simulator = context.simulator
+        self._open = OpenList(context.meter)
+        self._g = LongList()
+        self._h = IntList()
+        self._add_node(0, heuristic.evaluate(self.state))
+        self.bound = 0
+        if context.initial_h is None:
+            context.initial_h = self._h.items[0]
+
+    def step(self) -> None:
+        if not self._open.size:
+            self.finished = True
+            return
+        node = self._open.pop()
+        g, h = self._g.items[node], self._h.items[node]
+        if g + h != self._open.major:
+            return
+        self.bound = max(self.bound, g + h)
+        self.states.load(node, self.state)
+        if self.task.is_goal(self.state):
+            self.succeed(node)
+            if self._orbits is not None:
+                self.plan = self._orbits.real_plan(self.path_to(node))
+            return
+        if g > MAX_COST:
+            raise CostOverflow("the cost of a path has passed 2^60")
+        self._h.items[node] = self._heuristic.revise(self.state, h)
+        if self._h.items[node] > h:
+            self._enqueue(node)
+        else:
+            self._expand(node, g)
+
+    def _expand(self, node: int, g: int) -> None:
+        self.begin_expansion(node)
+        if self._stubborn is not None and self._stubborn.is_on:
+            self._stubborn.prune(self.state, self.applicable)
+        for k in range(self.applicable.size):
+            action = self.applicable.items[k]
+            child = self._successor(node, action)
+            child_g = g + self.task.cost.items[action]
+            if child == self.parent.size:
+                self.parent.push(node)
+                self.action.push(action)
+                self._simulator.apply(self.state, action)
+                self._add_node(child_g, self._heuristic.evaluate_successor(self.state, action))
+                self._simulator.undo(self.state)
+            elif child_g < self._g.items[child]:
+                self.parent.items[child] = node
+                self.action.items[child] = action
+                self._g.items[child] = child_g
+                self._enqueue(child)
+
+    def _successor(self, node: int, action: int) -> int:
+        if self._orbits is None:
+            return self.states.successor(node, self.state, action)
+        self.meter.generated += 1
+        self.child.copy_from(self.state)
+        self._simulator.apply(self.child, action)
+        self._orbits.canonicalise(self.child)
+        return self.states.insert(self.child)
+
+    def _add_node(self, g: int, h: int) -> None:
+        self.meter.evaluated += 1
+        self._g.push(g)
+        self._h.push(h)
+        self._enqueue(self._h.size - 1)
+
+    def _enqueue(self, node: int) -> None:
+        h = self._h.items[node]
+        if h != DEAD_END:
+            self._open.push(self._g.items[node] + h, h, node)
+
+    def frontier(self) -> list[int]:
+        return [node for f, node in self._open.entries() if f == self.values(node)["f"]]
+
+    def values(self, node: int) -> dict[str, int]:
+        g, h = self._g.items[node], self._h.items[node]
+        return {"g": g, "h": h, "f": g + h}

@@ -1,0 +1,28 @@
+"""Breadth-first search."""
+
+from planner.search.base import Search
+from planner.search.context import SearchContext
+
+
+class BreadthFirst(Search):
+    """Finds a plan with the fewest steps. Nodes are numbered in the order in which they are found,
+    so the queue is just the next number. The goal is tested as soon as a node is generated.
+
+    Unless it `seeks_goal`, it registers every reachable state."""
+
+    def __init__(self, context: SearchContext, seeks_goal: bool = True) -> None:
+        Search.__init__(self, context)
+        self._next = 0
+        self.seeks_goal = seeks_goal
+        if seeks_goal and context.task.is_goal(self.state):
+            self.succeed(0)
+
+    def step(self) -> None:
+        if self._next == self.parent.size:
+            self.finished = True
+            return
+        self._next += 1
+        self.expand_blindly(self._next - 1)
+
+    def frontier(self) -> list[int]:
+        return list(range(self._next, self.parent.size))

@@ -1,0 +1,31 @@
+cimport cython
+
+from planner.heuristics.landmarks.count cimport LandmarkCount
+from planner.heuristics.novelty cimport Novelty
+from planner.search.engines.lazy cimport LazySearch
+from planner.search.engines.lookahead cimport Lookahead
+from planner.containers.open_list cimport Alternation
+from planner.containers.arrays cimport IntList, Rows
+from planner.task.simulator cimport Simulator
+
+cdef int DEAD_END, _FF, _FF_PREFERRED, _LANDMARKS, _LANDMARKS_PREFERRED, _BOOST
+
+cdef class LazyGreedy(LazySearch):
+    cdef IntList goals, choices, _passed, _reached_in
+    cdef Simulator _simulator
+    cdef Lookahead _lookahead
+    cdef LandmarkCount _landmarks
+    cdef Novelty _novelty
+    cdef Alternation _queues
+    cdef Rows _lookahead_paths
+    cdef int _round, _next, _best_h, _best_count, _h_before_lookahead
+    cdef void restart(self, int node)
+    cpdef void step(self)
+    cdef void exhausted(self)
+    cdef int _pop(self) except -2
+    cdef bint _record_path(self, int node, int parent, int action) except -1
+    cdef void visit(self, int node)
+    @cython.locals(is_record=bint)
+    cdef void _enqueue(self, int h, int count)
+    cdef void _look_ahead(self, int node)
+    cdef list path_to(self, int node)

@@ -1,0 +1,142 @@
+"""Lazy greedy search with preferred actions, as in LAMA, and optionally with lookahead."""
+
+from planner.containers.arrays import IntList, Rows
+from planner.containers.open_list import Alternation
+from planner.heuristics.landmarks.count import LandmarkCount
+from planner.heuristics.novelty import Novelty
+from planner.search.context import SearchContext
+from planner.search.engines.lazy import LazySearch
+from planner.search.engines.lookahead import Lookahead
+from planner.task.constants import DEAD_END
+
+_FF, _FF_PREFERRED, _LANDMARKS, _LANDMARKS_PREFERRED = 0, 1, 2, 3
+_BOOST = 1000
+
+
+class LazyGreedy(LazySearch):
+    """Edges are queued under their parent's values. Each heuristic has a queue of all edges and one
+    of the preferred, and a record value of either gives the preferred queues extra turns.
+
+    With `landmarks`, their queue of all edges is ordered by novelty first, as in NOLAN (Corrêa and
+    Seipp 2025). With `lookahead`, the state that the relaxed plan leads to is expanded at once, and
+    the node's action is the complement of a row of `_lookahead_paths`.
+    """
+
+    def __init__(self, context: SearchContext, seed: int, landmarks: bool, lookahead: bool) -> None:
+        LazySearch.__init__(self, context, context.hff, seed)
+        task, meter = context.task, context.meter
+        self.goals = task.goal
+        self.choices = IntList()
+        self._simulator = context.simulator
+        self._lookahead = Lookahead(context) if lookahead else None
+        self._landmarks = None
+        if landmarks:
+            self._landmarks = LandmarkCount(task, context.landmarks, context.goal_order, meter)
+            self._novelty = Novelty(task, meter)
+        self._passed = IntList()  # the facts gained on the way to the next node
+        self._round = 0
+        self._reached_in = IntList([0])  # for each node, the last round that reached it
+        self.restart(0)
+
+    def restart(self, node: int) -> None:
+        """Forget the search so far, and begin a new round from `node`, which is in `state`."""
+        self._round += 1
+        self._reached_in.items[node] = self._round
+        self.parent.items[node] = -1
+        self.edge_parent.size = self.edge_action.size = 0
+        self._queues = Alternation(2 if self._landmarks is None else 4, self.meter)
+        self._lookahead_paths = Rows()
+        self._best_h = self._best_count = self._h_before_lookahead = DEAD_END
+        self._next = node
+        self.meter.spend(5000)
+
+    def step(self) -> None:
+        node = self._next
+        self._next = -1
+        if node < 0:
+            node = self._pop()
+            self._h_before_lookahead = DEAD_END
+        if node >= 0:
+            self.visit(node)
+
+    def exhausted(self) -> None:
+        self.finished = True
+
+    def _pop(self) -> int:
+        edge = self._queues.pop()
+        if edge < 0:
+            self.exhausted()
+            return -1
+        parent, action = self.edge_parent.items[edge], self.edge_action.items[edge]
+        node = self.follow(edge)
+        if node < 0 or not self._record_path(node, parent, action):
+            return -1
+        self._simulator.apply(self.state, action)
+        self._passed = self._simulator.gained
+        return node
+
+    def _record_path(self, node: int, parent: int, action: int) -> bool:
+        """Record the way to a node, unless this round has been there."""
+        if node == self.parent.size:
+            self.parent.push(-1)
+            self.action.push(-1)
+            self._reached_in.push(0)
+        if self._reached_in.items[node] == self._round:
+            return False
+        self._reached_in.items[node] = self._round
+        self.parent.items[node] = parent
+        self.action.items[node] = action
+        return True
+
+    def visit(self, node: int) -> None:
+        if self.task.is_goal(self.state):
+            self.succeed(node)
+            return
+        count = 0
+        if self._landmarks is not None:
+            count = self._landmarks.evaluate(self.parent.items[node], self.state, self._passed)
+        h = self.hff.evaluate_for(self.state, self.goals, self.choices)
+        self.meter.evaluated += 1
+        if h == DEAD_END:
+            return
+        self.add_edges(node)
+        self._enqueue(h, count)
+        if self._lookahead is not None and h < self._h_before_lookahead:
+            self._h_before_lookahead = h
+            self._look_ahead(node)
+
+    def _enqueue(self, h: int, count: int) -> None:
+        queues = self._queues
+        begin, middle, end = self.first_edge, self.preferred_end, self.edge_action.size
+        is_record = h < self._best_h or count < self._best_count
+        self._best_h, self._best_count = min(self._best_h, h), min(self._best_count, count)
+        queues.queue(_FF).push_range(h, 0, begin, end)
+        queues.queue(_FF_PREFERRED).push_range(h, 0, begin, middle)
+        queues.boost(_FF_PREFERRED, _BOOST if is_record else 0)
+        if self._landmarks is not None:
+            self._novelty.load(self.state)
+            novelty = self._novelty.measure(count, 0, self._passed)
+            queues.queue(_LANDMARKS).push_range(novelty, count, begin, end)
+            queues.queue(_LANDMARKS_PREFERRED).push_range(count, 0, begin, middle)
+            queues.boost(_LANDMARKS_PREFERRED, _BOOST if is_record else 0)
+
+    def _look_ahead(self, node: int) -> None:
+        lookahead = self._lookahead
+        assert lookahead is not None
+        lookahead.run(self.state, self.goals, self.choices)
+        if not lookahead.path.size:
+            return
+        end = self.states.insert(self.state)
+        self.meter.generated += 1
+        if self._record_path(end, node, ~self._lookahead_paths.count):
+            for k in range(lookahead.path.size):
+                self._lookahead_paths.push(lookahead.path.items[k])
+            self._lookahead_paths.end_row()
+            self._passed = lookahead.passed
+            self._next = end
+
+    def path_to(self, node: int) -> list[int]:
+        path = []
+        for action in LazySearch.path_to(self, node):
+            path += [action] if action >= 0 else self._lookahead_paths.row(~action)
+        return path

@@ -1,0 +1,179 @@
+"""Lookahead (Vidal 2004): run as much of a relaxed plan as can really be run."""
+
+from planner.containers.arrays import IntList, ints
+from planner.search.context import SearchContext
+from planner.task.task import State
+
+_MOST_REPAIRS_IN_A_ROW = 2
+
+
+class Lookahead:
+    """Applies the pending steps of the last relaxed plan, cheapest first.
+
+    A step waits, if another can go, when what it gives is mutex with what other steps need. When
+    none applies, one action from outside the plan may *repair* it by giving a needed fact: relaxed
+    plans leave out the way back. A step is dropped once nothing that it gives is missing.
+
+    `_need[f]` counts the pending steps and goals that need fact f, and `_demand[g]` the pending
+    steps' needs within mutex group g. After a run, `path` has the actions, and `passed` the facts
+    that they gave.
+    """
+
+    def __init__(self, context: SearchContext) -> None:
+        self.path = IntList()
+        self.passed = IntList()
+        self._task = context.task
+        self._meter = context.meter
+        self._hff = context.hff
+        self._graph = context.hff.exploration.graph
+        self._simulator = context.simulator
+        self._successors = context.successors
+        self._groups_of = context.groups_of
+        self._pending = IntList()
+        self._applicable = IntList()
+        self._need = ints(context.task.facts, 0)
+        self._demand = ints(context.task.mutex_groups.count, 0)
+        self._urgency = ints(context.task.facts, 0)
+        self._is_choice = ints(context.task.facts, 0)
+        self._is_goal = context.goal_flags
+
+    def run(self, state: State, goals: IntList, choices: IntList) -> None:
+        """Advance `state`, on which h_FF has just been called with these goals and choices."""
+        self.path.size = self.passed.size = 0
+        self._count_goals(goals, choices, 1)
+        self._take_relaxed_plan()
+        repairs = 0
+        while self._pending.size:
+            action = self._next_step(state)
+            if action < 0 and repairs < _MOST_REPAIRS_IN_A_ROW:
+                action = self._repair(state)
+                repairs += 1
+            if action < 0:
+                break
+            self._simulator.apply(state, action)
+            self.path.push(action)
+            for k in range(self._simulator.gained.size):
+                self.passed.push(self._simulator.gained.items[k])
+            if self._drop_finished(state, action):
+                repairs = 0
+        while self._pending.size:
+            self._count_needs(self._pending.pop(), -1)
+        self._count_goals(goals, choices, -1)
+
+    def _take_relaxed_plan(self) -> None:
+        steps, order = self._hff.steps, []
+        for k in range(steps.size):
+            cost = self._hff.exploration.cost[self._graph.edge_fact.items[steps.items[k]]]
+            order.append(cost * steps.size + steps.size - 1 - k)
+        order.sort()
+        for key in order:
+            edge = steps.items[steps.size - 1 - key % steps.size]
+            self._pending.push(edge)
+            self._count_needs(edge, 1)
+        self._meter.spend(60 * steps.size)
+
+    def _count_goals(self, goals: IntList, choices: IntList, change: int) -> None:
+        for k in range(goals.size):
+            self._need[goals.items[k]] += change
+        for k in range(choices.size):
+            self._is_choice[choices.items[k]] += change
+        if self._hff.exploration.nearest >= 0:
+            self._need[self._hff.exploration.nearest] += change
+
+    def _count_needs(self, edge: int, change: int) -> None:
+        conditions, node = self._graph.conditions, self._graph.edge_node.items[edge]
+        for k in range(conditions.start[node], conditions.start[node + 1]):
+            fact = conditions.items[k]
+            self._need[fact] += change
+            for i in range(self._groups_of.start[fact], self._groups_of.start[fact + 1]):
+                self._demand[self._groups_of.items[i]] += change
+
+    def _next_step(self, state: State) -> int:
+        graph, fallback = self._graph, -1
+        self._meter.spend(12 * self._pending.size)
+        for k in range(self._pending.size):
+            edge = self._pending.items[k]
+            action = graph.edge_action.items[edge]
+            if action >= 0 and self._task.satisfies(
+                state, graph.conditions, graph.edge_node.items[edge]
+            ):
+                if not self._should_wait(edge):
+                    return action
+                fallback = action if fallback < 0 else fallback
+        return fallback
+
+    def _should_wait(self, edge: int) -> bool:
+        fact = self._graph.edge_fact.items[edge]
+        self._count_needs(edge, -1)
+        others = 0
+        for i in range(self._groups_of.start[fact], self._groups_of.start[fact + 1]):
+            others = max(others, self._demand[self._groups_of.items[i]] - self._need[fact])
+        self._count_needs(edge, 1)
+        return others > 0
+
+    def _repair(self, state: State) -> int:
+        """The action that gives the most urgent needed fact and does the least harm, or -1."""
+        conditions = self._graph.conditions
+        for k in range(self._pending.size - 1, -1, -1):
+            node = self._graph.edge_node.items[self._pending.items[k]]
+            for i in range(conditions.start[node], conditions.start[node + 1]):
+                self._urgency[conditions.items[i]] = k
+        self._successors.collect(state, self._applicable)
+        self._meter.spend(10 * (self._applicable.size + self._pending.size))
+        best, best_badness = -1, 0
+        for k in range(self._applicable.size):
+            badness = self._badness(state, self._applicable.items[k])
+            if badness >= 0 and (best < 0 or badness < best_badness):
+                best, best_badness = self._applicable.items[k], badness
+        return best
+
+    def _badness(self, state: State, action: int) -> int:
+        """-1 if the action gives nothing needed. Otherwise it ranks by the needed facts and goals
+        that it undoes, then by urgency, by whether it reaches a choice, and by its deletes."""
+        task = self._task
+        harm, urgency, misses_choice, deletes = 0, -1, 1, 0
+        for k in range(task.effect.start[action], task.effect.start[action + 1]):
+            fact = task.effect.items[k]
+            old = state.facts[task.variable_of.items[fact]]
+            if old == fact:
+                continue
+            deletes += task.is_atom.items[old]
+            if self._need[old] or self._is_goal[old]:
+                harm += 1
+            if self._is_choice[fact]:
+                misses_choice = 0
+            if self._need[fact] and (urgency < 0 or self._urgency[fact] < urgency):
+                urgency = self._urgency[fact]
+        if urgency < 0:
+            return -1
+        return ((min(harm, 15) * 65536 + min(urgency, 65535)) * 2 + misses_choice) * 256 + min(
+            deletes, 255
+        )
+
+    def _drop_finished(self, state: State, applied: int) -> bool:
+        """True if some step went. The dearest are looked at first, so that their needs go too."""
+        before = self._pending.size
+        for k in range(before - 1, -1, -1):
+            edge = self._pending.items[k]
+            if self._graph.edge_action.items[edge] == applied or not self._is_useful(state, edge):
+                self._count_needs(edge, -1)
+                self._pending.items[k] = -1
+        self._pending.size = 0
+        for k in range(before):
+            if self._pending.items[k] >= 0:
+                self._pending.items[self._pending.size] = self._pending.items[k]
+                self._pending.size += 1
+        return self._pending.size < before
+
+    def _is_useful(self, state: State, edge: int) -> bool:
+        if self._is_missing(state, self._graph.edge_fact.items[edge]):
+            return True
+        action, effect = self._graph.edge_action.items[edge], self._task.effect
+        if action >= 0:
+            for k in range(effect.start[action], effect.start[action + 1]):
+                if self._is_missing(state, effect.items[k]):
+                    return True
+        return False
+
+    def _is_missing(self, state: State, fact: int) -> bool:
+        return self._need[fact] > 0 and not self._task.holds(state, fact)

@@ -1,0 +1,18 @@
+cimport cython
+
+from planner.run.meter cimport Meter
+from planner.containers.arrays cimport IntList, Rows, ints
+from planner.task.task cimport State
+
+@cython.final
+cdef class Orbits:
+    cdef object _context
+    cdef Meter _meter
+    cdef list _generators
+    cdef Py_ssize_t _facts
+    cdef Rows _targets
+    cdef IntList _sources, _image, _applied
+    cdef int[::1] _moved
+    cpdef void canonicalise(self, State state)
+    cdef bint _lowers(self, int generator, State state) noexcept
+    cdef void _apply(self, int generator, State state)

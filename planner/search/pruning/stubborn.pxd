@@ -1,0 +1,29 @@
+cimport cython
+
+from planner.run.meter cimport Meter
+from planner.containers.arrays cimport IntList, Rows, longs
+from planner.task.task cimport State, Task
+
+cdef int _TRIAL
+cdef double _LEAST_PRUNED
+
+@cython.final
+cdef class ActionMarks:
+    cdef Rows actions
+    cdef long long[::1] fact_round, variable_round, spared
+
+@cython.final
+cdef class StubbornSets:
+    cdef readonly bint is_on
+    cdef Task _task
+    cdef Meter _meter
+    cdef ActionMarks _achievers, _consumers
+    cdef Rows _goal
+    cdef long long _round, _outside, _offered, _pruned
+    cdef long long[::1] _is_member, _is_applicable
+    cdef IntList _pending
+    cpdef void prune(self, State state, IntList applicable)
+    cdef void _add_enablers(self, State state, Rows conditions, int row)
+    cdef void _add_interferers(self, int action)
+    cdef void _add_siblings(self, ActionMarks marks, int fact)
+    cdef void _add(self, ActionMarks marks, int fact)

@@ -1,0 +1,97 @@
+"""Plans of least makespan, by satisfiability."""
+
+from itertools import count, groupby
+
+from pysat.solvers import Glucose4
+
+from planner.portfolio.satisficing import portfolio
+from planner.run.meter import Meter
+from planner.search.context import SearchContext
+from planner.search.sat.step_formula import StepFormula
+from planner.search.streams import SLICE, SearchResult, Stream, in_turns
+from planner.task.strips import StripsTask, holds
+
+Schedule = list[tuple[int, int]]  # (time, action), in order
+
+_PROPAGATIONS_A_SLICE = 200_000
+_SAT_SHARE = 5
+
+
+def least_makespan(context: SearchContext, strips: StripsTask) -> Stream:
+    """The formulas alone would never show that there is no plan, so a search runs beside them."""
+    return in_turns(
+        [(_horizons(context, strips), _SAT_SHARE), (_refutation(context), 1)], context.meter
+    )
+
+
+def _refutation(context: SearchContext) -> Stream:
+    silent = SearchContext(
+        context.task, Meter(context.meter.budget)
+    )  # it has no part in trace or counts
+    for result in portfolio(silent, 0, ("lazy", "bfws", "h2")):
+        if result is not None and result.plan is not None:
+            return
+        context.meter.spend(SLICE)
+        yield result
+
+
+def _horizons(context: SearchContext, strips: StripsTask) -> Stream:
+    """One solver takes on a step at a time, with the goal as assumptions. It runs in slices, which
+    is how limits and Ctrl-C reach it."""
+    formula, meter = StepFormula(strips, context.meter), context.meter
+    actions = range(len(strips.actions))
+    with Glucose4() as solver:
+        for atom in range(strips.atoms):
+            solver.add_clause([formula.literal(2 * atom + (atom not in strips.initial), 0)])
+        for makespan in count():
+            goal = [formula.literal(literal, makespan) for literal in strips.goal]
+            while True:
+                solver.prop_budget(_PROPAGATIONS_A_SLICE)
+                # With `expect_interrupt`, PySAT leaves the handler of Ctrl-C alone.
+                is_satisfiable = solver.solve_limited(goal, expect_interrupt=True)
+                meter.spend(5 * SLICE if is_satisfiable is None else SLICE // 10)
+                if is_satisfiable is not None:
+                    break
+                yield None
+            meter.trace.line(
+                f"Makespan {makespan}: {'a plan' if is_satisfiable else 'no plan'}"
+                f" ({solver.nof_vars():,} variables, {solver.nof_clauses():,} clauses)"
+            )
+            if is_satisfiable:
+                true = set(solver.get_model())
+                steps = [
+                    (t, a) for t in range(makespan) for a in actions if formula.action(a, t) in true
+                ]
+                steps = _without_needless_actions(steps, strips, context)
+                yield SearchResult([a for _, a in steps], True, times=[time for time, _ in steps])
+                return
+            yield None
+            for clause in formula.clauses(makespan):
+                solver.add_clause(clause)
+
+
+def _without_needless_actions(
+    steps: Schedule, strips: StripsTask, context: SearchContext
+) -> Schedule:
+    """Drop an action along with those that then cannot run, for as long as a plan is left."""
+    length = None
+    while length != len(steps):
+        length, position = len(steps), 0
+        while position < len(steps):
+            context.meter.spend(500 * len(steps))
+            shorter = _executed(steps[:position] + steps[position + 1 :], strips)
+            if shorter is None:
+                position += 1
+            else:
+                steps = shorter
+    return steps
+
+
+def _executed(steps: Schedule, strips: StripsTask) -> Schedule | None:
+    """The steps that can run, or None if they miss the goal."""
+    state, done = strips.initial, []
+    for _, together in groupby(steps, key=lambda step: step[0]):
+        for step in [step for step in together if strips.actions[step[1]].applies_in(state)]:
+            state = strips.actions[step[1]].applied_to(state)
+            done.append(step)
+    return done if all(holds(literal, state) for literal in strips.goal) else None

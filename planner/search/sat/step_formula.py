@@ -1,0 +1,84 @@
+"""One parallel step as a formula in conjunctive normal form (Kautz and Selman 1992)."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from planner.run.meter import Meter
+from planner.task.strips import StripsTask
+
+_MOST_PAIRWISE = 5
+
+
+class StepFormula:
+    """Each time has a block of variables: the atoms, the actions, and then some helpers. The
+    clauses are kept for time 0, and shifted for the others. Their number is linear in the task."""
+
+    def __init__(self, strips: StripsTask, meter: Meter) -> None:
+        self._strips = strips
+        self._meter = meter
+        self._width = strips.atoms + len(strips.actions)
+        self._clauses: list[list[int]] = []
+        self._forbid_interference()
+        for group in strips.mutex_groups:
+            self._at_most_one([self.literal(2 * atom, 0) for atom in group])
+        self._relate_states()  # the width is final by now
+
+    def literal(self, literal: int, time: int) -> int:
+        variable = time * self._width + (literal >> 1) + 1
+        return -variable if literal & 1 else variable
+
+    def action(self, action: int, time: int) -> int:
+        return time * self._width + self._strips.atoms + action + 1
+
+    def clauses(self, time: int) -> Iterator[list[int]]:
+        """Those that lead from this time to the next."""
+        shift = time * self._width
+        for clause in self._clauses:
+            self._meter.spend(300)
+            yield [each + shift if each > 0 else each - shift for each in clause]
+
+    def _relate_states(self) -> None:
+        """An action implies its preconditions and its effects, and a change implies an action."""
+        for number, action in enumerate(self._strips.actions):
+            self._meter.spend(2000)
+            for literals, time in ((action.preconditions, 0), (sorted(action.effects), 1)):
+                self._clauses += [
+                    [-self.action(number, 0), self.literal(each, time)] for each in literals
+                ]
+        for literal, achievers in enumerate(self._strips.achievers):
+            causes = [self.action(action, 0) for action in achievers]
+            self._clauses.append([self.literal(literal, 0), -self.literal(literal, 1), *causes])
+
+    def _forbid_interference(self) -> None:
+        """No action may harm a literal that another relies on, by the lists as written."""
+        harming: dict[int, set[int]] = {}
+        relying: dict[int, set[int]] = {}
+        for number, action in enumerate(self._strips.actions):
+            self._meter.spend(2000)
+            for literal in [2 * p for p in action.deletes] + [2 * p + 1 for p in action.adds]:
+                harming.setdefault(literal, set()).add(self.action(number, 0))
+            for literal in [*action.preconditions, *(2 * p for p in action.adds)]:
+                relying.setdefault(literal, set()).add(self.action(number, 0))
+        for literal in sorted(harming.keys() & relying.keys()):
+            harm, rely = harming[literal], relying[literal]
+            sides = [self._any_of(sorted(side)) for side in (harm - rely, rely - harm) if side]
+            self._at_most_one(sorted(harm & rely) + sides)
+
+    def _any_of(self, variables: Sequence[int]) -> int:
+        """A variable that each of these implies."""
+        if len(variables) == 1:
+            return variables[0]
+        self._width += 1
+        self._clauses += [[-variable, self._width] for variable in variables]
+        return self._width
+
+    def _at_most_one(self, variables: Sequence[int]) -> None:
+        """Pair by pair for a few, and otherwise by a sequential counter (Sinz 2005)."""
+        self._meter.spend(500 * len(variables))
+        if len(variables) <= _MOST_PAIRWISE:
+            self._clauses += [[-one, -other] for one, other in combinations(variables, 2)]
+            return
+        earlier = variables[0]
+        for variable in variables[1:]:
+            self._clauses.append([-earlier, -variable])
+            earlier = self._any_of([earlier, variable])

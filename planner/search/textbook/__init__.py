@@ -1,0 +1,1 @@
+"""The searches of a planning course that no portfolio uses."""

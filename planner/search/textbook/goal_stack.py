@@ -1,0 +1,154 @@
+"""Goal-stack planning, the strategy of STRIPS (Fikes and Nilsson 1971)."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from planner.heuristics.relaxation.relaxed_costs import RelaxedCosts, RelaxedRule
+from planner.run.trace import listed
+from planner.search.context import SearchContext
+from planner.search.streams import GaveUp, SearchResult, Stream
+from planner.task.strips import StripsTask, holds
+
+MOST_DEAD_ENDS = 2000
+
+
+class Goal(NamedTuple):
+    literal: int
+
+
+class CompoundGoal(NamedTuple):
+    """`failed_in` has the states in which it was checked and did not hold."""
+
+    literals: tuple[int, ...]
+    failed_in: tuple[frozenset[int], ...] = ()
+
+
+class Operator(NamedTuple):
+    action: int
+    purpose: int  # the literal that it is there to give
+
+
+Item = Goal | CompoundGoal | Operator
+
+
+class StackState(NamedTuple):
+    """The top of the stack is its first item. `note` says what led here."""
+
+    state: frozenset[int]
+    stack: tuple[Item, ...]
+    plan: tuple[int, ...]
+    note: str
+
+
+class GoalStack:
+    """Depth-first search over two kinds of choice: which action is to give a goal, and which part
+    of a conjunction comes first.
+
+    Two loops are cut. A goal may not be pursued for the sake of itself, and a conjunction may not
+    fail twice in the same state.
+    """
+
+    def __init__(self, context: SearchContext, strips: StripsTask) -> None:
+        self._strips = strips
+        self._action_name = context.task.action_name
+        self._meter = context.meter
+        rules = [RelaxedRule(action.preconditions, action.effects, 1) for action in strips.actions]
+        self._relaxed = RelaxedCosts(rules, context.meter)
+
+    def run(self) -> Stream:
+        strips, trace = self._strips, self._meter.trace
+        choices = [iter([StackState(strips.initial, _wanted(strips.goal), (), "Start")])]
+        dead_ends, is_backtracking = 0, False
+        while choices and dead_ends < MOST_DEAD_ENDS:
+            current = next(choices[-1], None)
+            if current is None:
+                choices.pop()
+                dead_ends += not is_backtracking
+                is_backtracking = True
+                continue
+            if trace.is_on:
+                self._show(current, len(choices), is_backtracking)
+            if not current.stack:
+                yield SearchResult(list(current.plan))
+                return
+            is_backtracking = False
+            choices.append(self._options(current))
+            self._meter.expanded += 1
+            self._meter.spend(2000)
+            yield None
+        why = f"met {dead_ends:,} dead ends" if choices else "ran out of choices"
+        raise GaveUp(f"Goal-stack planning {why}. It is incomplete, so there may yet be a plan.")
+
+    def _options(self, current: StackState) -> Iterator[StackState]:
+        state, (top, *below), plan, _ = current
+        match top:
+            case Operator(action):
+                after = self._strips.actions[action].applied_to(state)
+                yield StackState(
+                    after, (*below,), (*plan, action), self._applied(action, state, after)
+                )
+            case Goal(literal) if holds(literal, state):
+                yield StackState(state, (*below,), plan, f"{self._item(top)} holds")
+            case Goal(literal):
+                pursued = {item.purpose for item in below if isinstance(item, Operator)}
+                for action in self._achievers(literal, state, pursued):
+                    preconditions = _wanted(self._strips.actions[action].preconditions)
+                    note = f"Choose {self._action_name(action)} for {self._item(top)}"
+                    yield StackState(
+                        state, (*preconditions, Operator(action, literal), *below), plan, note
+                    )
+            case CompoundGoal(literals) if all(holds(each, state) for each in literals):
+                yield StackState(state, (*below,), plan, "The conjunction holds")
+            case CompoundGoal(literals, failed_in) if state not in failed_in:
+                again = CompoundGoal(literals, (*failed_in, state))
+                parts = [Goal(each) for each in literals if not (failed_in and holds(each, state))]
+                note = "Push the parts that were undone" if failed_in else "Push the parts"
+                for first, part in enumerate(parts):
+                    if first == 0 or not holds(part.literal, state):
+                        order = (*parts[first:], *parts[:first])
+                        yield StackState(state, (*order, again, *below), plan, note)
+
+    def _achievers(self, literal: int, state: frozenset[int], pursued: set[int]) -> list[int]:
+        """Those that can do without a pursued goal, the nearest by h_add first."""
+        if literal in pursued:
+            return []
+        strips = self._strips
+        true = [2 * atom + (atom not in state) for atom in range(strips.atoms)]
+        cost = self._relaxed.starting_from(true, sum, pursued | {literal})
+        preconditions = {
+            action: strips.actions[action].preconditions for action in strips.achievers[literal]
+        }
+        usable = [
+            action
+            for action in preconditions
+            if all(each in cost for each in preconditions[action])
+        ]
+        return sorted(usable, key=lambda action: sum(cost[each] for each in preconditions[action]))
+
+    def _applied(self, action: int, before: frozenset[int], after: frozenset[int]) -> str:
+        note = f"Apply {self._action_name(action)}"
+        for goal in self._strips.goal if self._meter.trace.is_on else ():
+            if holds(goal, before) != holds(goal, after):
+                change = "reached" if holds(goal, after) else "undone"
+                note += f"; the goal {self._strips.literal_name(goal)} is {change}"
+        return note
+
+    def _show(self, current: StackState, number: int, after_dead_end: bool) -> None:
+        trace = self._meter.trace
+        if after_dead_end:
+            trace.line(f"That is a dead end. Go back to step {number}.")
+        trace.line(f"{number}. {current.note}.")
+        trace.line(f"    stack: {listed(list(map(self._item, current.stack)), ' | ')}")
+        trace.line(f"    state: {listed(sorted(self._strips.names(2 * p for p in current.state)))}")
+
+    def _item(self, item: Item) -> str:
+        match item:
+            case Goal(literal):
+                return self._strips.literal_name(literal)
+            case CompoundGoal(literals):
+                return f"(and {' '.join(self._strips.names(literals))})"
+        return f"do {self._action_name(item.action)}"
+
+
+def _wanted(literals: tuple[int, ...]) -> tuple[Item, ...]:
+    return (CompoundGoal(literals),) if len(literals) > 1 else tuple(map(Goal, literals))

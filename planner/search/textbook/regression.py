@@ -1,0 +1,118 @@
+"""Regression: breadth-first search backward from the goal, through relevant actions."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from planner.run.trace import listed
+from planner.search.context import SearchContext
+from planner.search.streams import SearchResult, Stream
+from planner.task.strips import StripsTask, holds, mutex_pair
+
+
+class Subgoal(NamedTuple):
+    """From any state that satisfies the literals, `action` leads to the subgoal `parent`."""
+
+    literals: frozenset[int]
+    parent: int
+    action: int
+
+
+class SubsetIndex:
+    """A trie of sorted sets, which finds one that a given set contains."""
+
+    def __init__(self) -> None:
+        self._children: list[dict[int, int]] = [{}]
+        self._number: dict[int, int] = {}  # for each trie node at which a set ends
+
+    def add(self, items: frozenset[int], number: int) -> None:
+        node = 0
+        for item in sorted(items):
+            node = self._children[node].setdefault(item, len(self._children))
+            if node == len(self._children):
+                self._children.append({})
+        self._number[node] = number
+
+    def subset_of(self, items: frozenset[int]) -> int | None:
+        pending = [0]
+        while pending:
+            node = pending.pop()
+            if node in self._number:
+                return self._number[node]
+            children = self._children[node]
+            pending += [children[item] for item in children.keys() & items]
+        return None
+
+
+class Regression:
+    """A subgoal is dropped if no reachable state satisfies it, by a mutex, or if it asks for all
+    that an earlier one does. The earlier one is no deeper, so the plan has the fewest steps."""
+
+    def __init__(self, context: SearchContext, strips: StripsTask) -> None:
+        self._strips = strips
+        self._action_name = context.task.action_name
+        self._meter = context.meter
+        self._subgoals: list[Subgoal] = []
+        self._index = SubsetIndex()
+        # An atom and its negation count as one more mutex group.
+        self._groups_of = [[~(literal >> 1)] for literal in range(2 * strips.atoms)]
+        for number, group in enumerate(strips.mutex_groups):
+            for atom in group:
+                self._groups_of[2 * atom].append(number)
+
+    def run(self, optimal: bool) -> Stream:
+        trace = self._meter.trace
+        reached = self._add(Subgoal(frozenset(self._strips.goal), -1, -1))
+        expanded = 0
+        while not reached and expanded < len(self._subgoals):
+            if trace.is_on:
+                trace.line(f"Regress g{expanded}: {self._shown(self._subgoals[expanded].literals)}")
+            reached = any(map(self._consider, self._regressions(expanded)))
+            expanded += 1
+            self._meter.expanded += 1
+            yield None
+        if reached:
+            trace.line(f"The start state satisfies g{len(self._subgoals) - 1}.")
+        reason = f"Regression exhausted the subgoals, after {expanded:,}."
+        yield SearchResult(self._plan() if reached else None, optimal, reason)
+
+    def _regressions(self, parent: int) -> Iterator[Subgoal]:
+        """An action is relevant if it gives a literal of the subgoal, and the opposite of none."""
+        strips, wanted = self._strips, self._subgoals[parent].literals
+        opposites = {literal ^ 1 for literal in wanted}
+        for number in sorted({each for literal in wanted for each in strips.achievers[literal]}):
+            action = strips.actions[number]
+            self._meter.spend(200)
+            if opposites.isdisjoint(action.effects):
+                yield Subgoal(
+                    wanted.difference(action.effects).union(action.preconditions), parent, number
+                )
+
+    def _consider(self, subgoal: Subgoal) -> bool:
+        self._meter.generated += 1
+        self._meter.spend(500 * len(subgoal.literals))
+        clash = mutex_pair(subgoal.literals, self._groups_of)
+        earlier = None if clash else self._index.subset_of(subgoal.literals)
+        if self._meter.trace.is_on:
+            fate = f"g{len(self._subgoals)}: {self._shown(subgoal.literals)}"
+            if clash:
+                fate = f"dropped, since {' excludes '.join(self._strips.names(clash))}"
+            elif earlier is not None:
+                fate = f"dropped, since it asks for all of g{earlier}"
+            self._meter.trace.line(f"  through {self._action_name(subgoal.action)}, {fate}")
+        return not clash and earlier is None and self._add(subgoal)
+
+    def _add(self, subgoal: Subgoal) -> bool:
+        """True if the start state satisfies it."""
+        self._index.add(subgoal.literals, len(self._subgoals))
+        self._subgoals.append(subgoal)
+        return all(holds(literal, self._strips.initial) for literal in subgoal.literals)
+
+    def _plan(self) -> list[int]:
+        plan, subgoal = [], self._subgoals[-1]
+        while subgoal.parent >= 0:
+            plan.append(subgoal.action)
+            subgoal = self._subgoals[subgoal.parent]
+        return plan
+
+    def _shown(self, literals: frozenset[int]) -> str:
+        return listed(sorted(self._strips.names(literals)))

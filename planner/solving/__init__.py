@@ -1,0 +1,1 @@
+"""One run of the planner, from the files to a checked plan."""

@@ -1,0 +1,182 @@
+"""One run of the planner: read, ground, search, and check the plan."""
+
+from collections import deque
+from collections.abc import Callable, Generator
+from contextlib import closing
+from dataclasses import replace
+from typing import NamedTuple
+
+from planner.grounding.grounder import Unsolvable, ground
+from planner.grounding.propositional.task import PropositionalTask
+from planner.heuristics.function import FunctionHeuristic
+from planner.model.definitions import Problem
+from planner.model.plan import Plan
+from planner.portfolio.options import SearchOptions
+from planner.portfolio.plans import ever_better_plans
+from planner.run.budget import Budget, LimitReached
+from planner.run.diagnostics import Diagnostic, InputError
+from planner.run.meter import Meter
+from planner.run.results import PlanResult, PlanStatus, Progress, ValidationResult, plan_text
+from planner.run.trace import Trace
+from planner.search.context import SearchContext
+from planner.search.streams import GaveUp, SearchResult
+from planner.solving.statistics import StatisticsCollector
+from planner.task.constants import CostOverflow
+from planner.validation.checker import Checker
+
+Reader = Callable[[Budget], tuple[Problem, tuple[Diagnostic, ...]]]
+PlanResults = Generator[PlanResult, None, None]
+
+_SECONDS_BETWEEN_REPORTS = 0.1
+
+
+class Checked(NamedTuple):
+    """A plan as the checker read it, and its verdict."""
+
+    problem: Problem
+    plan: Plan
+    verdict: ValidationResult
+
+
+class Run:
+    def __init__(self, options: SearchOptions, budget: Budget, trace: Trace | None = None) -> None:
+        self.has_unit_costs = True
+        self.checked: Checked | None = None  # the latest plan
+        self.on_better_plan: Callable[[PlanResult], None] | None = None  # of an anytime run
+        self._options = options
+        self._budget = budget
+        self._meter = Meter(budget, trace)
+        self.collector = StatisticsCollector(self._meter)
+        self._warnings: tuple[Diagnostic, ...] = ()
+
+    def solve(self, read: Reader) -> PlanResult:
+        return deque(self._results(read), maxlen=1)[0]
+
+    def improving(self, read: Reader) -> PlanResults:
+        """The results that say something new: a lower cost, a proof, or why the search ends."""
+        last = None
+        with closing(self._results(read)) as results:
+            for result in results:
+                if (news := (result.cost, result.optimal, result.message)) != last:
+                    last = news
+                    yield result
+
+    def watch(self, observer: Callable[[Progress], object]) -> None:
+        """Report at the first poll of the budget, and then several times a second."""
+        due = 0.0
+
+        def report() -> None:
+            nonlocal due
+            if self._budget.elapsed() >= due:
+                observer(self.collector.progress())
+                due = self._budget.elapsed() + _SECONDS_BETWEEN_REPORTS
+
+        self._budget.on_poll = report
+
+    def _results(self, read: Reader) -> PlanResults:
+        """The plans of an anytime run, and last the outcome."""
+        try:
+            with self.collector.timed("parse"):
+                problem, self._warnings = read(self._budget)
+            yield from [self._decompose(problem)] if problem.network else self._search(problem)
+        except Unsolvable as reason:
+            yield self._without_plan("unsolvable", str(reason))
+        except GaveUp as reason:
+            yield self._without_plan("gave-up", str(reason))
+        except (LimitReached, MemoryError) as stop:
+            limit = LimitReached.of(stop)
+            yield self._without_plan(limit.status, str(limit))
+        finally:
+            self._budget.on_poll = None
+
+    def _search(self, problem: Problem) -> PlanResults:
+        with self.collector.timed("ground"):
+            context = self._ground(problem)
+        checker, best, message = Checker(problem), None, ""
+        try:
+            with (
+                self.collector.timed("search"),
+                closing(ever_better_plans(context, self._options)) as better,
+            ):
+                for best in better:
+                    self.collector.best_cost = self.collector.plan_cost(
+                        context.cost_of(best.plan or [])
+                    )
+                    self._meter.trace.line(f"Found a plan of length {len(best.plan or ())}.")
+                    if self._options.anytime:
+                        result = self._classical_result(checker, context, best)
+                        if self.on_better_plan is not None:
+                            self.on_better_plan(result)
+                        yield result
+        except (LimitReached, MemoryError, CostOverflow) as stop:
+            if best is not None:
+                message = str(stop)
+            elif isinstance(stop, CostOverflow):
+                message = f"{stop}; use smaller costs or fewer decimal places"
+                raise InputError([problem.place.error(message)], "unsupported") from None
+            else:
+                raise
+        assert best is not None
+        yield replace(self._classical_result(checker, context, best), message=message)
+
+    def _ground(self, problem: Problem) -> SearchContext:
+        propositional, function = PropositionalTask(problem, self._meter), self._options.function
+        self._warnings += tuple(propositional.undefined_costs())
+        task = ground(propositional, prune=function is None, strips_for=self._options.strips_user)
+        self.has_unit_costs = set(task.cost.tolist()) <= {task.cost_scale}
+        self.has_unit_costs &= not problem.initial_cost
+        context = SearchContext(task, self._meter)
+        self.collector.follow(context, problem.initial_cost)
+        if function is not None:
+            from planner.inspection.text_states import TextStates
+
+            start = TextStates(problem).initial
+            context.own_heuristic = FunctionHeuristic(task, self._meter, function, start)
+        return context
+
+    def _classical_result(
+        self, checker: Checker, context: SearchContext, found: SearchResult
+    ) -> PlanResult:
+        """No limit applies here, since a run that has reached one still gives its plan."""
+        assert found.plan is not None
+        plan = [context.task.action_name(action) for action in found.plan]
+        result = self._checked(checker, plan, plan_text(plan, found.times, None), Budget())
+        if result.cost != self.collector.plan_cost(context.cost_of(found.plan)):
+            raise RuntimeError(f"the checker finds another cost for the plan: {result.cost}")
+        is_cheapest = found.optimal and found.times is None
+        bound = result.cost if is_cheapest else self.collector.lower_bound()
+        return replace(result, optimal=found.optimal, lower_bound=bound, times=found.times)
+
+    def _decompose(self, problem: Problem) -> PlanResult:
+        from planner.htn.problem import HtnProblem
+        from planner.htn.strategy import decompose
+
+        self._options.check_fits_hierarchy()
+        with self.collector.timed("ground"):
+            library = HtnProblem(problem, self._meter)
+        with self.collector.timed("search"):
+            plan, tree = decompose(library, self._options.seed)
+        result = self._checked(Checker(problem), plan, plan_text(plan, None, tree), self._budget)
+        return replace(result, decomposition=tree)
+
+    def _checked(self, checker: Checker, plan: list[str], text: str, budget: Budget) -> PlanResult:
+        """The result for a plan, once the checker has read it back from text and agreed."""
+        as_read, verdict = checker.confirm(text, budget)
+        self.checked = Checked(checker.problem, as_read, verdict)
+        return PlanResult(
+            status="solved",
+            plan=plan,
+            cost=verdict.cost,
+            makespan=verdict.makespan,
+            diagnostics=self._warnings,
+            stats=self.collector.statistics(),
+        )
+
+    def _without_plan(self, status: PlanStatus, message: str) -> PlanResult:
+        return PlanResult(
+            status=status,
+            lower_bound=None if status == "unsolvable" else self.collector.lower_bound(),
+            message=message,
+            diagnostics=self._warnings,
+            stats=self.collector.statistics(),
+        )

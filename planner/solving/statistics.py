@@ -1,0 +1,72 @@
+"""The figures of one run, which can be read at any moment."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from fractions import Fraction
+
+from planner.run.meter import Meter
+from planner.run.results import Cost, Phase, Progress, Statistics, exact_cost
+from planner.search.context import SearchContext
+from planner.task.constants import DEAD_END
+
+
+class StatisticsCollector:
+    """Gives costs in the user's units. `best_cost` is that of the best plan so far."""
+
+    def __init__(self, meter: Meter) -> None:
+        self.best_cost: Cost | None = None
+        self._meter = meter
+        self._phase: Phase = "parse"
+        self._phase_started: float | None = None
+        self._seconds = {"parse": 0.0, "ground": 0.0, "search": 0.0}
+        self._context: SearchContext | None = None
+        self._atoms = 0
+        self._initial_cost = Fraction(0)
+
+    @contextmanager
+    def timed(self, phase: Phase) -> Iterator[None]:
+        started = self._meter.budget.elapsed()
+        self._phase, self._phase_started = phase, started
+        try:
+            yield
+        finally:
+            self._seconds[phase] += self._meter.budget.elapsed() - started
+            self._phase_started = None
+
+    def follow(self, context: SearchContext, initial_cost: Fraction) -> None:
+        """From now on, count this ground task too."""
+        self._context, self._initial_cost = context, initial_cost
+        self._atoms = sum(context.task.is_atom.tolist())
+
+    def plan_cost(self, scaled: int) -> Cost:
+        assert self._context is not None
+        return exact_cost(self._initial_cost + Fraction(scaled, self._context.task.cost_scale))
+
+    def lower_bound(self) -> Cost | None:
+        """The cost that no plan is below, as far as the search has proved."""
+        return None if self._meter.lower_bound < 0 else self.plan_cost(self._meter.lower_bound)
+
+    def progress(self) -> Progress:
+        seconds = self._meter.budget.elapsed()
+        return Progress(self._phase, seconds, self.statistics(), self.lower_bound(), self.best_cost)
+
+    def statistics(self) -> Statistics:
+        seconds = dict(self._seconds)
+        if self._phase_started is not None:
+            seconds[self._phase] += self._meter.budget.elapsed() - self._phase_started
+        return Statistics(
+            atoms=self._atoms,
+            actions=self._context.task.actions if self._context else 0,
+            initial_h=self._initial_h(),
+            expanded=self._meter.expanded,
+            evaluated=self._meter.evaluated,
+            generated=self._meter.generated,
+            parse_seconds=seconds["parse"],
+            ground_seconds=seconds["ground"],
+            search_seconds=seconds["search"],
+        )
+
+    def _initial_h(self) -> Cost | None:
+        if self._context is None or (h := self._context.initial_h) is None or h == DEAD_END:
+            return None
+        return exact_cost(Fraction(h, self._context.task.cost_scale))

@@ -1,0 +1,32 @@
+cimport cython
+
+from planner.run.meter cimport Meter
+from planner.containers.arrays cimport IntList, Rows, ints
+from planner.task.task cimport Task
+
+@cython.final
+cdef class H2Pruning:
+    cdef Task _task
+    cdef Meter _meter
+    cdef Py_ssize_t _words
+    cdef int[::1] _allowed, _reached, _ever, _set, _changed_by, _grown_in, alive
+    cdef Rows _before, _after
+    cdef bint _grew
+    cdef int _round
+    cdef void _forbid_within(self, Rows groups)
+    @cython.locals(sources=Rows, targets=Rows, learnt=bint)
+    cpdef bint run_pass(self, bint forward) except -1
+    cdef void _describe_actions(self)
+    cdef void _push_only_value(self, int variable, int action)
+    cdef void _start(self, bint forward)
+    cdef bint _is_due(self, Rows sources, int action) except -1
+    cdef bint _can_start(self, Rows sources, int action) except -1
+    cdef void _progress(self, Rows targets, int action)
+    cdef void _reach_pairs(self, int fact)
+    @cython.locals(pairs="int[::1]", in_hand="int[::1]")
+    cdef void _restrict(self, Rows facts, int row, bint to_allowed)
+    cdef void _mark_changed(self, int action) noexcept
+    cdef void _fill(self, int bits) noexcept
+    cdef void _include(self, unsigned int fact) noexcept
+    cdef bint _has(self, unsigned int fact) noexcept
+    cpdef IntList survivors(self)

@@ -1,0 +1,1 @@
+"""Puts into words why a step or the goal fails, and what would help."""

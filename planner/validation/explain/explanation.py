@@ -1,0 +1,94 @@
+"""Puts into words why a precondition or the goal fails."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from planner.model.formulas import EQUALS, Atom, Formula, Not
+from planner.model.plan import Step
+from planner.validation.explain.advice import Advice
+from planner.validation.semantics.facts import Fact, as_tuple
+from planner.validation.semantics.normal_form import Normaliser, literals_in
+from planner.validation.semantics.prepared import PreparedProblem
+from planner.validation.semantics.state import CheckerState
+from planner.validation.semantics.unmet import Unmet, compile_test
+from planner.validation.verdict import NumberedStep, name_step
+
+
+class FailureExplainer:
+    """Explains false conditions in the `state` that the steps `done` have led to.
+
+    `alongside` are the other actions of the parallel step that fails, if it is one.
+    """
+
+    def __init__(
+        self,
+        prepared: PreparedProblem,
+        advice: Advice,
+        done: Sequence[Step],
+        state: CheckerState,
+        alongside: Iterable[NumberedStep],
+    ) -> None:
+        self._prepared = prepared
+        self._advice = advice
+        self._done = done
+        self._state = state
+        self._alongside = [(other, other.action.changes(state)) for other in alongside]
+
+    def lines(self, unmet: Sequence[Unmet]) -> Iterator[str]:
+        """A line for each condition: that it is false, since when, and what would make it true."""
+        literals = [(formula, self._basic_literal(formula)) for formula, _ in unmet]
+        undone_by = self._replay([formula for formula, literal in literals if literal is None])
+        for formula, literal in literals:
+            self._state.poll()
+            if literal is None:
+                number, remedy = undone_by.get(formula), self._advice.for_formula(formula)
+            else:
+                number, remedy = self._state.changed_by.get(literal[0]), self._remedy(*literal)
+            history = "it never held"
+            if number is not None:
+                history = f"{name_step(number, self._done[number - 1])}, made it false"
+            yield f"  {formula} is false: {history}. {remedy}"
+
+    def _basic_literal(self, formula: Formula) -> tuple[Fact, bool] | None:
+        """The fact and the truth that it should have, if that is all the formula asks."""
+        atom = formula.body if isinstance(formula, Not) else formula
+        if not isinstance(atom, Atom) or atom.predicate == EQUALS:
+            return None
+        if atom.predicate in self._prepared.rules.depends_on:
+            return None
+        return as_tuple(atom), atom is formula
+
+    def _replay(self, formulas: Sequence[Formula]) -> dict[Formula, int]:
+        """For each formula that ever held, the last step that made it false."""
+        if not formulas:
+            return {}
+        tests = [compile_test(formula, self._prepared.objects) for formula in formulas]
+        readers: dict[str, set[int]] = {}  # a change to a key may change the truth of these
+        for position, formula in enumerate(formulas):
+            for predicate in self._predicates_under(formula):
+                readers.setdefault(predicate, set()).add(position)
+        state = self._prepared.start(self._state.poll)
+        truths = [test(state, {}) for test in tests]
+        undone_by = {}
+        for number, step in enumerate(self._done, 1):
+            state.poll()
+            action = self._prepared.ground_action(step.action, step.arguments)
+            assert action is not None
+            changed = state.apply(*action.changes(state), number)
+            for position in set().union(*(readers.get(fact[0], ()) for fact in changed)):
+                held, truths[position] = truths[position], tests[position](state, {})
+                if held and not truths[position]:
+                    undone_by[formulas[position]] = number
+        return undone_by
+
+    def _predicates_under(self, formula: Formula) -> set[str]:
+        node = Normaliser(self._prepared.objects).node(formula, {})
+        depends_on = self._prepared.rules.depends_on
+        used = {literal.table for literal in literals_in(node)}
+        return used.union(*(depends_on.get(predicate, ()) for predicate in used))
+
+    def _remedy(self, fact: Fact, truth: bool) -> str:
+        for other, changes in self._alongside:
+            if fact in (changes.adds if truth else changes.deletes):
+                name = name_step(other.number, other.step)
+                return f"It needs {name}, which has the same time stamp and must come earlier."
+        return self._advice.for_literal(fact, truth)

@@ -1,0 +1,1 @@
+"""Checks the decomposition of a hierarchical plan."""

@@ -1,0 +1,184 @@
+"""Checks that a hierarchical plan's tree comes from the initial network by the domain's methods."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+from planner.model.formulas import Atom, is_variable
+from planner.model.hierarchy import Network
+from planner.model.plan import Plan, Step
+from planner.parsing.spelling import did_you_mean
+from planner.run.diagnostics import InputError
+from planner.run.trace import listed
+from planner.validation.explain.advice import Advice
+from planner.validation.semantics.facts import Substitution, as_pddl, as_tuple, ground
+from planner.validation.semantics.prepared import PreparedProblem
+from planner.validation.verdict import counted
+
+_ARTIFICIAL_ROOT = ("__top", (), "__top_method")
+
+
+class DecompositionError(Exception):
+    """The tree is wrong. The message says where."""
+
+
+class NetworkUse(NamedTuple):
+    """A network as the plan uses it. `owner` is the id of its task, or None for the root."""
+
+    owner: int | None
+    network: Network
+    binding: Substitution
+
+
+class TreeCheck:
+    """What can be told without a state. After `run`, `uses[n]` are the networks that begin once n
+    steps are done, outermost first."""
+
+    def __init__(
+        self, prepared: PreparedProblem, advice: Advice, plan: Plan, poll: Callable[[], None]
+    ) -> None:
+        assert plan.tree and prepared.problem.domain.hierarchy
+        self.uses: dict[int, list[NetworkUse]] = {}
+        self._prepared = prepared
+        self._advice = advice
+        self._poll = poll
+        self._hierarchy = prepared.problem.domain.hierarchy
+        self._tree = plan.tree
+        self._steps = dict(zip(plan.tree.step_ids, plan.steps, strict=True))
+        self._parents: dict[int, int | None] = {}
+        self._leaves: list[int] = []
+
+    def run(self) -> None:
+        """Raises Misfit, or InputError at a partly ordered network."""
+        assert self._prepared.problem.network is not None
+        root = self._root()
+        self._use(None, self._prepared.problem.network, {}, root)
+        waiting = list(reversed(root))
+        while waiting:
+            self._poll()
+            number = waiting.pop()
+            if number in self._steps:
+                self._leaves.append(number)
+            else:
+                self._decomposed(number)
+                waiting += reversed(self._tree.applications[number].subtasks)
+        for number in chain(self._tree.applications, self._steps):
+            if number not in self._parents:
+                raise DecompositionError(
+                    f"No task has {self._name(number)} as a subtask, nor has the root."
+                )
+        self._check_order()
+
+    def describe(self, owner: int | None) -> str:
+        if owner is None:
+            return "the initial network"
+        return f"method `{self._tree.applications[owner].method}` for {self._name(owner)}"
+
+    def origin_of(self, step: int) -> str:
+        """Where the step with this number, from 1, comes from."""
+        return self.describe(self._parents[self._tree.step_ids[step - 1]])
+
+    def _name(self, number: int) -> str:
+        kind, task = "action" if number in self._steps else "task", self._task(number)
+        return f"{kind} {number} {task} on line {task.place.line}"
+
+    def _task(self, number: int) -> Step:
+        return self._steps.get(number) or self._tree.applications[number].task
+
+    def _root(self) -> tuple[int, ...]:
+        """Some planners put one artificial task above the initial network."""
+        root = self._tree.root
+        top = self._tree.applications.get(root[0]) if len(root) == 1 else None
+        if top is None or top.task.action in self._hierarchy.tasks:
+            return root
+        if (top.task.action, top.task.arguments, top.method) != _ARTIFICIAL_ROOT:
+            return root
+        self._parents[root[0]] = None
+        return top.subtasks
+
+    def _decomposed(self, number: int) -> None:
+        task, name, subtasks = self._tree.applications[number]
+        heading = f"The decomposition of {self._name(number)} by method `{name}` is wrong"
+        if task.action not in self._hierarchy.tasks:
+            raise DecompositionError(
+                f"{heading}: `{task.action}` is an action, which has no methods."
+            )
+        method = self._hierarchy.methods.get(name)
+        if method is None or method.task.predicate != task.action:
+            own = [each.name for each in self._hierarchy.methods_by_task()[task.action]]
+            hint = did_you_mean(name, own) or f"; it has {listed(own, ', ')}."
+            raise DecompositionError(f"{heading}: `{task.action}` has no such method{hint}")
+        binding: Substitution = {}
+        if reason := self._mismatch(method.task, task, method.network, binding):
+            raise DecompositionError(f"{heading}: the method is for {method.task}{reason}.")
+        self._use(number, method.network, binding, subtasks)
+
+    def _use(
+        self, owner: int | None, network: Network, binding: Substitution, subtasks: Sequence[int]
+    ) -> None:
+        if network.unordered:
+            message = network.why_unsupported(self.describe(owner))
+            raise InputError([network.place.error(message)], "unsupported")
+        if reason := self._misfit(owner, network, binding, subtasks):
+            raise DecompositionError(f"The subtasks do not fit {self.describe(owner)}: {reason}")
+        self.uses.setdefault(len(self._leaves), []).append(NetworkUse(owner, network, binding))
+
+    def _misfit(
+        self, owner: int | None, network: Network, binding: Substitution, subtasks: Sequence[int]
+    ) -> str:
+        """Why the ids are not the network's subtasks, if so. On the way it extends the
+        binding, and notes the parents."""
+        for number in subtasks:
+            if number not in self._steps and number not in self._tree.applications:
+                return f"the plan has no action or task with the id {number}."
+            if number in self._parents:
+                other = self.describe(self._parents[number])
+                return f"{self._name(number)} is already a subtask of {other}."
+            self._parents[number] = owner
+        if len(subtasks) != len(network.subtasks):
+            needed = counted(len(network.subtasks), "subtask")
+            return f"it has {needed}, and the plan lists {len(subtasks)}."
+        for position, (wanted, number) in enumerate(zip(network.subtasks, subtasks, strict=True)):
+            self._poll()
+            task, expected = self._task(number), as_pddl(ground(as_tuple(wanted), binding))
+            if reason := self._mismatch(wanted, task, network, binding):
+                found = self._name(number)
+                return f"subtask {position + 1} is {expected}, but the plan has {found}{reason}."
+            if task.action in self._hierarchy.tasks:
+                if number in self._steps:
+                    return f"{self._name(number)} is a compound task, and has no `-> METHOD`."
+                declared = self._hierarchy.tasks[task.action].parameters
+                if reason := self._advice.for_arguments(task.action, declared, task.arguments):
+                    return f"in {self._name(number)}, {reason}."
+        return ""
+
+    def _mismatch(self, wanted: Atom, task: Step, network: Network, binding: Substitution) -> str:
+        """Extends the binding so that the two are equal, or gives a clause on why they are not."""
+        if wanted.predicate != task.action:
+            return f", which is not `{wanted.predicate}`"
+        if len(wanted.terms) != len(task.arguments):
+            return f", which has {counted(len(task.arguments), 'argument')}"
+        for term, value in zip(wanted.terms, task.arguments, strict=True):
+            if is_variable(term) and term not in binding:
+                parameter = next(each for each in network.parameters if each.name == term)
+                if value not in self._prepared.objects.of_type(parameter.types):
+                    return f", and `{value}` is no object of type `{parameter.type_name}`"
+                binding[term] = value
+            elif (needed := binding.get(term, term)) != value:
+                return f", and `{value}` stands where `{needed}` belongs"
+        return ""
+
+    def _check_order(self) -> None:
+        for due, found in zip(self._leaves, self._steps, strict=True):
+            if due != found:
+                above = set(self._ancestors(due))
+                common = next(owner for owner in self._ancestors(found) if owner in above)
+                raise DecompositionError(
+                    f"The actions are out of order: {self.describe(common)} puts "
+                    f"{self._name(due)} before {self._name(found)}."
+                )
+
+    def _ancestors(self, number: int) -> Iterator[int | None]:
+        while (parent := self._parents[number]) is not None:
+            yield (number := parent)
+        yield None

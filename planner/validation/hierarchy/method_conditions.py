@@ -1,0 +1,46 @@
+"""The preconditions and constraints of methods, as tests on a state."""
+
+from collections.abc import Iterable
+
+from planner.model.formulas import And, Exists, Formula, conjuncts
+from planner.validation.hierarchy.decomposition import NetworkUse
+from planner.validation.semantics.joins import StateTest
+from planner.validation.semantics.normal_form import Normaliser
+from planner.validation.semantics.objects import ObjectsByType
+from planner.validation.semantics.state import CheckerState
+from planner.validation.semantics.unmet import Unmet, compile_test, unmet_parts
+
+
+class MethodConditions:
+    """A plan does not say what a parameter stands for unless some task has it as an argument. Any
+    other parameter may stand for any object of its type."""
+
+    def __init__(self, objects: ObjectsByType) -> None:
+        self._objects = objects
+        self._compiled: dict[int, tuple[Formula, StateTest]] = {}
+
+    def first_unmet(
+        self, uses: Iterable[NetworkUse], state: CheckerState
+    ) -> tuple[NetworkUse, tuple[Unmet, ...]] | None:
+        for use in uses:
+            if id(use.network) not in self._compiled:
+                formula = self._closed(use)
+                self._compiled[id(use.network)] = formula, compile_test(formula, self._objects)
+            formula, test = self._compiled[id(use.network)]
+            if not test(state, use.binding):
+                return use, unmet_parts(formula, use.binding, state, self._objects)
+        return None
+
+    def _closed(self, use: NetworkUse) -> Formula:
+        """The condition, with one `exists` round the parts that have the other parameters."""
+        condition = use.network.condition
+        others = tuple(each for each in use.network.parameters if each.name not in use.binding)
+        if not others:
+            return condition
+        inside: list[Formula] = []
+        outside: list[Formula] = []
+        for part in conjuncts(condition):
+            free = Normaliser(self._objects).node(part, {}).free
+            (outside if free <= use.binding.keys() else inside).append(part)
+        body = inside[0] if len(inside) == 1 else And(condition.place, tuple(inside))
+        return And(condition.place, (*outside, Exists(condition.place, others, body)))

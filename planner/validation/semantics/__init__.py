@@ -1,0 +1,1 @@
+"""What conditions and actions mean in a state, worked out without grounding."""

@@ -1,0 +1,95 @@
+"""Ground atoms as tuples, and sets of them that can be searched by argument."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from operator import itemgetter
+
+from planner.model.formulas import Atom
+
+Fact = tuple[str, ...]  # (predicate, object, ...)
+LiftedFact = tuple[str, ...]  # a fact that may have variables in place of objects
+Substitution = dict[str, str]  # variable -> object
+
+# Dicts serve as sets here, because their order does not depend on string hashing.
+FactIndex = dict[object, dict[Fact, None]]
+
+
+def as_tuple(atom: Atom) -> LiftedFact:
+    return (atom.predicate, *atom.terms)
+
+
+def ground(lifted: LiftedFact, binding: Substitution) -> Fact:
+    return tuple(map(binding.get, lifted, lifted))
+
+
+def instantiator(
+    parameters: tuple[str, ...], lifted_facts: Sequence[LiftedFact]
+) -> Callable[[tuple[str, ...]], list[Fact]]:
+    """A function from arguments to what `ground` makes of each pattern, several times as fast."""
+    names = tuple({term: None for p in lifted_facts for term in p if term not in parameters})
+    slot = {term: position for position, term in enumerate(parameters + names)}
+    getters: list[Callable[[tuple[str, ...]], Fact]] = []
+    for lifted in lifted_facts:
+        first, *rest = (slot[term] for term in lifted)
+        getters.append(itemgetter(first, *rest) if rest else itemgetter(slice(first, first + 1)))
+
+    def instantiate(arguments: tuple[str, ...]) -> list[Fact]:
+        row = arguments + names
+        return [getter(row) for getter in getters]
+
+    return instantiate
+
+
+def as_pddl(fact: Fact) -> str:
+    return f"({' '.join(fact)})"
+
+
+class FactSet:
+    """Read `facts` freely, but change it only by `change`, which keeps the indexes true.
+
+    Threads may share a set that none of them changes.
+    """
+
+    def __init__(self, facts: dict[Fact, None] | None = None) -> None:
+        self.facts = {} if facts is None else facts
+        self._indexes: dict[
+            str, dict[tuple[int, ...], tuple[Callable[[Fact], object], FactIndex]]
+        ] = {}
+
+    def copy(self) -> "FactSet":
+        return FactSet(self.facts.copy())
+
+    def change(self, deletes: Iterable[Fact], adds: Collection[Fact]) -> list[Fact]:
+        """Delete, then add, so a fact that is in both stays. Returns the facts that changed."""
+        facts, changed = self.facts, []
+        for fact in deletes:
+            if fact in facts and fact not in adds:
+                del facts[fact]
+                changed.append(fact)
+        for fact in adds:
+            if fact not in facts:
+                facts[fact] = None
+                changed.append(fact)
+        if self._indexes:
+            self._reindex(changed)
+        return changed
+
+    def _reindex(self, changed: Iterable[Fact]) -> None:
+        for fact in changed:
+            for key, index in self._indexes.get(fact[0], {}).values():
+                if fact in self.facts:
+                    index.setdefault(key(fact), {})[fact] = None
+                else:
+                    del index[key(fact)][fact]
+
+    def matching(self, lifted: LiftedFact, positions: tuple[int, ...]) -> Iterable[Fact]:
+        """The facts that agree with the pattern at `positions`, of which the first is 0."""
+        predicate = lifted[0]
+        try:
+            key, index = self._indexes[predicate][positions]
+        except KeyError:
+            key, index = itemgetter(*positions), {}
+            for fact in self.facts:
+                if fact[0] == predicate:
+                    index.setdefault(key(fact), {})[fact] = None
+            self._indexes.setdefault(predicate, {})[positions] = key, index
+        return index.get(key(lifted), ())

@@ -1,0 +1,153 @@
+"""Conditions in the shape that joins need. The translation is linear in the size of a formula.
+
+There is no `imply` and no `forall`: "for all x, p" becomes "there is no x with not p", so that a
+join can look for the counterexample. Every other negation is pushed down to the atoms. Quantified
+variables are renamed, so none hides another. Each node knows its `free` variables.
+"""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from planner.model.formulas import (
+    And,
+    Atom,
+    Exists,
+    Forall,
+    Formula,
+    Imply,
+    Not,
+    Or,
+    TypedName,
+    is_variable,
+)
+from planner.validation.semantics.facts import LiftedFact, as_tuple, ground
+from planner.validation.semantics.objects import ObjectsByType, TypeMembers
+
+Renaming = dict[str, str]  # a variable as written -> its new name
+
+
+class LiteralNode(NamedTuple):
+    """`table` names the facts to look in: those of the predicate, as a rule."""
+
+    free: frozenset[str]
+    lifted: LiftedFact
+    positive: bool
+    table: str
+
+
+class AllOf(NamedTuple):
+    free: frozenset[str]
+    parts: "tuple[NormalForm, ...]"
+
+
+class AnyOf(NamedTuple):
+    free: frozenset[str]
+    parts: "tuple[NormalForm, ...]"
+
+
+class Some(NamedTuple):
+    """The body holds for some values of its variables that are not `free`."""
+
+    free: frozenset[str]
+    body: "NormalForm"
+
+
+class Never(NamedTuple):
+    """The body does not hold."""
+
+    free: frozenset[str]
+    body: "NormalForm"
+
+
+NormalForm = LiteralNode | AllOf | AnyOf | Some | Never
+
+
+def literal(lifted: LiftedFact, positive: bool = True) -> LiteralNode:
+    return LiteralNode(frozenset(filter(is_variable, lifted)), lifted, positive, lifted[0])
+
+
+def all_of(nodes: Iterable[NormalForm]) -> NormalForm:
+    return _connect(AllOf, nodes)
+
+
+def any_of(nodes: Iterable[NormalForm]) -> NormalForm:
+    return _connect(AnyOf, nodes)
+
+
+def _connect(kind: type[AllOf | AnyOf], nodes: Iterable[NormalForm]) -> NormalForm:
+    parts: list[NormalForm] = []
+    for node in nodes:
+        parts += node.parts if isinstance(node, AllOf | AnyOf) and type(node) is kind else [node]
+    if len(parts) == 1:
+        return parts[0]
+    return kind(frozenset[str]().union(*(part.free for part in parts)), tuple(parts))
+
+
+def _independent(parts: Iterable[NormalForm], hidden: frozenset[str]) -> list[list[NormalForm]]:
+    """Groups that share no hidden variable, so that a search need not try their product."""
+    groups: dict[frozenset[str], list[NormalForm]] = {}
+    for part in parts:
+        own = part.free & hidden
+        tied = [variables for variables in groups if variables & own or variables == own]
+        members = [member for variables in tied for member in groups.pop(variables)]
+        groups[own.union(*tied)] = [*members, part]
+    return list(groups.values())
+
+
+def literals_in(node: NormalForm) -> Iterable[LiteralNode]:
+    match node:
+        case LiteralNode():
+            return [node]
+        case AllOf() | AnyOf():
+            return [found for part in node.parts for found in literals_in(part)]
+    return literals_in(node.body)
+
+
+class Normaliser:
+    """Translates the formulas of one action, rule or goal. `ranges` has each variable's objects."""
+
+    def __init__(self, objects: ObjectsByType, parameters: Iterable[TypedName] = ()) -> None:
+        self._objects = objects
+        self.ranges: dict[str, TypeMembers] = {p.name: objects.of_type(p.types) for p in parameters}
+
+    def declare(self, variables: Iterable[TypedName]) -> Renaming:
+        """New names for the variables of a quantifier."""
+        scope = {}
+        for variable in variables:
+            name = scope[variable.name] = f"{variable.name} {len(self.ranges)}"
+            self.ranges[name] = self._objects.of_type(variable.types)
+        return scope
+
+    def some(self, variables: Iterable[str], body: NormalForm) -> NormalForm:
+        """There are values of the variables for which the body holds."""
+        hidden = frozenset(variables)
+        if not all(self.ranges[variable] for variable in hidden):
+            return any_of([])
+        if isinstance(body, AnyOf):
+            return any_of(self.some(hidden, part) for part in body.parts)
+        if hidden.isdisjoint(body.free):
+            return body
+        if isinstance(body, AllOf) and len(groups := _independent(body.parts, hidden)) > 1:
+            return all_of(self.some(hidden, all_of(group)) for group in groups)
+        return Some(body.free - hidden, body.body if isinstance(body, Some) else body)
+
+    def node(self, formula: Formula, scope: Renaming, positive: bool = True) -> NormalForm:
+        """The formula, or its negation."""
+        match formula:
+            case Atom():
+                return literal(ground(as_tuple(formula), scope), positive)
+            case Not():
+                return self.node(formula.body, scope, not positive)
+            case And() | Or():
+                connect = all_of if isinstance(formula, And) == positive else any_of
+                return connect(self.node(part, scope, positive) for part in formula.parts)
+            case Imply():
+                premise = self.node(formula.premise, scope, not positive)
+                conclusion = self.node(formula.conclusion, scope, positive)
+                return (any_of if positive else all_of)([premise, conclusion])
+            case Exists() | Forall():
+                existential = isinstance(formula, Exists)
+                inner = self.declare(formula.variables)
+                body = self.node(formula.body, scope | inner, existential)
+                witness = self.some(inner.values(), body)
+                return witness if existential == positive else Never(witness.free, witness)

@@ -1,0 +1,132 @@
+"""Conditions and action schemas, prepared to be run many times."""
+
+from collections.abc import Collection, Container, Iterable
+from fractions import Fraction
+from functools import cached_property
+from itertools import accumulate, chain, pairwise
+from operator import contains
+from typing import NamedTuple
+
+from planner.model.definitions import Action
+from planner.model.formulas import EQUALS, ForEach, Formula, TypedName, When
+from planner.validation.semantics.effects import FlatEffect, conditional_effects, plain_effects
+from planner.validation.semantics.facts import Fact, LiftedFact, Substitution, ground, instantiator
+from planner.validation.semantics.joins import Joins, StateTest
+from planner.validation.semantics.normal_form import AllOf, LiteralNode, Normaliser, all_of
+from planner.validation.semantics.objects import ObjectsByType
+from planner.validation.semantics.state import CheckerState
+
+
+class PreparedCondition:
+    """A formula as a conjunction of basic atoms that are `required`, ones that are `forbidden`,
+    and the `rest`, which is None for STRIPS."""
+
+    def __init__(
+        self,
+        formula: Formula,
+        parameters: Iterable[TypedName],
+        objects: ObjectsByType,
+        derived: Container[str],
+    ) -> None:
+        normaliser = Normaliser(objects, parameters)
+        whole = normaliser.node(formula, {})
+        self.required: list[LiftedFact] = []
+        self.forbidden: list[LiftedFact] = []
+        rest = []
+        for part in whole.parts if isinstance(whole, AllOf) else [whole]:
+            if isinstance(part, LiteralNode) and part.table != EQUALS and part.table not in derived:
+                (self.required if part.positive else self.forbidden).append(part.lifted)
+            else:
+                rest.append(part)
+        self.rest = Joins(normaliser.ranges).test(all_of(rest)) if rest else None
+
+
+class GroundCondition(NamedTuple):
+    """A `PreparedCondition` with objects for its parameters."""
+
+    required: list[Fact]
+    forbidden: list[Fact]
+    rest: StateTest | None
+    binding: Substitution
+
+    def holds(self, state: CheckerState) -> bool:
+        """The state must be an ordinary one, and not a bound."""
+        required, forbidden, rest, binding = self
+        fluent, static = state.fluent.facts, state.static.facts
+        for fact in required:
+            if fact not in fluent and fact not in static:
+                return False
+        for fact in forbidden:
+            if fact in fluent or fact in static:
+                return False
+        return rest is None or rest(state, binding)
+
+
+class Changes(NamedTuple):
+    deletes: Collection[Fact]
+    adds: Collection[Fact]
+
+
+class PreparedAction:
+    """An action schema."""
+
+    def __init__(self, action: Action, objects: ObjectsByType, derived: Container[str]) -> None:
+        self.action = action
+        self.is_conditional = any(isinstance(effect, When | ForEach) for effect in action.effects)
+        self._objects = objects
+        self._parameters = tuple(parameter.name for parameter in action.parameters)
+        self._ranges = tuple(objects.of_type(parameter.types) for parameter in action.parameters)
+        needs = PreparedCondition(action.precondition, action.parameters, objects, derived)
+        self._rest = needs.rest
+        lists = [needs.required, needs.forbidden, *plain_effects(action.effects, {})]
+        self._instantiate = instantiator(self._parameters, list(chain(*lists)))
+        self._slices = [slice(*ends) for ends in pairwise(accumulate(map(len, lists), initial=0))]
+
+    def accepts(self, arguments: tuple[str, ...]) -> bool:
+        """Whether each parameter gets one object of its type."""
+        return len(arguments) == len(self._ranges) and all(map(contains, self._ranges, arguments))
+
+    def instantiate(self, arguments: tuple[str, ...]) -> tuple[GroundCondition, Changes]:
+        """The precondition, and the changes that stand in no `when` or `forall`."""
+        facts = self._instantiate(arguments)
+        required, forbidden, deletes, adds = self._slices
+        binding = dict(zip(self._parameters, arguments, strict=True))
+        precondition = GroundCondition(facts[required], facts[forbidden], self._rest, binding)
+        return precondition, Changes(facts[deletes], facts[adds])
+
+    def conditional_effects(self, as_written: bool) -> list[FlatEffect]:
+        return self._written_effects if as_written else self._quick_effects
+
+    @cached_property
+    def _written_effects(self) -> list[FlatEffect]:
+        return conditional_effects(self.action, self._objects, as_written=True)
+
+    @cached_property
+    def _quick_effects(self) -> list[FlatEffect]:
+        return conditional_effects(self.action, self._objects, as_written=False)
+
+
+class GroundAction(NamedTuple):
+    """An operator with objects for its parameters. `cost` is a function term, such as
+    ("length", "a", "b"), if the action needs its value and the problem gives none."""
+
+    operator: PreparedAction
+    precondition: GroundCondition
+    plain_changes: Changes
+    cost: Fraction | int | Fact
+
+    def changes(self, state: CheckerState, as_written: bool = False) -> Changes:
+        """What the action deletes and adds. Every effect condition is read from the given state.
+
+        Unless `as_written`, it may leave out deletes of facts that are false anyway.
+        """
+        if not self.operator.is_conditional:
+            return self.plain_changes
+        deletes, adds = map(dict.fromkeys, self.plain_changes)
+        for effect in self.operator.conditional_effects(as_written):
+            for binding in effect.search(state, self.precondition.binding):
+                for lifted in effect.deletes:
+                    deletes[ground(lifted, binding)] = None
+                for lifted in effect.adds:
+                    adds[ground(lifted, binding)] = None
+        return Changes(deletes, adds)

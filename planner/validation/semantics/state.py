@@ -1,0 +1,87 @@
+"""The state that a plan changes, step by step."""
+
+from collections.abc import Callable, Collection, Container, Mapping
+from typing import Protocol
+
+from planner.validation.semantics.facts import Fact, FactSet
+
+
+class Rules(Protocol):
+    """What a state needs to know about derived predicates."""
+
+    @property
+    def depends_on(self) -> Mapping[str, frozenset[str]]:
+        """For each derived predicate, every predicate that its truth depends on."""
+
+    def derive(self, predicate: str, state: "CheckerState") -> None:
+        """Put the facts of the predicate in `state.derived`."""
+
+
+class CheckerState:
+    """Static facts are shared between states. Derived facts are worked out when first asked for.
+
+    A state may also be one of two `bounds` on a range of states. Negation looks at the opposite
+    bound, so a condition that holds in the lower bound holds in every state of the range, and one
+    that fails in the upper bound fails in every state. An ordinary state is its own opposite.
+    """
+
+    def __init__(
+        self,
+        static: FactSet,
+        fluent: FactSet,
+        fluent_predicates: Container[str],
+        rules: Rules,
+        poll: Callable[[], None],
+    ) -> None:
+        self.static = static
+        self.fluent = fluent
+        self.derived: dict[str, FactSet] = {}
+        self.changed_by: dict[Fact, int] = {}  # the last step that changed each fact
+        self.poll = poll
+        self._fluent_predicates = fluent_predicates
+        self._rules = rules
+        self._opposite: CheckerState | None = None
+
+    @property
+    def opposite(self) -> "CheckerState":
+        return self._opposite or self
+
+    def table(self, predicate: str) -> FactSet:
+        """The set that holds the facts of this predicate."""
+        if predicate in self._fluent_predicates:
+            return self.fluent
+        if predicate not in self.derived and predicate in self._rules.depends_on:
+            self._rules.derive(predicate, self)
+        return self.derived.get(predicate, self.static)
+
+    def basic_facts(self) -> list[Fact]:
+        return sorted([*self.static.facts, *self.fluent.facts])
+
+    def derived_facts(self) -> set[Fact]:
+        return {fact for name in self._rules.depends_on for fact in self.table(name).facts}
+
+    def apply(self, deletes: Collection[Fact], adds: Collection[Fact], step: int) -> list[Fact]:
+        """Delete, then add. Returns the facts whose truth changed."""
+        changed = self.fluent.change(deletes, adds)
+        for fact in changed:
+            self.changed_by[fact] = step
+        if self.derived:
+            touched = {fact[0] for fact in changed}
+            for predicate in list(self.derived):
+                if not touched.isdisjoint(self._rules.depends_on[predicate]):
+                    del self.derived[predicate]
+        return changed
+
+    def bounds(
+        self, deletes: Collection[Fact], adds: Collection[Fact]
+    ) -> "tuple[CheckerState, CheckerState]":
+        """The lower and upper bound of the states that any part of these changes leads to."""
+        lower, upper = self._copy(), self._copy()
+        lower.apply(deletes, (), 0)
+        upper.apply((), adds, 0)
+        lower._opposite, upper._opposite = upper, lower
+        return lower, upper
+
+    def _copy(self) -> "CheckerState":
+        fluent = self.fluent.copy()
+        return CheckerState(self.static, fluent, self._fluent_predicates, self._rules, self.poll)

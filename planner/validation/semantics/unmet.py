@@ -1,0 +1,107 @@
+"""Takes a condition apart, down to the ground conditions that it asks for."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from planner.model.formulas import EQUALS, And, Atom, Exists, Forall, Formula, Imply, Not, Or
+from planner.validation.semantics.facts import Substitution, as_tuple, ground
+from planner.validation.semantics.joins import Joins, StateTest
+from planner.validation.semantics.normal_form import Normaliser
+from planner.validation.semantics.objects import ObjectsByType
+from planner.validation.semantics.state import CheckerState
+
+
+class Unmet(NamedTuple):
+    """A ground condition that is false. A disjunction lists what each alternative lacks."""
+
+    formula: Formula
+    alternatives: "tuple[tuple[Unmet, ...], ...]" = ()
+
+
+def substitute(formula: Formula, binding: Substitution) -> Formula:
+    match formula:
+        case Atom():
+            return Atom(formula.place, formula.predicate, ground(formula.terms, binding))
+        case Not():
+            return Not(formula.place, substitute(formula.body, binding))
+        case And() | Or():
+            return replace(formula, parts=tuple(substitute(p, binding) for p in formula.parts))
+        case Imply():
+            premise = substitute(formula.premise, binding)
+            return Imply(formula.place, premise, substitute(formula.conclusion, binding))
+        case Exists() | Forall():
+            return replace(formula, body=substitute(formula.body, _outside(formula, binding)))
+
+
+def compile_test(formula: Formula, objects: ObjectsByType, positive: bool = True) -> StateTest:
+    normaliser = Normaliser(objects)
+    return Joins(normaliser.ranges).test(normaliser.node(formula, {}, positive))
+
+
+def unmet_parts(
+    formula: Formula, binding: Substitution, state: CheckerState, objects: ObjectsByType
+) -> tuple[Unmet, ...]:
+    """What is really false, each once: a conjunction gives its false parts, a `forall` its
+    counterexamples, and an `imply` its conclusion. Empty if the formula holds."""
+    found = _Finder(state, objects).unmet(formula, binding, True)
+    return tuple({unmet.formula: unmet for unmet in found}.values())
+
+
+def _outside(quantifier: Exists | Forall, binding: Substitution) -> Substitution:
+    """The binding without the variables that the quantifier hides."""
+    hidden = {variable.name for variable in quantifier.variables}
+    return {variable: value for variable, value in binding.items() if variable not in hidden}
+
+
+class _Finder:
+    """Where `positive` is false, the condition is the negation of the formula."""
+
+    def __init__(self, state: CheckerState, objects: ObjectsByType) -> None:
+        self._state = state
+        self._objects = objects
+
+    def unmet(self, formula: Formula, binding: Substitution, positive: bool) -> Iterator[Unmet]:
+        match formula:
+            case Atom():
+                if not self._holds(formula, binding, positive):
+                    atom = substitute(formula, binding) if binding else formula
+                    yield Unmet(atom if positive else Not(formula.place, atom))
+            case Not():
+                yield from self.unmet(formula.body, binding, not positive)
+            case And() | Or() if isinstance(formula, And) == positive or len(formula.parts) == 1:
+                for part in formula.parts:
+                    yield from self.unmet(part, binding, positive)
+            case Imply() if not positive:
+                yield from self.unmet(formula.premise, binding, True)
+                yield from self.unmet(formula.conclusion, binding, False)
+            case Imply():
+                if not self._holds(formula.premise, binding, False):
+                    yield from self.unmet(formula.conclusion, binding, True)
+            case Exists() | Forall() if isinstance(formula, Forall) == positive:
+                for inner in self._counterexamples(formula, binding, positive):
+                    yield from self.unmet(formula.body, inner, positive)
+            case _ if not self._holds(formula, binding, positive):
+                whole = substitute(formula, binding)
+                parts = formula.parts if isinstance(formula, And | Or) else ()
+                alternatives = tuple(tuple(self.unmet(part, binding, positive)) for part in parts)
+                yield Unmet(whole if positive else Not(formula.place, whole), alternatives)
+
+    def _holds(self, formula: Formula, binding: Substitution, positive: bool) -> bool:
+        if isinstance(formula, Atom) and formula.predicate != EQUALS:
+            state = self._state if positive else self._state.opposite
+            fact = as_tuple(formula)
+            facts = state.table(formula.predicate).facts
+            return ((ground(fact, binding) if binding else fact) in facts) == positive
+        return compile_test(formula, self._objects, positive)(self._state, binding)
+
+    def _counterexamples(
+        self, quantifier: Exists | Forall, binding: Substitution, positive: bool
+    ) -> list[Substitution]:
+        outside = _outside(quantifier, binding)
+        names = tuple(variable.name for variable in quantifier.variables)
+        normaliser = Normaliser(self._objects, quantifier.variables)
+        failure = normaliser.node(quantifier.body, {}, not positive)
+        search = Joins(normaliser.ranges).search(failure, frozenset(outside), names)
+        choices = {ground(names, found) for found in search(self._state.opposite, outside)}
+        return [outside | dict(zip(names, values, strict=True)) for values in sorted(choices)]

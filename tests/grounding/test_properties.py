@@ -1,0 +1,77 @@
+"""The ground task means what the lifted one does."""
+
+import math
+import random
+from fractions import Fraction
+
+import pytest
+
+from planner.containers.arrays import Rows
+from planner.containers.tables import TupleTable
+from planner.run.budget import Budget
+from planner.run.meter import Meter
+from tests.support.ground_tasks import FRAGMENTS, grounded, samples
+
+
+@pytest.mark.parametrize("fragment", FRAGMENTS)
+def test_unpruned_task_has_the_reference_state_space(fragment):
+    for sample, task in grounded(fragment, prune=False):
+        node_of = {}
+        for lifted, node, state, moves in sample.walk(task):
+            assert node_of.setdefault(lifted, node) == node
+            assert task.is_goal(state) == sample.reference.is_goal(lifted)
+            expected = {name: (cost, after) for name, cost, after in sample.graph[lifted]}
+            assert moves.keys() <= expected.keys()
+            for name, (cost, after) in expected.items():
+                if name in moves:
+                    assert Fraction(task.cost.items[moves[name][0]], task.cost_scale) == cost
+                else:
+                    assert after == lifted
+        assert len(set(node_of.values())) == len(node_of) == len(sample.graph)
+
+
+@pytest.mark.parametrize("fragment", FRAGMENTS)
+def test_pruned_task_keeps_a_cheapest_way_on_from_every_state(fragment):
+    for sample, task in grounded(fragment):
+        for lifted, _, state, moves in sample.walk(task):
+            assert task.is_goal(state) == sample.reference.is_goal(lifted)
+            expected = {
+                name: cost + sample.distances[to] for name, cost, to in sample.graph[lifted]
+            }
+            assert moves.keys() <= expected.keys()
+            if not task.is_goal(state):
+                best = min((expected[name] for name in moves), default=math.inf)
+                assert best == sample.distances[lifted]
+
+
+@pytest.mark.parametrize("fragment", FRAGMENTS)
+def test_mutex_groups_hold_in_every_state(fragment):
+    groups_seen = 0
+    for sample, task in grounded(fragment, prune=False):
+        groups = [set(task.mutex_groups.row(row)) for row in range(task.mutex_groups.count)]
+        groups_seen += len(groups)
+        for _, _, state, _ in sample.walk(task):
+            assert all(len(group.intersection(state.facts)) <= 1 for group in groups)
+    assert groups_seen > 5
+
+
+@pytest.mark.parametrize("fragment", FRAGMENTS)
+def test_grounding_refuses_only_unsolvable_tasks(fragment):
+    refused = [sample for sample in samples(fragment) if sample.ground() is None]
+    assert refused
+    assert all(sample.optimum == math.inf for sample in refused)
+
+
+@pytest.mark.parametrize("width", [0, 1, 3])
+def test_tuple_table_numbers_tuples_like_a_dict(width):
+    rng = random.Random(width)
+    table, numbers = TupleTable(width, Meter(Budget())), {}
+    for _ in range(3000):
+        key = tuple(rng.choice([rng.randrange(9), rng.randrange(2**31)]) for _ in range(width))
+        assert table.add(key) == numbers.setdefault(key, len(numbers))
+    assert [table.row(number) for number in range(table.count)] == list(numbers)
+
+
+def test_transposed_rows():
+    rows = Rows([[2, 0], [], [2], [0, 3]]).transposed(5)
+    assert [rows.row(item) for item in range(5)] == [[0, 3], [], [0, 2], [3], []]

@@ -1,0 +1,45 @@
+"""Every registered heuristic, in every reachable state of random tasks."""
+
+import math
+from fractions import Fraction
+from itertools import islice
+
+import pytest
+
+from planner.heuristics.registry import HEURISTICS
+from planner.run.budget import Budget
+from planner.run.meter import Meter
+from planner.task.constants import DEAD_END
+from tests.support.ground_tasks import FRAGMENTS, grounded
+
+
+def evaluator(name, task):
+    heuristic = HEURISTICS[name].create(task, Meter(Budget()))
+
+    def evaluate(state):
+        value = heuristic.evaluate(state)
+        return math.inf if value == DEAD_END else Fraction(value, task.cost_scale)
+
+    return evaluate
+
+
+@pytest.mark.parametrize("fragment", [*FRAGMENTS, "symmetric"])
+@pytest.mark.parametrize("name", HEURISTICS)
+def test_goals_dead_ends_and_admissibility(name, fragment):
+    for sample, task in grounded(fragment):
+        evaluate = evaluator(name, task)
+        for lifted, _, state, _ in sample.walk(task):
+            value, distance = evaluate(state), sample.distances[lifted]
+            assert value == 0 or not task.is_goal(state)
+            assert value < math.inf or distance == math.inf
+            assert value <= distance or not HEURISTICS[name].admissible
+
+
+@pytest.mark.parametrize("fragment", ["strips", "costs"])
+def test_relaxation_heuristics_have_their_textbook_values(fragment):
+    for sample, task in grounded(fragment):
+        h_max, h_add, h_ff = (evaluator(name, task) for name in ("hmax", "hadd", "hff"))
+        for lifted, _, state, _ in islice(sample.walk(task), 12):
+            assert h_max(state) == sample.reference.h_max(lifted)
+            assert h_add(state) == sample.reference.h_add(lifted)
+            assert h_max(state) <= h_ff(state) <= h_add(state)

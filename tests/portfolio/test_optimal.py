@@ -1,0 +1,157 @@
+"""The parts of `--optimal`, against exhaustive search on random tasks."""
+
+import math
+from fractions import Fraction
+
+import pytest
+
+from planner.containers.arrays import IntList
+from planner.heuristics.registry import HEURISTICS
+from planner.portfolio import optimal
+from planner.run.budget import Budget
+from planner.run.meter import Meter
+from planner.search.context import SearchContext
+from planner.search.engines.astar import AStar
+from planner.search.pruning.automorphisms import SymmetryCheck, generators
+from planner.search.pruning.orbits import Orbits
+from planner.search.pruning.stubborn import StubbornSets
+from planner.task.constants import DEAD_END
+from planner.task.task import State
+from tests.support.ground_tasks import FRAGMENTS, grounded, samples
+
+STRIPS = ["strips", "costs", "symmetric"]
+ALL = [*FRAGMENTS, "symmetric"]
+
+
+def graph_of(sample, task):
+    """For each node: its state, its (action, node) moves, and its scaled distance to the goal."""
+    return {
+        node: (state, list(moves.values()), sample.distances[lifted] * task.cost_scale)
+        for lifted, node, state, moves in sample.walk(task)
+    }
+
+
+def is_admissible(estimate, distance):
+    return distance == math.inf or estimate <= distance
+
+
+@pytest.mark.parametrize("fragment", ALL)
+@pytest.mark.parametrize("name", ["lmcut", "scp"])
+def test_revised_and_inherited_estimates_are_admissible(name, fragment):
+    """Going round three times gives the pattern databases the work that they grow on."""
+    for sample, task in grounded(fragment):
+        graph = graph_of(sample, task)
+        heuristic = HEURISTICS[name].create(task, Meter(Budget()))
+        heuristic.evaluate(graph[0][0])
+        for state, moves, distance in 3 * list(graph.values()):
+            estimate = 0
+            while estimate < (revised := heuristic.revise(state, estimate)):
+                estimate = revised
+            assert is_admissible(estimate, distance)
+            for action, child in moves if estimate != DEAD_END else ():
+                inherited = heuristic.evaluate_successor(graph[child][0], action)
+                assert is_admissible(inherited, graph[child][2])
+
+
+@pytest.mark.parametrize("name", ["lmcut", "scp"])
+def test_strong_heuristics_beat_h_max(name):
+    strong = weak = 0
+    for _, task in grounded("symmetric"):
+        context = SearchContext(task, Meter(Budget()))
+        h, h_max = (
+            HEURISTICS[each].create(task, context.meter).evaluate(context.initial_state())
+            for each in (name, "hmax")
+        )
+        assert h >= h_max or name == "scp"
+        if h < DEAD_END:
+            strong, weak = strong + h, weak + h_max
+    assert strong > 1.5 * weak
+
+
+@pytest.mark.parametrize("fragment", STRIPS)
+def test_a_stubborn_set_keeps_an_optimal_move_that_also_shortens_the_plan(fragment):
+    """With free actions, an optimal move alone could lead round in a circle."""
+    pruned = 0
+    for sample, task in grounded(fragment):
+        graph, costs = graph_of(sample, task), task.cost.items
+        stubborn = StubbornSets(task, Meter(Budget()))
+        solved = {node for node, (state, _, _) in graph.items() if task.is_goal(state)}
+        onward = {}
+        for node, (state, moves, distance) in graph.items():
+            if node not in solved and distance < math.inf:
+                kept = IntList([action for action, _ in moves])
+                stubborn.prune(state, kept)
+                pruned += len(moves) - kept.size
+                onward[node] = {
+                    child
+                    for action, child in moves
+                    if action in kept.tolist() and costs[action] + graph[child][2] == distance
+                }
+        while more := {node for node in onward.keys() - solved if onward[node] & solved}:
+            solved |= more
+        assert onward.keys() <= solved
+    assert pruned
+
+
+def test_symmetric_states_are_equally_far_from_the_goal():
+    merged = 0
+    for sample, task in grounded("symmetric"):
+        context = SearchContext(task, Meter(Budget()))
+        orbits = Orbits(context, generators(task, context.meter, 10**8))
+        distance_of, canonical = {}, State(task)
+        for state, _, distance in graph_of(sample, task).values():
+            canonical.copy_from(state)
+            orbits.canonicalise(canonical)
+            merged += tuple(canonical.facts) in distance_of
+            assert distance_of.setdefault(tuple(canonical.facts), distance) == distance
+    assert merged > 50
+
+
+def test_the_exact_check_refuses_a_swap_that_changes_a_distance():
+    refused = 0
+    for sample, task in grounded("symmetric"):
+        check = SymmetryCheck(task, Meter(Budget()))
+        distances = {frozenset(s.facts): d for s, _, d in graph_of(sample, task).values()}
+        for fact in range(task.facts - 1):
+            swap = {fact: fact + 1, fact + 1: fact}
+            images = {frozenset(swap.get(f, f) for f in s): d for s, d in distances.items()}
+            if any(
+                distances.get(image, distance) != distance for image, distance in images.items()
+            ):
+                refused += 1
+                assert not check.is_symmetry(swap)
+    assert refused
+
+
+@pytest.mark.parametrize("fragment", STRIPS)
+@pytest.mark.parametrize("name", ["blind", "lmcut", "scp"])
+def test_astar_with_symmetry_and_stubborn_sets_finds_a_real_optimal_plan(name, fragment):
+    for sample, task in grounded(fragment):
+        context = SearchContext(task, Meter(Budget()))
+        orbits = Orbits(context, generators(task, context.meter, 10**8))
+        heuristic = HEURISTICS[name].create(task, context.meter)
+        search = AStar(context, heuristic, orbits, StubbornSets(task, context.meter))
+        assert search.advance(10**10)
+        if sample.optimum == math.inf:
+            assert search.plan is None
+        else:
+            verdict = sample.reference.verdict(list(map(task.action_name, search.plan)))
+            assert verdict == (True, None, sample.problem.initial_cost + sample.optimum)
+            assert search.bound == sample.optimum * task.cost_scale
+
+
+@pytest.mark.parametrize("fragment", ALL)
+@pytest.mark.parametrize("at_once", [False, True])
+def test_optimal_is_optimal(at_once, fragment, monkeypatch):
+    """`at_once` skips the head start, so that h2 and symmetry are always used."""
+    if at_once:
+        monkeypatch.setattr(optimal, "for_work", lambda *_: iter(()))
+    for sample in samples(fragment):
+        result = sample.loaded.solve(optimal=True)
+        if sample.optimum == math.inf:
+            assert (result.status, result.lower_bound) == ("unsolvable", None)
+        else:
+            cost = sample.problem.initial_cost + sample.optimum
+            assert sample.reference.verdict(result.plan) == (True, None, cost)
+            assert result.optimal
+            assert Fraction(result.lower_bound) == cost

@@ -1,0 +1,221 @@
+"""The page of `--html`, driven in a real browser. PLANNER_TEST_SCREENSHOTS names a folder to keep
+pictures of it in."""
+
+import os
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+import planner
+from planner.model.plan import Step
+from planner.parsing.plans.reader import read_plan
+from planner.parsing.reader import read_problem
+from planner.parsing.text import read_source
+from planner.report.blocks import HELD, scene
+from planner.report.replay import Replay
+from planner.run.budget import Budget
+from tests.support.commands import BLOCKS, SUSSMAN, reversed_tower, run, write_task
+from tests.support.paths import DATA, ROOT, needs_data, seeds
+from tests.support.random_tasks import form, random_task
+from tests.support.reference import Reference
+
+BROWSER = shutil.which("chromium") or shutil.which("google-chrome")
+HOSTILE = "<!--<script><img src=x onerror=\"document.title='hacked'\">$data & '.txt"
+SHORTEST = "(unstack c a) (put-down c) (pick-up b) (stack b c) (pick-up a) (stack a b)"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if BROWSER is None:
+        pytest.skip("needs Chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=BROWSER)
+
+
+@pytest.fixture
+def show(browser, tmp_path, request):
+    """Runs a command with --html and opens the page, which must load nothing and log nothing."""
+    page = browser.new_page(viewport={"width": 1200, "height": 760}, offline=True)
+    noise = []
+    for event in ("console", "pageerror", "dialog", "requestfailed"):
+        page.on(event, lambda what: noise.append(what))
+
+    def open_page(*arguments):
+        run(*arguments, "--html", tmp_path / "page.html")
+        page.goto((tmp_path / "page.html").as_uri())
+        return page
+
+    yield open_page
+    if folder := os.environ.get("PLANNER_TEST_SCREENSHOTS"):
+        page.screenshot(path=Path(folder, f"{request.node.name}.png"))
+    assert (noise, page.locator("img").count()) == ([], 0)
+    page.close()
+
+
+def texts(page, selector):
+    return page.locator(selector).all_text_contents()
+
+
+def hostile_file(folder, text):
+    (folder / HOSTILE).write_text(text)
+    return folder / HOSTILE
+
+
+def test_a_valid_plan(show, tmp_path):
+    page = show("validate", BLOCKS, SUSSMAN, hostile_file(tmp_path, SHORTEST))
+    assert texts(page, "#file, #verdict, #action") == ["Valid, cost 6", HOSTILE, "The start"]
+    start = texts(page, "#state span")
+    page.keyboard.press("End")
+    assert texts(page, "#goal-count") == ["Goals met: 2 of 2"]
+    assert texts(page, "#state span") == [
+        "(clear a)",
+        "(handempty)",
+        "(on a b)",
+        "(on b c)",
+        "(ontable c)",
+    ]
+    page.keyboard.press("Home")
+    assert texts(page, "#state span") == start
+    page.locator("#slider").fill("4")
+    assert texts(page, "#action, #goal-count") == ["Step 4: (stack b c)", "Goals met: 1 of 2"]
+    assert texts(page, "#removed span") == ["(clear c)", "(holding b)"]
+    assert texts(page, "#added span") == ["(clear b)", "(handempty)", "(on b c)"]
+    assert texts(page, "#needs div") == ["\u2713 (holding b)step 3", "\u2713 (clear c)step 2"]
+    page.locator("#needs button").last.click()
+    assert texts(page, "#action") == ["Step 2: (put-down c)"]
+    for _ in range(3):
+        page.keyboard.press("ArrowRight")
+    heights = {
+        picture: [page.locator(f"{picture} g", has_text=b).bounding_box()["y"] for b in "abc"]
+        for picture in ("#now", "#wanted")
+    }
+    assert all(a < b < c for a, b, c in heights.values())  # a is in the hand
+
+
+def test_an_invalid_plan_opens_at_its_failing_step(show, tmp_path):
+    plan = hostile_file(tmp_path, "(pick-up b) (stack b c) (pick-up a) (stack a <b>)")
+    page = show("validate", BLOCKS, SUSSMAN, plan)
+    assert texts(page, "#file, #verdict, #action") == [
+        "Invalid",
+        HOSTILE,
+        "Step 3 fails: (pick-up a)",
+    ]
+    assert texts(page, "#needs .bad") == ["\u2717 (clear a)"]
+    assert texts(page, "#steps div")[-1] == "4  (stack a <b>)"
+    page.keyboard.press("ArrowLeft")
+    assert texts(page, "#action") == ["Step 2: (stack b c)"]
+    page.keyboard.press("End")
+    assert "(clear a) is false" in page.inner_text("#message")
+
+
+def test_a_hierarchical_plan_shows_its_tree(show, tmp_path):
+    problem = hostile_file(tmp_path, (ROOT / "problems/blocks-towers-move.hddl").read_text())
+    page = show("plan", ROOT / "domains/blocks-towers.hddl", problem)
+    assert texts(page, "#file") == [HOSTILE]
+    for _ in range(3):
+        page.keyboard.press("ArrowDown")
+    assert [text.strip("\u2502 ") for text in texts(page, "#tree .open, #tree .current")] == [
+        "(move-tower a c d) top-aside-and-back",
+        "(move-tower b c d) top-aside-and-back",
+        "(move-to-table b) clear-and-put-down",
+        "(unstack b c)",
+    ]
+
+
+def test_a_long_plan_shows_only_the_steps_nearby(show, tmp_path):
+    names = [f"b{number}" for number in range(1000)]
+    steps = ["(unstack b0 b1) (put-down b0)"]
+    steps += [f"(unstack b{n} b{n + 1}) (stack b{n} b{n - 1})" for n in range(1, 999)]
+    plan = hostile_file(tmp_path, "\n".join([*steps, "(pick-up b999) (stack b999 b998)"]))
+    page = show("validate", *write_task(tmp_path, BLOCKS.read_text(), reversed_tower(1000)), plan)
+    page.keyboard.press("End")
+    assert texts(page, "#position, #goal-count") == ["2000 of 2000", "Goals met: 999 of 999"]
+    assert (page.locator("#steps div").count(), page.locator("#now g").count()) == (27, len(names))
+
+
+def test_another_domain_has_no_picture(show):
+    page = show("plan", ROOT / "domains/briefcase.pddl", ROOT / "problems/briefcase-office.pddl")
+    page.keyboard.press("End")
+    assert not page.is_visible("#pictures")
+    assert re.fullmatch(r"Goals met: (\d) of \1", page.inner_text("#goal-count"))
+
+
+def replayed(domain, problem):
+    task = read_problem(domain, problem, Budget())[0]
+    words = [step[1:-1].split() for step in planner.solve(domain, problem, search="bfs").plan or ()]
+    steps = [Step(name, tuple(objects), task.place) for name, *objects in words]
+    return task, steps, Replay(task, steps, None)
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("problems/*.pddl")), ids=lambda path: path.stem)
+def test_blocks_are_recognised_under_any_names(path):
+    name = re.search(r"\(:domain (\S+)\)", path.read_text())[1]
+    files = (ROOT / "domains" / f"{name}.pddl").read_text(), path.read_text()
+    disguised = [re.sub(r"on|clear|hold|table|stack", lambda m: m[0][::-1] + "x", t) for t in files]
+    disguised = [text.replace("nox", "on").replace("(on ", "(craves ") for text in disguised]
+    task, _, replay = replayed(*disguised)
+    picture = scene(task, replay)
+    assert (picture is not None) == name.startswith("blocks")
+    if picture:
+        is_ever_held = any(to == HELD for moves in picture["moves"] for _, _, to in moves)
+        assert is_ever_held == (name != "blocks-move")
+        assert len(picture["names"]) == len(task.objects.keys() - {"elbatx", "left", "right"})
+
+
+@pytest.mark.parametrize("seed", seeds(25))
+def test_the_replay_matches_the_reference(seed):
+    task, steps, replay = replayed(*random_task(seed, adl=True, derived=True))
+    reference = Reference(task)
+    basic, shown, met = reference.initial, {*replay.start, *replay.static}, replay.met
+    states = [reference.with_derived(basic)]
+    for step, frame in zip(steps, replay.frames, strict=True):
+        for need in frame.needs:
+            atom = next((fact for fact in states[-1] if form(*fact) == need.text), None)
+            if atom:
+                since = max((n + 1 for n, s in enumerate(states) if atom not in s), default=0)
+                assert need.suppliers == [since]
+        basic = next(after for name, _, after in reference.successors(basic) if name == str(step))
+        states.append(reference.with_derived(basic))
+        shown = shown.difference(frame.removed).union(frame.added)
+        met = [is_met != (n in frame.flipped) for n, is_met in enumerate(met)]
+        assert met == [reference.holds(goal, states[-1], {}) for goal in replay.goals]
+    assert shown == states[-1]
+
+
+def replay_of(domain, problem, plan, failed_step=None):
+    task = read_problem(domain, problem, Budget())[0]
+    return task, Replay(task, read_plan(read_source(plan, "plan")).steps, failed_step)
+
+
+def test_constants_can_be_blocks_and_a_goal_can_be_in_the_hand():
+    domain = BLOCKS.read_text().replace("(:predicates", "(:constants a b c d) (:predicates")
+    init = " ".join(f"(ontable {block}) (clear {block})" for block in "abcd")
+    goal = "(and (on a b) (holding c) (clear d))"
+    problem = f"(define (problem p) (:domain blocks) (:init (handempty) {init}) (:goal {goal}))"
+    picture = scene(*replay_of(domain, problem, "(pick-up a) (stack a b)"))
+    assert (picture["names"], picture["moves"]) == ([*"abcd"], [[(0, -2, HELD)], [(0, HELD, 1)]])
+    assert picture["goal"] == [(False, [1, 0]), (True, [2])]
+
+
+def test_a_block_on_itself_is_not_drawn():
+    domain = """(define (domain d) (:constants table) (:predicates (on ?x ?y) (clear ?x))
+      (:action move :parameters (?x ?from ?to) :precondition (and (on ?x ?from) (clear ?x))
+        :effect (and (on ?x ?to) (clear ?from) (not (on ?x ?from)) (not (clear ?to)))))"""
+    problem = """(define (problem p) (:domain d) (:objects a b)
+      (:init (on a table) (on b table) (clear a) (clear b)) (:goal (on a b)))"""
+    assert scene(*replay_of(domain, problem, "(move a table b)"))["goal"] == [(False, [1, 0])]
+    assert scene(*replay_of(domain, problem, "(move a table a)")) is None
+
+
+@needs_data
+def test_crates_that_ride_in_trucks_are_not_drawn():
+    task, _, replay = replayed(DATA / "ipc/depot/domain.pddl", DATA / "ipc/depot/p01.pddl")
+    assert scene(task, replay) is None
+
+
+def test_parallel_steps_draw_on_the_state_before_them():
+    _, replay = replay_of(BLOCKS, SUSSMAN, "0: (pick-up b)\n0: (stack b c)", failed_step=2)
+    assert [need.text for need in replay.blocked if not need.holds] == ["(holding b)"]

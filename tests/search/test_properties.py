@@ -1,0 +1,118 @@
+"""Every registered search, against exhaustive search on random tasks."""
+
+import heapq
+import math
+import random
+from fractions import Fraction
+
+import pytest
+
+import planner
+from planner.containers.open_list import OpenList
+from planner.heuristics.base import Heuristic
+from planner.heuristics.registry import HEURISTICS
+from planner.portfolio.registry import SEARCHES
+from planner.run.budget import Budget
+from planner.run.meter import Meter
+from planner.search.context import SearchContext
+from planner.search.engines.astar import AStar
+from planner.search.textbook.deepening import IterativeDeepening
+from tests.support.ground_tasks import FRAGMENTS, grounded, samples
+
+METHODS = [(search, None) for search in SEARCHES]
+METHODS += [(search, heuristic) for search in ("gbfs", "astar") for heuristic in HEURISTICS]
+
+
+@pytest.mark.parametrize("fragment", FRAGMENTS)
+@pytest.mark.parametrize(("search", "heuristic"), METHODS)
+def test_plans_are_valid_and_claims_are_true(search, heuristic, fragment):
+    for sample in samples(fragment):
+        try:
+            result = sample.loaded.solve(search=search, heuristic=heuristic)
+        except planner.InputError as refusal:
+            assert SEARCHES[search].strips_only and fragment in ("adl", "derived")
+            assert refusal.status == "unsupported" and f"{search} cannot handle" in str(refusal)
+            continue
+        if result.status == "gave-up":
+            assert not SEARCHES[search].complete
+            continue
+        if sample.optimum == math.inf:
+            assert result.status == "unsolvable"
+            assert result.message
+            continue
+        assert sample.reference.verdict(result.plan) == (True, None, Fraction(result.cost))
+        if result.optimal:
+            assert Fraction(result.cost) == sample.problem.initial_cost + sample.optimum
+        if search == "astar":
+            assert result.optimal == HEURISTICS[heuristic or "hmax"].admissible
+        if SEARCHES[search].minimises == "length":
+            assert result.optimal or sample.problem.minimises_cost
+            assert len(result.plan) == fewest_steps(sample)
+
+
+def fewest_steps(sample):
+    layer, steps = {sample.reference.initial}, 0
+    while not any(map(sample.reference.is_goal, layer)):
+        layer = {after for state in layer for _, _, after in sample.graph[state]}
+        steps += 1
+    return steps
+
+
+@pytest.mark.parametrize("cells", [0, 60])
+def test_deepening_with_little_or_no_table(cells):
+    for sample, task in grounded("costs") + grounded("symmetric"):
+        if len(sample.graph) < 8 or (sample.optimum < math.inf and fewest_steps(sample) < 5):
+            search = IterativeDeepening(SearchContext(task, Meter(Budget())), cells)
+            assert search.advance(10**10)
+            assert search.states.count() <= max(1, cells // 10)
+            if sample.optimum == math.inf:
+                assert search.plan is None
+            else:
+                assert sample.reference.verdict(list(map(task.action_name, search.plan)))[0]
+                assert len(search.plan) == fewest_steps(sample)
+
+
+def test_goal_stack_seldom_gives_up_on_a_task_that_has_a_plan():
+    solvable = [s for s in samples("costs") + samples("symmetric") if s.optimum < math.inf]
+    solved = [s for s in solvable if s.loaded.solve(search="goal-stack").status == "solved"]
+    assert len(solved) > 0.8 * len(solvable)
+
+
+class Erratic(Heuristic):
+    """Admissible but inconsistent: the true distance in some states, and 0 in the others."""
+
+    def evaluate(self, state):
+        return self.values.get(tuple(state.facts), 0)
+
+
+def test_astar_reopens_under_an_inconsistent_heuristic():
+    rng = random.Random(0)
+    for sample, task in grounded("costs") + grounded("strips"):
+        if sample.optimum == math.inf:
+            continue
+        exact = {
+            tuple(state.facts): int(min(sample.distances[lifted], 1000) * task.cost_scale)
+            for lifted, _, state, _ in sample.walk(task)
+        }
+        for _ in range(10):
+            meter = Meter(Budget())
+            heuristic = Erratic(task, meter)
+            heuristic.values = {state: h for state, h in exact.items() if rng.random() < 0.4}
+            search = AStar(SearchContext(task, meter), heuristic)
+            assert search.advance(10**9)
+            assert sum(task.cost.items[a] for a in search.plan) == sample.optimum * task.cost_scale
+
+
+def test_open_list_is_a_stable_priority_queue():
+    rng = random.Random(0)
+    open_list, heap = OpenList(Meter(Budget())), []
+    for item in range(5000):
+        key = (rng.choice([0, 1, 2, 2**40, 2**61]), rng.randrange(2))
+        open_list.push(*key, item)
+        heapq.heappush(heap, (*key, item))
+        while heap and rng.random() < (0.3 if item % 1000 < 700 else 0.8):
+            major, _, expected = heapq.heappop(heap)
+            assert (open_list.pop(), open_list.major) == (expected, major)
+        assert open_list.size == len(heap)
+        if item % 100 == 0:
+            assert open_list.entries() == [(major, item) for major, _, item in sorted(heap)]

@@ -1,0 +1,83 @@
+"""Random tasks, grounded and paired state by state with the naive reference."""
+
+from functools import cache
+
+import planner
+from planner.containers.arrays import IntList
+from planner.grounding.grounder import Unsolvable, ground
+from planner.grounding.propositional.task import PropositionalTask
+from planner.run.budget import Budget
+from planner.run.meter import Meter
+from planner.task.registry import StateRegistry
+from planner.task.successors import SuccessorGenerator
+from planner.task.task import State
+from tests.support.paths import seeds
+from tests.support.random_tasks import random_task
+from tests.support.reference import Reference
+from tests.support.symmetric_tasks import symmetric_task
+
+FRAGMENTS = {
+    "strips": {},
+    "costs": {"negation": True, "costs": True},
+    "adl": {"adl": True, "costs": True},
+    "derived": {"adl": True, "derived": True},
+}
+SEEDS = seeds(40)
+
+
+class Sample:
+    def __init__(self, texts):
+        self.texts = texts
+        self.loaded = planner.load(*self.texts)
+        self.problem = self.loaded._problem
+        self.reference = Reference(self.problem)
+        self.graph = self.reference.reachable()
+        self.distances = self.reference.distances()
+        self.optimum = self.distances[self.reference.initial]
+
+    def ground(self, **options):
+        """The ground task, or None if grounding proves it unsolvable."""
+        try:
+            return ground(PropositionalTask(self.problem, Meter(Budget())), **options)
+        except Unsolvable:
+            return None
+
+    def walk(self, task):
+        """Each reachable (reference state, node, unpacked state, {action name: (action, node)})."""
+        meter = Meter(Budget())
+        states, generator = StateRegistry(task, meter), SuccessorGenerator(task, meter)
+        applicable = IntList()
+        pairs = [(self.reference.initial, 0)]
+        seen = set(pairs)
+        for lifted, node in pairs:
+            state = State(task)
+            states.load(node, state)
+            generator.collect(state, applicable)
+            moves = {
+                task.action_name(action): (action, states.successor(node, state, action))
+                for action in applicable.tolist()
+            }
+            yield lifted, node, state, moves
+            for name, _, after in self.graph[lifted]:
+                if name in moves and (pair := (after, moves[name][1])) not in seen:
+                    seen.add(pair)
+                    pairs.append(pair)
+
+
+@cache
+def samples(fragment):
+    if fragment == "symmetric":
+        return [Sample(symmetric_task(seed)) for seed in SEEDS]
+    return [Sample(random_task(seed, **FRAGMENTS[fragment])) for seed in SEEDS]
+
+
+def grounded(fragment, **options):
+    """The samples that survive grounding, each with its task. Most do."""
+    pairs = [(sample, sample.ground(**options)) for sample in samples(fragment)]
+    pairs = [(sample, task) for sample, task in pairs if task is not None]
+    assert len(pairs) > len(SEEDS) / 3
+    return pairs
+
+
+def ground_text(domain, problem):
+    return ground(PropositionalTask(planner.load(domain, problem)._problem, Meter(Budget())))
