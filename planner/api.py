@@ -74,11 +74,11 @@ class LoadedTask:
     def repair(self, plan: Path | str, **limits: Unpack[LimitOptions]) -> Repair:
         """Mend a plan, with as few changes as can be found."""
         from planner.repair.search import repair
+        from planner.run.meter import Meter
 
         _check_names(limits, LimitOptions)
-        return repair(
-            self._problem, self._checker.read(read_source(plan, "<plan>")), _budget(limits)
-        )
+        steps = self._checker.read(read_source(plan, "<plan>"))
+        return repair(self._checker, steps, Meter(_budget(limits)))
 
     @property
     def initial_state(self) -> frozenset[str]:
@@ -123,7 +123,8 @@ def validate(domain: Path | str, problem: Path | str, plan: Path | str) -> Valid
 
 
 def _run(options: Mapping[str, Any]) -> "Run":
-    from planner.portfolio.options import SearchOptions
+    from planner.portfolio.selection import choose
+    from planner.run.meter import Meter
     from planner.solving.run import Run
 
     _check_names(options, SolveOptions)
@@ -132,7 +133,7 @@ def _run(options: Mapping[str, Any]) -> "Run":
         name: options[name]
         for name in options.keys() - {"on_progress", *LimitOptions.__annotations__}
     }
-    run = Run(SearchOptions.choose(**how), budget)
+    run = Run(choose(**how), Meter(budget))
     if on_progress := options.get("on_progress"):
         run.watch(on_progress)
     return run

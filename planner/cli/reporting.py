@@ -60,8 +60,9 @@ class Failure:
                 return Failure(limit.status, str(limit))
             case KeyboardInterrupt():
                 return Failure("interrupted", "Interrupted.")
-        message = f"Internal error, a bug in planner: {type(error).__name__}: {error}"
-        return Failure("internal-error", message)
+            case _:
+                message = f"Internal error, a bug in planner: {type(error).__name__}: {error}"
+                return Failure("internal-error", message)
 
     def show(self) -> None:
         show_diagnostics(self.diagnostics)

@@ -12,11 +12,17 @@ from planner.grounding.finite_domain.variables import Variables
 from planner.grounding.propositional.limits import naming_largest_part
 from planner.grounding.propositional.operators import Atoms
 from planner.grounding.propositional.task import PropositionalTask
+from planner.model.features import Capability, Feature, Features
 from planner.model.formulas import parenthesised
 from planner.run.diagnostics import InputError
 from planner.run.results import exact_cost
 from planner.task.constants import MAX_COST
 from planner.task.task import Task
+
+# A problem may use these and still have none in its ground task. Any other feature always stays.
+MAY_BE_COMPILED_AWAY = frozenset(
+    {Feature.DISJUNCTION, Feature.CONDITIONAL_EFFECTS, Feature.DERIVED_PREDICATES}
+)
 
 
 class Unsolvable(Exception):
@@ -28,16 +34,20 @@ def ground(
     *,
     prune: bool = True,
     refute: bool = True,
-    strips_for: str = "",
+    strips_for: Capability | None = None,
 ) -> Task:
-    """The task to search. Without `prune`, it keeps even what cannot matter to the goal. Without
-    `refute`, it keeps a goal that a mutex rules out. `strips_for` names a method that needs the
-    STRIPS form too."""
+    """Returns the task to search, or raises Unsolvable.
+
+    Without `prune`, it keeps even what cannot matter to the goal. Without `refute`, it keeps a goal
+    that a mutex rules out. `strips_for` is a search that needs the STRIPS form of the task too.
+    """
     with naming_largest_part(propositional.program, propositional.database):
         return _ground(propositional, prune, refute, strips_for)
 
 
-def _ground(propositional: PropositionalTask, prune: bool, refute: bool, strips_for: str) -> Task:
+def _ground(
+    propositional: PropositionalTask, prune: bool, refute: bool, strips_for: Capability | None
+) -> Task:
     atoms, operators, pruning = propositional.atoms, propositional.operators, propositional.pruning
     meter, goal = propositional.database.meter, propositional.goal
     if goal is None or not all(pruning.reached[literal] for literal in goal):
@@ -55,11 +65,24 @@ def _ground(propositional: PropositionalTask, prune: bool, refute: bool, strips_
     task.cost_scale = propositional.cost_scale
     encoder.encode(task, goal, groups)
     _check_costs(propositional, task, encoder.sources)
-    if strips_for:
+    task.features = _features_left(propositional, task, encoder.atom_of)
+    if strips_for is not None:
         from planner.grounding.strips import strips_task
 
         task.strips = strips_task(propositional, encoder.sources.tolist(), groups, strips_for)
     return task
+
+
+def _features_left(propositional: PropositionalTask, task: Task, atom_of: IntList) -> Features:
+    """Returns the features of the problem, less those that grounding has compiled away."""
+    left = set(propositional.features.keys() - MAY_BE_COMPILED_AWAY)
+    if task.conditional_effect.count:
+        left.add(Feature.CONDITIONAL_EFFECTS)
+    for variable in range(task.basic_variables, task.variables):
+        atom = atom_of.items[task.first_fact.items[variable] + 1]
+        is_helper = propositional.atoms.predicate.items[atom] < 0
+        left.add(Feature.DISJUNCTION if is_helper else Feature.DERIVED_PREDICATES)
+    return frozenset(left)
 
 
 def _atom_name(atoms: Atoms, atom_of: IntList, fact: int) -> str:
@@ -108,4 +131,4 @@ def _check_costs(propositional: PropositionalTask, task: Task, sources: IntList)
             f"the cost of `{task.action_name(action)}` is too large to add up exactly: the limit is"
             f" 2^60 steps of {unit}; use smaller costs or fewer decimal places"
         )
-        raise InputError([origin.place.error(message)], "unsupported")
+        raise InputError([origin.span.error(message)], "unsupported")

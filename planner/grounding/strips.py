@@ -7,15 +7,15 @@ from planner.containers.arrays import grouped
 from planner.grounding.datalog.conditions import Literal, parts_of
 from planner.grounding.datalog.schemas import Schema
 from planner.grounding.propositional.task import PropositionalTask
-from planner.model.source import Place
-from planner.run.diagnostics import InputError
+from planner.model.features import Capability, Feature, FeatureUse
+from planner.model.source import Span
 from planner.task.strips import StripsAction, StripsTask
 
 
 def strips_task(
-    propositional: PropositionalTask, sources: list[int], groups: list[list[int]], user: str
+    propositional: PropositionalTask, sources: list[int], groups: list[list[int]], user: Capability
 ) -> StripsTask:
-    """Raises InputError, in the name of the `user`, if one of these actions is more than STRIPS."""
+    """Returns the STRIPS form, or raises the refusal of its `user` if the task has none."""
     atoms, operators, database = (
         propositional.atoms,
         propositional.operators,
@@ -23,16 +23,15 @@ def strips_task(
     )
     parts = grouped(operators.owner, operators.count)
 
-    def refusal(place: Place, feature: str, where: str) -> InputError:
-        message = f"{user} cannot handle {feature}, as in {where}; the default search can"
-        return InputError([place.error(message)], "unsupported")
+    def refusal(span: Span, feature: Feature, where: str) -> Exception:
+        return user.refusal(FeatureUse(feature, span, where))
 
-    def check(literals: Iterable[int], place: Place, where: str) -> None:
+    def check(literals: Iterable[int], span: Span, where: str) -> None:
         for literal in literals:
             if atoms.predicate.items[literal >> 1] < 0:
-                raise refusal(place, "disjunctive or existential conditions", where)
+                raise refusal(span, Feature.DISJUNCTION, where)
             if atoms.stratum.items[literal >> 1] >= 0:
-                raise refusal(place, "derived predicates", where)
+                raise refusal(span, Feature.DERIVED_PREDICATES, where)
 
     @cache
     def written_position(schema: Schema) -> dict[int, int]:
@@ -44,9 +43,11 @@ def strips_task(
         database.meter.spend(2000)
         schema, preconditions = propositional.schema_of(operator), operators.condition.row(operator)
         assert schema.origin is not None
-        check(preconditions, schema.origin.place, f"`{schema.action_name}`")
+        check(preconditions, schema.origin.span, f"`{schema.action_name}`")
         if any(operators.condition.length(part) for part in parts.row(operator)[1:]):
-            raise refusal(schema.origin.place, "conditional effects", f"`{schema.action_name}`")
+            raise refusal(
+                schema.origin.span, Feature.CONDITIONAL_EFFECTS, f"`{schema.action_name}`"
+            )
         position = written_position(schema)
         preconditions.sort(key=lambda literal: position.get(atoms.predicate.items[literal >> 1], 0))
         effects = [
@@ -60,6 +61,6 @@ def strips_task(
         return StripsAction(tuple(preconditions), adds, deletes, made_true)
 
     goal = tuple(dict.fromkeys(g for _, literals in propositional.goals() for g in literals or ()))
-    check(goal, propositional.problem.goal.place, "the goal")
+    check(goal, propositional.problem.goal.span, "the goal")
     initial = frozenset(atom for atom, is_true in enumerate(atoms.initial.tolist()) if is_true)
     return StripsTask(atoms.count, list(map(action, sources)), initial, goal, groups, atoms.name)

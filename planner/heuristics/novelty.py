@@ -1,65 +1,53 @@
-"""Novelty (Lipovetzky and Geffner 2012), measured on the facts that an action has just given."""
+"""Novelty (Lipovetzky and Geffner 2012), measured on the facts that an action has just added."""
 
-from planner.containers.arrays import IntList, ints
+from planner.containers.arrays import IntList
+from planner.containers.bitsets import BitSets
 from planner.containers.tables import TupleTable
 from planner.run.meter import Meter
 from planner.task.task import State, Task
 
-_MOST_WORDS = 1 << 26  # 256 MiB
-
 
 class Novelty:
-    """Within a partition, a state has novelty 1 if it is the first to gain some fact, 2 if it is
-    the first to gain some fact while some other holds, and otherwise 3.
+    """Measures how new a state is, among the states of the same partition.
 
-    Each gained fact has a row of bits, the union of the states that gained it, so all its pairs
-    are tested a word at a time. Once the rows fill their budget, new facts get none.
+    A state has novelty 1 if it is the first to gain some fact, 2 if it is the first to gain some
+    fact while some other fact holds, and otherwise 3.
+
+    For each partition and gained fact, `_seen_with` has the union of the states that gained it, so
+    all of the fact's pairs are tested at once. Once that table is full, new facts get no row.
     """
 
     def __init__(self, task: Task, meter: Meter) -> None:
         self._meter = meter
-        self._words = task.facts // 31 + 1
-        self._bits = ints(self._words, 0)  # of the state in hand
+        self._current = BitSets(1, task.facts)
         self._row_of = TupleTable(3, meter)
-        self._rows = IntList()
+        self._seen_with = BitSets(0, task.facts)
+        self._most_words = meter.tuning.novelty_words
 
     def load(self, state: State) -> None:
-        for word in range(self._words):
-            self._bits[word] = 0
-        for variable in range(len(state.facts)):
-            self._flip(state.facts[variable])
+        """Makes this the current state."""
+        self._current.clear(0)
+        self._current.toggle(0, state.facts, len(state.facts))
 
     def toggle(self, gained: IntList, lost: IntList) -> None:
-        """Apply a change to the state in hand, or take it back."""
-        for k in range(gained.size):
-            self._flip(gained.items[k])
-            self._flip(lost.items[k])
-
-    def _flip(self, fact: int) -> None:
-        self._bits[fact // 31] ^= 1 << fact % 31
+        """Applies a change to the current state. A second call takes it back."""
+        self._current.toggle(0, gained.items, gained.size)
+        self._current.toggle(0, lost.items, lost.size)
 
     def measure(self, major: int, minor: int, gained: IntList) -> int:
-        """The novelty of the state in hand within the partition (major, minor). Records it too."""
+        """Returns the novelty of the current state in the partition (major, minor), and records it."""
         novelty = 3
         for k in range(gained.size):
             self._row_of.key[0] = major
             self._row_of.key[1] = minor
             self._row_of.key[2] = gained.items[k]
             known = self._row_of.count
-            first = self._row_of.intern() * self._words
+            row = self._row_of.intern()
             if self._row_of.count > known:
                 novelty = 1
-                if first < _MOST_WORDS:
-                    self._rows.reserve(first + self._words)
-            if first < _MOST_WORDS and self._absorb(first):
+                if self._seen_with.size < self._most_words:
+                    self._seen_with.add_row()
+            if row < self._seen_with.rows and self._seen_with.unite(row, self._current, 0):
                 novelty = min(novelty, 2)
-        self._meter.spend(gained.size * (15 + self._words // 3))
+        self._meter.spend(gained.size * (15 + self._current.words // 3))
         return novelty
-
-    def _absorb(self, first: int) -> bool:
-        """Add the state in hand to a row. True if that changes the row."""
-        new = 0
-        for word in range(self._words):
-            new |= self._bits[word] & ~self._rows.items[first + word]
-            self._rows.items[first + word] |= self._bits[word]
-        return new != 0

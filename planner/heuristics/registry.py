@@ -4,15 +4,20 @@ from importlib import import_module
 from typing import NamedTuple
 
 from planner.heuristics.base import Heuristic
+from planner.model.features import CLASSICAL, Features
 from planner.run.meter import Meter
 from planner.task.task import Task
 
 
 class HeuristicEntry(NamedTuple):
-    """Names a class in this package, which is imported only when it is used."""
+    """Names a class in this package, which is imported only when it is used.
+
+    `supports` has the features for which its dead ends are real, and it is `admissible` if it says so.
+    """
 
     module: str
     class_name: str
+    supports: Features
     admissible: bool
 
     def create(self, task: Task, meter: Meter) -> Heuristic:
@@ -22,11 +27,11 @@ class HeuristicEntry(NamedTuple):
 
 
 HEURISTICS = {
-    "blind": HeuristicEntry("blind", "Blind", admissible=True),
-    "goalcount": HeuristicEntry("goal_count", "GoalCount", admissible=False),
-    "hmax": HeuristicEntry("relaxation.hmax", "HMax", admissible=True),
-    "hadd": HeuristicEntry("relaxation.hadd", "HAdd", admissible=False),
-    "hff": HeuristicEntry("relaxation.hff", "HFF", admissible=False),
-    "lmcut": HeuristicEntry("relaxation.lmcut", "LandmarkCut", admissible=True),
-    "scp": HeuristicEntry("abstractions.scp", "SaturatedDatabases", admissible=True),
+    "blind": HeuristicEntry("blind", "Blind", CLASSICAL, admissible=True),
+    "goalcount": HeuristicEntry("goal_count", "GoalCount", CLASSICAL, admissible=False),
+    "hmax": HeuristicEntry("relaxation.hmax", "HMax", CLASSICAL, admissible=True),
+    "hadd": HeuristicEntry("relaxation.hadd", "HAdd", CLASSICAL, admissible=False),
+    "hff": HeuristicEntry("relaxation.hff", "HFF", CLASSICAL, admissible=False),
+    "lmcut": HeuristicEntry("relaxation.lmcut", "LandmarkCut", CLASSICAL, admissible=True),
+    "scp": HeuristicEntry("abstractions.scp", "SaturatedDatabases", CLASSICAL, admissible=True),
 }

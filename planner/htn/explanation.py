@@ -20,8 +20,6 @@ from planner.model.definitions import Problem
 from planner.run.budget import Budget, LimitReached
 from planner.run.meter import Meter
 
-_MOST_POLLS = 1000
-_WORK_A_NETWORK = 10_000_000
 _MOST_TASKS_NAMED = 6
 _MOST_METHODS_NAMED = 30
 
@@ -49,12 +47,12 @@ class _FailedTask(NamedTuple):
     arguments: Objects
 
 
-def why_no_plan(problem: Problem, budget: Budget) -> str:
+def why_no_plan(problem: Problem, meter: Meter) -> str:
     lines: list[str] = []
     with suppress(LimitReached, MemoryError):
-        capped = _CappedBudget(budget)
-        numbered = HtnProblem(problem, Meter(capped))
-        capped.polls_left = _MOST_POLLS
+        capped = _CappedBudget(meter.budget)
+        numbered = HtnProblem(problem, Meter(capped, None, meter.tuning))
+        capped.polls_left = meter.tuning.htn_explanation_polls
         lines.extend(_Explainer(numbered).lines())
     return "\n".join(lines) or "No decomposition of the initial network can be carried out."
 
@@ -99,14 +97,14 @@ class _Explainer:
 
         def see(node: Node) -> None:
             nonlocal furthest
-            after, place, kept, call = node
-            if call is search.root and place is None:
+            after, upcoming, kept, call = node
+            if call is search.root and upcoming is None:
                 ends.append(after)
-            elif call is search.root and isinstance(place, MethodStep):
-                furthest = max(furthest, (after, place, kept), key=lambda at: at[1].position)
+            elif call is search.root and isinstance(upcoming, MethodStep):
+                furthest = max(furthest, (after, upcoming, kept), key=lambda at: at[1].position)
 
         search.on_node = see
-        search.advance(_WORK_A_NETWORK)
+        search.advance(self._problem.meter.tuning.htn_explanation_work)
         if not ends:
             return self._obstacle(*furthest)
         return "can be done, but leads to no plan" if method.name else self._missed_goal(ends)

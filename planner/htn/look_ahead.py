@@ -14,8 +14,6 @@ from planner.htn.problem import HtnProblem, NumberedMethod
 
 Change = tuple[str, bool]  # a predicate, and whether its atoms become true
 
-_FURTHEST = 100  # subtasks to look ahead, so that a long network takes linear time
-
 
 class InferredPrecondition(NamedTuple):
     """The subtask at `due` needs the literal, and those from `earliest` up to it cannot help."""
@@ -78,7 +76,7 @@ class LookAhead:
             (literal.predicate, literal.positive),
             ranges_of(literal.terms, method.ranges),
         )
-        limit = max(0, due - _FURTHEST)
+        limit = max(0, due - self._problem.meter.tuning.htn_look_ahead)
         for position in range(due, limit, -1):
             self._problem.meter.spend(100)
             task, terms, _ = method.subtasks[position - 1]

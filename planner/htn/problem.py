@@ -9,11 +9,15 @@ from planner.grounding.datalog.schemas import Program, Schema
 from planner.htn.queries import Queries, Range, Ranges
 from planner.htn.states import Fluents
 from planner.htn.transitions import Axioms, Primitive
-from planner.model.definitions import Action, Problem, Signature
+from planner.model.declarations import Signature
+from planner.model.definitions import Action, Problem
+from planner.model.features import HIERARCHICAL, Capability, features_of
 from planner.model.formulas import TypedName, conjuncts
 from planner.model.hierarchy import Network, SortOf
 from planner.run.diagnostics import InputError
 from planner.run.meter import Meter
+
+_SEARCH = Capability("hierarchical planning", HIERARCHICAL)
 
 
 class NumberedMethod(NamedTuple):
@@ -36,6 +40,7 @@ class HtnProblem:
     def __init__(self, problem: Problem, meter: Meter) -> None:
         hierarchy, network = problem.domain.hierarchy, problem.network
         assert hierarchy is not None and network is not None
+        _SEARCH.require(features_of(problem).values())
         program = Program(problem, meter.budget)
         self.model = problem
         self.meter = meter
@@ -68,7 +73,7 @@ class HtnProblem:
     def _number_method(self, name: str, head: Sequence[str], network: Network) -> NumberedMethod:
         if network.unordered:
             owner = f"method `{name}`" if name else "the initial network"
-            raise InputError([network.place.error(network.why_unsupported(owner))], "unsupported")
+            raise InputError([network.span.error(network.why_unsupported(owner))], "unsupported")
         scope, variables = Scope(self._objects, {}, {}).declare(network.parameters)
         ranges = self.queries.ranges(variables)
         subtasks = tuple(map(scope.literal, network.subtasks))

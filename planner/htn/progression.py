@@ -95,11 +95,11 @@ class Progression:
             meter.expanded += 1
             if self.on_node is not None:
                 self.on_node(node)
-            state, place, values, call = node
-            if isinstance(place, MethodStep):
-                successors = self._do(state, place, values, call, history)
-            elif place is not None:
-                successors = self._decompose(state, place, values, call, history)
+            state, upcoming, values, call = node
+            if isinstance(upcoming, MethodStep):
+                successors = self._do(state, upcoming, values, call, history)
+            elif upcoming is not None:
+                successors = self._decompose(state, upcoming, values, call, history)
             elif call is not self.root:
                 successors = self._end(state, call, history)
             elif self._is_goal(state, ()):

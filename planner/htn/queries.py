@@ -6,11 +6,13 @@ method with a million instances costs no more than the first that works.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import assert_never
 
 from planner.grounding.datalog.conditions import (
     Condition,
     Junction,
     Literal,
+    Quantified,
     Term,
     negation,
     parts_of,
@@ -122,11 +124,18 @@ class _Pipeline:
         return float(size ** (len(self._unbound(atom)) / len(atom.terms)))
 
     def _test(self, condition: Condition) -> Test:
-        if isinstance(condition, Literal):
-            return self._test_literal(condition)
-        if isinstance(condition, Junction):
-            tests = [self._some([part], self._ranges) for part in condition.parts]
-            return lambda state, row: any(test(state, row) for test in tests)
+        match condition:
+            case Literal():
+                return self._test_literal(condition)
+            case Junction():
+                tests = [self._some([part], self._ranges) for part in condition.parts]
+                return lambda state, row: any(test(state, row) for test in tests)
+            case Quantified():
+                return self._test_quantified(condition)
+            case _:
+                assert_never(condition)
+
+    def _test_quantified(self, condition: Quantified) -> Test:
         inner = self._queries.ranges(condition.variables)
         if not all(inner.values()):
             return lambda _state, _row: condition.conjunctive

@@ -25,18 +25,18 @@ class Measures:
 
     def is_stale(self, node: Node, goals_left: int) -> bool:
         """Whether each of its atoms has been seen at the same place with as many goals left."""
-        state, place, values, _ = node
-        seen = self._seen.get((place, values, goals_left))
+        state, upcoming, values, _ = node
+        seen = self._seen.get((upcoming, values, goals_left))
         if seen is not None and not state & ~seen:
             return True
-        self._seen[place, values, goals_left] = state | (seen or 0)
+        self._seen[upcoming, values, goals_left] = state | (seen or 0)
         return False
 
 
 def distance(node: Node) -> int:
     """The fewest actions and decompositions that could finish the whole network."""
-    _, place, _, call = node
-    return call.distance + (place.distance if place else 0)
+    _, upcoming, _, call = node
+    return call.distance + (upcoming.distance if upcoming else 0)
 
 
 def nearest(problem: HtnProblem) -> Rank:

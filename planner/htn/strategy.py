@@ -1,8 +1,8 @@
 """The whole of hierarchical search: depth-first in the written order, and then a portfolio."""
 
 import random
-from collections.abc import Sequence
-from itertools import chain, cycle
+from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from planner.grounding.datalog.conditions import Literal, written
 from planner.grounding.grounder import Unsolvable
@@ -11,10 +11,9 @@ from planner.htn.problem import HtnProblem
 from planner.htn.progression import Event, Progression
 from planner.htn.ranks import RANKS
 from planner.htn.steps import MethodStep, StepChains
+from planner.run.meter import Meter
 from planner.run.results import DecomposedTask, Decomposition
-
-_SLICE = 1_000_000
-_HEAD_START = 20  # slices
+from planner.run.scheduler import Participant, for_work, in_turns
 
 
 def decompose(problem: HtnProblem, seed: int) -> tuple[list[str], Decomposition]:
@@ -27,16 +26,27 @@ def decompose(problem: HtnProblem, seed: int) -> tuple[list[str], Decomposition]
     if start is None or (events := _search(problem, start)) is None:
         from planner.htn.explanation import why_no_plan
 
-        raise Unsolvable(why_no_plan(problem.model, problem.meter.budget))
+        raise Unsolvable(why_no_plan(problem.model, problem.meter))
     return _tree(problem, events)
 
 
 def _search(problem: HtnProblem, start: MethodStep) -> list[Event] | None:
     """Each search is complete, so the first to finish has the answer."""
-    depth_first = Progression(problem, start)
-    others = [Progression(problem, start, rank(problem)) for rank in RANKS]
-    turns = chain([depth_first] * _HEAD_START, cycle([*others, depth_first]))
-    return next(search for search in turns if search.advance(_SLICE)).events
+    meter = problem.meter
+    depth_first = _slices(Progression(problem, start), meter)
+    others = [_slices(Progression(problem, start, rank(problem)), meter) for rank in RANKS]
+    turns = chain(
+        for_work(depth_first, meter.tuning.htn_head_start, meter),
+        in_turns(map(Participant, [*others, depth_first]), meter),
+    )
+    return next(filter(None, turns)).events
+
+
+def _slices(search: Progression, meter: Meter) -> Iterator[Progression | None]:
+    """Yields None after each slice of work, and then the search, once it has finished."""
+    while not search.advance(meter.tuning.slice_work):
+        yield None
+    yield search
 
 
 def _tree(problem: HtnProblem, events: Sequence[Event]) -> tuple[list[str], Decomposition]:

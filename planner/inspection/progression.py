@@ -28,7 +28,7 @@ def after(problem: Problem, actions: Sequence[str], budget: Budget) -> Problem:
 
 
 def starting_in(problem: Problem, facts: Sequence[Fact]) -> Problem:
-    return replace(problem, init=tuple(Atom(problem.place, fact[0], fact[1:]) for fact in facts))
+    return replace(problem, init=tuple(Atom(problem.span, fact[0], fact[1:]) for fact in facts))
 
 
 def true_atoms(simulation: Simulation) -> list[str]:

@@ -1,11 +1,23 @@
 """Looking backward: the actions that are relevant to the goal, and the goal regressed."""
 
 from collections.abc import Iterator
+from typing import assert_never
 
 from planner.inspection.simulation import ActionInstance, Simulation
 from planner.model.definitions import Action
-from planner.model.formulas import EQUALS, Add, Atom, Delete, Formula, Not, conjuncts, is_variable
-from planner.model.source import Place
+from planner.model.formulas import (
+    EQUALS,
+    Add,
+    Atom,
+    Delete,
+    ForEach,
+    Formula,
+    Not,
+    When,
+    conjuncts,
+    is_variable,
+)
+from planner.model.source import Span
 from planner.run.diagnostics import InputError
 from planner.validation.semantics.facts import Fact, as_pddl, as_tuple
 from planner.validation.semantics.unmet import substitute
@@ -35,9 +47,9 @@ def _goal(simulation: Simulation) -> dict[SignedFact, Formula]:
     for part in conjuncts(simulation.problem.goal):
         literal = _literal(part)
         if literal is None:
-            raise _refusal(part.place, "a goal that is more than a conjunction of literals")
+            raise _refusal(part.span, "a goal that is more than a conjunction of literals")
         if literal[0][0] in simulation.prepared.rules.depends_on:
-            raise _refusal(part.place, "derived predicates in the goal")
+            raise _refusal(part.span, "derived predicates in the goal")
         goal[literal] = part
     return goal
 
@@ -47,10 +59,15 @@ def _giving_some(
 ) -> Iterator[ActionInstance]:
     seen: set[ActionInstance] = set()
     for effect in action.effects:
-        if not isinstance(effect, Add | Delete):
-            raise _refusal(effect.place, "conditional or universal effects")
+        match effect:
+            case Add() | Delete():
+                adds = isinstance(effect, Add)
+            case When() | ForEach():
+                raise _refusal(effect.span, "conditional or universal effects")
+            case _:
+                assert_never(effect)
         for fact, truth in goal:
-            fixed = _matched(effect.atom, fact) if truth == isinstance(effect, Add) else None
+            fixed = _matched(effect.atom, fact) if truth == adds else None
             for instance in simulation.instances(action, fixed) if fixed is not None else ():
                 if instance not in seen:
                     seen.add(instance)
@@ -74,7 +91,8 @@ def _literal(formula: Formula) -> SignedFact | None:
             return as_tuple(formula), True
         case Not(body=Atom() as atom):
             return as_tuple(atom), False
-    return None
+        case _:
+            return None
 
 
 def _equality(formula: Formula) -> bool | None:
@@ -82,8 +100,9 @@ def _equality(formula: Formula) -> bool | None:
     match _literal(formula):
         case (predicate, left, right), truth if predicate == EQUALS:
             return (left == right) == truth
-    return None
+        case _:
+            return None
 
 
-def _refusal(place: Place, feature: str) -> InputError:
-    return InputError([place.error(f"--relevant cannot handle {feature}")], "unsupported")
+def _refusal(span: Span, feature: str) -> InputError:
+    return InputError([span.error(f"--relevant cannot handle {feature}")], "unsupported")

@@ -12,7 +12,6 @@ from planner.run.diagnostics import InputError
 from planner.run.meter import Meter
 from planner.search.context import SearchContext
 from planner.search.engines.breadth_first import BreadthFirst
-from planner.search.streams import SLICE
 from planner.validation.semantics.facts import as_pddl
 
 MOST_DRAWN_STATES = 10_000
@@ -20,10 +19,10 @@ _MARKED = ", color=red, fontcolor=red, penwidth=2"
 
 
 def count_states(problem: Problem, meter: Meter) -> int:
-    aimless = replace(problem, goal=And(problem.place, ()))
+    aimless = replace(problem, goal=And(problem.span, ()))
     task = ground(PropositionalTask(aimless, meter), prune=False)
     search = BreadthFirst(SearchContext(task, meter), seeks_goal=False)
-    while not search.advance(SLICE):
+    while not search.advance(meter.tuning.slice_work):
         pass
     return search.states.count()
 
@@ -51,7 +50,7 @@ class StateGraph:
                 self.edges.append((source, instance, number[after]))
             if len(self.states) > MOST_DRAWN_STATES:
                 message = f"a graph may have {MOST_DRAWN_STATES:,} states, and this task has more"
-                raise InputError([simulation.problem.place.error(message)])
+                raise InputError([simulation.problem.span.error(message)])
 
     def shortest_plan(self) -> list[int] | None:
         """Its edges."""

@@ -1,6 +1,7 @@
 """What is legal in a domain or a problem, but almost surely a mistake."""
 
 from collections.abc import Iterable, Iterator
+from typing import assert_never
 
 from planner.grounding.datalog.conditions import Literal
 from planner.grounding.datalog.schemas import Schema
@@ -45,7 +46,7 @@ def lint_domain(domain: Domain, goal: Iterable[Formula] = ()) -> Iterator[Diagno
     used = {atom.predicate for atom, _ in _atoms(formulas)}
     for name, predicate in domain.predicates.items():
         if name not in used:
-            yield predicate.place.warning(f"predicate `{name}` is unused: no action or rule has it")
+            yield predicate.span.warning(f"predicate `{name}` is unused: no action or rule has it")
 
 
 def lint_problem(problem: Problem, meter: Meter) -> Iterator[Diagnostic]:
@@ -54,13 +55,13 @@ def lint_problem(problem: Problem, meter: Meter) -> Iterator[Diagnostic]:
     propositional = PropositionalTask(problem, meter)
     for name, declared in problem.domain.types.items():
         if name != ROOT_TYPE and not propositional.database.objects_of((name,)):
-            yield declared.place.warning(f"type `{name}` has no objects in this problem")
+            yield declared.span.warning(f"type `{name}` has no objects in this problem")
     yield from propositional.undefined_costs()
     yield from _idle_actions(propositional)
     try:
         ground(propositional, prune=False)
     except Unsolvable as reason:
-        yield problem.goal.place.warning(f"there is no plan. {reason}".removesuffix("."))
+        yield problem.goal.span.warning(f"there is no plan. {reason}".removesuffix("."))
 
 
 def _atoms(
@@ -84,6 +85,8 @@ def _atoms(
             case Exists() | Forall() | ForEach():
                 inside = part.effects if isinstance(part, ForEach) else [part.body]
                 yield from _atoms(inside, hidden | {variable.name for variable in part.variables})
+            case _:
+                assert_never(part)
 
 
 def _unused_parameters(action: Action) -> Iterator[Diagnostic]:
@@ -93,7 +96,7 @@ def _unused_parameters(action: Action) -> Iterator[Diagnostic]:
     for parameter in action.parameters:
         if parameter.name not in used:
             message = f"parameter `{parameter.name}` of `{action.name}` is unused"
-            yield parameter.place.warning(message)
+            yield parameter.span.warning(message)
 
 
 def _contradictions(action: Action) -> Iterator[Diagnostic]:
@@ -101,7 +104,7 @@ def _contradictions(action: Action) -> Iterator[Diagnostic]:
     for part in required:
         if isinstance(part, Not) and part.body in required:
             message = f"`{action.name}` can never apply: it needs both `{part.body}` and `{part}`"
-            yield part.place.warning(message)
+            yield part.span.warning(message)
 
 
 def _idle_actions(propositional: PropositionalTask) -> Iterator[Diagnostic]:
@@ -134,7 +137,7 @@ def _idle_actions(propositional: PropositionalTask) -> Iterator[Diagnostic]:
                 propositional.show(atoms.lifted(needed), {}) for needed in clashes[schema]
             )
             cause = f"it needs atoms that are never true together, such as `{one}` and `{other}`"
-            yield schema.origin.place.warning(f"`{schema.action_name}` can never apply: {cause}")
+            yield schema.origin.span.warning(f"`{schema.action_name}` can never apply: {cause}")
         else:
             yield _unreachable_action(propositional, schema, schema.origin)
 
@@ -146,16 +149,16 @@ def _unreachable_action(
     for parameter in action.parameters:
         if not propositional.database.objects_of(parameter.types):
             cause = f"no object has the type `{type_name(parameter.types)}` of `{parameter.name}`"
-            return parameter.place.warning(f"{heading}: {cause}")
+            return parameter.span.warning(f"{heading}: {cause}")
     found = list(obstacles(propositional, requirements(schema), {}, schema.variables))
     if not found:
-        return action.place.warning(heading)
+        return action.span.warning(heading)
     condition, binding, _ = min(found, key=lambda obstacle: len(obstacle.binding))
     text = propositional.show(condition, {})
     cause = f"its precondition `{text}` never holds" + (" along with the others" if binding else "")
-    place = action.precondition.place
+    span = action.precondition.span
     if isinstance(condition, Literal):
         written = propositional.show(condition._replace(positive=True), {})
-        places = (atom.place for atom, _ in _atoms([action.precondition]) if str(atom) == written)
-        place = next(places, place)
-    return place.warning(f"{heading}: {cause}")
+        spans = (atom.span for atom, _ in _atoms([action.precondition]) if str(atom) == written)
+        span = next(spans, span)
+    return span.warning(f"{heading}: {cause}")

@@ -14,16 +14,16 @@ def lint_hierarchy(domain: Domain, initial: Network | None) -> Iterator[Diagnost
     methods, finished = hierarchy.methods_by_task(), _finished(hierarchy)
     for name, task in hierarchy.tasks.items():
         if not methods[name]:
-            yield task.place.warning(f"task `{name}` has no method")
+            yield task.span.warning(f"task `{name}` has no method")
         elif name not in finished:
             message = f"task `{name}` can never be finished: no decomposition ends in actions alone"
-            yield task.place.warning(message)
+            yield task.span.warning(message)
     networks = {f"method `{name}`": method.network for name, method in hierarchy.methods.items()}
     for owner, network in (
         networks | ({"the initial network": initial} if initial else {})
     ).items():
         if network.unordered:
-            yield network.place.warning(network.why_unsupported(owner))
+            yield network.span.warning(network.why_unsupported(owner))
 
 
 def _finished(hierarchy: Hierarchy) -> set[str]:

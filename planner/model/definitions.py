@@ -8,26 +8,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
+from planner.model.declarations import Signature, Type
 from planner.model.formulas import Atom, Effect, Element, Formula, TypedName, parenthesised
+from planner.model.source import Span
 
 if TYPE_CHECKING:
     from planner.model.hierarchy import Hierarchy, Network
-
-
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
-class Type(Element):
-    """`ancestors` holds the type itself, every type above it, and ROOT_TYPE."""
-
-    name: str
-    ancestors: frozenset[str]
-
-
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
-class Signature(Element):
-    """The declaration of a predicate or a function. Its variable names may repeat."""
-
-    name: str
-    parameters: tuple[TypedName, ...]
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
@@ -40,6 +26,14 @@ class FunctionTerm(Element):
     def __str__(self) -> str:
         return parenthesised(self.function, *self.terms)
 
+    def word_spans(self) -> list[Span]:
+        """Returns the span of the function, and then that of each term."""
+        return self.span.of_words((self.function, *self.terms))
+
+
+# What an action adds to total-cost. Every `match` on one ends in `assert_never`.
+Amount = Fraction | FunctionTerm
+
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Action(Element):
@@ -49,7 +43,7 @@ class Action(Element):
     parameters: tuple[TypedName, ...]
     precondition: Formula
     effects: tuple[Effect, ...]
-    costs: tuple[Fraction | FunctionTerm, ...]
+    costs: tuple[Amount, ...]
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)

@@ -1,13 +1,16 @@
 """Conditions and effects, as written. `str` gives each condition back as PDDL.
 
 Every name is in lower case. A term is a string: a variable if it starts with "?", otherwise an
-object. An inner quantifier may hide an outer variable of the same name. Places play no part in
+object. An inner quantifier may hide an outer variable of the same name. Spans play no part in
 equality.
+
+`Formula` and `Effect` are closed unions: every `match` on one ends in `assert_never`, so mypy lists
+each place that a new kind has to reach.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from planner.model.source import Place
+from planner.model.source import Span
 
 EQUALS = "="
 ROOT_TYPE = "object"
@@ -27,12 +30,13 @@ def type_name(types: tuple[str, ...]) -> str:
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Element:
-    """A part of a file, which knows where it stands.
+    """A part of a file. The `span` of a formula or an effect is its whole text, and that of a
+    declaration is its name.
 
     Its methods serve every subclass, since generating them for each would slow every start.
     """
 
-    place: Place
+    span: Span
 
     def _content(self) -> tuple[object, ...]:
         names: tuple[str, ...] = self.__match_args__
@@ -54,6 +58,7 @@ class TypedName(Element):
 
     name: str
     types: tuple[str, ...]
+    type_spans: tuple[Span, ...] = field(default=(), kw_only=True)  # empty if no type is written
 
     @property
     def type_name(self) -> str:
@@ -72,6 +77,10 @@ class Atom(Element):
 
     def __str__(self) -> str:
         return parenthesised(self.predicate, *self.terms)
+
+    def word_spans(self) -> list[Span]:
+        """Returns the span of the predicate, and then that of each term."""
+        return self.span.of_words((self.predicate, *self.terms))
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from planner.model.definitions import Signature
+from planner.model.declarations import Signature
 from planner.model.formulas import Atom, Element, Exists, Formula, TypedName
 
 

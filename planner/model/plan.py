@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import NamedTuple
 
-from planner.model.source import Place
+from planner.model.source import Span
 from planner.run.diagnostics import Diagnostic
 
 
@@ -14,7 +14,7 @@ class Step(NamedTuple):
 
     action: str
     arguments: tuple[str, ...]
-    place: Place
+    span: Span
     time: Decimal | None = None
 
     def __str__(self) -> str:

@@ -1,7 +1,8 @@
-"""Input text, and places in it."""
+"""Input text, and spans of it."""
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -9,23 +10,36 @@ from typing import NamedTuple
 from planner.run.diagnostics import Diagnostic, Severity
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Source:
-    """The text of one input, with "\\n" for every line end, and the name that messages give it."""
+    """The text of one input, with "\\n" for every line end, and the name that messages give it.
+
+    The PDDL reader sets `code` to the same text in lower case, with spaces in place of comments.
+    """
 
     name: str
     text: str = field(repr=False)
+    code: str = field(default="", repr=False)
 
     @cached_property
     def line_starts(self) -> list[int]:
         return [0, *(match.end() for match in re.finditer("\n", self.text))]
 
+    def position(self, offset: int) -> tuple[int, int]:
+        """Returns the line and the column of a character. Both count from 1."""
+        line = bisect_right(self.line_starts, offset)
+        return line, offset - self.line_starts[line - 1] + 1
 
-class Place(NamedTuple):
-    """A character of a source. Its line and column are worked out only when asked for."""
+
+class Span(NamedTuple):
+    """The characters of a source from `start` up to, but not including, `end`.
+
+    Lines and columns are worked out only when they are asked for.
+    """
 
     source: Source
-    offset: int
+    start: int
+    end: int
 
     @property
     def file(self) -> str:
@@ -33,24 +47,50 @@ class Place(NamedTuple):
 
     @property
     def line(self) -> int:
-        return bisect_right(self.source.line_starts, self.offset)
+        return self.source.position(self.start)[0]
 
     @property
     def column(self) -> int:
-        return self.offset - self.source.line_starts[self.line - 1] + 1
+        return self.source.position(self.start)[1]
 
-    def error(self, message: str, related: "tuple[Place, str] | None" = None) -> Diagnostic:
-        """An error here. `related` is a second place to show, with a note on why."""
+    @property
+    def text(self) -> str:
+        return self.source.text[self.start : self.end]
+
+    def through(self, last: "Span") -> "Span":
+        """Returns the span from the start of this one to the end of `last`."""
+        return Span(self.source, self.start, last.end)
+
+    def of_words(self, words: Iterable[str]) -> "list[Span]":
+        """Returns the span of each of the words that this span consists of, given in order.
+
+        Only spaces and parentheses lie between the words of an atom, so each is found exactly. They
+        are not stored, because a large problem has millions and a correct one never asks. A word
+        that is not in the file, as in an atom that the planner has made, gets the whole span.
+        """
+        spans, position = [], self.start
+        for word in words:
+            start = self.source.code.find(word, position, self.end)
+            if start < 0:
+                spans.append(self)
+            else:
+                position = start + len(word)
+                spans.append(Span(self.source, start, position))
+        return spans
+
+    def error(self, message: str, related: "tuple[Span, str] | None" = None) -> Diagnostic:
+        """Returns an error about this span. `related` is a second span to show, with a note."""
         return self.diagnostic("error", message, related)
 
-    def warning(self, message: str, related: "tuple[Place, str] | None" = None) -> Diagnostic:
+    def warning(self, message: str, related: "tuple[Span, str] | None" = None) -> Diagnostic:
         return self.diagnostic("warning", message, related)
 
     def diagnostic(
-        self, severity: Severity, message: str, related: "tuple[Place, str] | None" = None
+        self, severity: Severity, message: str, related: "tuple[Span, str] | None" = None
     ) -> Diagnostic:
-        text = self.source.text
-        end = text.find("\n", self.offset)
-        source_line = text[self.offset - self.column + 1 : end if end >= 0 else None]
+        text, (line, column) = self.source.text, self.source.position(self.start)
+        line_end = text.find("\n", self.start)
+        source_line = text[self.start - column + 1 : line_end if line_end >= 0 else None]
         note = related[0].diagnostic(severity, related[1], None) if related else None
-        return Diagnostic(severity, self.file, self.line, self.column, message, source_line, note)
+        end = self.source.position(self.end)
+        return Diagnostic(severity, self.file, line, column, message, source_line, note, end)

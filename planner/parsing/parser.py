@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from planner.model.source import Place
+from planner.model.source import Span
 from planner.parsing.report import Report
 from planner.parsing.semantics.sections import KEYWORDS
 from planner.parsing.syntax.automaton import Automaton
@@ -89,7 +89,7 @@ class _Parser:
         automaton = self._automaton
         for number, token in enumerate(self._tokens(section)):
             if not automaton.feed(token):
-                return Mismatch(token.place.offset, self._spelt(automaton.expected()))
+                return Mismatch(token.span.start, self._spelt(automaton.expected()))
             if number == 0:
                 self._height = len(automaton.values) - 1
         return None
@@ -135,8 +135,8 @@ class _Parser:
                 terminal = keywords[word]
             elif word[-1] == "-" and self._ends_in_type_dash(word, position):
                 word, position = word[:-1], position - 1
-                self._report.warning(Place(source, position), "a space is missing here")
-            yield Token(terminal, word, Place(source, start))
+                self._report.warning(self._code.at(position), "a space is missing here")
+            yield Token(terminal, word, Span(source, start, position))
 
     def _ends_in_type_dash(self, word: str, end: int) -> bool:
         """Whether `a- t` is `a - t`. It is not if the file uses an object named `a-`."""

@@ -2,13 +2,15 @@
 
 A file is cleaned of comments and prose, parsed by the grammar, and then checked against the
 vocabulary that it declares. Each step goes on after an error, so that one run reports them all.
+`analyse` never raises for bad input. The `read_` functions are for callers that need a whole model.
 """
 
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from planner.model.definitions import Domain, Problem
-from planner.model.source import Place, Source
+from planner.model.source import Source, Span
 from planner.parsing.parser import Parsed, parse
 from planner.parsing.report import Report
 from planner.parsing.semantics.domain import DomainBuilder
@@ -22,9 +24,28 @@ from planner.run.budget import Budget
 from planner.run.diagnostics import Diagnostic, InputError
 
 
+class Analysis(NamedTuple):
+    """The model as far as it could be built, and all that is wrong with the files.
+
+    If there is a `failure`, the model may lack sections and use names that it does not declare.
+    It is None if a file cannot be read, its parentheses do not balance, or a declaration is lost.
+    """
+
+    domain: Domain | None
+    problem: Problem | None
+    diagnostics: tuple[Diagnostic, ...]
+    failure: InputError | None
+
+    @staticmethod
+    def of_failure(failure: InputError) -> "Analysis":
+        return Analysis(None, None, failure.diagnostics, failure)
+
+
 def read_domain(domain: Path | str, budget: Budget) -> tuple[Domain, tuple[Diagnostic, ...]]:
-    """A domain on its own, and its warnings. Raises InputError."""
-    model, _, warnings = _read({"domain": domain}, budget)
+    """Returns a domain on its own and its warnings, or raises InputError."""
+    model, _, warnings, failure = analyse(domain, None, budget)
+    if failure is not None:
+        raise failure
     assert model is not None
     return model, warnings
 
@@ -32,23 +53,35 @@ def read_domain(domain: Path | str, budget: Budget) -> tuple[Domain, tuple[Diagn
 def read_problem(
     domain: Path | str, problem: Path | str, budget: Budget
 ) -> tuple[Problem, tuple[Diagnostic, ...]]:
-    """A problem with its domain, and the warnings of both. Raises InputError."""
-    _, model, warnings = _read({"domain": domain, "problem": problem}, budget)
+    """Returns a problem with its domain and the warnings of both, or raises InputError."""
+    _, model, warnings, failure = analyse(domain, problem, budget)
+    if failure is not None:
+        raise failure
     assert model is not None
     return model, warnings
 
 
-def _read(
-    given: dict[str, Path | str], budget: Budget
-) -> tuple[Domain | None, Problem | None, tuple[Diagnostic, ...]]:
-    sources = _sources(given)
+def analyse(domain: Path | str, problem: Path | str | None, budget: Budget) -> Analysis:
+    """Reads a domain, and a problem if one is given. Only a limit of the budget can stop it."""
+    given = {"domain": domain} if problem is None else {"domain": domain, "problem": problem}
+    sources, errors = _sources(given)
+    if errors:
+        return Analysis.of_failure(InputError(errors))
     report = Report(sources.values())
     parsed = {kind: _parse(source, kind, report, budget) for kind, source in sources.items()}
-    _check_kinds(parsed)
+    if error := _wrong_kind(parsed):
+        return Analysis.of_failure(InputError([error]))
+    model = _build(parsed, report, budget)
+    return Analysis(*model, report.diagnostics(), report.failure())
+
+
+def _build(
+    parsed: dict[str, Parsed], report: Report, budget: Budget
+) -> tuple[Domain | None, Problem | None]:
     domain_syntax = parsed["domain"].definition
     problem_syntax, broken = parsed.get("problem", Parsed(None))
     if domain_syntax is None:
-        return None, None, report.conclude()
+        return None, None
 
     vocabulary = Vocabulary(domain_syntax, problem_syntax, report, budget)
     check_sections(domain_syntax, report)
@@ -68,10 +101,10 @@ def _read(
         if problem is not None and problem_syntax is not None:
             problem = replace(problem, domain=domain, network=reader.network_of(problem_syntax))
     check_requirements(flags, vocabulary.needed, report, budget)
-    return domain, problem, report.conclude()
+    return domain, problem
 
 
-def _sources(given: dict[str, Path | str]) -> dict[str, Source]:
+def _sources(given: dict[str, Path | str]) -> tuple[dict[str, Source], list[Diagnostic]]:
     sources: dict[str, Source] = {}
     errors: list[Diagnostic] = []
     for kind, path_or_text in given.items():
@@ -84,10 +117,8 @@ def _sources(given: dict[str, Path | str]) -> dict[str, Source]:
             message = (
                 f"a `str` is read as PDDL text, and this is no {kind}; pass a file as a `Path`"
             )
-            errors.append(Place(source, 0).error(message))
-    if errors:
-        raise InputError(errors)
-    return sources
+            errors.append(Span(source, 0, len(source.text)).error(message))
+    return sources, errors
 
 
 def _parse(source: Source, kind: str, report: Report, budget: Budget) -> Parsed:
@@ -95,16 +126,17 @@ def _parse(source: Source, kind: str, report: Report, budget: Budget) -> Parsed:
     return parse(code, report, budget) if code else Parsed(None)
 
 
-def _check_kinds(parsed: dict[str, Parsed]) -> None:
-    """Raises InputError if a domain stands where a problem belongs, or the reverse."""
+def _wrong_kind(parsed: dict[str, Parsed]) -> Diagnostic | None:
+    """Returns an error if a domain stands where a problem belongs, or the reverse."""
     wrong = [
         (kind, definition)
         for kind, (definition, _) in parsed.items()
         if definition is not None and definition.kind != kind
     ]
-    if wrong:
-        kind, definition = wrong[0]
-        message = f"expected a {kind}, but this is a {definition.kind}"
-        if len(wrong) == 2:
-            message += "; the files are swapped: give the domain first and the problem second"
-        raise InputError([definition.place.error(message)])
+    if not wrong:
+        return None
+    kind, definition = wrong[0]
+    message = f"expected a {kind}, but this is a {definition.kind}"
+    if len(wrong) == 2:
+        message += "; the files are swapped: give the domain first and the problem second"
+    return definition.span.error(message)

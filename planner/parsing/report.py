@@ -1,23 +1,22 @@
 """Collects what is wrong with the input, and keeps a flood of it readable."""
 
-import re
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
-from planner.model.source import Place, Source
+from planner.model.source import Source, Span
 from planner.parsing.spelling import did_you_mean
-from planner.run.diagnostics import Diagnostic, InputError, Severity
+from planner.run.diagnostics import Diagnostic, InputError, Severity, Status
 
 MOST_OF_A_KIND = 3
 MOST_SHOWN = 100
 
-Related = tuple[Place, str] | None
+Related = tuple[Span, str] | None
 
 
 class _Entry(NamedTuple):
     severity: Severity
-    place: Place
+    span: Span
     message: str
     related: Related
     kind: Hashable
@@ -31,56 +30,56 @@ class Report:
         self._entries: list[_Entry] = []
         self._kinds: Counter[Hashable] = Counter()
         self._severities: Counter[Severity] = Counter()
-        self._left_out: dict[Severity, tuple[Place, int]] = {}
-        self.has_unsupported = False
+        self._left_out: dict[Severity, tuple[Span, int]] = {}
+        self._has_unsupported = False
 
     @property
     def has_errors(self) -> bool:
         return self._severities["error"] > 0
 
     def error(
-        self, place: Place, message: str, related: Related = None, kind: Hashable = None
+        self, span: Span, message: str, related: Related = None, kind: Hashable = None
     ) -> None:
-        self._add(_Entry("error", place, message, related, kind or message))
+        self._add(_Entry("error", span, message, related, kind or message))
 
     def warning(
-        self, place: Place, message: str, related: Related = None, kind: Hashable = None
+        self, span: Span, message: str, related: Related = None, kind: Hashable = None
     ) -> None:
-        self._add(_Entry("warning", place, message, related, kind or message))
+        self._add(_Entry("warning", span, message, related, kind or message))
 
-    def unsupported(self, place: Place, keyword: str, feature: str) -> None:
-        """`keyword` stands at or after `place`, and `feature` is a plural."""
-        self.has_unsupported = True
-        kind = (keyword, feature)
-        if self._has_room("error", kind):
-            place = locate(place, keyword)
-            written = place.source.text[place.offset : place.offset + len(keyword)]
-            keyword = written if written.lower() == keyword else keyword
-        self.error(place, f"`{keyword}`: {feature} are not supported", kind=kind)
+    def unsupported(self, keyword: Span, feature: str) -> None:
+        """Reports a keyword of a feature that is not supported. `feature` is a plural."""
+        self._has_unsupported = True
+        message = f"`{keyword.text}`: {feature} are not supported"
+        self.error(keyword, message, kind=(keyword.text.lower(), feature))
 
-    def undeclared(self, place: Place, what: str, name: str, known: Iterable[str]) -> None:
-        """`name` stands at or after `place`, and is none of `known`."""
+    def undeclared(self, span: Span, what: str, name: str, known: Iterable[str]) -> None:
+        """Reports a name that is not declared, and suggests one of those that are `known`."""
         kind = message = f"undeclared {what} `{name}`"
         if self._has_room("error", kind):
-            place = locate(place, name)
             message += did_you_mean(name, known)
-        self.error(place, message, kind=kind)
+        self.error(span, message, kind=kind)
 
-    def conclude(self) -> tuple[Diagnostic, ...]:
-        """The warnings, in the order of the files. Raises InputError if there is any error."""
-        self._entries.sort(key=lambda e: (self._sources.index(e.place.source), e.place.offset))
+    def failure(self) -> InputError | None:
+        """Returns the exception for a caller that cannot go on, or None if there is no error."""
+        if not self.has_errors:
+            return None
+        status: Status = "unsupported" if self._has_unsupported else "input-error"
+        return InputError(self.diagnostics(), status)
+
+    def diagnostics(self) -> tuple[Diagnostic, ...]:
+        """Returns the errors and the warnings, in the order of the files."""
+        self._entries.sort(key=lambda e: (self._sources.index(e.span.source), e.span.start))
         shown = Counter(entry.kind for entry in self._entries)
         last = {entry.kind: entry for entry in self._entries}
         diagnostics = []
         for entry in self._entries:
             more = self._kinds[entry.kind] - shown[entry.kind] if entry is last[entry.kind] else 0
             message = f"{entry.message} ({more} more like this)" if more else entry.message
-            diagnostics.append(entry.place.diagnostic(entry.severity, message, entry.related))
-        for severity, (place, count) in self._left_out.items():
+            diagnostics.append(entry.span.diagnostic(entry.severity, message, entry.related))
+        for severity, (span, count) in self._left_out.items():
             message = f"{count} more {severity}s are not shown; the first is here"
-            diagnostics.append(place.diagnostic(severity, message))
-        if self.has_errors:
-            raise InputError(diagnostics, "unsupported" if self.has_unsupported else "input-error")
+            diagnostics.append(span.diagnostic(severity, message))
         return tuple(diagnostics)
 
     def _has_room(self, severity: Severity, kind: Hashable) -> bool:
@@ -91,18 +90,7 @@ class Report:
             self._entries.append(entry)
             self._severities[entry.severity] += 1
         elif entry.kind not in self._kinds:
-            place, count = self._left_out.get(entry.severity, (entry.place, 0))
-            self._left_out[entry.severity] = (place, count + 1)
+            span, count = self._left_out.get(entry.severity, (entry.span, 0))
+            self._left_out[entry.severity] = (span, count + 1)
             return
         self._kinds[entry.kind] += 1
-
-
-def locate(place: Place, word: str, skip: int = 0) -> Place:
-    """The first `word` from `place` on, after `skip` words. Atoms and types keep no finer place."""
-    words = re.compile(r";[^\n]*|([?:]?\w[\w.-]*|[<>=]+|[-+*/])")
-    for match in words.finditer(place.source.text, place.offset, place.offset + 10_000):
-        if match[1]:
-            if skip <= 0 and match[1].lower() == word:
-                return Place(place.source, match.start())
-            skip -= 1
-    return place

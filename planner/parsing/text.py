@@ -5,7 +5,7 @@ from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from pathlib import Path
 from typing import BinaryIO
 
-from planner.model.source import Place, Source
+from planner.model.source import Source, Span
 from planner.run.diagnostics import InputError
 
 MOST_BYTES = 2**27
@@ -52,4 +52,4 @@ def _check_size(size: int, name: str) -> None:
 
 
 def _unreadable(name: str, cause: str) -> InputError:
-    return InputError([Place(Source(name, ""), 0).error(f"cannot read the file: {cause}")])
+    return InputError([Span(Source(name, ""), 0, 0).error(f"cannot read the file: {cause}")])

@@ -3,20 +3,13 @@
 from collections.abc import Callable
 from itertools import count
 
-from planner.portfolio.satisficing import MEMBERS
+from planner.portfolio.satisficing import MEMBERS, SEED_STRIDE
+from planner.run.scheduler import Participant, for_work, in_turns
 from planner.search.context import SearchContext
 from planner.search.engines.shortening import ActionElimination, Neighbourhood
-from planner.search.engines.weighted import LazyWeighted
-from planner.search.streams import SLICE, SearchResult, Stream, for_work, in_turns
+from planner.search.streams import SearchResult, Stream
 from planner.task.constants import MAX_COST
 
-_LEAST_SHORTENING_WORK = 2_000_000
-_MOST_SHORTENING_WORK = 100_000_000
-_MOST_SECOND_OPINION_WORK = 40_000_000
-_WEIGHTS_PERCENT = (300, 200, 150, 120, 100)
-_FIRST_ATTEMPT_WORK = 20_000_000
-_FRESH_PLAN_WORK = 5_000_000
-_WIDTH_WORK = 100_000_000
 _PROOF = ("lmcut", "scp", "symmetry", "stubborn")  # h2 has had its turn already
 
 
@@ -45,17 +38,19 @@ class Incumbent:
 def cheaper_by_width_search(context: SearchContext, plan: list[int]) -> Stream:
     """A cheaper plan from width search, if it has one soon. It heads for goals and not along
     relaxed plans, and so is often good where the others are poor."""
-    work = min(max(2 * context.meter.work, _LEAST_SHORTENING_WORK), _MOST_SECOND_OPINION_WORK)
+    tuning = context.meter.tuning
+    work = max(2 * context.meter.work, tuning.least_shortening_work)
+    work = min(work, tuning.most_cheaper_plan_work)
     best = Incumbent(context, plan, lambda: MAX_COST)
     for result in for_work(MEMBERS["bfws"].start(context, 0), work, context.meter):
         yield best.offer(result.plan if result else None)
 
 
-def shortened(
-    context: SearchContext, plan: list[int], most_work: int = _MOST_SHORTENING_WORK
-) -> Stream:
+def shortened(context: SearchContext, plan: list[int], most_work: int | None = None) -> Stream:
     """Better plans, for half the work that the run has taken so far, within bounds."""
-    work = min(max(context.meter.work // 2, _LEAST_SHORTENING_WORK), most_work)
+    tuning = context.meter.tuning
+    work = max(context.meter.work // 2, tuning.least_shortening_work)
+    work = min(work, tuning.most_shortening_work if most_work is None else most_work)
     until = context.meter.work + work
     best = Incumbent(context, plan, lambda: MAX_COST)
     if best.cost <= MAX_COST:
@@ -70,25 +65,27 @@ def improved(best: Incumbent, seed: int, job: int) -> Stream:
     """One job's part of the search for ever better plans, and for the proof that there is none."""
     from planner.portfolio.optimal import optimal
 
-    seeded = [(_restarts(best, seed + job), 4), (_fresh_plans(best, seed + job), 2)]
-    fixed = [(_local_search(best), 1), (optimal(best.context, _PROOF), 1)]
-    mine = seeded + fixed if job == 0 else seeded
-    return in_turns(mine, best.context.meter)
+    meter = best.context.meter
+    streams = [_weighted_restarts(best, seed + job), _fresh_plans(best, seed + job)]
+    if job == 0:  # these take no seed, so a second job would only repeat them
+        streams += [_local_search(best), optimal(best.context, _PROOF)]
+    return in_turns(map(Participant, streams, meter.tuning.anytime_shares), meter)
 
 
 def _local_search(best: Incumbent) -> Stream:
     """Drop needless actions, and look for short cuts in a neighbourhood that doubles when stuck."""
-    work, cleaned = SLICE // 4, None
+    slice_work = best.context.meter.tuning.slice_work
+    work, cleaned = slice_work // 4, None
     while True:
         if best.plan is not cleaned:
             elimination = ActionElimination(best.context, best.plan)
             while not elimination.finished:
-                elimination.advance(SLICE)
+                elimination.advance(slice_work)
                 yield best.offer(elimination.plan)
             cleaned = best.plan
         neighbourhood = Neighbourhood(best.context, best.plan)
-        for _ in range(0, work, SLICE):
-            if neighbourhood.advance(min(SLICE, work)):
+        for _ in range(0, work, slice_work):
+            if neighbourhood.advance(min(slice_work, work)):
                 break
             yield None
         result = best.offer(neighbourhood.cheapest_plan())
@@ -99,14 +96,17 @@ def _local_search(best: Incumbent) -> Stream:
         work *= 1 if result else 2
 
 
-def _restarts(best: Incumbent, seed: int) -> Stream:
+def _weighted_restarts(best: Incumbent, seed: int) -> Stream:
     """Weighted A* with falling weights, round after round, each with twice the work of the last."""
+    from planner.search.engines.weighted import LazyWeighted
+
+    tuning = best.context.meter.tuning
     for rounds in count():
-        for percent in _WEIGHTS_PERCENT:
+        for percent in tuning.anytime_weights_percent:
             search = LazyWeighted(best.context, seed + rounds, percent, best.bound())
-            for _ in range(0, _FIRST_ATTEMPT_WORK << rounds, SLICE):
+            for _ in range(0, tuning.anytime_attempt_work << rounds, tuning.slice_work):
                 search.bound = best.bound()
-                if search.advance(SLICE):
+                if search.advance(tuning.slice_work):
                     yield SearchResult(None) if search.plan is None else best.offer(search.plan)
                     break
                 yield None
@@ -114,15 +114,15 @@ def _restarts(best: Incumbent, seed: int) -> Stream:
 
 def _fresh_plans(best: Incumbent, seed: int) -> Stream:
     """Plans from scratch, each shortened, since the incumbent's neighbourhood may be a poor one."""
-    context = best.context
+    context, tuning = best.context, best.context.meter.tuning
     for attempt in count():
         name = "bfws" if attempt == 0 else ("lazy", "agenda", "lookahead")[attempt % 3]
-        search = MEMBERS[name].start(context, seed + 7919 * attempt)
-        work = _FRESH_PLAN_WORK * (attempt & -attempt) if attempt else _WIDTH_WORK
+        search = MEMBERS[name].start(context, seed + SEED_STRIDE * attempt)
+        work = tuning.anytime_fresh_plan_work * (attempt & -attempt) or tuning.anytime_width_work
         for result in for_work(search, work, context.meter):
             if result is not None and result.plan is not None:
                 yield best.offer(result.plan)
-                for shorter in shortened(context, result.plan, _FIRST_ATTEMPT_WORK):
+                for shorter in shortened(context, result.plan, tuning.anytime_attempt_work):
                     yield best.offer(shorter.plan if shorter else None)
                 break
             yield None

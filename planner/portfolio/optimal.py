@@ -4,89 +4,104 @@ from bisect import bisect_right
 from collections.abc import Collection
 
 from planner.heuristics.registry import HEURISTICS
+from planner.model.features import STRIPS
+from planner.portfolio.pruning import PRUNINGS, is_sound, searching
+from planner.run.scheduler import Participant, for_work, in_turns
 from planner.search.context import SearchContext
 from planner.search.engines.astar import AStar
-from planner.search.pruning.automorphisms import generators
+from planner.search.pruning.automorphisms import Permutation, generators
 from planner.search.pruning.orbits import Orbits
 from planner.search.pruning.stubborn import StubbornSets
-from planner.search.streams import Stream, for_work, stream_of
+from planner.search.streams import SearchResult, Stream, stream_of
 from planner.transforms.pruned_task import h2_cells, pruned_by_h2
 
-TECHNIQUES = ("lmcut", "scp", "h2", "symmetry", "stubborn")
-
-_HEAD_START = 5_000_000
-_MOST_H2_CELLS = 500_000_000
-_LEAST_SYMMETRY_WORK = 50_000_000
-_LEADER_SHARE = 5
+_HEURISTICS = ("lmcut", "scp")
+TECHNIQUES = (*_HEURISTICS, *PRUNINGS)
 
 
 def proving(search: AStar, title: str = "") -> Stream:
-    """The stream of an A* with an admissible heuristic, which keeps the run's lower bound."""
+    """Runs an A* that has an admissible heuristic, and keeps the run's lower bound up to date."""
     for result in stream_of(search, optimal=True, title=title):
         search.meter.lower_bound = max(search.meter.lower_bound, search.bound)
         yield result
 
 
-class Contestant:
-    """One A*, and the work that it had done each time that its lower bound rose."""
+class Contestant(Participant[SearchResult | None]):
+    """One A* of the race. It records the work that it had done each time that its bound rose."""
 
     def __init__(self, search: AStar, heuristic: str) -> None:
-        self.stream = proving(search, f"astar with {heuristic}")
-        self.work = 0
+        super().__init__(proving(search, f"astar with {heuristic}"))
         self._search = search
         self._works, self._bounds = [0], [0]
 
-    def charge(self, work: int) -> None:
-        self.work += work + 1
+    def note_bound(self) -> None:
         if self._search.bound > self._bounds[-1]:
             self._works.append(self.work)
             self._bounds.append(self._search.bound)
 
     def standing_at(self, work: int) -> tuple[int, int]:
-        """Higher is better: the bound that it had after this much work, and how early."""
+        """Ranks it by the bound that it had after this much work, then by how early it got there."""
         rise = bisect_right(self._works, work) - 1
         return self._bounds[rise], -self._works[rise]
 
 
 def optimal(context: SearchContext, techniques: Collection[str] = TECHNIQUES) -> Stream:
-    """The race starts on the task as it is. Only once it has run for a fair part of what h2 and
-    symmetry would cost are they worked out, and if they find anything it starts again."""
-    task, meter = context.task, context.meter
-    race = _race(context, None, techniques)
-    if task.is_plain():
-        use_h2 = "h2" in techniques and h2_cells(task) <= _MOST_H2_CELLS
-        wait = max(_HEAD_START, h2_cells(task) if use_h2 else 100 * task.actions)
-        yield from for_work(race, wait, meter)
-        pruned = pruned_by_h2(context, _MOST_H2_CELLS, 1.0) if use_h2 else None
-        smaller = pruned.context if pruned else context
-        work = max(_LEAST_SYMMETRY_WORK, wait) if "symmetry" in techniques else 0
-        symmetries = generators(smaller.task, meter, work)
-        if pruned or symmetries:
-            race = _race(smaller, Orbits(smaller, symmetries) if symmetries else None, techniques)
-            race = pruned.translated(race) if pruned else race
+    """Finds a cheapest plan with those of the `techniques` that are sound for the task.
+
+    The race starts on the task as it is. h2 and the symmetries are worked out only after it has run
+    for a fair part of what they cost. If they find anything, the race starts again.
+    """
+    task, meter, tuning = context.task, context.meter, context.meter.tuning
+    prunings = [name for name in PRUNINGS if name in techniques and is_sound(name, task)]
+    heuristics = [
+        name
+        for name in _HEURISTICS
+        if name in techniques and task.features <= HEURISTICS[name].supports
+    ]
+    if not (heuristics and task.features <= STRIPS):
+        heuristics.append("blind")  # the others may see little of conditional effects and axioms
+    use_h2 = "h2" in prunings and h2_cells(task) <= tuning.optimal_h2_cells
+    per_size = tuning.head_start_per_h2_cell * h2_cells(task)
+    if not use_h2:
+        per_size = tuning.head_start_per_action * task.actions
+    head_start = max(tuning.optimal_head_start, per_size)
+
+    race = _race(context, heuristics, [], "stubborn" in prunings)
+    yield from for_work(race, head_start, meter)
+    pruned = pruned_by_h2(task, meter, 1.0) if use_h2 else None
+    symmetries: list[Permutation] = []
+    if "symmetry" in prunings:
+        work = max(tuning.least_symmetry_work, head_start)
+        symmetries = generators(pruned.task if pruned else task, meter, work)
+
+    def simplified_race(simplified: SearchContext) -> Stream:
+        return _race(simplified, heuristics, symmetries, "stubborn" in prunings)
+
+    if pruned:
+        race = searching(pruned, context, simplified_race)
+    elif symmetries:
+        race = simplified_race(context)
     yield from race
 
 
-def _race(context: SearchContext, orbits: Orbits | None, techniques: Collection[str]) -> Stream:
-    """The search that has the best lower bound for equal work gets most of the turns."""
+def _race(
+    context: SearchContext, heuristics: list[str], symmetries: list[Permutation], stubborn: bool
+) -> Stream:
+    """Runs one A* for each heuristic. The one with the best bound for equal work gets most turns."""
     task, meter = context.task, context.meter
-    names = [name for name in ("lmcut", "scp") if name in techniques]
-    if not (names and task.is_plain()):
-        names.append("blind")  # the others may see little of conditional effects and axioms
-    field = []
-    for name in names:
-        stubborn = (
-            StubbornSets(task, meter) if "stubborn" in techniques and task.is_plain() else None
-        )
-        heuristic = HEURISTICS[name].create(task, meter)
-        field.append(Contestant(AStar(context, heuristic, orbits, stubborn), name))
-    while True:
-        least = min(each.work for each in field)
-        leader = max(field, key=lambda each: each.standing_at(least))
-        turn = min(field, key=lambda each: each.work / (_LEADER_SHARE if each is leader else 1))
-        before = meter.work
-        result = next(turn.stream)
-        turn.charge(meter.work - before)
+    orbits = Orbits(context, symmetries) if symmetries else None
+    contestants = []
+    for name in heuristics:
+        stubborn_sets = StubbornSets(task, meter) if stubborn else None
+        search = AStar(context, HEURISTICS[name].create(task, meter), orbits, stubborn_sets)
+        contestants.append(Contestant(search, name))
+    for result in in_turns(contestants, meter):
         yield result
         if result is not None:
             return
+        for each in contestants:
+            each.note_bound()
+        least = min(each.work for each in contestants)
+        leader = max(contestants, key=lambda each: each.standing_at(least))
+        for each in contestants:
+            each.share = meter.tuning.leader_share if each is leader else 1

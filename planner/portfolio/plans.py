@@ -1,6 +1,5 @@
 """A whole search: a first plan, then better ones, on one core or on several."""
 
-import mmap
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from functools import partial
@@ -8,12 +7,14 @@ from functools import partial
 from planner.grounding.grounder import Unsolvable
 from planner.portfolio.improvement import Incumbent, cheaper_by_width_search, improved, shortened
 from planner.portfolio.options import SearchOptions
+from planner.portfolio.pruning import pruned_if_worthwhile, searching
+from planner.portfolio.registry import SEARCHES
 from planner.portfolio.satisficing import split
 from planner.posix import IS_POSIX
+from planner.run.diagnostics import OptionError
 from planner.search.context import SearchContext
 from planner.search.streams import GaveUp, SearchResult, Stream
 from planner.task.constants import DEAD_END, MAX_COST, CostOverflow
-from planner.transforms.pruned_task import pruned_by_h2
 
 SearchResults = Generator[SearchResult, None, None]
 
@@ -35,13 +36,19 @@ def ever_better_plans(context: SearchContext, options: SearchOptions) -> SearchR
 
 
 def _first_plan(context: SearchContext, options: SearchOptions, jobs: int) -> SearchResult:
+    if options.optimal and not options.proves_optimal(context.task):
+        raise OptionError(f"{options.search} cannot prove a plan optimal when costs differ")
     per_job = [options]
     if options.techniques:
         h = context.hff.evaluate(context.initial_state())
         context.initial_h = h if h == DEAD_END else h * context.task.cost_scale
         shares = split(options.techniques, options.seed, jobs)
         per_job = [options._replace(seed=seed, techniques=tuple(mine)) for seed, mine in shares]
-    with closing(_together([partial(each.start, context) for each in per_job], context)) as found:
+    with closing(
+        _together(
+            [partial(SEARCHES[each.search].start, context, each) for each in per_job], context
+        )
+    ) as found:
         first = next(found)
     if first.plan is None and context.own_heuristic and context.own_heuristic.has_pruned:
         raise GaveUp("No plan is left once the states that the heuristic rules out are dropped.")
@@ -52,17 +59,22 @@ def _first_plan(context: SearchContext, options: SearchOptions, jobs: int) -> Se
 
 def _better_plans(context: SearchContext, plan: list[int], seed: int, jobs: int) -> SearchResults:
     """Only this process lowers `bound`, so it has the plan that any proof speaks of."""
+    import mmap
+
     if context.cost_of(plan) > MAX_COST:
         raise CostOverflow("The plan's cost is past 2^60, and cannot be improved on.")
     bound = memoryview(mmap.mmap(-1, 8)).cast("q")  # this memory stays shared across a fork
     bound[0] = context.cost_of(plan)
 
-    pruned = pruned_by_h2(context)
+    pruned = pruned_if_worthwhile(context)
 
     def part(job: int) -> Stream:
-        mine, start = (pruned.context, pruned.renumbered(plan)) if pruned else (context, plan)
-        stream = improved(Incumbent(mine, start, lambda: bound[0]), seed, job)
-        return pruned.translated(stream) if pruned else stream
+        start = pruned.pruned_plan(plan) if pruned else plan
+
+        def improve(own: SearchContext) -> Stream:
+            return improved(Incumbent(own, start, lambda: bound[0]), seed, job)
+
+        return searching(pruned, context, improve) if pruned else improve(context)
 
     with closing(_together([partial(part, job) for job in range(jobs)], context)) as found:
         for result in found:

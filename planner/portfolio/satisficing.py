@@ -1,25 +1,25 @@
 """The search `auto`: searches that win on different tasks take turns, by counted work."""
 
 from collections.abc import Callable, Collection, Iterator
+from functools import partial
 from itertools import count
 from typing import NamedTuple
 
+from planner.model.features import CLASSICAL, Features
+from planner.portfolio.pruning import pruned_if_worthwhile, searching
+from planner.run.scheduler import Participant, for_work, in_turns
 from planner.search.context import SearchContext
 from planner.search.engines.agenda import Agenda
 from planner.search.engines.lazy_greedy import LazyGreedy
 from planner.search.engines.width import BestFirstWidth
-from planner.search.streams import Stream, for_work, in_turns, stream_of
-from planner.transforms.pruned_task import pruned_by_h2
+from planner.search.streams import Stream, stream_of
 
-_RESTART_WORK = 30_000_000
-_HEAD_START = 30_000_000
-_WORK_BEFORE_H2 = 100_000_000
+SEED_STRIDE = 7919  # between the seeds of two attempts, so that jobs with near seeds do not meet
 
 
 def _lazy(context: SearchContext, seed: int) -> Stream:
-    yield from stream_of(
-        LazyGreedy(context, seed, landmarks=True, lookahead=False), title=f"lazy, seed {seed}"
-    )
+    search = LazyGreedy(context, seed, landmarks=True, lookahead=False)
+    yield from stream_of(search, title=f"lazy, seed {seed}")
 
 
 def _width(context: SearchContext, _seed: int) -> Stream:
@@ -27,9 +27,8 @@ def _width(context: SearchContext, _seed: int) -> Stream:
 
 
 def _lookahead(context: SearchContext, seed: int) -> Stream:
-    yield from stream_of(
-        LazyGreedy(context, seed, landmarks=False, lookahead=True), title="lookahead"
-    )
+    search = LazyGreedy(context, seed, landmarks=False, lookahead=True)
+    yield from stream_of(search, title="lookahead")
 
 
 def _agenda(context: SearchContext, seed: int) -> Stream:
@@ -37,42 +36,47 @@ def _agenda(context: SearchContext, seed: int) -> Stream:
 
 
 def _restarts(context: SearchContext, seed: int) -> Stream:
-    """Lazy search with ever new seeds, for 1, 2, 1, 4, 1, 2, 1, 8... units of work."""
+    """Runs lazy search with ever new seeds, for 1, 2, 1, 4, 1, 2, 1, 8... units of work."""
+    meter = context.meter
     for attempt in count(1):
-        search = _lazy(context, seed + 7919 * attempt)
-        yield from for_work(search, _RESTART_WORK * (attempt & -attempt), context.meter)
+        search = _lazy(context, seed + SEED_STRIDE * attempt)
+        yield from for_work(search, meter.tuning.restart_work * (attempt & -attempt), meter)
 
 
 class Member(NamedTuple):
-    """A search that is complete on its own. It starts from a seed, and gets `share` of the work."""
+    """A search of the portfolio, which is complete on its own. `start` takes a seed."""
 
     start: Callable[[SearchContext, int], Stream]
-    share: int
+    supports: Features
 
 
 MEMBERS = {
-    "lazy": Member(_lazy, 2),
-    "bfws": Member(_width, 2),
-    "lookahead": Member(_lookahead, 1),
-    "agenda": Member(_agenda, 1),
-    "restarts": Member(_restarts, 1),
+    "lazy": Member(_lazy, CLASSICAL),
+    "bfws": Member(_width, CLASSICAL),
+    "lookahead": Member(_lookahead, CLASSICAL),
+    "agenda": Member(_agenda, CLASSICAL),
+    "restarts": Member(_restarts, CLASSICAL),
 }
 TECHNIQUES = (*MEMBERS, "h2")
 
 
 def portfolio(context: SearchContext, seed: int, techniques: Collection[str]) -> Stream:
-    """A task that is not solved at once is pruned by h2, if that is cheap. If it loses many actions
-    the searches start again."""
-    searches = _members(context, seed, techniques)
+    """Runs the members among `techniques` in turns.
+
+    A task that is not solved at once is pruned by h2, if that is cheap. If the task loses many
+    actions, the searches start again on what is left.
+    """
+    start = partial(_members, seed=seed, techniques=techniques)
+    searches = start(context)
     if "h2" in techniques:
-        yield from for_work(searches, _WORK_BEFORE_H2, context.meter)
-        if pruned := pruned_by_h2(context):
-            searches = pruned.translated(_members(pruned.context, seed, techniques))
+        yield from for_work(searches, context.meter.tuning.work_before_h2, context.meter)
+        if pruned := pruned_if_worthwhile(context):
+            searches = searching(pruned, context, start)
     yield from searches
 
 
 def split(techniques: Collection[str], seed: int, jobs: int) -> Iterator[tuple[int, list[str]]]:
-    """A seed and some techniques for each job. Jobs beyond the members repeat them, reseeded."""
+    """Yields a seed and some techniques for each job. Spare jobs repeat members with new seeds."""
     members = [name for name in MEMBERS if name in techniques]
     others = [name for name in techniques if name not in members]
     for job in range(jobs):
@@ -84,10 +88,18 @@ def split(techniques: Collection[str], seed: int, jobs: int) -> Iterator[tuple[i
 
 
 def _members(context: SearchContext, seed: int, techniques: Collection[str]) -> Stream:
-    streams = {name: MEMBERS[name].start(context, seed) for name in MEMBERS if name in techniques}
-    if "agenda" in streams and 2 * context.goal_order.before.size >= context.task.goal.size:
+    task, meter = context.task, context.meter
+    streams = {
+        name: member.start(context, seed)
+        for name, member in MEMBERS.items()
+        if name in techniques and task.features <= member.supports
+    }
+    if "agenda" in streams and 2 * context.goal_order.before.size >= task.goal.size:
         # Most goals are ordered, which is where the agenda does best.
         yield next(streams["agenda"])
     if "lazy" in streams:  # its plans are the shortest, so it gets the easy tasks
-        yield from for_work(streams["lazy"], _HEAD_START, context.meter)
-    yield from in_turns([(streams[name], MEMBERS[name].share) for name in streams], context.meter)
+        yield from for_work(streams["lazy"], meter.tuning.lazy_head_start, meter)
+    shares = dict(meter.tuning.shares)
+    yield from in_turns(
+        [Participant(streams[name], shares.get(name, 1)) for name in streams], meter
+    )

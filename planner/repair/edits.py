@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from planner.model.definitions import Action, FunctionTerm, Problem, Signature, Type
+from planner.model.declarations import Signature, Type
+from planner.model.definitions import Action, FunctionTerm, Problem
 from planner.model.formulas import Add, And, Atom, Delete, TypedName
 from planner.model.plan import Step
 
@@ -37,44 +38,44 @@ def cursor_position(atom: str) -> int | None:
 def edit_problem(problem: Problem, steps: Sequence[Step]) -> Problem:
     """The steps must be well formed. Positions are not of the type `object`, so that none of the
     domain's variables can stand for one."""
-    place, domain = problem.place, problem.domain
+    span, domain = problem.span, problem.domain
     positions = [f"{number}:" for number in range(len(steps) + 1)]
-    here, there = (TypedName(place, name, (_POSITION,)) for name in ("?here:", "?there:"))
-    at_cursor, after = Atom(place, _CURSOR, (here.name,)), Atom(place, _CURSOR, (there.name,))
-    advances = And(place, (at_cursor, Atom(place, _NEXT, (here.name, there.name))))
-    advance = (Delete(place, at_cursor), Add(place, after))
+    here, there = (TypedName(span, name, (_POSITION,)) for name in ("?here:", "?there:"))
+    at_cursor, after = Atom(span, _CURSOR, (here.name,)), Atom(span, _CURSOR, (there.name,))
+    advances = And(span, (at_cursor, Atom(span, _NEXT, (here.name, there.name))))
+    advance = (Delete(span, at_cursor), Add(span, after))
 
-    signatures = [Signature(place, _CURSOR, (here,)), Signature(place, _NEXT, (here, there))]
-    actions = [Action(place, _DROP, (here, there), advances, advance, (Fraction(DROP_COST),))]
+    signatures = [Signature(span, _CURSOR, (here,)), Signature(span, _NEXT, (here, there))]
+    actions = [Action(span, _DROP, (here, there), advances, advance, (Fraction(DROP_COST),))]
     for name, action in domain.actions.items():
         # Cost functions are all set to 0, and stay only because a missing value bars an action.
         needed = [c for c in action.costs if isinstance(c, FunctionTerm) and problem.minimises_cost]
         actions.append(replace(action, costs=(Fraction(INSERT_COST), *needed)))
         listed = (here, *action.parameters)
-        signatures.append(Signature(place, _STEP + name, listed))
-        is_due = Atom(place, _STEP + name, tuple(each.name for each in listed))
-        precondition = And(place, (is_due, advances, action.precondition))
+        signatures.append(Signature(span, _STEP + name, listed))
+        is_due = Atom(span, _STEP + name, tuple(each.name for each in listed))
+        precondition = And(span, (is_due, advances, action.precondition))
         keep = Action(
-            place, _KEEP + name, (there, *listed), precondition, action.effects + advance, ()
+            span, _KEEP + name, (there, *listed), precondition, action.effects + advance, ()
         )
         actions.append(replace(keep, costs=(Fraction(KEEP_COST), *needed)))
 
-    init = [Atom(place, _CURSOR, (positions[0],))]
+    init = [Atom(span, _CURSOR, (positions[0],))]
     for step, position, following in zip(steps, positions, positions[1:], strict=False):
-        init.append(Atom(place, _NEXT, (position, following)))
-        init.append(Atom(place, _STEP + step.action, (position, *step.arguments)))
+        init.append(Atom(span, _NEXT, (position, following)))
+        init.append(Atom(span, _STEP + step.action, (position, *step.arguments)))
     return replace(
         problem,
         domain=replace(
             domain,
-            types={**domain.types, _POSITION: Type(place, _POSITION, frozenset([_POSITION]))},
+            types={**domain.types, _POSITION: Type(span, _POSITION, frozenset([_POSITION]))},
             predicates={**domain.predicates, **{each.name: each for each in signatures}},
             actions={action.name: action for action in actions},
         ),
-        objects={**problem.objects, **{p: TypedName(place, p, (_POSITION,)) for p in positions}},
+        objects={**problem.objects, **{p: TypedName(span, p, (_POSITION,)) for p in positions}},
         init=(*problem.init, *init),
         values=dict.fromkeys(problem.values, Fraction(0)),
-        goal=And(place, (problem.goal, Atom(place, _CURSOR, (positions[-1],)))),
+        goal=And(span, (problem.goal, Atom(span, _CURSOR, (positions[-1],)))),
         minimises_cost=True,
         initial_cost=Fraction(0),
     )

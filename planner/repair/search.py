@@ -7,42 +7,38 @@ from planner.grounding.grounder import Unsolvable, ground
 from planner.grounding.propositional.task import PropositionalTask
 from planner.inspection.progression import starting_in
 from planner.model.definitions import Problem
+from planner.model.features import CLASSICAL, Capability
 from planner.model.plan import Plan, Step
 from planner.portfolio.improvement import shortened
 from planner.portfolio.optimal import optimal
-from planner.portfolio.options import OptionError
 from planner.portfolio.satisficing import TECHNIQUES, portfolio
 from planner.repair.edits import DROP_COST, INSERT_COST, drops, edit_problem, keeps
 from planner.repair.flaws import FlawCount
 from planner.run.budget import Budget, LimitReached
 from planner.run.meter import Meter
 from planner.run.results import Repair, plan_text
+from planner.run.scheduler import for_work
 from planner.search.base import Search
 from planner.search.context import SearchContext
 from planner.search.engines.astar import AStar
 from planner.search.engines.weighted import LazyWeighted
-from planner.search.streams import SearchResult, Stream, for_work
+from planner.search.streams import SearchResult, Stream
 from planner.validation.checker import Checker
 from planner.validation.semantics.prepared import PreparedProblem
 
-_WORK_ON_PREFIX = 500_000_000  # after which it counts as a dead end
-_WORK_A_TRY = 30_000_000
-_WORK_A_CELL = 2000  # more, for each step and variable
-_PRICES_OF_A_FLAW = (8, 2)
-_WEIGHT_PERCENT = 300
+REPAIR = Capability("repair", CLASSICAL, "repair")
 
 # A step of the new plan, and its number in the old one if it is kept.
 Edit = tuple[str, int | None]
 
 
-def repair(problem: Problem, plan: Plan, budget: Budget) -> Repair:
+def repair(checker: Checker, plan: Plan, meter: Meter) -> Repair:
     """The mended plan is sequential. At a limit it is the best so far, if there is any."""
-    if problem.network is not None:
-        raise OptionError("the problem is hierarchical, so the option repair does not apply")
+    REPAIR.require(checker.features.values())
     best: list[Edit] | None = None
-    message, checker = "", Checker(problem)
+    message = ""
     try:
-        for edits in _ever_closer(problem, checker, plan.steps, Meter(budget)):
+        for edits in _ever_closer(checker.problem, checker, plan.steps, meter):
             best = edits
     except Unsolvable as reason:
         return Repair("unsolvable", message=str(reason))
@@ -69,7 +65,7 @@ def _ever_closer(
         return
     start, ending = starting_in(problem, verdict.state.basic_facts()), None
     with suppress(Unsolvable):
-        ending = _any_plan(start, meter, _WORK_ON_PREFIX) if prefix else None
+        ending = _any_plan(start, meter, meter.tuning.repair_prefix_work) if prefix else None
     if ending is None:
         start, prefix, ending = problem, [], _any_plan(problem, meter, None)
     assert ending is not None
@@ -107,17 +103,20 @@ def _any_plan(problem: Problem, meter: Meter, work: int | None) -> list[str] | N
 
 def _fewer_edits(context: SearchContext, steps: int, bound: int) -> Iterator[list[int]]:
     """The optimum if that is quick to find, and else the best of a few greedier searches."""
-    if (result := _first(optimal(context), _WORK_A_TRY, context.meter)) and result.plan is not None:
+    tuning = context.meter.tuning
+    result = _first(optimal(context), tuning.repair_optimal_work, context.meter)
+    if result is not None and result.plan is not None:
         yield result.plan
         return
 
     def searches() -> Iterator[Search]:
-        for price in _PRICES_OF_A_FLAW:
+        for price in tuning.repair_flaw_prices:
             yield AStar(context, FlawCount(context.task, context.meter, steps, price))
-        yield LazyWeighted(context, 0, _WEIGHT_PERCENT, bound)
+        yield LazyWeighted(context, 0, tuning.repair_weight_percent, bound)
 
+    cells = steps * context.task.variables
     for search in searches():
-        search.advance(4 * _WORK_A_TRY + _WORK_A_CELL * steps * context.task.variables)
+        search.advance(tuning.repair_greedy_work + tuning.repair_greedy_work_per_cell * cells)
         if search.plan is not None:
             plan = _shortest(context, search.plan)
             if context.cost_of(plan) < bound:

@@ -72,7 +72,7 @@ class Replay:
 
     def _need(self, formula: Formula) -> PreconditionPart:
         """What makes the negation of a formula false is what makes the formula true."""
-        reasons = unmet_parts(Not(formula.place, formula), {}, self._state, self._prepared.objects)
+        reasons = unmet_parts(Not(formula.span, formula), {}, self._state, self._prepared.objects)
         suppliers = {
             self._state.changed_by.get(fact) or self._derived_by.get(fact, 0)
             for fact in _facts_in(reasons)

@@ -5,7 +5,8 @@ from itertools import product
 from typing import NamedTuple
 
 from planner.model.definitions import Action, Domain
-from planner.model.formulas import Add, Atom, Delete, conjuncts
+from planner.model.formulas import Atom, conjuncts
+from planner.validation.semantics.effects import split_effects
 from planner.validation.semantics.facts import Fact, as_tuple
 
 
@@ -42,11 +43,9 @@ def roles_in(domain: Domain) -> Roles | None:
 
 
 def _lists(action: Action) -> _Lists:
-    return _Lists(
-        [as_tuple(part) for part in conjuncts(action.precondition) if isinstance(part, Atom)],
-        [as_tuple(effect.atom) for effect in action.effects if isinstance(effect, Add)],
-        [as_tuple(effect.atom) for effect in action.effects if isinstance(effect, Delete)],
-    )
+    deletes, adds, _ = split_effects(action.effects, {})
+    atoms = [as_tuple(part) for part in conjuncts(action.precondition) if isinstance(part, Atom)]
+    return _Lists(atoms, adds, deletes)
 
 
 def _liftings(actions: list[_Lists]) -> Iterator[tuple[str, int, str]]:

@@ -1,10 +1,11 @@
-"""Errors and warnings as data, and the one exception that bad input raises."""
+"""Errors and warnings as data, and the exceptions that bad input and bad options raise."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
 Severity = Literal["error", "warning"]
+Status = Literal["input-error", "unsupported"]
 
 _WIDEST_LINE = 120
 _LONGEST_MESSAGE = 1000
@@ -25,7 +26,10 @@ def clipped(line: str) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Diagnostic:
-    """A message about a place in a file. Lines and columns count from 1."""
+    """A message about a span of a file, which starts at `line` and `column`. Both count from 1.
+
+    `_end` is the line and the column just after the span.
+    """
 
     severity: Severity
     file: str
@@ -34,6 +38,7 @@ class Diagnostic:
     message: str
     _source_line: str = field(default="", repr=False, compare=False)
     _related: "Diagnostic | None" = field(default=None, repr=False, compare=False)
+    _end: tuple[int, int] | None = field(default=None, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "message", printable(clipped(self.message)))
@@ -57,6 +62,10 @@ class Diagnostic:
         return f"{heading}\n    {printable(shown.expandtabs(4))}\n    {indent}^"
 
 
+class OptionError(ValueError):
+    """The options are unknown, do not go together, or do not apply to the problem."""
+
+
 class InputError(Exception):
     """The input is wrong (`status` is "input-error") or is beyond classical planning
     (`status` is "unsupported"). `diagnostics` holds every error and warning found."""
@@ -64,7 +73,7 @@ class InputError(Exception):
     def __init__(
         self,
         diagnostics: Iterable[Diagnostic],
-        status: Literal["input-error", "unsupported"] = "input-error",
+        status: Status = "input-error",
     ) -> None:
         self.diagnostics = tuple(diagnostics)
         self.status = status

@@ -2,6 +2,7 @@
 
 from planner.run.budget import Budget
 from planner.run.trace import Trace
+from planner.run.tuning import DEFAULT_TUNING, Tuning
 
 _WORK_BETWEEN_POLLS = 100_000
 
@@ -10,10 +11,14 @@ class Meter:
     """Counts the work and the states of one run, and polls its budget as the work goes by.
 
     A unit of work is about one step of an inner loop. Effort is shared out by work and not by
-    seconds, so that a run repeats exactly.
+    seconds, so that a run repeats exactly. Every phase has the meter, so it also carries the
+    run's trace and its tuning constants.
     """
 
-    def __init__(self, budget: Budget, trace: Trace | None = None) -> None:
+    def __init__(
+        self, budget: Budget, trace: Trace | None = None, tuning: Tuning = DEFAULT_TUNING
+    ) -> None:
+        self.tuning = tuning
         self.budget = budget
         self.trace = trace or Trace()
         self.work = 0

@@ -1,18 +1,17 @@
-"""Searches as generators of findings, which take turns by counted work."""
+"""A search as a stream of results, which is the form in which searches take turns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from planner.run.meter import Meter
 from planner.search.base import Search
-from planner.search.tracing import SearchTracer
-
-SLICE = 1_000_000
 
 
 class SearchResult(NamedTuple):
-    """A plan, or else the proof that no (cheaper) plan exists, told in `reason`. An `optimal`
-    plan carries that proof with it. A parallel plan has `times`, and is optimal in makespan."""
+    """A plan, or else the proof that there is no plan, or no cheaper one.
+
+    `reason` puts that proof into words. A parallel plan has `times`, and then `optimal` speaks of
+    its makespan.
+    """
 
     plan: list[int] | None
     optimal: bool = False
@@ -24,42 +23,19 @@ class GaveUp(Exception):
     """An incomplete search has ended without a plan."""
 
 
-# A stream does a slice of work each time that it is asked, and gives None if that found nothing.
+# A stream does a slice of work each time that it is asked, and yields None if that found nothing.
 Stream = Iterator[SearchResult | None]
 
 
 def stream_of(search: Search, optimal: bool = False, title: str = "") -> Stream:
-    """The `title` tells its trace from those of the searches that it takes turns with."""
-    tracer = SearchTracer(search, title) if search.meter.trace.is_on else None
-    while not search.advance(SLICE):
+    """Runs a search a slice at a time. In a trace, `title` tells it apart from the others."""
+    tracer = None
+    if search.meter.trace.is_on:
+        from planner.search.tracing import SearchTracer
+
+        tracer = SearchTracer(search, title)
+    while not search.advance(search.meter.tuning.slice_work):
         yield None
     if tracer is not None:
         tracer.finish()
     yield SearchResult(search.plan, optimal, search.why_no_plan())
-
-
-def for_work(stream: Stream, work: int, meter: Meter) -> Stream:
-    """The next part of a stream. What others do between its turns does not count."""
-    before = meter.work
-    for result in stream:
-        work -= meter.work - before
-        yield result
-        if work <= 0:
-            return
-        before = meter.work
-
-
-def in_turns(shares: Sequence[tuple[Stream, int]], meter: Meter) -> Stream:
-    """Run streams side by side, each for its share of the work, until all have ended."""
-    spent = dict.fromkeys(range(len(shares)), 0.0)
-    while spent:
-        turn = min(spent, key=spent.__getitem__)
-        stream, share = shares[turn]
-        before = meter.work
-        try:
-            result = next(stream)
-        except StopIteration:
-            del spent[turn]
-            continue
-        spent[turn] += (meter.work - before + 1) / share
-        yield result

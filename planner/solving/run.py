@@ -1,15 +1,16 @@
 """One run of the planner: read, ground, search, and check the plan."""
 
 from collections import deque
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Mapping, Set
 from contextlib import closing
 from dataclasses import replace
 from typing import NamedTuple
 
-from planner.grounding.grounder import Unsolvable, ground
+from planner.grounding.grounder import MAY_BE_COMPILED_AWAY, Unsolvable, ground
 from planner.grounding.propositional.task import PropositionalTask
 from planner.heuristics.function import FunctionHeuristic
 from planner.model.definitions import Problem
+from planner.model.features import Feature, FeatureUse
 from planner.model.plan import Plan
 from planner.portfolio.options import SearchOptions
 from planner.portfolio.plans import ever_better_plans
@@ -17,7 +18,6 @@ from planner.run.budget import Budget, LimitReached
 from planner.run.diagnostics import Diagnostic, InputError
 from planner.run.meter import Meter
 from planner.run.results import PlanResult, PlanStatus, Progress, ValidationResult, plan_text
-from planner.run.trace import Trace
 from planner.search.context import SearchContext
 from planner.search.streams import GaveUp, SearchResult
 from planner.solving.statistics import StatisticsCollector
@@ -39,13 +39,15 @@ class Checked(NamedTuple):
 
 
 class Run:
-    def __init__(self, options: SearchOptions, budget: Budget, trace: Trace | None = None) -> None:
+    """Reads a problem, searches for plans as the options say, and has each one checked."""
+
+    def __init__(self, options: SearchOptions, meter: Meter) -> None:
         self.has_unit_costs = True
         self.checked: Checked | None = None  # the latest plan
         self.on_better_plan: Callable[[PlanResult], None] | None = None  # of an anytime run
         self._options = options
-        self._budget = budget
-        self._meter = Meter(budget, trace)
+        self._budget = meter.budget
+        self._meter = meter
         self.collector = StatisticsCollector(self._meter)
         self._warnings: tuple[Diagnostic, ...] = ()
 
@@ -78,7 +80,13 @@ class Run:
         try:
             with self.collector.timed("parse"):
                 problem, self._warnings = read(self._budget)
-            yield from [self._decompose(problem)] if problem.network else self._search(problem)
+                checker = Checker(problem)
+            uses = checker.features
+            self._require(uses, uses.keys() - MAY_BE_COMPILED_AWAY)
+            if Feature.HIERARCHY in uses:
+                yield self._decompose(checker)
+            else:
+                yield from self._search(checker)
         except Unsolvable as reason:
             yield self._without_plan("unsolvable", str(reason))
         except GaveUp as reason:
@@ -89,10 +97,17 @@ class Run:
         finally:
             self._budget.on_poll = None
 
-    def _search(self, problem: Problem) -> PlanResults:
+    def _require(self, uses: Mapping[Feature, FeatureUse], present: Set[Feature]) -> None:
+        """Refuses the run unless all that the options have chosen supports the features present."""
+        for capability in self._options.capabilities:
+            capability.require(use for use in uses.values() if use.feature in present)
+
+    def _search(self, checker: Checker) -> PlanResults:
+        problem = checker.problem
         with self.collector.timed("ground"):
             context = self._ground(problem)
-        checker, best, message = Checker(problem), None, ""
+        self._require(checker.features, context.task.features)
+        best, message = None, ""
         try:
             with (
                 self.collector.timed("search"),
@@ -113,7 +128,7 @@ class Run:
                 message = str(stop)
             elif isinstance(stop, CostOverflow):
                 message = f"{stop}; use smaller costs or fewer decimal places"
-                raise InputError([problem.place.error(message)], "unsupported") from None
+                raise InputError([problem.span.error(message)], "unsupported") from None
             else:
                 raise
         assert best is not None
@@ -122,7 +137,7 @@ class Run:
     def _ground(self, problem: Problem) -> SearchContext:
         propositional, function = PropositionalTask(problem, self._meter), self._options.function
         self._warnings += tuple(propositional.undefined_costs())
-        task = ground(propositional, prune=function is None, strips_for=self._options.strips_user)
+        task = ground(propositional, prune=function is None, strips_for=self._options.strips_for)
         self.has_unit_costs = set(task.cost.tolist()) <= {task.cost_scale}
         self.has_unit_costs &= not problem.initial_cost
         context = SearchContext(task, self._meter)
@@ -147,16 +162,15 @@ class Run:
         bound = result.cost if is_cheapest else self.collector.lower_bound()
         return replace(result, optimal=found.optimal, lower_bound=bound, times=found.times)
 
-    def _decompose(self, problem: Problem) -> PlanResult:
+    def _decompose(self, checker: Checker) -> PlanResult:
         from planner.htn.problem import HtnProblem
         from planner.htn.strategy import decompose
 
-        self._options.check_fits_hierarchy()
         with self.collector.timed("ground"):
-            library = HtnProblem(problem, self._meter)
+            numbered = HtnProblem(checker.problem, self._meter)
         with self.collector.timed("search"):
-            plan, tree = decompose(library, self._options.seed)
-        result = self._checked(Checker(problem), plan, plan_text(plan, None, tree), self._budget)
+            plan, tree = decompose(numbered, self._options.seed)
+        result = self._checked(checker, plan, plan_text(plan, None, tree), self._budget)
         return replace(result, decomposition=tree)
 
     def _checked(self, checker: Checker, plan: list[str], text: str, budget: Budget) -> PlanResult:

@@ -10,7 +10,7 @@ cdef class State:
 @cython.final
 cdef class Task:
     cdef readonly object action_name, atom_name
-    cdef public object cost_scale, strips
+    cdef public object cost_scale, features, strips
     cdef readonly int variables, basic_variables, facts, actions
     cdef readonly IntList first_fact, variable_of, is_atom, initial, goal
     cdef readonly IntList first_conditional, axiom_head

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from planner.containers.arrays import IntList, LongList, Rows, ints
+from planner.model.features import STRIPS, Features
 from planner.task.strips import StripsTask
 
 
@@ -21,13 +22,15 @@ class Task:
     to `first_conditional[a + 1]`. Deletes come first, so that an add beats a delete.
 
     The variables from `basic_variables` on are derived. Each has two facts, false and true, and
-    is true when an axiom derives it.
+    is true when an axiom derives it. They stand for derived predicates, and for the disjunctions
+    that grounding has left.
     """
 
     def __init__(self, action_name: Callable[[int], str], atom_name: Callable[[int], str]) -> None:
         self.action_name = action_name
         self.atom_name = atom_name  # of a fact; empty for "none" and for the grounder's helpers
-        self.strips: StripsTask | None = None  # only for the methods that ask for it
+        self.features: Features = frozenset()  # those that are left after grounding
+        self.strips: StripsTask | None = None  # only for the searches that ask for it
         self.variables = 0
         self.basic_variables = 0
         self.facts = 0
@@ -54,14 +57,14 @@ class Task:
 
     def restricted(self, actions: IntList) -> "Task":
         """The same task with only these actions, which are numbered anew."""
-        assert self.is_plain()
+        assert self.features <= STRIPS
         kept = actions.tolist()
         task = Task(partial(_renumbered, self.action_name, kept), self.atom_name)
         task.variables, task.basic_variables = self.variables, self.basic_variables
         task.facts, task.first_fact = self.facts, self.first_fact
         task.variable_of, task.is_atom = self.variable_of, self.is_atom
         task.initial, task.goal, task.cost_scale = self.initial, self.goal, self.cost_scale
-        task.mutex_groups = self.mutex_groups
+        task.mutex_groups, task.features = self.mutex_groups, self.features
         task.actions = actions.size
         for action in kept:
             task.precondition.copy_row(self.precondition, action)
@@ -69,10 +72,6 @@ class Task:
             task.cost.push(self.cost.items[action])
             task.first_conditional.push(0)
         return task
-
-    def is_plain(self) -> bool:
-        """Whether it has neither conditional effects nor derived variables."""
-        return self.conditional_effect.count == 0 and self.variables == self.basic_variables
 
     def atoms_in(self, state: "State") -> list[str]:
         return sorted(filter(None, map(self.atom_name, state.facts)))

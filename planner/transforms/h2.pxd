@@ -1,5 +1,6 @@
 cimport cython
 
+from planner.containers.bitsets cimport BitSets
 from planner.run.meter cimport Meter
 from planner.containers.arrays cimport IntList, Rows, ints
 from planner.task.task cimport Task
@@ -8,8 +9,9 @@ from planner.task.task cimport Task
 cdef class H2Pruning:
     cdef Task _task
     cdef Meter _meter
-    cdef Py_ssize_t _words
-    cdef int[::1] _allowed, _reached, _ever, _set, _changed_by, _grown_in, alive
+    cdef BitSets _allowed, _reached, _reached_facts, _possible
+    cdef IntList _new_partners
+    cdef int[::1] _changed_by, _grown_in, alive
     cdef Rows _before, _after
     cdef bint _grew
     cdef int _round
@@ -17,16 +19,12 @@ cdef class H2Pruning:
     @cython.locals(sources=Rows, targets=Rows, learnt=bint)
     cpdef bint run_pass(self, bint forward) except -1
     cdef void _describe_actions(self)
-    cdef void _push_only_value(self, int variable, int action)
+    cdef void _push_only_fact(self, int variable, int action)
     cdef void _start(self, bint forward)
     cdef bint _is_due(self, Rows sources, int action) except -1
     cdef bint _can_start(self, Rows sources, int action) except -1
     cdef void _progress(self, Rows targets, int action)
-    cdef void _reach_pairs(self, int fact)
-    @cython.locals(pairs="int[::1]", in_hand="int[::1]")
-    cdef void _restrict(self, Rows facts, int row, bint to_allowed)
+    cdef void _reach_possible(self, int begin, int end)
+    cdef void _restrict(self, Rows facts, int row, BitSets pairs)
     cdef void _mark_changed(self, int action) noexcept
-    cdef void _fill(self, int bits) noexcept
-    cdef void _include(self, unsigned int fact) noexcept
-    cdef bint _has(self, unsigned int fact) noexcept
     cpdef IntList survivors(self)

@@ -1,55 +1,39 @@
-"""Searching a task that h2 has pruned, and translating the plans back."""
+"""A task without the actions that h2 rules out of every plan."""
 
-from planner.search.context import SearchContext
-from planner.search.streams import Stream
+from typing import NamedTuple
+
+from planner.run.meter import Meter
 from planner.task.task import Task
-from planner.transforms.h2 import H2Pruning
-
-_MOST_CELLS = 30_000_000
-_MOST_PASSES = 6
-_WORTH_A_RESTART = 0.9
-_NOTE = "It left out the actions that h2 mutexes rule out of every plan."
 
 
-class PrunedTask:
-    """`context` are for a task with only the actions `kept`, which has all the same plans."""
+class PrunedTask(NamedTuple):
+    """`task` has the same plans as the original. Its action a is the original's `kept[a]`."""
 
-    def __init__(self, kept: list[int], context: SearchContext) -> None:
-        self.context = context
-        self._kept = kept
+    task: Task
+    kept: list[int]
 
-    def renumbered(self, plan: list[int]) -> list[int]:
-        """A plan of the whole task, in this one's actions."""
-        number = {action: position for position, action in enumerate(self._kept)}
-        return [number[action] for action in plan]
+    def pruned_plan(self, original: list[int]) -> list[int]:
+        number = {action: position for position, action in enumerate(self.kept)}
+        return [number[action] for action in original]
 
-    def translated(self, stream: Stream) -> Stream:
-        """Findings on this task, as findings on the whole one."""
-        for result in stream:
-            if result is not None and result.plan is not None:
-                result = result._replace(plan=[self._kept[action] for action in result.plan])
-            elif result is not None:
-                result = result._replace(reason=f"{result.reason} {_NOTE}")
-            yield result
+    def original_plan(self, pruned: list[int]) -> list[int]:
+        return [self.kept[action] for action in pruned]
 
 
 def h2_cells(task: Task) -> int:
-    """A measure of the work and the memory that h2 takes."""
+    """Returns a measure of the work and the memory that h2 takes."""
     return task.facts * max(task.facts, task.actions)
 
 
-def pruned_by_h2(
-    context: SearchContext, most_cells: int = _MOST_CELLS, most_left: float = _WORTH_A_RESTART
-) -> PrunedTask | None:
-    """None if h2 does not apply, would be slow, or leaves too great a share of the actions."""
-    task = context.task
-    if not task.is_plain() or h2_cells(task) > most_cells:
-        return None
-    pruning = H2Pruning(task, context.meter)
-    for number in range(_MOST_PASSES):
+def pruned_by_h2(task: Task, meter: Meter, most_kept: float) -> PrunedTask | None:
+    """Prunes a STRIPS task. Returns None unless less than the share `most_kept` is left."""
+    from planner.transforms.h2 import H2Pruning
+
+    pruning = H2Pruning(task, meter)
+    for number in range(meter.tuning.h2_passes):
         if not pruning.run_pass(number % 2 == 0) and number:
             break
     kept = pruning.survivors()
-    if kept.size >= most_left * task.actions:
+    if kept.size >= most_kept * task.actions:
         return None
-    return PrunedTask(kept.tolist(), SearchContext(task.restricted(kept), context.meter))
+    return PrunedTask(task.restricted(kept), kept.tolist())

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from planner.model.definitions import Problem
+from planner.model.features import HIERARCHICAL, Capability, Feature, features_of
 from planner.model.formulas import conjuncts
 from planner.model.plan import Plan, Step
 from planner.model.source import Source
@@ -27,6 +28,7 @@ from planner.validation.verdict import (
     heading,
 )
 
+_CHECKER = Capability("the checker", HIERARCHICAL)
 _STEPS_BETWEEN_POLLS = 32
 
 Observer = Callable[[Transition], None]
@@ -37,12 +39,14 @@ class Checker:
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
+        self.features = features_of(problem)
+        _CHECKER.require(self.features.values())
         self._prepared = PreparedProblem(problem)
         self._advice = Advice(self._prepared)
 
     def read(self, source: Source) -> Plan:
         """A plan in the format that the problem calls for, or InputError."""
-        if self._prepared.problem.network is None:
+        if Feature.HIERARCHY not in self.features:
             return read_plan(source, self._prepared.problem.domain.actions)
         from planner.parsing.plans.decomposition import read_hierarchical_plan
 
@@ -180,10 +184,12 @@ class _Execution:
         deletes, adds = action.changes(self.state)
         changed = self.state.apply(deletes, adds, number)
         if self._observer is not None:
-            needs = substitute(action.operator.action.precondition, action.precondition.binding)
+            precondition = substitute(
+                action.operator.action.precondition, action.precondition.binding
+            )
             removed = [fact for fact in changed if fact not in adds]
             added = [fact for fact in changed if fact in adds]
-            self._observer(Transition(number, step, conjuncts(needs), removed, added))
+            self._observer(Transition(number, step, conjuncts(precondition), removed, added))
 
     def _malformed(self, number: int, step: Step) -> Fault:
         reason = self._advice.for_malformed(step.action, step.arguments)

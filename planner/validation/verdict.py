@@ -65,4 +65,4 @@ def name_step(number: int, step: Step) -> str:
 
 
 def heading(number: int, step: Step) -> str:
-    return f"Step {number}, {step} on line {step.place.line},"
+    return f"Step {number}, {step} on line {step.span.line},"

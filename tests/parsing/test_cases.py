@@ -27,8 +27,8 @@ def test_case(case):
     errors = [d for d in raised.value.diagnostics if d.severity == "error"]
     assert raised.value.status == expected["result"]
     if "file" in expected:
-        places = {(Path(error.file).name, error.line) for error in errors}
-        assert places == {(expected["file"], expected["line"])}
+        spans = {(Path(error.file).name, error.line) for error in errors}
+        assert spans == {(expected["file"], expected["line"])}
     for mention in expected["mentions"]:
         assert any(mention in error.message for error in errors)
 

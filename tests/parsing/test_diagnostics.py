@@ -2,14 +2,14 @@
 
 import pytest
 
-from planner.model.source import Place, Source
+from planner.model.source import Source, Span
 from planner.parsing.spelling import did_you_mean
 from planner.parsing.text import decode_source, read_source
 
 
 def test_a_message_shows_the_line_and_the_related_place():
     source = Source("d.pddl", "(p ?x)\n\t(p a b)")
-    error = Place(source, 11).error("too many", (Place(source, 1), "declared here"))
+    error = Span(source, 11, 12).error("too many", (Span(source, 1, 2), "declared here"))
     assert str(error).split("\n") == [
         "d.pddl:2:5: error: too many",
         "        (p a b)",
@@ -23,14 +23,14 @@ def test_a_message_shows_the_line_and_the_related_place():
 @pytest.mark.parametrize("offset", [0, 50_000, 99_999])
 def test_a_huge_line_is_cut_round_the_marker(offset):
     text = "a" * offset + "X" + "a" * (99_999 - offset)
-    _, line, marker = str(Place(Source("d", text), offset).error("here")).split("\n")
+    _, line, marker = str(Span(Source("d", text), offset, offset + 1).error("here")).split("\n")
     assert len(line) < 140
     assert line[marker.index("^")] == "X"
 
 
 def test_a_message_is_printable_and_short():
     odd = "\x1b[2J\udce9\u202e\n"
-    error = Place(Source(odd, odd), 0).error(odd * 10_000)
+    error = Span(Source(odd, odd), 0, 1).error(odd * 10_000)
     assert [line.isprintable() for line in str(error).split("\n")] == [True] * 3
     assert len(error.message) < 1100
 

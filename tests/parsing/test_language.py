@@ -71,7 +71,7 @@ def test_elements_keep_their_places():
     problem, _ = read()
     roll = problem.domain.actions["roll"]
     elements = [roll, roll.parameters[1], roll.effects[0], roll.effects[0].atom, problem.init[2]]
-    assert [(e.place.file, e.place.line, e.place.column) for e in elements] == [
+    assert [(e.span.file, e.span.line, e.span.column) for e in elements] == [
         ("<domain>", 6, 12),
         ("<domain>", 7, 24),
         ("<domain>", 9, 18),

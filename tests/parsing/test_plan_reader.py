@@ -225,7 +225,7 @@ def test_time_stamps_give_the_order():
 def test_steps_keep_their_places():
     for ending in ("", " ; not the plain format"):
         plan = read(f"; a plan\n  (pick-up a)\n\n2. (stack a b){ending}")
-        assert [(step.place.line, step.place.column) for step in plan.steps] == [(2, 3), (4, 4)]
+        assert [(step.span.line, step.span.column) for step in plan.steps] == [(2, 3), (4, 4)]
 
 
 def test_damaged_text_never_loses_a_step_silently():

@@ -146,7 +146,7 @@ def test_another_domain_has_no_picture(show):
 def replayed(domain, problem):
     task = read_problem(domain, problem, Budget())[0]
     words = [step[1:-1].split() for step in planner.solve(domain, problem, search="bfs").plan or ()]
-    steps = [Step(name, tuple(objects), task.place) for name, *objects in words]
+    steps = [Step(name, tuple(objects), task.span) for name, *objects in words]
     return task, steps, Replay(task, steps, None)
 
 

@@ -1,22 +1,28 @@
 """The meaning of a task, written as plainly as possible, for tests to compare against.
 
 A state is a frozenset of tuples (predicate, object, ...): every true basic atom, static ones too.
-Every variable is tried with every object, so this is for tiny tasks only.
+Every variable is tried with every object, so this is for tiny tasks only. The methods that match on
+the model are annotated, so that mypy names them when the model gains a kind of formula or effect.
 """
 
 import math
+from collections.abc import Iterable
 from fractions import Fraction
 from functools import cached_property
 from itertools import product
+from typing import assert_never
 
+from planner.model.definitions import Amount, FunctionTerm
 from planner.model.formulas import (
     Add,
     And,
     Atom,
     Delete,
+    Effect,
     Exists,
     Forall,
     ForEach,
+    Formula,
     Imply,
     Not,
     Or,
@@ -50,7 +56,7 @@ class Reference:
         for values in product(*(self.objects(variable.types) for variable in variables)):
             yield outer | dict(zip(names, values, strict=True))
 
-    def holds(self, formula, facts, binding):
+    def holds(self, formula: Formula, facts, binding):
         """`facts` is a state with its derived atoms."""
         match formula:
             case Atom():
@@ -69,7 +75,8 @@ class Reference:
                 quantifier = any if isinstance(formula, Exists) else all
                 inner = self.bindings(formula.variables, binding)
                 return quantifier(self.holds(formula.body, facts, each) for each in inner)
-        raise TypeError(formula)
+            case _:
+                assert_never(formula)
 
     def with_derived(self, state):
         facts = set(state)
@@ -88,36 +95,43 @@ class Reference:
                 facts |= found
         return facts
 
-    def changes(self, effects, facts, binding):
-        """The atoms that the effects add, and those that they delete."""
-        adds, deletes = set(), set()
+    def changes(self, effects: Iterable[Effect], facts, binding):
+        """Returns the atoms that the effects add, and those that they delete."""
+        adds, deletes, nested = set(), set(), []
         for effect in effects:
-            inner = []
             match effect:
                 case Add():
                     adds.add(ground(effect.atom.predicate, effect.atom.terms, binding))
                 case Delete():
                     deletes.add(ground(effect.atom.predicate, effect.atom.terms, binding))
-                case When() if self.holds(effect.condition, facts, binding):
-                    inner = [binding]
+                case When():
+                    if self.holds(effect.condition, facts, binding):
+                        nested.append((effect.effects, binding))
                 case ForEach():
-                    inner = self.bindings(effect.variables, binding)
-            for each in inner:
-                more_adds, more_deletes = self.changes(effect.effects, facts, each)
-                adds |= more_adds
-                deletes |= more_deletes
+                    each_binding = self.bindings(effect.variables, binding)
+                    nested += [(effect.effects, each) for each in each_binding]
+                case _:
+                    assert_never(effect)
+        for inner_effects, inner_binding in nested:
+            more_adds, more_deletes = self.changes(inner_effects, facts, inner_binding)
+            adds |= more_adds
+            deletes |= more_deletes
         return adds, deletes
 
+    def amount(self, amount: Amount, binding):
+        match amount:
+            case Fraction():
+                return amount
+            case FunctionTerm():
+                return self.problem.values.get(ground(amount.function, amount.terms, binding))
+            case _:
+                assert_never(amount)
+
     def cost(self, action, binding):
-        """None if the problem lacks a value that the cost needs."""
+        """Returns the action's cost, or None if the problem lacks a value that it needs."""
         if not self.problem.minimises_cost:
             return Fraction(1)
-        amounts = [
-            amount
-            if isinstance(amount, Fraction)
-            else self.problem.values.get(ground(amount.function, amount.terms, binding))
-            for amount in action.costs
-        ]
+        amounts = [self.amount(amount, binding) for amount in action.costs]
         return None if None in amounts else sum(amounts, Fraction(0))
 
     @cached_property

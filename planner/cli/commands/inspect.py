@@ -20,6 +20,7 @@ from planner.inspection.relevance import relevant
 from planner.inspection.simulation import Simulation
 from planner.inspection.state_space import StateGraph, count_states
 from planner.inspection.summary import summary
+from planner.model.features import Feature, features_of
 from planner.parsing.reader import read_problem
 from planner.run.budget import Budget
 from planner.run.meter import Meter
@@ -71,9 +72,9 @@ def inspect(
     failure = None
     try:
         task, record["diagnostics"] = read_problem(Path(domain), Path(problem), budget)
-        if task.network is not None:
+        if hierarchy := features_of(task).get(Feature.HIERARCHY):
             note = "these views show the actions and the goal, and leave out the hierarchy"
-            record["diagnostics"] += (task.network.place.warning(note),)
+            record["diagnostics"] += (hierarchy.span.warning(note),)
             task = replace(task, network=None)
         show_diagnostics(record["diagnostics"])
         simulation = Simulation(after(task, apply, budget) if apply else task, budget)

@@ -33,11 +33,14 @@ from planner.cli.reporting import (
 )
 from planner.heuristics.registry import HEURISTICS
 from planner.parsing.reader import read_problem
-from planner.portfolio.options import OptionError, SearchOptions
+from planner.portfolio.options import SearchOptions
 from planner.portfolio.registry import SEARCHES
+from planner.portfolio.selection import choose
 from planner.run.budget import Budget
 from planner.run.build import IS_COMPILED, WHY_INTERPRETED
+from planner.run.diagnostics import OptionError
 from planner.run.files import replace_file
+from planner.run.meter import Meter
 from planner.run.results import PlanResult, Statistics, digits
 from planner.run.trace import Trace
 from planner.solving.run import Run
@@ -104,7 +107,7 @@ def plan(
     check_output_files({"--plan-file": plan_file, "--html": html}, [domain, problem])
     if trace and how["jobs"] > 1:
         raise click.UsageError("--trace follows one job, so it does not go with --jobs.")
-    run = Run(_method(how), budget, Trace(partial(click.echo, err=True) if trace else None))
+    run = Run(_chosen(how), Meter(budget, Trace(partial(click.echo, err=True) if trace else None)))
     if not IS_COMPILED and not quiet:
         click.echo(f"Running interpreted, and so slowly: {WHY_INTERPRETED}.", err=True)
 
@@ -154,12 +157,12 @@ def plan(
 def check_options(arguments: Sequence[str]) -> None:
     """Raise click.UsageError unless these options of `plan` go together."""
     given = plan.make_context("plan", [*arguments, "DOMAIN", "PROBLEM"]).params
-    _method({name: given[name] for name in signature(SearchOptions.choose).parameters})
+    _chosen({name: given[name] for name in signature(choose).parameters})
 
 
-def _method(how: dict[str, Any]) -> SearchOptions:
+def _chosen(how: dict[str, Any]) -> SearchOptions:
     try:
-        return SearchOptions.choose(**how)
+        return choose(**how)
     except OptionError as error:
         raise click.UsageError(f"{error}.") from None
 

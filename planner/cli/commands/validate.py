@@ -26,7 +26,7 @@ from planner.model.source import Source
 from planner.parsing.reader import read_problem
 from planner.parsing.text import read_source, read_stream
 from planner.run.budget import Budget
-from planner.run.diagnostics import Diagnostic, InputError, printable
+from planner.run.diagnostics import Diagnostic, InputError, OptionError, printable
 from planner.run.results import Cost, Repair, ValidationResult, plan_text
 from planner.validation.checker import Checker
 from planner.validation.verdict import Transition, Verdict
@@ -102,13 +102,17 @@ class _Invocation:
     def run(self, domain: str, problem: str, plans: Sequence[str]) -> None:
         try:
             task, self._task_warnings = read_problem(Path(domain), Path(problem), Budget())
+            checker = Checker(task)
+            if self._options.repair:
+                from planner.repair.search import REPAIR
+
+                REPAIR.require(checker.features.values())
+        except OptionError as error:
+            raise click.UsageError(f"{error}.") from None
         except FAILURES as error:
             self._refuse_task(Failure.of(error), domain, plans)
             return
-        if self._options.repair and task.network is not None:
-            raise click.UsageError("The problem is hierarchical, so --repair does not apply.")
         _show(map(str, self._task_warnings), err=True)
-        checker = Checker(task)
         for name in plans:
             try:
                 self._judge(checker, name)
@@ -157,13 +161,13 @@ class _Invocation:
         """A valid plan comes back with its steps unchanged, in sequence."""
         from planner.cli.render.repair import repair_lines
         from planner.repair.search import repair
+        from planner.run.meter import Meter
 
         options = self._options
         try:
             with interruptible():
-                mended = repair(
-                    checker.problem, plan, Budget(options.time_limit, options.memory_limit)
-                )
+                budget = Budget(options.time_limit, options.memory_limit)
+                mended = repair(checker, plan, Meter(budget))
         except InputError as error:
             mended = Repair("gave-up", message=Failure.of(error).message)
         if verdict.fault is not None:

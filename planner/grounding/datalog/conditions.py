@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from planner.model.formulas import (
     And,
@@ -86,11 +86,16 @@ def junction(conjunctive: bool, conditions: Iterable[Condition]) -> Condition:
 
 
 def negation(condition: Condition) -> Condition:
-    if isinstance(condition, Literal):
-        return condition._replace(positive=not condition.positive)
-    if isinstance(condition, Junction):
-        return junction(not condition.conjunctive, map(negation, condition.parts))
-    return replace(condition, conjunctive=not condition.conjunctive, body=negation(condition.body))
+    match condition:
+        case Literal():
+            return condition._replace(positive=not condition.positive)
+        case Junction():
+            return junction(not condition.conjunctive, map(negation, condition.parts))
+        case Quantified():
+            body = negation(condition.body)
+            return replace(condition, conjunctive=not condition.conjunctive, body=body)
+        case _:
+            assert_never(condition)
 
 
 def written(condition: Condition, binding: Mapping[str, int], objects: Sequence[str]) -> str:
@@ -156,3 +161,5 @@ class Scope:
                 body = inner.condition(formula.body, positive)
                 free = tuple(variable for variable in body.free if variable not in variables)
                 return Quantified(isinstance(formula, Forall) == positive, variables, body, free)
+            case _:
+                assert_never(formula)

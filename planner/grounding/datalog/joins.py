@@ -11,8 +11,6 @@ from planner.containers.tables import TupleTable
 from planner.run.budget import LimitReached
 from planner.run.meter import Meter
 
-MOST_ROWS = 20_000_000  # of one action, effect, rule or predicate
-
 
 class AtomTemplate:
     """An atom to fill in from a binding. A term is a slot, or `~object` for a constant."""
@@ -170,7 +168,10 @@ class Probe(JoinStep):
 
     def run(self) -> None:
         row = self._atom.fill(self._join.binding).find()
-        if row < 0 if self._position < 0 else 0 <= row < self._join.limits[self._position]:
+        if self._position < 0:
+            if row < 0:
+                self._then.run()
+        elif 0 <= row < self._join.limits[self._position]:
             self._then.run()
 
 
@@ -184,10 +185,11 @@ class Join(JoinStep):
         self.limits = limits
         self.meter = meter
         self._heads = heads
-        self._most_rows = MOST_ROWS
+        self._most_rows = meter.tuning.most_instances
 
     def run(self) -> None:
         for head in self._heads:
             if head.fill(self.binding).intern() == self._most_rows:
-                message = f"Grounding reached its limit of {MOST_ROWS:,} instances of one part."
+                limit = f"{self._most_rows:,}"
+                message = f"Grounding reached its limit of {limit} instances of one part."
                 raise LimitReached("out-of-memory", message)

@@ -7,6 +7,7 @@ reachability and the bindings worth grounding. As a template, it gives an operat
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import assert_never
 
 from planner.grounding.datalog.conditions import (
     Condition,
@@ -18,7 +19,7 @@ from planner.grounding.datalog.conditions import (
     junction,
     parts_of,
 )
-from planner.model.definitions import Action, Axiom, FunctionTerm, Problem
+from planner.model.definitions import Action, Amount, Axiom, FunctionTerm, Problem
 from planner.model.formulas import Add, Delete, Effect, ForEach, When
 from planner.run.budget import Budget
 
@@ -77,24 +78,16 @@ class Program:
     def _add_action(self, action: Action, minimises_cost: bool) -> None:
         scope, variables = Scope(self.objects, {}, {}).declare(action.parameters)
         condition = scope.condition(action.precondition)
-        costs = action.costs if minimises_cost else (Fraction(1),)
+        fixed_cost, cost_terms = _cost(action.costs if minimises_cost else (Fraction(1),), scope)
+        literals, nested = _split_effects(action.effects, scope)
+        name = self._new_relation()
+        body = tuple(self._relax(condition, scope))
         schema = Schema(
-            self._new_relation(),
-            variables,
-            tuple(self._relax(condition, scope)),
-            condition,
-            _simple_effects(action.effects, scope),
-            action,
-            fixed_cost=sum((cost for cost in costs if isinstance(cost, Fraction)), Fraction(0)),
-            cost_terms=tuple(
-                Literal(cost.function, scope.terms(cost.terms))
-                for cost in costs
-                if isinstance(cost, FunctionTerm)
-            ),
+            name, variables, body, condition, literals, action, None, fixed_cost, cost_terms
         )
         self.schemas.append(schema)
         applies = Literal(schema.name, tuple(variables))
-        for bound, when, effects in _nested_effects(action.effects, scope, variables, []):
+        for bound, when, effects in _nested_effects(nested, scope, variables, []):
             body = (applies, *self._relax(when, scope))
             name = self._new_relation()
             self.schemas.append(Schema(name, bound, body, when, effects, action, schema))
@@ -110,13 +103,20 @@ class Program:
 
     def _relax(self, condition: Condition, scope: Scope) -> list[Literal]:
         """Literals that the condition implies. A disjunction becomes an atom with its own rules."""
-        if isinstance(condition, Literal):
-            return [condition]
-        if isinstance(condition, Junction):
-            parts = [self._relax(part, scope) for part in condition.parts]
-            if condition.conjunctive:
-                return [literal for part in parts for literal in part]
-            return self._any_of(parts, condition.free, scope)
+        match condition:
+            case Literal():
+                return [condition]
+            case Junction():
+                parts = [self._relax(part, scope) for part in condition.parts]
+                if condition.conjunctive:
+                    return [literal for part in parts for literal in part]
+                return self._any_of(parts, condition.free, scope)
+            case Quantified():
+                return self._relax_quantified(condition, scope)
+            case _:
+                assert_never(condition)
+
+    def _relax_quantified(self, condition: Quantified, scope: Scope) -> list[Literal]:
         body = self._relax(condition.body, scope)
         if condition.conjunctive:
             self.guards[condition] = [
@@ -144,30 +144,54 @@ class Program:
         return [head]
 
 
-def _simple_effects(effects: Iterable[Effect], scope: Scope) -> tuple[Literal, ...]:
-    return tuple(
-        scope.literal(effect.atom, isinstance(effect, Add))
-        for effect in effects
-        if isinstance(effect, Add | Delete)
-    )
+def _cost(amounts: Iterable[Amount], scope: Scope) -> tuple[Fraction, tuple[Literal, ...]]:
+    """Returns the sum of the numbers among an action's costs, and the function terms."""
+    fixed, terms = Fraction(0), []
+    for amount in amounts:
+        match amount:
+            case Fraction():
+                fixed += amount
+            case FunctionTerm():
+                terms.append(Literal(amount.function, scope.terms(amount.terms)))
+            case _:
+                assert_never(amount)
+    return fixed, tuple(terms)
+
+
+def _split_effects(
+    effects: Iterable[Effect], scope: Scope
+) -> tuple[tuple[Literal, ...], list[When | ForEach]]:
+    """Returns the adds and deletes as literals, and the effects that hold further effects."""
+    literals, nested = [], list[When | ForEach]()
+    for effect in effects:
+        match effect:
+            case Add() | Delete():
+                literals.append(scope.literal(effect.atom, isinstance(effect, Add)))
+            case When() | ForEach():
+                nested.append(effect)
+            case _:
+                assert_never(effect)
+    return tuple(literals), nested
 
 
 def _nested_effects(
-    effects: Iterable[Effect],
+    effects: Iterable[When | ForEach],
     scope: Scope,
     variables: dict[str, Types],
     conditions: list[Condition],
 ) -> Iterator[tuple[dict[str, Types], Condition, tuple[Literal, ...]]]:
-    """Each `when` and `forall` that has literals, with the variables and conditions round it."""
+    """Yields the literals of each `when` and `forall`, with the variables and conditions round it."""
     for effect in effects:
-        if isinstance(effect, When):
-            inner, bound = scope, variables
-            enclosing = [*conditions, scope.condition(effect.condition)]
-        elif isinstance(effect, ForEach):
-            inner, new = scope.declare(effect.variables)
-            bound, enclosing = variables | new, conditions
-        else:
-            continue
-        if literals := _simple_effects(effect.effects, inner):
+        match effect:
+            case When():
+                inner, bound = scope, variables
+                enclosing = [*conditions, scope.condition(effect.condition)]
+            case ForEach():
+                inner, new = scope.declare(effect.variables)
+                bound, enclosing = variables | new, conditions
+            case _:
+                assert_never(effect)
+        literals, nested = _split_effects(effect.effects, inner)
+        if literals:
             yield bound, junction(True, enclosing), literals
-        yield from _nested_effects(effect.effects, inner, bound, enclosing)
+        yield from _nested_effects(nested, inner, bound, enclosing)

@@ -60,7 +60,8 @@ class BalanceChecker:
         if not self._count_initial():
             return False
         # Most candidates fail, and for a whole schema at once, so a sample goes first.
-        return self._all_balanced(32) and self._all_balanced(self._operators.count + 1)
+        samples = self._meter.tuning.invariant_samples
+        return self._all_balanced(samples) and self._all_balanced(self._operators.count + 1)
 
     def groups(self) -> list[list[int]]:
         """The groups of the candidate that has just held, as far as their atoms are kept."""

@@ -15,10 +15,7 @@ from planner.run.meter import Meter
 # For each predicate, the positions of the arguments that the atoms of a group share.
 Candidate = dict[int, tuple[int, ...]]
 
-_CANDIDATES_PER_SEED = 200
 _WORK_PER_CANDIDATE = 3000
-_BASE_WORK = 10_000_000
-_WORK_PER_EFFECT = 200
 
 
 def mutex_groups(
@@ -26,12 +23,14 @@ def mutex_groups(
 ) -> list[list[int]]:
     """Sets of atoms of which at most one is true in any reachable state. The effort is capped."""
     checker = BalanceChecker(atoms, operators, pruning, meter)
-    deadline = meter.work + _BASE_WORK + _WORK_PER_EFFECT * operators.effect.size
+    tuning, most = meter.tuning, meter.tuning.invariant_candidates_per_seed
+    deadline = meter.work + tuning.invariant_work
+    deadline += tuning.invariant_work_per_effect * operators.effect.size
     seen: set[tuple[tuple[int, tuple[int, ...]], ...]] = set()
     groups: dict[tuple[int, ...], None] = {}
     for seed in _seeds(atoms, checker):
         stack, checks = [seed], 0
-        while stack and checks < _CANDIDATES_PER_SEED and meter.work < deadline:
+        while stack and checks < most and meter.work < deadline:
             candidate = _canonical(stack.pop())
             if (key := tuple(candidate.items())) in seen:
                 continue
@@ -41,7 +40,7 @@ def mutex_groups(
             if checker.holds(candidate):
                 groups.update(dict.fromkeys(map(tuple, checker.groups())))
             elif checker.threat >= 0:
-                stack += _refinements(candidate, atoms, checker)
+                stack += _refinements(candidate, atoms, checker, most)
     return [list(group) for group in groups]
 
 
@@ -70,7 +69,7 @@ def _canonical(candidate: Candidate) -> Candidate:
 
 
 def _refinements(
-    candidate: Candidate, atoms: Atoms, checker: BalanceChecker
+    candidate: Candidate, atoms: Atoms, checker: BalanceChecker, most: int
 ) -> Iterator[Candidate]:
     """Each way to put an atom that the threat consumes into the group that it adds to."""
     added = checker.threatened_atom
@@ -82,6 +81,6 @@ def _refinements(
             continue
         arguments = atoms.objects.row(atom)
         choices = [[i for i, argument in enumerate(arguments) if argument == o] for o in shared]
-        for positions in islice(product(*choices), _CANDIDATES_PER_SEED):
+        for positions in islice(product(*choices), most):
             if len(set(positions)) == len(positions):
                 yield {**candidate, predicate: positions}

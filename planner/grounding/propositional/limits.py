@@ -35,4 +35,4 @@ def _described(origin: Action | Axiom | None) -> str:
         if isinstance(origin, Action)
         else f"rule for `{origin.predicate}`"
     )
-    return f"the {what} on line {origin.place.line}"
+    return f"the {what} on line {origin.span.line}"

@@ -15,9 +15,6 @@ from planner.grounding.propositional.operators import Atoms, Operators
 
 Conjunction = tuple[int, ...]  # of literals; where it may be None, that means false
 
-# So few alternatives are cheaper as copies of an operator than as axioms.
-_MAX_COPIES = 8
-
 
 class Residuals:
     def __init__(self, program: Program, database: Database, atoms: Atoms) -> None:
@@ -50,7 +47,7 @@ class Residuals:
     def split(self, conjunction: Conjunction) -> list[Conjunction]:
         """The conjunction with its disjunctions multiplied out, if that makes few copies."""
         choices = [self._alternatives.get(literal, ((literal,),)) for literal in conjunction]
-        if prod(map(len, choices)) > _MAX_COPIES:
+        if prod(map(len, choices)) > self._database.meter.tuning.most_operator_copies:
             return [conjunction]
         return [tuple(chain(*choice)) for choice in product(*choices)]
 

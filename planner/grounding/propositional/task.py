@@ -10,6 +10,7 @@ from planner.grounding.propositional.operators import Atoms
 from planner.grounding.propositional.pruning import Pruning
 from planner.grounding.propositional.residuals import Conjunction, Residuals
 from planner.model.definitions import Problem
+from planner.model.features import features_of
 from planner.run.diagnostics import Diagnostic
 from planner.run.meter import Meter
 
@@ -19,6 +20,7 @@ class PropositionalTask:
 
     def __init__(self, problem: Problem, meter: Meter) -> None:
         self.problem = problem
+        self.features = features_of(problem)
         self.program = Program(problem, meter.budget)
         self.database = Database(problem, self.program, meter)
         with naming_largest_part(self.program, self.database):
@@ -80,5 +82,5 @@ class PropositionalTask:
             step = self.show(Literal(schema.action_name, tuple(schema.variables)), binding)
             others = f"; likewise {len(operators) - 1} more" if len(operators) > 1 else ""
             message = f"`{step}` cannot be used: its cost `{missing}` has no value in :init{others}"
-            warnings.append(schema.origin.place.warning(message))
+            warnings.append(schema.origin.span.warning(message))
         return warnings

@@ -13,9 +13,6 @@ from planner.task.task import Task
 
 Pattern = tuple[int, ...]
 
-_FIRST_PASS_WORK = 10_000_000
-_MOST_TRANSITIONS = 40_000_000  # in all, at eight bytes each
-
 
 class PatternDatabase(NamedTuple):
     """A projection, its distances under the full costs, and how much of those it needs."""
@@ -37,7 +34,7 @@ def useful_databases(
     transitions = 0
     for passes in count():
         remaining.reset()
-        work, known = _FIRST_PASS_WORK * 2**passes, len(settled)
+        work, known = meter.tuning.pattern_pass_work * 2**passes, len(settled)
         for pattern in graph.interesting_patterns(too_large):
             if pattern in settled:
                 continue
@@ -54,7 +51,7 @@ def useful_databases(
             meter.spend(1000)
             work -= meter.work - before
             yield database
-            if transitions > _MOST_TRANSITIONS:
+            if transitions > meter.tuning.all_patterns_transitions:
                 return
             if work <= 0:
                 break

@@ -5,9 +5,6 @@ from planner.containers.tables import TupleTable
 from planner.run.meter import Meter
 from planner.task.task import State, Task
 
-MOST_STATES = 200_000
-MOST_TRANSITIONS = 1_000_000
-
 
 class Projection:
     """An explicit transition system. A state's number is the sum of each variable's value times
@@ -85,13 +82,13 @@ class Projector:
 
     def project(self, pattern: tuple[int, ...]) -> Projection | None:
         """None if it would be too large."""
-        projection = Projection(pattern)
+        projection, tuning = Projection(pattern), self._meter.tuning
         codes = 1
         for variable in pattern:
             projection.multiplier.push(projection.states)
             projection.states *= self.domain_size[variable]
             codes *= self.domain_size[variable] + 1
-            if projection.states > MOST_STATES or codes > 0x7FFFFFFF:
+            if projection.states > tuning.pattern_states or codes > 0x7FFFFFFF:
                 return None
         place = 1
         for variable in pattern:
@@ -101,7 +98,7 @@ class Projector:
         goal = self._code(self._goal, 0)
         for variable in pattern:
             self._place[variable] = 0
-        if self._count_transitions(projection, labels) > MOST_TRANSITIONS:
+        if self._count_transitions(projection, labels) > tuning.pattern_transitions:
             return None
         self._source.size = self._target.size = self._label.size = 0
         self._multiply_out(projection, goal, 0)

@@ -6,8 +6,7 @@ from planner.heuristics.abstractions.saturation cimport RemainingCosts, is_infor
 from planner.containers.arrays cimport IntList, Rows
 from planner.task.task cimport State
 
-cdef int DEAD_END, MAX_ESTIMATE, _QUICK_PARTITIONS
-cdef double _PATTERN_SHARE, _ORDER_SHARE
+cdef int DEAD_END, MAX_ESTIMATE
 
 @cython.final
 cdef class Partition:
@@ -25,13 +24,15 @@ cdef class SaturatedDatabases(Heuristic):
     cdef readonly list _databases, _partitions
     cdef State _values
     cdef long long _search_work, _pattern_work, _order_work
+    cdef int _quick_partitions
+    cdef double _pattern_share, _order_share
     cdef bint _has_more_patterns
     cpdef int evaluate(self, State state) except -1
     cpdef int evaluate_successor(self, State state, int action) except -1
     cpdef int revise(self, State state, int estimate) except -1
     @cython.locals(partition=Partition)
     cdef int _highest(self, int partitions, int enough) except -1
-    cdef void _add_patterns(self, long long work)
+    cdef void _add_patterns(self)
     cdef int _add_order(self, int estimate) except -1
     @cython.locals(projection=Projection)
     cdef list _greedy_order(self)

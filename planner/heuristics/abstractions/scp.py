@@ -11,11 +11,6 @@ from planner.run.meter import Meter
 from planner.task.constants import DEAD_END, MAX_ESTIMATE
 from planner.task.task import State, Task
 
-_FIRST_WORK = 300_000
-_MOST_PARTITIONS = 64
-_QUICK_PARTITIONS = 2
-_PATTERN_SHARE, _ORDER_SHARE = 0.4, 0.3  # of the work that the search does
-
 
 class Partition:
     """Distance tables that may be added up. Row t of `_terms` has the variables of table t, each
@@ -74,26 +69,29 @@ class SaturatedDatabases(Heuristic):
         self._random = random.Random(0)
         self._search_work = self._pattern_work = self._order_work = 0
         self._has_more_patterns = True
+        self._quick_partitions = meter.tuning.quick_partitions
+        self._pattern_share = meter.tuning.pattern_share
+        self._order_share = meter.tuning.order_share
 
     def evaluate(self, state: State) -> int:
         self._projector.abstract(state, self._values)
         if not self._order_work:
-            self._add_patterns(_FIRST_WORK)
+            self._add_patterns()
             self._add_order(0)
         return self._highest(len(self._partitions), DEAD_END)
 
     def evaluate_successor(self, state: State, action: int) -> int:
         self._projector.abstract(state, self._values)
-        return self._highest(min(_QUICK_PARTITIONS, len(self._partitions)), DEAD_END)
+        return self._highest(min(self._quick_partitions, len(self._partitions)), DEAD_END)
 
     def revise(self, state: State, estimate: int) -> int:
         self._projector.abstract(state, self._values)
         highest = self._highest(len(self._partitions), estimate)
         if highest > estimate:
             return highest
-        if self._has_more_patterns and self._pattern_work < _PATTERN_SHARE * self._search_work:
-            self._add_patterns(_FIRST_WORK)
-        if self._order_work < _ORDER_SHARE * self._search_work:
+        if self._has_more_patterns and self._pattern_work < self._pattern_share * self._search_work:
+            self._add_patterns()
+        if self._order_work < self._order_share * self._search_work:
             return self._add_order(estimate)
         return estimate
 
@@ -111,8 +109,8 @@ class SaturatedDatabases(Heuristic):
         self._search_work += work + 200
         return highest
 
-    def _add_patterns(self, work: int) -> None:
-        before = self.meter.work
+    def _add_patterns(self) -> None:
+        before, work = self.meter.work, self.meter.tuning.pattern_batch_work
         for database in self._candidates:
             if database is not None:
                 self._databases.append(database)
@@ -129,7 +127,7 @@ class SaturatedDatabases(Heuristic):
         partition = self._partition(self._greedy_order(), estimate)
         if partition is not None:
             self._partitions.insert(0, partition)
-            del self._partitions[_MOST_PARTITIONS:]
+            del self._partitions[self.meter.tuning.most_partitions :]
             estimate = max(estimate, partition.evaluate(self._values))
         self._order_work += self.meter.work - before
         return estimate

@@ -1,5 +1,6 @@
 cimport cython
 
+from planner.containers.bitsets cimport BitSets
 from planner.run.meter cimport Meter
 from planner.containers.arrays cimport IntList, Rows, ints
 from planner.task.task cimport State, Task
@@ -8,12 +9,10 @@ from planner.task.task cimport State, Task
 cdef class LandmarkCount:
     cdef Task _task
     cdef Meter _meter
-    cdef IntList _facts, _goals, _others, _accepted
+    cdef IntList _facts, _goals, _others
     cdef Rows _needed_by, _before
-    cdef Py_ssize_t _words, _first
+    cdef BitSets _accepted
     cdef int[::1] _passed_by
     cpdef int evaluate(self, int parent, State state, IntList passed) except -1
     cdef bint _holds(self, State state, int landmark) noexcept
-    cdef void _accept(self, int landmark) noexcept
-    cdef bint _is_accepted(self, int landmark) noexcept
-    cdef bint _all_accepted(self, Rows rows, int row) noexcept
+    cdef bint _all_accepted(self, Py_ssize_t node, Rows rows, int row) noexcept

@@ -1,6 +1,7 @@
 """The landmark-count heuristic (Richter and Westphal 2010). It depends on the path to a state."""
 
 from planner.containers.arrays import IntList, Rows, ints
+from planner.containers.bitsets import BitSets
 from planner.heuristics.landmarks.discovery import Landmarks
 from planner.heuristics.landmarks.goal_order import GoalOrder
 from planner.run.meter import Meter
@@ -25,37 +26,35 @@ class LandmarkCount:
         self._goals = IntList([number[goal] for goal in goals])
         self._before = Rows([[number[p] for p in order.before.row(i)] for i in range(len(goals))])
         self._others = IntList(sorted(set(number.values()) - set(self._goals.tolist())))
-        self._words = len(number) // 31 + 1
-        self._accepted = IntList()  # `_words` words for each node
-        self._first = 0  # those of the node in hand
+        self._accepted = BitSets(0, len(number))  # a row for each node
         self._passed_by = ints(task.facts, -1)
 
     def evaluate(self, parent: int, state: State, passed: IntList) -> int:
         """The count for the next node. `passed` has the facts that held on the way from `parent`,
         which is -1 for the first node."""
-        node = self._accepted.size // self._words
-        self._first = self._accepted.size
-        for word in range(self._words):
-            self._accepted.push(self._accepted.items[parent * self._words + word] if node else 0)
+        accepted = self._accepted
+        node = accepted.add_row()
+        if node:
+            accepted.copy(node, accepted, parent)
         for k in range(passed.size):
             self._passed_by[passed.items[k]] = node
         for variable in range(len(state.facts)):
             self._passed_by[state.facts[variable]] = node
         for k in range(self._others.size):
             if self._passed_by[self._facts.items[self._others.items[k]]] == node:
-                self._accept(self._others.items[k])
+                accepted.add(node, self._others.items[k])
 
         count = 0
         for k in range(self._goals.size):
             goal = self._goals.items[k]
-            if self._holds(state, goal) and self._all_accepted(self._before, k):
-                self._accept(goal)
+            if self._holds(state, goal) and self._all_accepted(node, self._before, k):
+                accepted.add(node, goal)
             else:
                 count += 1
         for k in range(self._others.size):
             landmark = self._others.items[k]
-            if not self._is_accepted(landmark) or not (
-                self._holds(state, landmark) or self._all_accepted(self._needed_by, landmark)
+            if not accepted.has(node, landmark) or not (
+                self._holds(state, landmark) or self._all_accepted(node, self._needed_by, landmark)
             ):
                 count += 1
         self._meter.spend(len(state.facts) + 4 * self._facts.size)
@@ -64,14 +63,8 @@ class LandmarkCount:
     def _holds(self, state: State, landmark: int) -> bool:
         return self._task.holds(state, self._facts.items[landmark])
 
-    def _accept(self, landmark: int) -> None:
-        self._accepted.items[self._first + landmark // 31] |= 1 << landmark % 31
-
-    def _is_accepted(self, landmark: int) -> bool:
-        return self._accepted.items[self._first + landmark // 31] >> landmark % 31 & 1 == 1
-
-    def _all_accepted(self, rows: Rows, row: int) -> bool:
+    def _all_accepted(self, node: int, rows: Rows, row: int) -> bool:
         for k in range(rows.start[row], rows.start[row + 1]):
-            if not self._is_accepted(rows.items[k]):
+            if not self._accepted.has(node, rows.items[k]):
                 return False
         return True

@@ -1,12 +1,12 @@
 cimport cython
 
 from planner.heuristics.relaxation.relaxed_task cimport RelaxedTask
+from planner.containers.bitsets cimport BitSets
 from planner.run.meter cimport Meter
-from planner.containers.arrays cimport IntList, Rows, ints, longs
+from planner.containers.arrays cimport IntList, Rows, ints
 from planner.task.task cimport State, Task
 
-cdef int _BITS, _UNREACHED, _CHANGED, _SETTLED
-cdef long long _ONE
+cdef int _UNREACHED, _CHANGED, _SETTLED
 
 @cython.final
 cdef class Landmarks:
@@ -17,13 +17,12 @@ cdef class Landmarks:
     cdef Rows _watchers
     cdef Meter _meter
     cdef IntList _candidates, _changed
-    cdef Py_ssize_t _words
     cdef int[::1] _bit_of, _state
-    cdef long long[::1] _labels, _label
+    cdef BitSets _labels, _label
     @cython.locals(facts=IntList, due=IntList)
     cdef void _propagate(self, State initial)
     cdef void _fire(self, int node)
-    @cython.locals(own_bit=cython.longlong, removed=cython.longlong, kept=cython.longlong)
+    @cython.locals(is_new=bint)
     cdef void _offer(self, int fact)
     cdef bint _is_in_label(self, int landmark, int fact) except -1
     cdef void _collect(self)

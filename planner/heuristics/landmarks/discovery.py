@@ -1,14 +1,12 @@
 """Fact landmarks by label propagation (Zhu and Givan 2003)."""
 
-from planner.containers.arrays import IntList, Rows, ints, longs
+from planner.containers.arrays import IntList, Rows, ints
+from planner.containers.bitsets import BitSets
 from planner.heuristics.relaxation.hff import HFF
 from planner.run.meter import Meter
 from planner.task.task import State
 
-_BITS = 62
-_ONE = 1  # of 64 bits when compiled
 _UNREACHED, _CHANGED, _SETTLED = 0, 1, 2
-_MOST_LABEL_WORDS = 1 << 24
 
 
 class Landmarks:
@@ -25,12 +23,11 @@ class Landmarks:
         self._watchers = hff.exploration.watchers
         self._meter = meter
         hff.evaluate(initial)
-        most = _BITS * max(1, _MOST_LABEL_WORDS // max(1, hff.task.facts))
+        most = max(64, meter.tuning.landmark_label_bits // max(1, hff.task.facts))
         self._candidates = IntList(hff.facts_used()[:most])
-        self._words = self._candidates.size // _BITS + 1
         self._bit_of = ints(hff.task.facts, -1)
-        self._labels = longs(hff.task.facts * self._words, 0)
-        self._label = longs(self._words, 0)  # of the node in hand
+        self._labels = BitSets(hff.task.facts, self._candidates.size)
+        self._label = BitSets(1, self._candidates.size)  # that of the node that is firing
         self._state = ints(hff.task.facts, _UNREACHED)
         self._propagate(initial)
         self._collect()
@@ -70,47 +67,40 @@ class Landmarks:
 
     def _fire(self, node: int) -> None:
         graph = self._graph
-        for word in range(self._words):
-            self._label[word] = 0
+        self._label.clear(0)
         for k in range(graph.conditions.start[node], graph.conditions.start[node + 1]):
-            first = graph.conditions.items[k] * self._words
-            for word in range(self._words):
-                self._label[word] |= self._labels[first + word]
+            self._label.unite(0, self._labels, graph.conditions.items[k])
         for edge in range(graph.edge_fact.start[node], graph.edge_fact.start[node + 1]):
             self._offer(graph.edge_fact.items[edge])
         size = graph.conditions.length(node) + graph.edge_fact.length(node)
-        self._meter.spend(size * (4 + self._words))
+        self._meter.spend(size * (4 + (self._label.words + 1) // 2))
 
     def _offer(self, fact: int) -> None:
-        """Intersect the fact's label with that of the node in hand. A fact is in its own label."""
-        first, bit = fact * self._words, self._bit_of[fact]
-        if self._state[fact] == _UNREACHED:
-            for word in range(self._words):
-                self._labels[first + word] = -1
-        own_word, own_bit, removed = -1, 0, 0
+        """Intersects the fact's label with that of the firing node. A fact stays in its own label."""
+        labels, bit = self._labels, self._bit_of[fact]
+        is_new = self._state[fact] == _UNREACHED
+        if is_new:
+            labels.fill(fact)
         if bit >= 0:
-            own_word, own_bit = bit // _BITS, _ONE << bit % _BITS
-        for word in range(self._words):
-            kept = self._label[word] | (own_bit if word == own_word else 0)
-            removed |= self._labels[first + word] & ~kept
-            self._labels[first + word] &= kept
-        if removed and self._state[fact] != _CHANGED:
+            labels.discard(fact, bit)
+        has_shrunk = labels.intersect(fact, self._label, 0)
+        if bit >= 0:
+            labels.add(fact, bit)
+        if (is_new or has_shrunk) and self._state[fact] != _CHANGED:
             self._state[fact] = _CHANGED
             self._changed.push(fact)
 
     def _is_in_label(self, landmark: int, fact: int) -> bool:
-        bit = self._bit_of[landmark]
-        return bit >= 0 and self._labels[fact * self._words + bit // _BITS] >> bit % _BITS & 1 == 1
+        return self._bit_of[landmark] >= 0 and self._labels.has(fact, self._bit_of[landmark])
 
     def _collect(self) -> None:
         goal = self._task.goal
-        for word in range(self._words):
-            self._label[word] = 0
-            for k in range(goal.size):
-                self._label[word] |= self._labels[goal.items[k] * self._words + word]
+        self._label.clear(0)
+        for k in range(goal.size):
+            self._label.unite(0, self._labels, goal.items[k])
         found = set(goal.tolist())
         for bit in range(self._candidates.size):
-            if self._label[bit // _BITS] >> bit % _BITS & 1:
+            if self._label.has(0, bit):
                 found.add(self._candidates.items[bit])
         self.facts = IntList(sorted(found))
         number = {fact: position for position, fact in enumerate(sorted(found))}

@@ -1,31 +1,33 @@
 cimport cython
 
-from planner.heuristics.relaxation.exploration cimport MonotoneQueue
-from planner.run.meter cimport Meter
+from planner.containers.monotone_queue cimport MonotoneQueue
+from planner.heuristics.relaxation.operators cimport DeleteRelaxation
 from planner.containers.arrays cimport IntList, Rows, grouped, ints
-from planner.task.task cimport State, Task
+from planner.task.task cimport State
 
 cdef int DEAD_END, MAX_ESTIMATE
 
-@cython.final
-cdef class JustificationGraph:
-    cdef Task _task
-    cdef Meter _meter
+cdef class JustificationGraph(DeleteRelaxation):
     cdef int goal, _truth
     cdef Rows preconditions, achievers, _effects, _watchers, _operators_of
     cdef IntList action
     cdef int[::1] full_cost, cost, h_max, unmet, supporter
-    cdef int[::1] _is_needed, _all_unmet, _height, _ready
+    cdef int[::1] _all_unmet, _height, _ready
     cdef MonotoneQueue _queue
-    @cython.locals(facts=IntList)
-    cdef void _add_operators(self)
-    cdef void _push_effect(self, Rows effects, int row)
-    cdef void _end_operator(self, int action)
+    @cython.final
+    cdef void _build(self)
+    cdef void add_operator(self, Rows preconditions, int row, int action)
+    @cython.final
     cdef void _index(self)
     @cython.locals(ready=Py_ssize_t, fact=int)
+    @cython.final
     cdef void explore(self, State state)
     @cython.locals(fact=int)
+    @cython.final
     cdef void discount(self, IntList actions, int amount)
+    @cython.final
     cdef inline int _costliest_precondition(self, int operator, int costliest) noexcept
+    @cython.final
     cdef inline void _support(self, int operator, int fact) noexcept
+    @cython.final
     cdef inline void _relax(self, int operator) noexcept

@@ -1,78 +1,53 @@
 """h_max under costs that keep falling: the graph that LM-cut cuts."""
 
 from planner.containers.arrays import IntList, Rows, grouped, ints
-from planner.heuristics.relaxation.exploration import MonotoneQueue
+from planner.containers.monotone_queue import MonotoneQueue
+from planner.heuristics.relaxation.operators import DeleteRelaxation
 from planner.run.meter import Meter
 from planner.task.constants import DEAD_END, MAX_ESTIMATE
 from planner.task.task import State, Task
 
 
-class JustificationGraph:
-    """The relaxed task as *operators*, each with a dearest precondition as its `supporter`.
+class JustificationGraph(DeleteRelaxation):
+    """Keeps h_max up to date, and for each operator a costliest precondition as its `supporter`.
 
-    An action has an operator for its effect and one for each conditional effect. Axioms, and the
-    step from all the goals to the extra fact `goal`, belong to an extra action that is free. An
-    operator is reachable when its `unmet` is 0.
+    Unlike `RelaxedTask` it merges no operators, since LM-cut changes the cost of each action on its
+    own. The free operators, and one that leads from all the goals to the extra fact `goal`, belong
+    to an extra action that costs nothing. An operator is reachable when its `unmet` is 0.
     """
 
     def __init__(self, task: Task, meter: Meter) -> None:
-        self._task = task
-        self._meter = meter
+        DeleteRelaxation.__init__(self, task, meter)
         self._truth = task.facts  # the precondition of operators that have no other
         self.goal = task.facts + 1
         self.preconditions, self._effects, self.action = Rows(), Rows(), IntList()
         self.full_cost = ints(task.actions + 1, 0)
         self.cost = ints(task.actions + 1, 0)
         self.h_max = ints(task.facts + 2, 0)
-        self._is_needed = ints(task.facts + 2, 0)
-        self._add_operators()
+        self._build()
         self._index()
 
-    def _add_operators(self) -> None:
-        task = self._task
-        for facts in (task.goal, task.precondition, task.conditional_condition, task.axiom_body):
-            for k in range(facts.size):
-                self._is_needed[facts.items[k]] = 1
-        first = task.first_conditional
-        for action in range(task.actions):
-            self.full_cost[action] = min(task.cost.items[action], MAX_ESTIMATE)
-            if not task.is_consistent(task.precondition, action):
-                continue
-            self.preconditions.push_row(task.precondition, action)
-            self._push_effect(task.effect, action)
-            self._end_operator(action)
-            for effect in range(first.items[action], first.items[action + 1]):
-                self.preconditions.push_row(task.precondition, action)
-                self.preconditions.push_row(task.conditional_condition, effect)
-                self._push_effect(task.conditional_effect, effect)
-                self._end_operator(action)
-        for axiom in range(task.axiom_body.count):
-            self.preconditions.push_row(task.axiom_body, axiom)
-            self._effects.push(task.axiom_head.items[axiom])
-            self._end_operator(task.actions)
-        for variable in range(task.basic_variables, task.variables):
-            self._effects.push(task.first_fact.items[variable])  # being false comes for free
-        self._end_operator(task.actions)
-        for k in range(task.goal.size):
-            self.preconditions.push(task.goal.items[k])
-        self._effects.push(self.goal)
-        self._end_operator(task.actions)
+    def _build(self) -> None:
+        for action in range(self.task.actions):
+            self.full_cost[action] = min(self.task.cost.items[action], MAX_ESTIMATE)
+        self.add_operators()
+        self.new_effects = IntList([self.goal])
+        self.add_operator(Rows([self.task.goal.tolist()]), 0, -1)
 
-    def _push_effect(self, effects: Rows, row: int) -> None:
-        for k in range(effects.start[row], effects.start[row + 1]):
-            if self._is_needed[effects.items[k]]:
-                self._effects.push(effects.items[k])
-
-    def _end_operator(self, action: int) -> None:
-        self._meter.spend(60)
-        if not self._effects.pending():
-            self.preconditions.discard_pending()
+    def add_operator(self, preconditions: Rows, row: int, action: int) -> None:
+        if action >= 0 and not self.task.is_consistent(self.task.precondition, action):
             return
+        self.meter.spend(60)
+        if not self.new_effects.size:
+            return
+        self.preconditions.push_row(preconditions, row)
         if not self.preconditions.pending():
             self.preconditions.push(self._truth)
-        self.preconditions.end_set()
+        self.preconditions.end_row()
+        for k in range(self.new_effects.size):
+            self._effects.push(self.new_effects.items[k])
         self._effects.end_row()
-        self.action.push(action)
+        self.action.push(action if action >= 0 else self.task.actions)
 
     def _index(self) -> None:
         facts, operators = len(self.h_max), self.action.size
@@ -86,7 +61,7 @@ class JustificationGraph:
         for operator in range(operators):
             self._all_unmet[operator] = self.preconditions.length(operator)
             pushes += (self.preconditions.length(operator) + 1) * self._effects.length(operator)
-        self._meter.budget.reserve(16 * pushes)
+        self.meter.budget.reserve(16 * pushes)
         self._queue = MonotoneQueue(facts + 256, pushes)
 
     def explore(self, state: State) -> None:
@@ -115,7 +90,7 @@ class JustificationGraph:
             for k in range(ready):
                 self._support(self._ready[k], fact)
             work += 10 + watchers.length(fact) + 6 * ready
-        self._meter.spend(work)
+        self.meter.spend(work)
 
     def discount(self, actions: IntList, amount: int) -> None:
         """Make some actions cheaper, and pass on the fall in h_max."""
@@ -137,7 +112,7 @@ class JustificationGraph:
                 if self.supporter[operator] == fact and not self.unmet[operator]:
                     self._support(operator, self._costliest_precondition(operator, fact))
                     work += 10
-        self._meter.spend(work)
+        self.meter.spend(work)
 
     def _costliest_precondition(self, operator: int, costliest: int) -> int:
         for k in range(self.preconditions.start[operator], self.preconditions.start[operator + 1]):

@@ -1,27 +1,26 @@
 cimport cython
 
-from planner.run.meter cimport Meter
+from planner.heuristics.relaxation.operators cimport DeleteRelaxation
 from planner.containers.arrays cimport IntList, Rows, grouped, ints
 from planner.containers.tables cimport PrefixTree, TupleTable
-from planner.task.task cimport Task
 
 cdef int MAX_ESTIMATE
 
-@cython.final
-cdef class RelaxedTask:
-    cdef Task _task
-    cdef Meter _meter
+cdef class RelaxedTask(DeleteRelaxation):
     cdef int _factor, _offset
     cdef readonly int root
     cdef readonly Rows conditions, edge_fact
     cdef IntList edge_cost, edge_action, edge_node, _node_at, _costs, _actions
-    cdef int[::1] is_needed
     cdef PrefixTree _tree
     cdef TupleTable _edges
-    @cython.locals(facts=IntList)
+    @cython.final
     cdef void _build(self)
-    cdef void _add_edges(self, Rows conditions, int condition, Rows effects, int effect, int action)
+    cdef void add_operator(self, Rows preconditions, int row, int action)
+    @cython.final
     cdef int _node(self, Rows conditions, int row) except -1
+    @cython.final
     cdef void _add_edge(self, int node, int fact, int action)
+    @cython.final
     cdef int[::1] _futile_facts(self)
+    @cython.final
     cdef void _sort_edges(self, int[::1] futile)

@@ -2,6 +2,7 @@
 
 from planner.containers.arrays import IntList, Ints, Rows, grouped, ints
 from planner.containers.tables import PrefixTree, TupleTable
+from planner.heuristics.relaxation.operators import DeleteRelaxation
 from planner.run.meter import Meter
 from planner.task.constants import MAX_ESTIMATE
 from planner.task.task import Task
@@ -11,7 +12,7 @@ Weights = tuple[int, int]
 REAL_COSTS, UNIT_COSTS, COSTS_PLUS_ONE = (1, 0), (0, 1), (1, 1)
 
 
-class RelaxedTask:
+class RelaxedTask(DeleteRelaxation):
     """An AND/OR graph. Each distinct precondition is one *node*, with an *edge* to each fact that
     an action, a conditional effect or an axiom with that precondition gives.
 
@@ -22,16 +23,14 @@ class RelaxedTask:
     """
 
     def __init__(self, task: Task, meter: Meter, weights: Weights) -> None:
+        DeleteRelaxation.__init__(self, task, meter)
         self._factor, self._offset = weights
-        self._task = task
-        self._meter = meter
         self.root = task.facts
         self.conditions = Rows()  # for each node
         self.edge_fact = Rows()  # for each node
         self.edge_cost = IntList()
         self.edge_action = IntList()  # -1 for an axiom
         self.edge_node = IntList()
-        self.is_needed = ints(task.facts, 0)
         self._tree = PrefixTree(meter)
         self._node_at = IntList()  # for each node of the tree
         self._edges = TupleTable(2, meter)
@@ -40,37 +39,18 @@ class RelaxedTask:
         self._build()
 
     def _build(self) -> None:
-        task = self._task
-        for facts in (task.goal, task.precondition, task.conditional_condition, task.axiom_body):
-            for k in range(facts.size):
-                self.is_needed[facts.items[k]] = 1
-        for fact in range(task.facts):
+        for fact in range(self.task.facts):
             self.conditions.push(fact)
             self.conditions.end_row()
         self.conditions.end_row()
-        merged = Rows()
-        for action in range(task.actions):
-            self._add_edges(task.precondition, action, task.effect, action, action)
-            first = task.first_conditional
-            for effect in range(first.items[action], first.items[action + 1]):
-                merged.push_row(task.precondition, action)
-                merged.push_row(task.conditional_condition, effect)
-                merged.end_set()
-                self._add_edges(merged, effect, task.conditional_effect, effect, action)
-        for axiom in range(task.axiom_body.count):
-            self._add_edge(self._node(task.axiom_body, axiom), task.axiom_head.items[axiom], -1)
-        for variable in range(task.basic_variables, task.variables):
-            self._add_edge(self.root, task.first_fact.items[variable], -1)
+        self.add_operators()
         self._sort_edges(self._futile_facts())
 
-    def _add_edges(
-        self, conditions: Rows, condition: int, effects: Rows, effect: int, action: int
-    ) -> None:
-        node = -1
-        for k in range(effects.start[effect], effects.start[effect + 1]):
-            if self.is_needed[effects.items[k]]:
-                node = self._node(conditions, condition) if node < 0 else node
-                self._add_edge(node, effects.items[k], action)
+    def add_operator(self, preconditions: Rows, row: int, action: int) -> None:
+        if self.new_effects.size:
+            node = self._node(preconditions, row)
+            for k in range(self.new_effects.size):
+                self._add_edge(node, self.new_effects.items[k], action)
 
     def _node(self, conditions: Rows, row: int) -> int:
         if conditions.length(row) < 2:
@@ -84,12 +64,12 @@ class RelaxedTask:
         return self._node_at.items[leaf]
 
     def _add_edge(self, node: int, fact: int, action: int) -> None:
-        self._meter.spend(30)
+        self.meter.spend(30)
         if not self.is_needed[fact]:
             return
         cost = 0
         if action >= 0:
-            cost = min(self._task.cost.items[action] * self._factor + self._offset, MAX_ESTIMATE)
+            cost = min(self.task.cost.items[action] * self._factor + self._offset, MAX_ESTIMATE)
         self._edges.key[0] = node
         self._edges.key[1] = fact
         edge = self._edges.intern()
@@ -105,17 +85,17 @@ class RelaxedTask:
         that node, as when an action and its inverse are a fact's only users. They matter only in
         the states where they hold already."""
         edges = self._edges
-        achiever = ints(self._task.facts, -1)  # -2 if there are several
+        achiever = ints(self.task.facts, -1)  # -2 if there are several
         for edge in range(edges.count):
             fact = edges.items[2 * edge + 1]
             achiever[fact] = edges.items[2 * edge] if achiever[fact] == -1 else -2
-        futile = ints(self._task.facts, 0)
+        futile = ints(self.task.facts, 0)
         for fact in range(len(futile)):
             futile[fact] = achiever[fact] >= 0
-        for k in range(self._task.goal.size):
-            futile[self._task.goal.items[k]] = 0
+        for k in range(self.task.goal.size):
+            futile[self.task.goal.items[k]] = 0
         for edge in range(edges.count):
-            self._meter.spend(10)
+            self.meter.spend(10)
             node, target = edges.items[2 * edge], edges.items[2 * edge + 1]
             for k in range(self.conditions.start[node], self.conditions.start[node + 1]):
                 fact = self.conditions.items[k]
@@ -131,7 +111,7 @@ class RelaxedTask:
             )
         by_node = grouped(nodes, self.conditions.count)
         for node in range(by_node.count):
-            self._meter.spend(10)
+            self.meter.spend(10)
             for k in range(by_node.start[node], by_node.start[node + 1]):
                 edge = by_node.items[k]
                 self.edge_fact.push(self._edges.items[2 * edge + 1])

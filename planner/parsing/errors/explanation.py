@@ -96,14 +96,14 @@ def explain(
     if is_to_blame and section.keyword and report_unsupported(nodes, report, budget):
         return
     if message := _stray_character(fault):
-        report.error(code.at(fault.offset), message)
+        report.error(fault.span, message)
     elif section.surplus > 0:
         report_unclosed(fault, section.surplus, report)
     elif section.surplus < 0:
         report_overclosed(refused, report)
     else:
         node, message = _mistake(refused, fault, expected)
-        report.error(code.at(node.offset), message)
+        report.error(node.span, message)
 
 
 def _fault_in_atom(refused: OutlineNode) -> OutlineNode | None:

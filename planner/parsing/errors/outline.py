@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from planner.model.source import Span
 from planner.parsing.syntax.cleaning import Code
 from planner.parsing.syntax.tree import SectionText
 from planner.run.budget import Budget
@@ -28,6 +29,10 @@ class OutlineNode:
     @property
     def end(self) -> int:
         return self.offset + len(self.word)
+
+    @property
+    def span(self) -> Span:
+        return self.code.at(self.offset, len(self.word))
 
     @property
     def head(self) -> str:

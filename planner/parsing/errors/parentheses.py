@@ -20,7 +20,7 @@ def report_unclosed(refused: OutlineNode, surplus: int, report: Report) -> None:
     code, before = refused.code, refused.previous
     starts_nothing = refused.head[:1] in ("?", ":", "-") and refused.head not in KEYWORDS
     if refused.word == "(" and (starts_nothing or (before and before.word == "(")):
-        report.error(code.at(refused.offset), "this `(` is probably one too many")
+        report.error(refused.span, "this `(` is probably one too many")
         return
     start = refused.parent.offset if refused.parent else 0
     suspects = (node for node in _since_keyword(refused) if node.offset > start)
@@ -32,7 +32,7 @@ def report_unclosed(refused: OutlineNode, surplus: int, report: Report) -> None:
     if node.parent is None:
         related = (code.at(code.start), "`(define` is never closed")
     else:
-        related = (code.at(node.parent.offset), "to close this `(`")
+        related = (node.parent.span, "to close this `(`")
     report.error(code.at(last.end), message, related)
 
 
@@ -40,17 +40,17 @@ def report_overclosed(refused: OutlineNode, report: Report) -> None:
     """There is a `)` too many, or a `(` is missing."""
     if refused.parent and refused.parent is refused.previous and refused.word != ")":
         refused = refused.parent
-    code, before = refused.code, refused.previous or refused
+    before = refused.previous or refused
     suspects = list(_since_keyword(refused))
     if unopened := next(filter(_lacks_opening, suspects), None):
-        report.error(code.at(unopened.offset), _missing_before(unopened))
+        report.error(unopened.span, _missing_before(unopened))
     elif before.word != ")" and refused.word != ")":
-        report.error(code.at(refused.offset), _missing_before(refused))
+        report.error(refused.span, _missing_before(refused))
     elif _could_start_list(refused):
         message = _missing_before(refused)
         if not refused.starts_line:
             message += ", or the `)` before it is one too many"
-        report.error(code.at(refused.offset), message)
+        report.error(refused.span, message)
     else:
         node = next(filter(_is_inside_closed_list, suspects), refused)
         extra = node.previous if node.previous and node.previous.word == ")" else node
@@ -58,8 +58,8 @@ def report_overclosed(refused: OutlineNode, report: Report) -> None:
             extra = refused
         related = None
         if extra.parent and extra.parent.line_start != extra.line_start:
-            related = (code.at(extra.parent.offset), "it closes this `(`")
-        report.error(code.at(extra.offset), "this `)` is probably one too many", related)
+            related = (extra.parent.span, "it closes this `(`")
+        report.error(extra.span, "this `)` is probably one too many", related)
 
 
 def _is_stray_closing(node: OutlineNode) -> bool:

@@ -56,7 +56,7 @@ def report_unsupported(nodes: list[OutlineNode], report: Report, budget: Budget)
         node = waiting.pop()
         if feature := feature_of(node, section.head):
             keyword = node.children[0] if node.children else node
-            report.unsupported(node.code.at(keyword.offset), keyword.word, feature)
+            report.unsupported(keyword.span, feature)
             found = True
         else:
             waiting += reversed(node.children)

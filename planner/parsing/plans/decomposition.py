@@ -11,8 +11,9 @@ import re
 from collections.abc import Iterator
 
 from planner.model.plan import Application, Plan, Step, TaskTree
-from planner.model.source import Place, Source
+from planner.model.source import Source, Span
 from planner.parsing.report import Report
+from planner.run.diagnostics import InputError
 
 _OPENING = re.compile(r"^[^\S\n]*+==>[^\S\n]*+(?:;.*)?$", re.MULTILINE)
 _ROOT_LINE = re.compile(r"^[^\S\n]*+root\b", re.MULTILINE | re.IGNORECASE)
@@ -41,24 +42,23 @@ def read_hierarchical_plan(source: Source) -> Plan:
             "the problem is hierarchical, so its plan needs a decomposition: the actions with "
             "their ids, a line `root ID ...`, and a line for each compound task"
         )
-        report.error(Place(source, start), message)
-        report.conclude()
+        raise InputError([Span(source, start, len(source.text)).error(message)])
 
     actions: dict[int, Step] = {}
     applications: dict[int, Application] = {}
-    places: dict[int, Place] = {}
-    root: tuple[Place, tuple[int, ...]] | None = None
-    for place, line in _lines(source, start):
+    spans: dict[int, Span] = {}
+    root: tuple[Span, tuple[int, ...]] | None = None
+    for span, line in _lines(source, start):
         if match := _ROOT.fullmatch(line):
             if root:
-                report.error(place, "a second `root` line", (root[0], "the first is here"))
-            root = place, _ids(match)
+                report.error(span, "a second `root` line", (root[0], "the first is here"))
+            root = span, _ids(match)
         elif match := _ENTRY.fullmatch(line):
             number, (name, *arguments) = int(match["id"]), re.findall(_NAME, match["task"])
-            step = Step(name, tuple(arguments), place)
-            if places.setdefault(number, place) is not place:
-                related = (places[number], "first used here")
-                report.error(place, f"the id {number} is used twice", related, kind="id")
+            step = Step(name, tuple(arguments), span)
+            if spans.setdefault(number, span) is not span:
+                related = (spans[number], "first used here")
+                report.error(span, f"the id {number} is used twice", related, kind="id")
             elif match["method"]:
                 applications[number] = Application(step, match["method"], _ids(match))
             else:
@@ -67,27 +67,31 @@ def read_hierarchical_plan(source: Source) -> Plan:
             message = (
                 "after `->` come the method's name and the ids of its subtasks, and no objects"
             )
-            report.error(place, message)
+            report.error(span, message)
         else:
-            report.error(place, f"this line cannot be read; write {_FORMS}")
+            report.error(span, f"this line cannot be read; write {_FORMS}")
     if root is None and not report.has_errors:
-        report.error(Place(source, start), "the plan ends before its `root` line")
-    warnings = report.conclude()
+        report.error(Span(source, start, len(source.text)), "the plan ends before its `root` line")
+    if failure := report.failure():
+        raise failure
+    warnings = report.diagnostics()
     assert root is not None
     return Plan(tuple(actions.values()), warnings, TaskTree(tuple(actions), root[1], applications))
 
 
-def _lines(source: Source, offset: int) -> Iterator[tuple[Place, str]]:
+def _lines(source: Source, offset: int) -> Iterator[tuple[Span, str]]:
     """Those with more than a comment, in lower case, up to the closing mark or code fence."""
     has_begun = False
     for text in source.text[offset:].split("\n"):
-        line = text.partition(";")[0].strip().lower().replace("->", " -> ")
+        code = text.partition(";")[0]
+        line = code.strip().lower().replace("->", " -> ")
         is_fence = line.startswith("```")
         if line == "<==" or (is_fence and has_begun):
             return
         if line and not is_fence:
             has_begun = True
-            yield Place(source, offset + len(text) - len(text.lstrip())), line.strip()
+            indent = len(code) - len(code.lstrip())
+            yield Span(source, offset + indent, offset + len(code.rstrip())), line.strip()
         offset += len(text) + 1
 
 

@@ -66,11 +66,12 @@ class LineKind(Enum):
 
 
 class Written(NamedTuple):
-    """A step in lower case, and where it starts in its line."""
+    """A step in lower case, and the columns where it starts and ends."""
 
     action: str
     arguments: tuple[str, ...]
     column: int
+    end: int
 
 
 class Line(NamedTuple):
@@ -134,7 +135,8 @@ def _step_at(text: str, start: int, actions: Container[str]) -> re.Match[str] | 
 
 def _written(match: re.Match[str]) -> Written:
     arguments = _ARGUMENTS.findall(match["rest"].lower())
-    return Written(match["name"].lower(), tuple(arguments), match.start())
+    end = match.end("rest") if match.re is _WORDS else match.end()
+    return Written(match["name"].lower(), tuple(arguments), match.start(), end)
 
 
 def _read_steps(

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from planner.model.plan import Plan, Step
-from planner.model.source import Place, Source
+from planner.model.source import Source, Span
 from planner.parsing.plans.lines import Line, LineKind, mentions_step, read_line
 from planner.run.diagnostics import Diagnostic, InputError
 
@@ -14,40 +14,44 @@ _MOST_ERRORS = 20
 
 
 class _PlacedLine(NamedTuple):
-    """A line that says something. `start` is its first character."""
+    """A line that says something. `whole` is its span in the file."""
 
     line: Line
     text: str
-    start: Place
+    whole: Span
 
-    def place(self, column: int | None = None) -> Place:
-        offset = self.line.column if column is None else column
-        return Place(self.start.source, self.start.offset + offset)
+    def span(self, column: int | None = None, end: int | None = None) -> Span:
+        """Returns a part of the line. By default that is all from the column of its note on."""
+        source, start, line_end = self.whole
+        first = start + (self.line.column if column is None else column)
+        return Span(source, first, line_end if end is None else start + end)
 
 
 class NotationReader:
     def __init__(self, source: Source, actions: Container[str]) -> None:
         self._actions = actions
-        self._errors: list[tuple[Place, str]] = []
-        self._warnings: dict[str, Place] = {}  # each is given once, at its first place
+        self._errors: list[tuple[Span, str]] = []
+        self._warnings: dict[str, Span] = {}  # each is given once, at its first place
         self._entries = []
         for start, text in zip(source.line_starts, source.text.split("\n"), strict=True):
             if (line := read_line(text, actions)).kind is not LineKind.NOTHING:
-                self._entries.append(_PlacedLine(line, text, Place(source, start)))
+                self._entries.append(
+                    _PlacedLine(line, text, Span(source, start, start + len(text)))
+                )
 
     def read(self) -> Plan:
         self._settle_notation()
         self._judge_prose()
         for entry in self._entries:
             if entry.line.kind is LineKind.BROKEN:
-                self._errors.append((entry.place(), entry.line.note))
+                self._errors.append((entry.span(), entry.line.note))
             elif entry.line.note:
-                self._warnings.setdefault(entry.line.note, entry.place())
+                self._warnings.setdefault(entry.line.note, entry.span())
         steps = self._steps(self._of_kind(LineKind.STEPS, LineKind.WORDS))
-        warnings = [place.warning(message) for message, place in self._warnings.items()]
+        warnings = [span.warning(message) for message, span in self._warnings.items()]
         if self._errors:
-            self._errors.sort(key=lambda error: error[0].offset)
-            errors = [place.error(message) for place, message in self._errors[:_MOST_ERRORS]]
+            self._errors.sort(key=lambda error: error[0].start)
+            errors = [span.error(message) for span, message in self._errors[:_MOST_ERRORS]]
             raise InputError(_in_order(errors + warnings))
         return Plan(tuple(steps), _in_order(warnings))
 
@@ -81,32 +85,32 @@ class NotationReader:
         if not others:
             if entries:
                 message = "there is text here but no step; write each as `(action object ...)`"
-                self._errors.append((entries[0].place(), message))
+                self._errors.append((entries[0].span(), message))
             return
         for entry in entries[others[0] : others[-1]]:
             if entry.line.kind is LineKind.PROSE:
                 message = "this stands between steps but is not one; start a comment with `;`"
-                self._errors.append((entry.place(), message))
+                self._errors.append((entry.span(), message))
         self._skip(entries[: others[0]], "before the first step")
         self._skip(entries[others[-1] + 1 :], "after the last step")
 
     def _skip(self, prose: Sequence[_PlacedLine], where: str) -> None:
         if not prose:
             return
-        first, last = prose[0].start.line, prose[-1].start.line
+        first, last = prose[0].whole.line, prose[-1].whole.line
         lines = f"line {first}" if first == last else f"lines {first} to {last}"
-        self._warnings[f"skipped {lines} as prose {where}"] = prose[0].place()
+        self._warnings[f"skipped {lines} as prose {where}"] = prose[0].span()
         for entry in prose:
             if mentions_step(entry.text, self._actions):
                 message = f"a step in the prose {where} is not part of the plan"
-                self._warnings.setdefault(message, entry.place())
+                self._warnings.setdefault(message, entry.span())
 
     def _steps(self, entries: Sequence[_PlacedLine]) -> list[Step]:
         times = self._times(entries)
         steps = [
-            Step(action, arguments, entry.place(column), times[position] if times else None)
+            Step(action, arguments, entry.span(column, end), times[position] if times else None)
             for position, entry in enumerate(entries)
-            for action, arguments, column in entry.line.steps
+            for action, arguments, column, end in entry.line.steps
         ]
         return sorted(steps, key=lambda step: step.time or 0) if times else steps
 
@@ -118,12 +122,12 @@ class NotationReader:
         for (_, _, before), (entry, style, after) in pairwise(labels):
             if stamped and unstamped and after <= before:
                 message = "this step has no time stamp, and those of the others do not increase"
-                self._errors.append((unstamped[0].place(0), message))
+                self._errors.append((unstamped[0].span(0), message))
                 break
             if after < before and style != "item":
                 order = "by time" if stamped else "as written"
                 message = f"the numbers go down here; the steps are taken in order {order}"
-                self._warnings[message] = entry.place(0)
+                self._warnings[message] = entry.span(0)
                 break
         return [time for _, _, time in labels] if stamped and not unstamped else None
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Iterator
 
 from planner.model.plan import Plan, Step
-from planner.model.source import Place, Source
+from planner.model.source import Source, Span
 from planner.run.diagnostics import InputError
 
 # Most plans have one step in parentheses a line, and need no closer look at each line.
@@ -32,7 +32,7 @@ def read_plan(source: Source, actions: Container[str] = ()) -> Plan:
         mark := re.search(r"(?m)^==>\s*\n(?:\d.*\n)*+root\b", source.text)
     ):
         message = "this plan has a decomposition, but the problem has no `:htn`"
-        raise InputError([Place(source, mark.start()).error(message)])
+        raise InputError([Span(source, *mark.span()).error(message)])
     from planner.parsing.plans.notations import NotationReader  # slow to import
 
     return NotationReader(source, actions).read()
@@ -44,5 +44,6 @@ def _regular_steps(source: Source) -> Iterator[Step]:
         before, _, rest = text.partition("(")
         if rest and ";" not in before:
             words = rest.rstrip(") \t").lower().split()
-            yield Step(words[0], tuple(words[1:]), Place(source, offset + len(before)))
+            span = Span(source, offset + len(before), offset + len(text.rstrip()))
+            yield Step(words[0], tuple(words[1:]), span)
         offset += len(text) + 1

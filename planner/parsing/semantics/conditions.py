@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
+from typing import assert_never
 
-from planner.model.definitions import FunctionTerm, Signature
+from planner.model.declarations import Signature
+from planner.model.definitions import FunctionTerm
 from planner.model.formulas import (
     EQUALS,
     ROOT_TYPE,
@@ -19,8 +21,7 @@ from planner.model.formulas import (
     is_variable,
     parenthesised,
 )
-from planner.model.source import Place
-from planner.parsing.report import locate
+from planner.model.source import Span
 from planner.parsing.semantics.vocabulary import TOTAL_COST, Vocabulary
 from planner.parsing.syntax.tree import Token
 
@@ -51,7 +52,7 @@ class ConditionChecker:
             first = inner.setdefault(variable.name, variable)
             if first is not variable:
                 message = f"variable `{variable.name}` is declared twice"
-                self._report.error(variable.place, message, (first.place, "first declared here"))
+                self._report.error(variable.span, message, (first.span, "first declared here"))
         return {**outer, **inner}
 
     def condition(self, formula: Formula, scope: VisibleVariables) -> None:
@@ -61,31 +62,33 @@ class ConditionChecker:
                 self.atom(formula, scope)
             case And(parts=parts) | Or(parts=parts):
                 if isinstance(formula, Or):
-                    need(":disjunctive-preconditions", formula.place, "`or`")
+                    need(":disjunctive-preconditions", formula.span, "`or`")
                 for part in parts:
                     self.condition(part, scope)
             case Not(body=body):
                 if not (isinstance(body, Atom) and body.predicate == EQUALS):
-                    need(":negative-preconditions", formula.place, "`not` in a condition")
+                    need(":negative-preconditions", formula.span, "`not` in a condition")
                 self.condition(body, scope)
             case Imply():
-                need(":disjunctive-preconditions", formula.place, "`imply`")
+                need(":disjunctive-preconditions", formula.span, "`imply`")
                 self.condition(formula.premise, scope)
                 self.condition(formula.conclusion, scope)
             case Exists():
-                need(":existential-preconditions", formula.place, "`exists`")
+                need(":existential-preconditions", formula.span, "`exists`")
                 self.condition(formula.body, self.bind(formula.variables, scope))
             case Forall():
-                need(":universal-preconditions", formula.place, "`forall` in a condition")
+                need(":universal-preconditions", formula.span, "`forall` in a condition")
                 self.condition(formula.body, self.bind(formula.variables, scope))
+            case _:
+                assert_never(formula)
 
     def atom(self, atom: Atom, scope: VisibleVariables) -> None:
         self._vocabulary.budget.poll()
         signature = self._vocabulary.predicates.get(atom.predicate)
         if signature is not None:
-            self.arguments(atom.place, signature, atom.terms, scope)
+            self.arguments(atom, signature, scope)
         elif atom.predicate == EQUALS:
-            self._vocabulary.need(":equality", atom.place, "`=`")
+            self._vocabulary.need(":equality", atom.span, "`=`")
             self.equality(atom, scope)
         else:
             self._unknown_predicate(atom, scope)
@@ -93,42 +96,47 @@ class ConditionChecker:
     def function_term(self, term: FunctionTerm, scope: VisibleVariables) -> None:
         functions = self._vocabulary.functions
         if term.function in functions:
-            self.arguments(term.place, functions[term.function], term.terms, scope)
+            self.arguments(term, functions[term.function], scope)
         elif term.function != TOTAL_COST:
-            self._report.undeclared(term.place, "function", term.function, functions)
+            self._report.undeclared(term.word_spans()[0], "function", term.function, functions)
         elif term.terms:
-            self._report.error(term.place, "`total-cost` takes no arguments")
+            self._report.error(term.span, "`total-cost` takes no arguments")
 
     def number(self, token: Token) -> Fraction:
         if len(token.text) > MAX_DIGITS:
-            self._report.error(token.place, f"a number may have at most {MAX_DIGITS} digits")
+            self._report.error(token.span, f"a number may have at most {MAX_DIGITS} digits")
             return Fraction(0)
         return Fraction(int(token.text) if token.text.isdecimal() else token.text)
 
     def arguments(
-        self, place: Place, signature: Signature, terms: tuple[str, ...], scope: VisibleVariables
+        self, use: Atom | FunctionTerm, signature: Signature, scope: VisibleVariables
     ) -> None:
-        """An object must have the declared type. A variable's type need only overlap it."""
-        if len(terms) != len(signature.parameters):
-            count = len(signature.parameters)
+        """Checks the number of arguments, and their types.
+
+        An object must have the declared type. A variable's type need only overlap it.
+        """
+        terms, count = use.terms, len(signature.parameters)
+        if len(terms) != count:
             plural = "" if count == 1 else "s"
             message = f"`{signature.name}` takes {count} argument{plural}, not {len(terms)}"
-            self._report.error(place, message, _declaration(signature))
-            self._terms(place, terms, scope)
+            self._report.error(use.span, message, _declaration(signature))
+            self._terms(use, scope)
             return
+        spans: list[Span] | None = None  # worked out only if something is wrong
         for index, parameter in enumerate(signature.parameters):
-            term = terms[index]
-            given = self._objects.get(term) or scope.get(term) or self._unknown(place, term, scope)
-            if given is None or given.types == parameter.types:
+            term, wanted = terms[index], parameter.types
+            given = self._objects.get(term) or scope.get(term)
+            if given is not None and (given.types == wanted or self._fit(given, wanted)):
                 continue
-            if not self._fit(given, parameter.types):
+            spans = spans or use.word_spans()[1:]
+            given = given or self._unknown(spans[index], term, scope)
+            if given is not None and not self._fit(given, wanted):
                 message = (
                     f"argument {index + 1} of `{signature.name}` must be of type "
                     f"`{parameter.type_name}`, but `{term}` is of type `{given.type_name}`"
                 )
                 kind = (signature.name, index, given.types)
-                at = locate(place, term, skip=index + 1)
-                self._report.error(at, message, _declaration(signature), kind)
+                self._report.error(spans[index], message, _declaration(signature), kind)
 
     def _fit(self, given: TypedName, wanted: tuple[str, ...]) -> bool:
         key = (is_variable(given.name), given.types, wanted)
@@ -139,11 +147,11 @@ class ConditionChecker:
             )
         return self._fits[key]
 
-    def _terms(self, place: Place, terms: tuple[str, ...], scope: VisibleVariables) -> None:
-        for term in terms:
+    def _terms(self, use: Atom | FunctionTerm, scope: VisibleVariables) -> None:
+        for term, span in zip(use.terms, use.word_spans()[1:], strict=True):
             self._vocabulary.budget.poll()
             if term not in self._objects and term not in scope:
-                self._unknown(place, term, scope)
+                self._unknown(span, term, scope)
 
     def _is_function(self, term: str) -> bool:
         is_declared = term in self._vocabulary.functions or term == TOTAL_COST
@@ -151,65 +159,66 @@ class ConditionChecker:
 
     def equality(self, atom: Atom, scope: VisibleVariables) -> None:
         if any(map(self._is_function, atom.terms)):
-            self._report.unsupported(atom.place, EQUALS, "numeric conditions")
+            self._report.unsupported(atom.word_spans()[0], "numeric conditions")
             return
         if len(atom.terms) != 2:
-            self._report.error(atom.place, f"`=` takes 2 arguments, not {len(atom.terms)}")
-        self._terms(atom.place, atom.terms, scope)
+            self._report.error(atom.span, f"`=` takes 2 arguments, not {len(atom.terms)}")
+        self._terms(atom, scope)
 
     def _unknown_predicate(self, atom: Atom, scope: VisibleVariables) -> None:
-        name, place, vocabulary = atom.predicate, atom.place, self._vocabulary
+        name, span, vocabulary = atom.predicate, atom.span, self._vocabulary
+        name_span = atom.word_spans()[0]
         if name in _ASSIGNMENTS and any(map(self._is_function, atom.terms)):
-            self._report.unsupported(place, name, "numeric effects")
+            self._report.unsupported(name_span, "numeric effects")
         elif name in _CONNECTIVES:
-            self._report.error(place, f"`{name}` needs formulas, each in its own parentheses")
+            self._report.error(span, f"`{name}` needs formulas, each in its own parentheses")
         elif name in vocabulary.functions:
             related = _declaration(vocabulary.functions[name])
-            self._report.error(place, f"`{name}` is a function, not a predicate", related)
+            self._report.error(span, f"`{name}` is a function, not a predicate", related)
         elif name in vocabulary.types and name != ROOT_TYPE and len(atom.terms) == 1:
             message = f"undeclared predicate `{name}`; it is a type, which is given as `x - {name}`"
-            self._report.error(locate(place, name), message)
+            self._report.error(name_span, message)
         else:
-            self._report.undeclared(place, "predicate", name, vocabulary.predicates)
-            self._terms(place, atom.terms, scope)
+            self._report.undeclared(name_span, "predicate", name, vocabulary.predicates)
+            self._terms(atom, scope)
 
-    def _unknown(self, place: Place, term: str, scope: VisibleVariables) -> TypedName | None:
+    def _unknown(self, span: Span, term: str, scope: VisibleVariables) -> TypedName | None:
         """Reports a term that its file does not declare. Gives the problem's object, if any."""
         report, vocabulary = self._report, self._vocabulary
         if is_variable(term):
-            self._unknown_variable(place, term, scope)
+            self._unknown_variable(span, term, scope)
         elif term in vocabulary.objects:
             self._objects[term] = declared = vocabulary.objects[term]
             message = f"`{term}` is an object of the problem; declare it in `:constants`"
             if f"?{term}" in scope:
                 message += f", or did you mean `?{term}`?"
-            report.warning(locate(place, term, 1), message, (declared.place, "declared here"))
+            report.warning(span, message, (declared.span, "declared here"))
             return declared
         elif f"?{term}" in scope:
             message = f"undeclared object `{term}`; did you mean `?{term}`?"
-            report.error(locate(place, term, 1), message)
+            report.error(span, message)
         elif vocabulary.has_problem:
-            report.undeclared(place, "object", term, vocabulary.objects)
+            report.undeclared(span, "object", term, vocabulary.objects)
         elif term not in self._left_to_problem:
             self._left_to_problem.add(term)
             message = f"`{term}` is not in `:constants`, so each problem must declare it"
-            report.warning(locate(place, term, 1), message)
+            report.warning(span, message)
         return None
 
-    def _unknown_variable(self, place: Place, term: str, scope: VisibleVariables) -> None:
+    def _unknown_variable(self, span: Span, term: str, scope: VisibleVariables) -> None:
         message = f"undeclared variable `{term}`"
         for variable in scope.values():
             type_name = variable.name.removeprefix(f"{term}-")
             if type_name in self._vocabulary.types:
                 message += f"; `{variable.name}` is one name, so write `{term} - {type_name}`"
-                self._report.error(locate(place, term), message, (variable.place, "declared here"))
+                self._report.error(span, message, (variable.span, "declared here"))
                 return
         if self._in_domain or scope:
-            self._report.undeclared(place, "variable", term, scope)
+            self._report.undeclared(span, "variable", term, scope)
         else:
             hint = f"; did you mean `{term[1:]}`?" if term[1:] in self._objects else ""
-            self._report.error(locate(place, term), f"{message} where an object belongs{hint}")
+            self._report.error(span, f"{message} where an object belongs{hint}")
 
 
-def _declaration(signature: Signature) -> tuple[Place, str]:
-    return signature.place, f"declared as `{parenthesised(signature.name, *signature.parameters)}`"
+def _declaration(signature: Signature) -> tuple[Span, str]:
+    return signature.span, f"declared as `{parenthesised(signature.name, *signature.parameters)}`"

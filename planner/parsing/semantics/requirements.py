@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from planner.model.source import Place
+from planner.model.source import Span
 from planner.parsing.report import Report
 from planner.parsing.spelling import did_you_mean
 from planner.parsing.syntax.tree import Token
@@ -49,7 +49,7 @@ _IMPLIES = {
 
 
 def check_requirements(
-    flags: Iterable[Token], needed: Mapping[str, tuple[Place, str]], report: Report, budget: Budget
+    flags: Iterable[Token], needed: Mapping[str, tuple[Span, str]], report: Report, budget: Budget
 ) -> None:
     """`needed` maps a flag to the first construct that needs it."""
     declared: set[str] = set()
@@ -58,10 +58,10 @@ def check_requirements(
         declared.update((flag.text, *_IMPLIES.get(flag.text, ())))
         if flag.text in _UNSUPPORTED:
             if not report.has_errors and needed.keys().isdisjoint(_IMPLIES.get(flag.text, ())):
-                report.warning(flag.place, f"the requirement `{flag.text}` is not used")
+                report.warning(flag.span, f"the requirement `{flag.text}` is not used")
         elif flag.text not in _SUPPORTED:
             hint = did_you_mean(flag.text, _SUPPORTED | _UNSUPPORTED)
-            report.warning(flag.place, f"unknown requirement `{flag.text}`{hint}", kind="flag")
-    for missing, (place, construct) in needed.items():
+            report.warning(flag.span, f"unknown requirement `{flag.text}`{hint}", kind="flag")
+    for missing, (span, construct) in needed.items():
         if missing not in declared:
-            report.warning(place, f"{construct} needs `{missing}` in `:requirements`")
+            report.warning(span, f"{construct} needs `{missing}` in `:requirements`")

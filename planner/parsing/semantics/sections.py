@@ -26,13 +26,13 @@ def check_sections(definition: Definition, report: Report) -> None:
     for section in definition.sections:
         keyword = section.keyword
         if keyword in first and keyword not in _REPEATABLE:
-            related = (first[keyword].place, "the first is here")
+            related = (first[keyword].span, "the first is here")
             if keyword in _SINGLE:
-                report.error(section.place, f"a second `{keyword}`; only one is allowed", related)
+                report.error(section.span, f"a second `{keyword}`; only one is allowed", related)
             else:
-                report.warning(section.place, f"a second `{keyword}`; both are read", related)
+                report.warning(section.span, f"a second `{keyword}`; both are read", related)
         elif in_order and previous and rank[keyword] < rank[previous.keyword]:
-            report.warning(section.place, f"`{keyword}` should come before `{previous.keyword}`")
+            report.warning(section.span, f"`{keyword}` should come before `{previous.keyword}`")
             in_order = False
         first.setdefault(keyword, section)
         previous = section
@@ -47,5 +47,5 @@ def distinct_parts(
         keyword = synonyms.get(part.keyword, part.keyword)
         if (first := parts.setdefault(keyword, part)) is not part:
             message = f"{owner} has a second `{keyword}`"
-            report.error(part.place, message, (first.place, "the first is here"))
+            report.error(part.span, message, (first.span, "the first is here"))
     return parts

@@ -1,6 +1,7 @@
 """Stratifies derived predicates, so that each is complete before any rule negates it."""
 
 from collections.abc import Iterator, Sequence
+from typing import assert_never
 
 from planner.model.formulas import And, Atom, Exists, Forall, Formula, Imply, Not, Or
 from planner.parsing.report import Report
@@ -28,7 +29,7 @@ def stratify(
         if atom.predicate != predicate:
             cause = f"the negation of `{atom.predicate}`, which depends on `{predicate}`"
         message = f"derived predicate `{predicate}` cannot be stratified: it depends on {cause}"
-        report.error(atom.place, message)
+        report.error(atom.span, message)
 
     raised = [] if cyclic else list(strata)
     while raised:
@@ -69,3 +70,5 @@ def _literals(formula: Formula, negated: bool) -> Iterator[tuple[Atom, bool]]:
             yield from _literals(formula.conclusion, negated)
         case Exists() | Forall():
             yield from _literals(formula.body, negated)
+        case _:
+            assert_never(formula)

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from planner.model.definitions import Signature, Type
+from planner.model.declarations import Signature, Type
 from planner.model.formulas import ROOT_TYPE, TypedName
-from planner.model.source import Place
+from planner.model.source import Span
 from planner.parsing.report import Report
 from planner.parsing.syntax.tree import Definition, FunctionGroup, NameGroup
 from planner.run.budget import Budget
@@ -24,20 +24,20 @@ class Vocabulary:
         self.report = report
         self.budget = budget
         self.has_problem = problem is not None
-        self.needed: dict[str, tuple[Place, str]] = {}
+        self.needed: dict[str, tuple[Span, str]] = {}
         self.types = self._read_types(domain)
         self.constants = self._read_objects(domain.items(":constants"), {})
         self.predicates = self.read_signatures(domain.items(":predicates"), "predicate")
         self.functions = self._read_functions(domain)
-        self.derived: dict[str, Place] = {}
+        self.derived: dict[str, Span] = {}
         for section in domain.all(":derived"):
-            self.derived.setdefault(section.items[0].name, section.place)
+            self.derived.setdefault(section.items[0].name, section.span)
         listed = problem.items(":objects") if problem else []
         self.objects = self._read_objects(listed, self.constants)
 
-    def need(self, flag: str, place: Place, construct: str) -> None:
+    def need(self, flag: str, span: Span, construct: str) -> None:
         """Notes that a construct calls for a requirement flag."""
-        self.needed.setdefault(flag, (place, construct))
+        self.needed.setdefault(flag, (span, construct))
 
     def check_types(self, names: Iterable[TypedName]) -> None:
         """Reports each undeclared type once, however many names in a row share it."""
@@ -45,9 +45,9 @@ class Vocabulary:
         for name in names:
             self.budget.poll()
             if name.types is not previous:
-                for type_name in name.types:
+                for type_name, span in zip(name.types, name.type_spans, strict=False):
                     if type_name not in self.types:
-                        self.report.undeclared(name.place, "type", type_name, self.types)
+                        self.report.undeclared(span, "type", type_name, self.types)
             previous = name.types
 
     def is_within(self, types: tuple[str, ...], wanted: tuple[str, ...]) -> bool:
@@ -69,33 +69,33 @@ class Vocabulary:
         for group in groups:
             if not group.names:
                 message = "no name stands before this `-`, so the type after it is skipped"
-                self.report.warning(group.place, message)
+                self.report.warning(group.span, message)
             for entry in group.typed():
                 self.budget.poll()
                 yield entry
 
     def _read_types(self, domain: Definition) -> dict[str, Type]:
         """A type may be listed once for each parent, and exists even if only named as a parent."""
-        places = {ROOT_TYPE: domain.place}
+        spans = {ROOT_TYPE: domain.span}
         parents: dict[str, set[str]] = {ROOT_TYPE: set()}
         entries = list(self._entries(domain.items(":types")))
         for entry in entries:
             self.budget.poll()
-            self.need(":typing", entry.place, "a type")
+            self.need(":typing", entry.span, "a type")
             for name in (entry.name, *entry.types):
-                places.setdefault(name, entry.place)
+                spans.setdefault(name, entry.span)
                 parents.setdefault(name, {ROOT_TYPE})
             parents[entry.name].update(entry.types)
-        types = {n: Type(place, n, self._ancestors(n, parents)) for n, place in places.items()}
+        types = {n: Type(span, n, self._ancestors(n, parents)) for n, span in spans.items()}
         for entry in entries:
             for parent in entry.types:
                 if parent == entry.name != ROOT_TYPE:
-                    self.report.warning(entry.place, f"type `{parent}` is listed as its own parent")
+                    self.report.warning(entry.span, f"type `{parent}` is listed as its own parent")
                 elif parent != entry.name and entry.name in types[parent].ancestors:
                     message = f"types `{entry.name}` and `{parent}` are each a subtype of the other"
                     if entry.name == ROOT_TYPE:
                         message = f"`object` is above every type, so it cannot be a `{parent}`"
-                    self.report.error(entry.place, message, kind="cycle")
+                    self.report.error(entry.span, message, kind="cycle")
         return types
 
     def _ancestors(self, name: str, parents: dict[str, set[str]]) -> frozenset[str]:
@@ -118,16 +118,16 @@ class Vocabulary:
             first = objects.setdefault(entry.name, entry)
             if first is entry:
                 continue
-            related = (first.place, "first declared here")
+            related = (first.span, "first declared here")
             if set(first.types) == set(entry.types):
                 message = f"object `{entry.name}` is declared twice"
-                self.report.warning(entry.place, message, related, kind="object twice")
+                self.report.warning(entry.span, message, related, kind="object twice")
             else:
                 message = (
                     f"object `{entry.name}` is declared both as `{first.type_name}` "
                     f"and as `{entry.type_name}`"
                 )
-                self.report.error(entry.place, message, related)
+                self.report.error(entry.span, message, related)
         return objects
 
     def read_signatures(self, listed: Iterable[Signature], what: str) -> dict[str, Signature]:
@@ -135,18 +135,18 @@ class Vocabulary:
         for signature in listed:
             self.budget.poll()
             self.check_types(signature.parameters)
-            name, place = signature.name, signature.place
+            name, span = signature.name, signature.span
             if name in ("and", "or") and not signature.parameters:
-                self.report.error(place, f"`({name})` is a formula, so it cannot be a {what}")
+                self.report.error(span, f"`({name})` is a formula, so it cannot be a {what}")
             first = signatures.setdefault(name, signature)
             if first is signature:
                 continue
             message = f"{what} `{name}` is declared twice"
-            related = (first.place, "first declared here")
+            related = (first.span, "first declared here")
             if _parameter_types(first) == _parameter_types(signature):
-                self.report.warning(place, message, related)
+                self.report.warning(span, message, related)
             else:
-                self.report.error(place, f"{message}, with different parameters", related)
+                self.report.error(span, f"{message}, with different parameters", related)
         return signatures
 
     def _read_functions(self, domain: Definition) -> dict[str, Signature]:
@@ -158,10 +158,10 @@ class Vocabulary:
             if group.types[0] not in _NUMERIC_TYPES:
                 for signature in group.signatures:
                     feature = "object fluents (functions whose type is not `number`)"
-                    self.report.unsupported(signature.place, signature.name, feature)
+                    self.report.unsupported(signature.span, feature)
         functions = self.read_signatures(listed, "function")
         if TOTAL_COST in functions and functions[TOTAL_COST].parameters:
-            self.report.error(functions[TOTAL_COST].place, "`total-cost` takes no parameters")
+            self.report.error(functions[TOTAL_COST].span, "`total-cost` takes no parameters")
         return functions
 
 

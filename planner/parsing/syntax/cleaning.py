@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from planner.model.source import Place, Source
+from planner.model.source import Source, Span
 from planner.parsing.report import Report
 from planner.run.budget import Budget
 
@@ -27,28 +27,28 @@ class Code(NamedTuple):
     start: int
     end: int
 
-    def at(self, offset: int) -> Place:
-        return Place(self.source, offset)
+    def at(self, offset: int, length: int = 1) -> Span:
+        return Span(self.source, offset, min(offset + length, len(self.text)))
 
 
 def clean(source: Source, kind: str, report: Report, budget: Budget) -> Code | None:
     """The code of a "domain" or a "problem", or None after an error."""
-    foreign_comments: list[int] = []
+    foreign_comments: list[Span] = []
 
     def blank(comment: re.Match[str]) -> str:
         budget.poll()
         if comment[0][0] != ";":
-            foreign_comments.append(comment.start())
+            foreign_comments.append(Span(source, *comment.span()))
         return " " * len(comment[0])
 
     # The dotted capital I is the one letter whose lower case is longer.
-    text = _COMMENT.sub(blank, source.text.replace("\u0130", "i").lower())
+    source.code = text = _COMMENT.sub(blank, source.text.replace("\u0130", "i").lower())
     code = _find_definition(Code(source, text, 0, len(text)), kind, report, budget)
     if code is None:
         return None
     budget.poll()
-    for offset in [o for o in foreign_comments if code.start < o < code.end][:1]:
-        report.warning(code.at(offset), "read as a comment, though PDDL starts one with `;`")
+    for span in [each for each in foreign_comments if code.start < each.start < code.end][:1]:
+        report.warning(span, "read as a comment, though PDDL starts one with `;`")
     if glued := _GLUED.search(text, code.start, code.end):
         offset = glued.start() + glued[0].startswith("-")
         report.warning(code.at(offset), "a space is missing here")
@@ -77,7 +77,7 @@ def _find_definition(whole: Code, kind: str, report: Report, budget: Budget) -> 
             report.error(whole.at(first), f"a {kind} starts with {opening}")
         return None
     if first < start:
-        report.warning(whole.at(first), "the text before `(define` is skipped")
+        report.warning(whole.at(first, start - first), "the text before `(define` is skipped")
 
     fence = _FENCE.search(text, start)
     limit = fence.start() if fence else len(text)
@@ -86,15 +86,17 @@ def _find_definition(whole: Code, kind: str, report: Report, budget: Budget) -> 
         return None
     if second := _DEFINE.search(text, end):
         message = "a second definition; give the domain and the problem a file each"
-        report.error(whole.at(second.start()), message, (whole.at(start), "the first is here"))
+        related = whole.at(start, len(define[0])), "the first is here"
+        report.error(whole.at(second.start(), len(second[0])), message, related)
         return None
     if not _is_afterword(text[end:limit]):
         end = limit
     if rest := text[end:].lstrip():
+        rest_span = whole.at(len(text) - len(rest), len(rest.rstrip()))
         if _has_section(rest):
-            report.error(whole.at(len(text) - len(rest)), "sections follow the end of the code")
+            report.error(rest_span, "sections follow the end of the code")
             return None
-        report.warning(whole.at(len(text) - len(rest)), "the text after the definition is skipped")
+        report.warning(rest_span, "the text after the definition is skipped")
     return whole._replace(start=start, end=end)
 
 

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from planner.model.formulas import EQUALS, Atom, TypedName
 from planner.model.hierarchy import SortOf
-from planner.parsing.syntax.tree import Builder, Token
+from planner.parsing.syntax.tree import Builder, Token, whole_span
 
 
 class Labelled(NamedTuple):
@@ -28,7 +28,8 @@ class HierarchyBuilder(Builder):
         return Precedence(*(token for token in children if token.type == "NAME"))
 
     def sort_of(self, children: list[Any]) -> SortOf:
-        opening, _, term, _, types, _ = children
-        witness = TypedName(opening.place, f"?same-as-{term.text.lstrip('?')}", types)
-        equality = Atom(opening.place, EQUALS, (witness.name, term.text))
-        return SortOf(opening.place, (witness,), equality)
+        _, _, term, _, (types, type_spans), _ = children
+        name = f"?same-as-{term.text.lstrip('?')}"
+        witness = TypedName(term.span, name, types, type_spans=type_spans)
+        equality = Atom(term.span, EQUALS, (witness.name, term.text))
+        return SortOf(whole_span(children), (witness,), equality)

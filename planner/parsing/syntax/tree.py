@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from sys import intern
 from typing import Any, NamedTuple
 
-from planner.model.definitions import FunctionTerm, Signature
+from planner.model.declarations import Signature
+from planner.model.definitions import FunctionTerm
 from planner.model.formulas import (
     ROOT_TYPE,
     And,
@@ -21,9 +22,9 @@ from planner.model.formulas import (
     Or,
     TypedName,
 )
-from planner.model.source import Place
+from planner.model.source import Span
 
-_LITERAL = re.compile(r"(\(\s*+not\s*+)?\(([^()]*+)\)")
+_LITERAL = re.compile(r"(\(\s*+not\s*+)?(\([^()]*+\))(?(1)\s*+\))")
 
 
 class Token(NamedTuple):
@@ -31,7 +32,7 @@ class Token(NamedTuple):
 
     type: str
     text: str
-    place: Place
+    span: Span
 
 
 class SectionText(NamedTuple):
@@ -56,15 +57,15 @@ class Mismatch(NamedTuple):
 class Section(NamedTuple):
     """A keyword and what follows it, as the grammar lists it. The parts of an action are too."""
 
-    place: Place
+    span: Span
     keyword: str
     items: list[Any]
 
 
 class Definition(NamedTuple):
-    """`kind` is "domain" or "problem"."""
+    """A whole file. `kind` is "domain" or "problem", and `span` runs from `(define` to the name."""
 
-    place: Place
+    span: Span
     kind: str
     name: str
     sections: list[Section]
@@ -76,15 +77,24 @@ class Definition(NamedTuple):
         return [item for section in self.all(keyword) for item in section.items]
 
 
+class TypeSyntax(NamedTuple):
+    """A type, or the distinct types of an `either`, with the span of each."""
+
+    names: tuple[str, ...]
+    spans: tuple[Span, ...] = ()
+
+
 class NameGroup(NamedTuple):
     """The part of a typed list that shares a type."""
 
-    place: Place
+    span: Span
     names: list[Token]
-    types: tuple[str, ...]
+    type: TypeSyntax
 
     def typed(self) -> Iterator[TypedName]:
-        return (TypedName(name.place, intern(name.text), self.types) for name in self.names)
+        types, spans = self.type
+        for name in self.names:
+            yield TypedName(name.span, intern(name.text), types, type_spans=spans)
 
 
 class FunctionGroup(NamedTuple):
@@ -100,24 +110,25 @@ class FunctionValue(NamedTuple):
 class AndGroup(NamedTuple):
     """`and` round effects or initial facts."""
 
-    place: Place
+    span: Span
     parts: list[Any]
 
 
 class WhenSyntax(NamedTuple):
-    place: Place
+    span: Span
     condition: Formula
     effect: "EffectSyntax"
 
 
 class ForallSyntax(NamedTuple):
-    place: Place
+    span: Span
     variables: tuple[TypedName, ...]
     effect: "EffectSyntax"
 
 
 class Increase(NamedTuple):
-    place: Place
+    span: Span
+    keyword: Span
     target: FunctionTerm
     amount: Token | FunctionTerm
 
@@ -128,53 +139,58 @@ InitEntry = Atom | Not | AndGroup | FunctionValue
 
 def unparenthesised(atom: Atom) -> tuple[FunctionTerm, Token | FunctionTerm]:
     """The operands of `(= f 1)` or `(increase f 1)`, which the grammar takes for atoms."""
-    function, amount = atom.terms
-    target = FunctionTerm(atom.place, function, ())
+    (function, amount), (_, function_span, amount_span) = atom.terms, atom.word_spans()
+    target = FunctionTerm(function_span, function, ())
     if amount.replace(".", "", 1).isdecimal():
-        return target, Token("NUMBER", amount, atom.place)
-    return target, FunctionTerm(atom.place, amount, ())
+        return target, Token("NUMBER", amount, amount_span)
+    return target, FunctionTerm(amount_span, amount, ())
 
 
 class Builder:
     """One method a rule, which gets all the rule's children, parentheses too. It has no state."""
 
     def ATOM(self, token: Token) -> Atom:
-        return _atom(token.place, token.text[1:-1])
+        return _atom(token.span, token.text)
 
     def LITERALS(self, token: Token) -> list[Atom | Not]:
-        source, offset = token.place
+        source, offset, _ = token.span
         literals: list[Atom | Not] = []
         for match in _LITERAL.finditer(token.text):
-            atom = _atom(Place(source, offset + match.start(2) - 1), match[2])
-            literals.append(Not(Place(source, offset + match.start()), atom) if match[1] else atom)
+            start, end = match.span(2)
+            atom = _atom(Span(source, offset + start, offset + end), match[2])
+            if match[1]:
+                start, end = match.span()
+                literals.append(Not(Span(source, offset + start, offset + end), atom))
+            else:
+                literals.append(atom)
         return literals
 
     def facts(self, children: list[Any]) -> list[InitEntry]:
         return _spliced(children)
 
     def definition(self, children: list[Any]) -> Definition:
-        opening, _, _, kind, name, _, *sections, _ = children
-        return Definition(opening.place, kind.text, name.text, sections)
+        opening, _, _, kind, name, closing, *sections, _ = children
+        return Definition(opening.span.through(closing.span), kind.text, name.text, sections)
 
     def section(self, children: list[Any]) -> Section:
         _, keyword, *items, _ = children
-        return Section(keyword.place, keyword.text, _spliced(items))
+        return Section(keyword.span, keyword.text, _spliced(items))
 
     def action_part(self, children: list[Any]) -> Section:
         keyword, formula = children
-        return Section(keyword.place, keyword.text, [formula])
+        return Section(keyword.span, keyword.text, [formula])
 
     def parameters(self, children: list[Any]) -> Section:
         keyword, _, variables, _ = children
-        return Section(keyword.place, keyword.text, [variables])
+        return Section(keyword.span, keyword.text, [variables])
 
     def signature(self, children: list[Any]) -> Signature:
         _, name, variables, _ = children
-        return Signature(name.place, name.text, variables)
+        return Signature(name.span, name.text, variables)
 
     def function_group(self, children: list[Any]) -> FunctionGroup:
-        *signatures, _, types = children
-        return FunctionGroup(signatures, types)
+        *signatures, _, written = children
+        return FunctionGroup(signatures, written.names)
 
     def function_value(self, children: list[Any]) -> FunctionValue:
         _, _, term, number, _ = children
@@ -183,65 +199,74 @@ class Builder:
     def function_term(self, children: list[Any]) -> FunctionTerm:
         (term,) = children
         if isinstance(term, Atom):
-            return FunctionTerm(term.place, term.predicate, term.terms)
-        return FunctionTerm(term.place, term.text, ())
+            return FunctionTerm(term.span, term.predicate, term.terms)
+        return FunctionTerm(term.span, term.text, ())
 
     def names(self, children: list[Any]) -> list[NameGroup]:
         groups, start = [], 0
         for end in [n for n, child in enumerate(children) if _is_dash(child)]:
-            groups.append(NameGroup(children[end].place, children[start:end], children[end + 1]))
+            groups.append(NameGroup(children[end].span, children[start:end], children[end + 1]))
             start = end + 2
         if untyped := children[start:]:
-            groups.append(NameGroup(untyped[0].place, untyped, (ROOT_TYPE,)))
+            groups.append(NameGroup(untyped[0].span, untyped, TypeSyntax((ROOT_TYPE,))))
         return groups
 
     def variables(self, children: list[Any]) -> tuple[TypedName, ...]:
         return tuple(variable for group in self.names(children) for variable in group.typed())
 
-    def type(self, children: list[Any]) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(name.text for name in children[2:-1] or children))
+    def type(self, children: list[Any]) -> TypeSyntax:
+        spans: dict[str, Span] = {}
+        for name in children[2:-1] or children:
+            spans.setdefault(name.text, name.span)
+        return TypeSyntax(tuple(spans), tuple(spans.values()))
 
     def conjunction(self, children: list[Any]) -> And:
-        return And(children[0].place, tuple(_spliced(children[2:-1])))
+        return And(whole_span(children), tuple(_spliced(children[2:-1])))
 
     def disjunction(self, children: list[Any]) -> Or:
-        return Or(children[0].place, tuple(children[2:-1]))
+        return Or(whole_span(children), tuple(children[2:-1]))
 
     def negation(self, children: list[Any]) -> Not:
-        opening, _, body, _ = children
-        return Not(opening.place, body)
+        _, _, body, _ = children
+        return Not(whole_span(children), body)
 
     def implication(self, children: list[Any]) -> Imply:
-        opening, _, premise, conclusion, _ = children
-        return Imply(opening.place, premise, conclusion)
+        _, _, premise, conclusion, _ = children
+        return Imply(whole_span(children), premise, conclusion)
 
     def existential(self, children: list[Any]) -> Exists:
-        opening, _, _, variables, _, body, _ = children
-        return Exists(opening.place, variables, body)
+        _, _, _, variables, _, body, _ = children
+        return Exists(whole_span(children), variables, body)
 
     def universal(self, children: list[Any]) -> Forall:
-        opening, _, _, variables, _, body, _ = children
-        return Forall(opening.place, variables, body)
+        _, _, _, variables, _, body, _ = children
+        return Forall(whole_span(children), variables, body)
 
     def group(self, children: list[Any]) -> AndGroup:
-        return AndGroup(children[0].place, _spliced(children[2:-1]))
+        return AndGroup(whole_span(children), _spliced(children[2:-1]))
 
     def conditional_effect(self, children: list[Any]) -> WhenSyntax:
-        opening, _, condition, effect, _ = children
-        return WhenSyntax(opening.place, condition, effect)
+        _, _, condition, effect, _ = children
+        return WhenSyntax(whole_span(children), condition, effect)
 
     def universal_effect(self, children: list[Any]) -> ForallSyntax:
-        opening, _, _, variables, _, effect, _ = children
-        return ForallSyntax(opening.place, variables, effect)
+        _, _, _, variables, _, effect, _ = children
+        return ForallSyntax(whole_span(children), variables, effect)
 
     def increase(self, children: list[Any]) -> Increase:
-        opening, _, target, amount, _ = children
-        return Increase(opening.place, target, amount)
+        _, keyword, target, amount, _ = children
+        return Increase(whole_span(children), keyword.span, target, amount)
 
 
-def _atom(place: Place, text: str) -> Atom:
-    words = tuple(map(intern, text.replace("?", " ?").replace("=", "= ").split()))
-    return Atom(place, words[0], words[1:])
+def whole_span(children: list[Any]) -> Span:
+    """Returns the span of a rule whose first and last children are its parentheses."""
+    span: Span = children[0].span
+    return span.through(children[-1].span)
+
+
+def _atom(span: Span, text: str) -> Atom:
+    words = tuple(map(intern, text[1:-1].replace("?", " ?").replace("=", "= ").split()))
+    return Atom(span, words[0], words[1:])
 
 
 def _is_dash(child: object) -> bool:

@@ -4,9 +4,6 @@ from planner.containers.arrays import IntList, ints
 from planner.search.context import SearchContext
 from planner.search.engines.lazy_greedy import LazyGreedy
 
-_LOSSES_BEFORE_PROTECTION = 2
-_PATIENCE = 50  # states in one round
-
 
 class Agenda(LazyGreedy):
     """A goal is *settled* if it holds and those ordered before it are settled, and *ready* if only
@@ -26,12 +23,14 @@ class Agenda(LazyGreedy):
         self._losses = ints(context.task.facts, 0)
         self._committed: list[int] = []
         self._visits = 0  # in this round
+        self._patience = context.meter.tuning.agenda_patience
+        self._most_losses = context.meter.tuning.agenda_losses_before_protection
         self._set_targets()
 
     def advance(self, work: int) -> bool:
         """It keeps its turn for as long as the rounds are short."""
         LazyGreedy.advance(self, work)
-        while not self.finished and self._visits < _PATIENCE and self.choices.size:
+        while not self.finished and self._visits < self._patience and self.choices.size:
             self.step()
         return self.finished
 
@@ -64,7 +63,7 @@ class Agenda(LazyGreedy):
                 is_due &= self._is_settled[order.before.items[k]]
             if is_due and self.task.holds(self.state, goal):
                 self._is_settled[goal] = 1
-                if self._losses[goal] >= _LOSSES_BEFORE_PROTECTION:
+                if self._losses[goal] >= self._most_losses:
                     self.goals.push(goal)
                 continue
             self._losses[goal] += self._is_settled[goal]

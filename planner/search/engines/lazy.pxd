@@ -5,7 +5,7 @@ from planner.containers.arrays cimport IntList
 cdef class LazySearch(Search):
     cdef HFF hff
     cdef IntList edge_parent, edge_action
-    cdef int first_edge, preferred_end
+    cdef int first_edge, preferred_end, boost
     cdef long long _random
     cdef void add_edges(self, int node)
     cdef void _add_edges_flagged(self, int node, int preferred)

@@ -13,6 +13,7 @@ class LazySearch(Search):
     def __init__(self, context: SearchContext, hff: HFF, seed: int) -> None:
         Search.__init__(self, context)
         self.hff = hff
+        self.boost = context.meter.tuning.preferred_boost
         self.edge_parent = IntList()
         self.edge_action = IntList()
         self.first_edge = 0

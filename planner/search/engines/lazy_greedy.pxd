@@ -8,7 +8,7 @@ from planner.containers.open_list cimport Alternation
 from planner.containers.arrays cimport IntList, Rows
 from planner.task.simulator cimport Simulator
 
-cdef int DEAD_END, _FF, _FF_PREFERRED, _LANDMARKS, _LANDMARKS_PREFERRED, _BOOST
+cdef int DEAD_END, _FF, _FF_PREFERRED, _LANDMARKS, _LANDMARKS_PREFERRED
 
 cdef class LazyGreedy(LazySearch):
     cdef IntList goals, choices, _passed, _reached_in

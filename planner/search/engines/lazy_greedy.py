@@ -10,7 +10,6 @@ from planner.search.engines.lookahead import Lookahead
 from planner.task.constants import DEAD_END
 
 _FF, _FF_PREFERRED, _LANDMARKS, _LANDMARKS_PREFERRED = 0, 1, 2, 3
-_BOOST = 1000
 
 
 class LazyGreedy(LazySearch):
@@ -112,13 +111,13 @@ class LazyGreedy(LazySearch):
         self._best_h, self._best_count = min(self._best_h, h), min(self._best_count, count)
         queues.queue(_FF).push_range(h, 0, begin, end)
         queues.queue(_FF_PREFERRED).push_range(h, 0, begin, middle)
-        queues.boost(_FF_PREFERRED, _BOOST if is_record else 0)
+        queues.boost(_FF_PREFERRED, self.boost if is_record else 0)
         if self._landmarks is not None:
             self._novelty.load(self.state)
             novelty = self._novelty.measure(count, 0, self._passed)
             queues.queue(_LANDMARKS).push_range(novelty, count, begin, end)
             queues.queue(_LANDMARKS_PREFERRED).push_range(count, 0, begin, middle)
-            queues.boost(_LANDMARKS_PREFERRED, _BOOST if is_record else 0)
+            queues.boost(_LANDMARKS_PREFERRED, self.boost if is_record else 0)
 
     def _look_ahead(self, node: int) -> None:
         lookahead = self._lookahead

@@ -8,7 +8,7 @@ from planner.task.simulator cimport Simulator
 from planner.task.successors cimport SuccessorGenerator
 from planner.task.task cimport State, Task
 
-cdef int _MOST_REPAIRS_IN_A_ROW
+cdef int _then(int rank, int tie_breaker, int levels) noexcept
 
 @cython.final
 cdef class Lookahead:
@@ -19,17 +19,18 @@ cdef class Lookahead:
     cdef RelaxedTask _graph
     cdef Simulator _simulator
     cdef SuccessorGenerator _successors
+    cdef int _most_repairs
     cdef Rows _groups_of
     cdef int[::1] _need, _demand, _urgency, _is_choice, _is_goal
     cdef void run(self, State state, IntList goals, IntList choices)
     @cython.locals(key=Py_ssize_t)
     cdef void _take_relaxed_plan(self)
     cdef void _count_goals(self, IntList goals, IntList choices, int change) noexcept
-    cdef void _count_needs(self, int edge, int change) noexcept
+    cdef void _count_preconditions(self, int edge, int change) noexcept
     cdef int _next_step(self, State state) except -2
     cdef bint _should_wait(self, int edge) noexcept
     cdef int _repair(self, State state) except -2
-    cdef int _badness(self, State state, int action) noexcept
+    cdef int _repair_rank(self, State state, int action) noexcept
     cdef bint _drop_finished(self, State state, int applied) noexcept
     cdef bint _is_useful(self, State state, int edge) noexcept
     cdef bint _is_missing(self, State state, int fact) noexcept

@@ -4,8 +4,6 @@ from planner.containers.arrays import IntList, ints
 from planner.search.context import SearchContext
 from planner.task.task import State
 
-_MOST_REPAIRS_IN_A_ROW = 2
-
 
 class Lookahead:
     """Applies the pending steps of the last relaxed plan, cheapest first.
@@ -29,6 +27,7 @@ class Lookahead:
         self._simulator = context.simulator
         self._successors = context.successors
         self._groups_of = context.groups_of
+        self._most_repairs = context.meter.tuning.lookahead_repairs_in_a_row
         self._pending = IntList()
         self._applicable = IntList()
         self._need = ints(context.task.facts, 0)
@@ -45,7 +44,7 @@ class Lookahead:
         repairs = 0
         while self._pending.size:
             action = self._next_step(state)
-            if action < 0 and repairs < _MOST_REPAIRS_IN_A_ROW:
+            if action < 0 and repairs < self._most_repairs:
                 action = self._repair(state)
                 repairs += 1
             if action < 0:
@@ -57,7 +56,7 @@ class Lookahead:
             if self._drop_finished(state, action):
                 repairs = 0
         while self._pending.size:
-            self._count_needs(self._pending.pop(), -1)
+            self._count_preconditions(self._pending.pop(), -1)
         self._count_goals(goals, choices, -1)
 
     def _take_relaxed_plan(self) -> None:
@@ -69,7 +68,7 @@ class Lookahead:
         for key in order:
             edge = steps.items[steps.size - 1 - key % steps.size]
             self._pending.push(edge)
-            self._count_needs(edge, 1)
+            self._count_preconditions(edge, 1)
         self._meter.spend(60 * steps.size)
 
     def _count_goals(self, goals: IntList, choices: IntList, change: int) -> None:
@@ -80,7 +79,7 @@ class Lookahead:
         if self._hff.exploration.nearest >= 0:
             self._need[self._hff.exploration.nearest] += change
 
-    def _count_needs(self, edge: int, change: int) -> None:
+    def _count_preconditions(self, edge: int, change: int) -> None:
         conditions, node = self._graph.conditions, self._graph.edge_node.items[edge]
         for k in range(conditions.start[node], conditions.start[node + 1]):
             fact = conditions.items[k]
@@ -104,11 +103,11 @@ class Lookahead:
 
     def _should_wait(self, edge: int) -> bool:
         fact = self._graph.edge_fact.items[edge]
-        self._count_needs(edge, -1)
+        self._count_preconditions(edge, -1)
         others = 0
         for i in range(self._groups_of.start[fact], self._groups_of.start[fact + 1]):
             others = max(others, self._demand[self._groups_of.items[i]] - self._need[fact])
-        self._count_needs(edge, 1)
+        self._count_preconditions(edge, 1)
         return others > 0
 
     def _repair(self, state: State) -> int:
@@ -120,14 +119,14 @@ class Lookahead:
                 self._urgency[conditions.items[i]] = k
         self._successors.collect(state, self._applicable)
         self._meter.spend(10 * (self._applicable.size + self._pending.size))
-        best, best_badness = -1, 0
+        best, best_rank = -1, 0
         for k in range(self._applicable.size):
-            badness = self._badness(state, self._applicable.items[k])
-            if badness >= 0 and (best < 0 or badness < best_badness):
-                best, best_badness = self._applicable.items[k], badness
+            rank = self._repair_rank(state, self._applicable.items[k])
+            if rank >= 0 and (best < 0 or rank < best_rank):
+                best, best_rank = self._applicable.items[k], rank
         return best
 
-    def _badness(self, state: State, action: int) -> int:
+    def _repair_rank(self, state: State, action: int) -> int:
         """-1 if the action gives nothing needed. Otherwise it ranks by the needed facts and goals
         that it undoes, then by urgency, by whether it reaches a choice, and by its deletes."""
         task = self._task
@@ -146,9 +145,10 @@ class Lookahead:
                 urgency = self._urgency[fact]
         if urgency < 0:
             return -1
-        return ((min(harm, 15) * 65536 + min(urgency, 65535)) * 2 + misses_choice) * 256 + min(
-            deletes, 255
-        )
+        rank = _then(0, harm, 16)
+        rank = _then(rank, urgency, 65536)
+        rank = _then(rank, misses_choice, 2)
+        return _then(rank, deletes, 256)
 
     def _drop_finished(self, state: State, applied: int) -> bool:
         """True if some step went. The dearest are looked at first, so that their needs go too."""
@@ -156,7 +156,7 @@ class Lookahead:
         for k in range(before - 1, -1, -1):
             edge = self._pending.items[k]
             if self._graph.edge_action.items[edge] == applied or not self._is_useful(state, edge):
-                self._count_needs(edge, -1)
+                self._count_preconditions(edge, -1)
                 self._pending.items[k] = -1
         self._pending.size = 0
         for k in range(before):
@@ -177,3 +177,8 @@ class Lookahead:
 
     def _is_missing(self, state: State, fact: int) -> bool:
         return self._need[fact] > 0 and not self._task.holds(state, fact)
+
+
+def _then(rank: int, tie_breaker: int, levels: int) -> int:
+    """Returns one number that sorts by `rank`, and then by a tie-breaker capped below `levels`."""
+    return rank * levels + min(tie_breaker, levels - 1)

@@ -2,7 +2,7 @@ from planner.search.engines.lazy cimport LazySearch
 from planner.containers.open_list cimport Alternation
 from planner.containers.arrays cimport LongList
 
-cdef int DEAD_END, _ALL, _PREFERRED, _BOOST
+cdef int DEAD_END, _ALL, _PREFERRED
 
 cdef class LazyWeighted(LazySearch):
     cdef public long long bound

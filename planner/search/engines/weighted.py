@@ -7,7 +7,6 @@ from planner.search.engines.lazy import LazySearch
 from planner.task.constants import DEAD_END
 
 _ALL, _PREFERRED = 0, 1
-_BOOST = 1000
 
 
 class LazyWeighted(LazySearch):
@@ -64,7 +63,7 @@ class LazyWeighted(LazySearch):
             return
         if h < self._best_h:
             self._best_h = h
-            self._queues.boost(_PREFERRED, _BOOST)
+            self._queues.boost(_PREFERRED, self.boost)
         self.add_edges(node)
         for edge in range(self.first_edge, self.edge_action.size):
             g = self._g.items[node] + self.task.cost.items[self.edge_action.items[edge]]

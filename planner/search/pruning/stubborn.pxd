@@ -4,9 +4,6 @@ from planner.run.meter cimport Meter
 from planner.containers.arrays cimport IntList, Rows, longs
 from planner.task.task cimport State, Task
 
-cdef int _TRIAL
-cdef double _LEAST_PRUNED
-
 @cython.final
 cdef class ActionMarks:
     cdef Rows actions
@@ -19,7 +16,8 @@ cdef class StubbornSets:
     cdef Meter _meter
     cdef ActionMarks _achievers, _consumers
     cdef Rows _goal
-    cdef long long _round, _outside, _offered, _pruned
+    cdef long long _round, _outside, _offered, _pruned, _trial
+    cdef double _least_pruned
     cdef long long[::1] _is_member, _is_applicable
     cdef IntList _pending
     cpdef void prune(self, State state, IntList applicable)

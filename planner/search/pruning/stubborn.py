@@ -4,9 +4,6 @@ from planner.containers.arrays import IntList, Rows, longs
 from planner.run.meter import Meter
 from planner.task.task import State, Task
 
-_TRIAL = 1000  # states
-_LEAST_PRUNED = 0.2
-
 
 class ActionMarks:
     """For one kind of mention, which facts have had their actions added in this round."""
@@ -40,6 +37,8 @@ class StubbornSets:
         self._pending = IntList()
         self._outside = 0  # applicable actions that are not in the set
         self._offered = self._pruned = 0
+        self._trial = meter.tuning.stubborn_trial_states
+        self._least_pruned = meter.tuning.stubborn_least_pruned
 
     def prune(self, state: State, applicable: IntList) -> None:
         """Shorten the list of the actions that apply in a state that is no goal."""
@@ -64,7 +63,7 @@ class StubbornSets:
                 applicable.items[kept] = applicable.items[k]
                 kept += 1
         applicable.size = kept
-        if self._round >= _TRIAL and self._pruned < _LEAST_PRUNED * self._offered:
+        if self._round >= self._trial and self._pruned < self._least_pruned * self._offered:
             self.is_on = False
 
     def _add_enablers(self, state: State, conditions: Rows, row: int) -> None:

@@ -4,40 +4,22 @@ from itertools import count, groupby
 
 from pysat.solvers import Glucose4
 
-from planner.portfolio.satisficing import portfolio
-from planner.run.meter import Meter
 from planner.search.context import SearchContext
 from planner.search.sat.step_formula import StepFormula
-from planner.search.streams import SLICE, SearchResult, Stream, in_turns
+from planner.search.streams import SearchResult, Stream
 from planner.task.strips import StripsTask, holds
 
 Schedule = list[tuple[int, int]]  # (time, action), in order
 
-_PROPAGATIONS_A_SLICE = 200_000
-_SAT_SHARE = 5
+_WORK_OF_A_SLICE, _WORK_OF_AN_ANSWER = 5_000_000, 100_000
 
 
 def least_makespan(context: SearchContext, strips: StripsTask) -> Stream:
-    """The formulas alone would never show that there is no plan, so a search runs beside them."""
-    return in_turns(
-        [(_horizons(context, strips), _SAT_SHARE), (_refutation(context), 1)], context.meter
-    )
+    """Tries the makespans 0, 1, 2 and so on, until one has a plan.
 
-
-def _refutation(context: SearchContext) -> Stream:
-    silent = SearchContext(
-        context.task, Meter(context.meter.budget)
-    )  # it has no part in trace or counts
-    for result in portfolio(silent, 0, ("lazy", "bfws", "h2")):
-        if result is not None and result.plan is not None:
-            return
-        context.meter.spend(SLICE)
-        yield result
-
-
-def _horizons(context: SearchContext, strips: StripsTask) -> Stream:
-    """One solver takes on a step at a time, with the goal as assumptions. It runs in slices, which
-    is how limits and Ctrl-C reach it."""
+    One incremental solver gains the clauses of a step at a time, and gets the goal as assumptions.
+    It runs in slices, so that limits and Ctrl-C can stop it.
+    """
     formula, meter = StepFormula(strips, context.meter), context.meter
     actions = range(len(strips.actions))
     with Glucose4() as solver:
@@ -46,10 +28,10 @@ def _horizons(context: SearchContext, strips: StripsTask) -> Stream:
         for makespan in count():
             goal = [formula.literal(literal, makespan) for literal in strips.goal]
             while True:
-                solver.prop_budget(_PROPAGATIONS_A_SLICE)
+                solver.prop_budget(meter.tuning.sat_propagations_per_slice)
                 # With `expect_interrupt`, PySAT leaves the handler of Ctrl-C alone.
                 is_satisfiable = solver.solve_limited(goal, expect_interrupt=True)
-                meter.spend(5 * SLICE if is_satisfiable is None else SLICE // 10)
+                meter.spend(_WORK_OF_A_SLICE if is_satisfiable is None else _WORK_OF_AN_ANSWER)
                 if is_satisfiable is not None:
                     break
                 yield None

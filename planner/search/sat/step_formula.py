@@ -6,8 +6,6 @@ from itertools import combinations
 from planner.run.meter import Meter
 from planner.task.strips import StripsTask
 
-_MOST_PAIRWISE = 5
-
 
 class StepFormula:
     """Each time has a block of variables: the atoms, the actions, and then some helpers. The
@@ -75,7 +73,7 @@ class StepFormula:
     def _at_most_one(self, variables: Sequence[int]) -> None:
         """Pair by pair for a few, and otherwise by a sequential counter (Sinz 2005)."""
         self._meter.spend(500 * len(variables))
-        if len(variables) <= _MOST_PAIRWISE:
+        if len(variables) <= self._meter.tuning.sat_most_pairwise:
             self._clauses += [[-one, -other] for one, other in combinations(variables, 2)]
             return
         earlier = variables[0]

@@ -4,8 +4,6 @@ from planner.containers.arrays import IntList
 from planner.search.base import Search
 from planner.search.context import SearchContext
 
-_TABLE_CELLS = 2_000_000
-
 
 class IterativeDeepening(Search):
     """Depth-first searches to the bounds 1, 2, 3..., so the first plan has the fewest steps.
@@ -15,10 +13,10 @@ class IterativeDeepening(Search):
     depth, once for each bound. A state beyond the table is only compared with those on the path.
     """
 
-    def __init__(self, context: SearchContext, table_cells: int = _TABLE_CELLS) -> None:
+    def __init__(self, context: SearchContext) -> None:
         Search.__init__(self, context)
         self._simulator = context.simulator
-        self._table_size = table_cells // (context.task.variables + 10)
+        self._table_size = self.meter.tuning.deepening_table_cells // (context.task.variables + 10)
         self._distance = IntList([0])  # for each state in the table
         self._last_bound = IntList([0])
         self._path = IntList()  # the facts of each state on it, end to end

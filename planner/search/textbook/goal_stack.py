@@ -1,15 +1,13 @@
 """Goal-stack planning, the strategy of STRIPS (Fikes and Nilsson 1971)."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from planner.heuristics.relaxation.relaxed_costs import RelaxedCosts, RelaxedRule
 from planner.run.trace import listed
 from planner.search.context import SearchContext
 from planner.search.streams import GaveUp, SearchResult, Stream
 from planner.task.strips import StripsTask, holds
-
-MOST_DEAD_ENDS = 2000
 
 
 class Goal(NamedTuple):
@@ -59,7 +57,7 @@ class GoalStack:
         strips, trace = self._strips, self._meter.trace
         choices = [iter([StackState(strips.initial, _wanted(strips.goal), (), "Start")])]
         dead_ends, is_backtracking = 0, False
-        while choices and dead_ends < MOST_DEAD_ENDS:
+        while choices and dead_ends < self._meter.tuning.goal_stack_dead_ends:
             current = next(choices[-1], None)
             if current is None:
                 choices.pop()
@@ -107,6 +105,10 @@ class GoalStack:
                     if first == 0 or not holds(part.literal, state):
                         order = (*parts[first:], *parts[:first])
                         yield StackState(state, (*order, again, *below), plan, note)
+            case CompoundGoal():
+                return  # it has failed in this state before
+            case _:
+                assert_never(top)
 
     def _achievers(self, literal: int, state: frozenset[int], pursued: set[int]) -> list[int]:
         """Those that can do without a pursued goal, the nearest by h_add first."""
@@ -147,7 +149,10 @@ class GoalStack:
                 return self._strips.literal_name(literal)
             case CompoundGoal(literals):
                 return f"(and {' '.join(self._strips.names(literals))})"
-        return f"do {self._action_name(item.action)}"
+            case Operator(action):
+                return f"do {self._action_name(action)}"
+            case _:
+                assert_never(item)
 
 
 def _wanted(literals: tuple[int, ...]) -> tuple[Item, ...]:

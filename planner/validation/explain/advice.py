@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from typing import assert_never
 
 from planner.model.formulas import Formula, TypedName, is_variable
 from planner.parsing.spelling import did_you_mean
@@ -121,6 +122,8 @@ def _helpful_changes(
                 yield from _helpful_changes(part, truth, head)
         case Some() | Never():
             yield from _helpful_changes(node.body, truth == isinstance(node, Some), head)
+        case _:
+            assert_never(node)
 
 
 def _unify(prepared: PreparedProblem, writer: Writer, lifted: LiftedFact) -> Substitution | None:

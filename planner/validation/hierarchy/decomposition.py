@@ -80,7 +80,7 @@ class TreeCheck:
 
     def _name(self, number: int) -> str:
         kind, task = "action" if number in self._steps else "task", self._task(number)
-        return f"{kind} {number} {task} on line {task.place.line}"
+        return f"{kind} {number} {task} on line {task.span.line}"
 
     def _task(self, number: int) -> Step:
         return self._steps.get(number) or self._tree.applications[number].task
@@ -118,7 +118,7 @@ class TreeCheck:
     ) -> None:
         if network.unordered:
             message = network.why_unsupported(self.describe(owner))
-            raise InputError([network.place.error(message)], "unsupported")
+            raise InputError([network.span.error(message)], "unsupported")
         if reason := self._misfit(owner, network, binding, subtasks):
             raise DecompositionError(f"The subtasks do not fit {self.describe(owner)}: {reason}")
         self.uses.setdefault(len(self._leaves), []).append(NetworkUse(owner, network, binding))

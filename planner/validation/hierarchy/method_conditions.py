@@ -42,5 +42,5 @@ class MethodConditions:
         for part in conjuncts(condition):
             free = Normaliser(self._objects).node(part, {}).free
             (outside if free <= use.binding.keys() else inside).append(part)
-        body = inside[0] if len(inside) == 1 else And(condition.place, tuple(inside))
-        return And(condition.place, (*outside, Exists(condition.place, others, body)))
+        body = inside[0] if len(inside) == 1 else And(condition.span, tuple(inside))
+        return And(condition.span, (*outside, Exists(condition.span, others, body)))

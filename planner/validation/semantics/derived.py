@@ -6,7 +6,7 @@ each later round starts its joins from those.
 """
 
 from collections.abc import Container, Iterable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from planner.model.definitions import Axiom
 from planner.validation.semantics.facts import FactSet, LiftedFact, ground
@@ -65,8 +65,9 @@ class RecursiveGroup:
 def _using_newest(node: NormalForm, group: Container[str]) -> Iterator[list[NormalForm]]:
     """Conjunctions that cover every way in which the newest facts can make the node true."""
     match node:
-        case LiteralNode() if node.table in group:
-            yield [node._replace(table=NEWEST)]
+        case LiteralNode():
+            if node.table in group:
+                yield [node._replace(table=NEWEST)]
         case AllOf():
             for position, part in enumerate(node.parts):
                 for parts in _using_newest(part, group):
@@ -76,8 +77,11 @@ def _using_newest(node: NormalForm, group: Container[str]) -> Iterator[list[Norm
                 yield from _using_newest(part, group)
         case Some():
             yield from _using_newest(node.body, group)
-        case Never() if any(found.table in group for found in literals_in(node)):
-            yield [node]  # recursion through `forall`: any new fact may be the last one needed
+        case Never():
+            if any(found.table in group for found in literals_in(node)):
+                yield [node]  # recursion through `forall`: any new fact may be the last one needed
+        case _:
+            assert_never(node)
 
 
 class DerivedPredicates:

@@ -1,7 +1,7 @@
 """The effects of an action, with their nesting taken out."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from planner.model.definitions import Action
 from planner.model.formulas import Add, Delete, Effect, ForEach, When
@@ -25,24 +25,38 @@ class FlatEffect(NamedTuple):
     adds: list[LiftedFact]
 
 
-def plain_effects(
-    effects: Iterable[Effect], scope: Renaming
-) -> tuple[list[LiftedFact], list[LiftedFact]]:
-    """The deletes and the adds that stand in no further `when` or `forall`."""
-    deletes, adds = [], []
+class SplitEffects(NamedTuple):
+    """A list of effects, sorted by kind. Those in `nested` hold further effects."""
+
+    deletes: list[LiftedFact]
+    adds: list[LiftedFact]
+    nested: list[When | ForEach]
+
+
+def split_effects(effects: Iterable[Effect], scope: Renaming) -> SplitEffects:
+    split = SplitEffects([], [], [])
     for effect in effects:
-        if isinstance(effect, Delete):
-            deletes.append(ground(as_tuple(effect.atom), scope))
-        elif isinstance(effect, Add):
-            adds.append(ground(as_tuple(effect.atom), scope))
-    return deletes, adds
+        match effect:
+            case Delete():
+                split.deletes.append(ground(as_tuple(effect.atom), scope))
+            case Add():
+                split.adds.append(ground(as_tuple(effect.atom), scope))
+            case When() | ForEach():
+                split.nested.append(effect)
+            case _:
+                assert_never(effect)
+    return split
 
 
 def conditional_effects(
     action: Action, objects: ObjectsByType, as_written: bool
 ) -> list[FlatEffect]:
-    """The other effects. Unless `as_written`, they may skip deletes of facts that are false."""
-    return list(_Flattener(action, objects, as_written).nested(action.effects))
+    """Returns the effects under `when` and `forall`.
+
+    Unless `as_written`, they may skip deletes of facts that are false.
+    """
+    nested = split_effects(action.effects, {}).nested
+    return list(_Flattener(action, objects, as_written).nested(nested))
 
 
 class _Context(NamedTuple):
@@ -65,19 +79,11 @@ class _Flattener:
         self._as_written = as_written
 
     def nested(
-        self, effects: Iterable[Effect], outer: _Context = _OUTERMOST
+        self, effects: Iterable[When | ForEach], outer: _Context = _OUTERMOST
     ) -> Iterator[FlatEffect]:
         for effect in effects:
-            if isinstance(effect, When):
-                condition = self._normaliser.node(effect.condition, outer.scope)
-                inner = outer._replace(conditions=(*outer.conditions, condition))
-            elif isinstance(effect, ForEach):
-                new = self._normaliser.declare(effect.variables)
-                variables = (*outer.variables, *new.values())
-                inner = _Context(outer.scope | new, variables, outer.conditions)
-            else:
-                continue
-            deletes, adds = plain_effects(effect.effects, inner.scope)
+            inner = self._inside(effect, outer)
+            deletes, adds, nested = split_effects(effect.effects, inner.scope)
             if not inner.conditions and not self._as_written:
                 # To clear a predicate, look at the facts that it has, not at all it could have.
                 for lifted in deletes:
@@ -85,7 +91,19 @@ class _Flattener:
                 deletes = []
             if deletes or adds:
                 yield self._effect(inner.variables, inner.conditions, deletes, adds)
-            yield from self.nested(effect.effects, inner)
+            yield from self.nested(nested, inner)
+
+    def _inside(self, effect: When | ForEach, outer: _Context) -> _Context:
+        match effect:
+            case When():
+                condition = self._normaliser.node(effect.condition, outer.scope)
+                return outer._replace(conditions=(*outer.conditions, condition))
+            case ForEach():
+                new = self._normaliser.declare(effect.variables)
+                variables = (*outer.variables, *new.values())
+                return _Context(outer.scope | new, variables, outer.conditions)
+            case _:
+                assert_never(effect)
 
     def _effect(
         self,

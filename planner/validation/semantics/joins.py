@@ -7,6 +7,7 @@ object of its type.
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import IntEnum, auto
+from typing import assert_never
 
 from planner.model.formulas import EQUALS
 from planner.validation.semantics.facts import Substitution, ground
@@ -59,7 +60,10 @@ def effort(node: NormalForm, bound: VariableSet) -> tuple[Effort, int]:
             return max(effort(part, bound) for part in node.parts)
         case Some():
             return effort(node.body, bound)
-    return Effort.TRY_EVERY_OBJECT, len(unbound)
+        case LiteralNode() | AnyOf() | Never():
+            return Effort.TRY_EVERY_OBJECT, len(unbound)
+        case _:
+            assert_never(node)
 
 
 class Joins:
@@ -83,6 +87,8 @@ class Joins:
             case Some():
                 search = self.search(node.body, node.free)
                 return lambda state, binding: next(iter(search(state, binding)), None) is not None
+            case _:
+                assert_never(node)
 
     def search(
         self, node: NormalForm, bound: VariableSet, wanted: Iterable[str] = ()
@@ -114,8 +120,11 @@ class Joins:
                 return [self._match(node, bound)]
             case LiteralNode() if effort(node, bound)[0] == Effort.COPY:
                 return [self._copy(node, bound)]
-        variable = min(node.free - bound)
-        return [self._try_objects(variable), *self._stages(node, bound | {variable})]
+            case LiteralNode() | Never():
+                variable = min(node.free - bound)
+                return [self._try_objects(variable), *self._stages(node, bound | {variable})]
+            case _:
+                assert_never(node)
 
     def _conjunction(self, parts: Sequence[NormalForm], bound: VariableSet) -> list[BindingStage]:
         """Test each part as soon as its variables are bound, and else take the least effort."""

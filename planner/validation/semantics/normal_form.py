@@ -6,7 +6,7 @@ variables are renamed, so none hides another. Each node knows its `free` variabl
 """
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from planner.model.formulas import (
     And,
@@ -100,7 +100,10 @@ def literals_in(node: NormalForm) -> Iterable[LiteralNode]:
             return [node]
         case AllOf() | AnyOf():
             return [found for part in node.parts for found in literals_in(part)]
-    return literals_in(node.body)
+        case Some() | Never():
+            return literals_in(node.body)
+        case _:
+            assert_never(node)
 
 
 class Normaliser:
@@ -151,3 +154,5 @@ class Normaliser:
                 body = self.node(formula.body, scope | inner, existential)
                 witness = self.some(inner.values(), body)
                 return witness if existential == positive else Never(witness.free, witness)
+            case _:
+                assert_never(formula)

@@ -8,8 +8,8 @@ from operator import contains
 from typing import NamedTuple
 
 from planner.model.definitions import Action
-from planner.model.formulas import EQUALS, ForEach, Formula, TypedName, When
-from planner.validation.semantics.effects import FlatEffect, conditional_effects, plain_effects
+from planner.model.formulas import EQUALS, Formula, TypedName
+from planner.validation.semantics.effects import FlatEffect, conditional_effects, split_effects
 from planner.validation.semantics.facts import Fact, LiftedFact, Substitution, ground, instantiator
 from planner.validation.semantics.joins import Joins, StateTest
 from planner.validation.semantics.normal_form import AllOf, LiteralNode, Normaliser, all_of
@@ -72,13 +72,14 @@ class PreparedAction:
 
     def __init__(self, action: Action, objects: ObjectsByType, derived: Container[str]) -> None:
         self.action = action
-        self.is_conditional = any(isinstance(effect, When | ForEach) for effect in action.effects)
+        deletes, adds, nested = split_effects(action.effects, {})
+        self.is_conditional = bool(nested)
         self._objects = objects
         self._parameters = tuple(parameter.name for parameter in action.parameters)
         self._ranges = tuple(objects.of_type(parameter.types) for parameter in action.parameters)
-        needs = PreparedCondition(action.precondition, action.parameters, objects, derived)
-        self._rest = needs.rest
-        lists = [needs.required, needs.forbidden, *plain_effects(action.effects, {})]
+        precondition = PreparedCondition(action.precondition, action.parameters, objects, derived)
+        self._rest = precondition.rest
+        lists = [precondition.required, precondition.forbidden, deletes, adds]
         self._instantiate = instantiator(self._parameters, list(chain(*lists)))
         self._slices = [slice(*ends) for ends in pairwise(accumulate(map(len, lists), initial=0))]
 

@@ -6,7 +6,7 @@ A table is complete before it is stored and is never changed after, so threads c
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from planner.model.definitions import Action, FunctionTerm, Problem
 from planner.model.formulas import Add, Atom, Delete, Effect, ForEach, TypedName, When
@@ -64,13 +64,16 @@ class PreparedProblem:
             return 1
         total: Fraction | int = 0
         for amount in action.costs:
-            if isinstance(amount, FunctionTerm):
-                term = ground((amount.function, *amount.terms), binding)
-                if term not in self.problem.values:
-                    return term
-                total += simplest(self.problem.values[term])
-            else:
-                total += simplest(amount)
+            match amount:
+                case FunctionTerm():
+                    term = ground((amount.function, *amount.terms), binding)
+                    if term not in self.problem.values:
+                        return term
+                    total += simplest(self.problem.values[term])
+                case Fraction():
+                    total += simplest(amount)
+                case _:
+                    assert_never(amount)
         return total
 
     def start(self, poll: Callable[[], None]) -> CheckerState:
@@ -120,3 +123,5 @@ def _writers(
             case ForEach():
                 inner = quantified + effect.variables
                 yield from _writers(action, effect.effects, inner, conditional)
+            case _:
+                assert_never(effect)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from planner.model.formulas import EQUALS, And, Atom, Exists, Forall, Formula, Imply, Not, Or
 from planner.validation.semantics.facts import Substitution, as_tuple, ground
@@ -22,16 +22,18 @@ class Unmet(NamedTuple):
 def substitute(formula: Formula, binding: Substitution) -> Formula:
     match formula:
         case Atom():
-            return Atom(formula.place, formula.predicate, ground(formula.terms, binding))
+            return Atom(formula.span, formula.predicate, ground(formula.terms, binding))
         case Not():
-            return Not(formula.place, substitute(formula.body, binding))
+            return Not(formula.span, substitute(formula.body, binding))
         case And() | Or():
             return replace(formula, parts=tuple(substitute(p, binding) for p in formula.parts))
         case Imply():
             premise = substitute(formula.premise, binding)
-            return Imply(formula.place, premise, substitute(formula.conclusion, binding))
+            return Imply(formula.span, premise, substitute(formula.conclusion, binding))
         case Exists() | Forall():
             return replace(formula, body=substitute(formula.body, _outside(formula, binding)))
+        case _:
+            assert_never(formula)
 
 
 def compile_test(formula: Formula, objects: ObjectsByType, positive: bool = True) -> StateTest:
@@ -66,7 +68,7 @@ class _Finder:
             case Atom():
                 if not self._holds(formula, binding, positive):
                     atom = substitute(formula, binding) if binding else formula
-                    yield Unmet(atom if positive else Not(formula.place, atom))
+                    yield Unmet(atom if positive else Not(formula.span, atom))
             case Not():
                 yield from self.unmet(formula.body, binding, not positive)
             case And() | Or() if isinstance(formula, And) == positive or len(formula.parts) == 1:
@@ -81,11 +83,18 @@ class _Finder:
             case Exists() | Forall() if isinstance(formula, Forall) == positive:
                 for inner in self._counterexamples(formula, binding, positive):
                     yield from self.unmet(formula.body, inner, positive)
-            case _ if not self._holds(formula, binding, positive):
-                whole = substitute(formula, binding)
-                parts = formula.parts if isinstance(formula, And | Or) else ()
-                alternatives = tuple(tuple(self.unmet(part, binding, positive)) for part in parts)
-                yield Unmet(whole if positive else Not(formula.place, whole), alternatives)
+            case And() | Or() | Exists() | Forall():
+                if not self._holds(formula, binding, positive):
+                    yield self._disjunction(formula, binding, positive)
+            case _:
+                assert_never(formula)
+
+    def _disjunction(self, formula: Formula, binding: Substitution, positive: bool) -> Unmet:
+        """Keeps a false disjunction whole, with what each of its alternatives lacks."""
+        whole = substitute(formula, binding)
+        parts = formula.parts if isinstance(formula, And | Or) else ()
+        alternatives = tuple(tuple(self.unmet(part, binding, positive)) for part in parts)
+        return Unmet(whole if positive else Not(formula.span, whole), alternatives)
 
     def _holds(self, formula: Formula, binding: Substitution, positive: bool) -> bool:
         if isinstance(formula, Atom) and formula.predicate != EQUALS:

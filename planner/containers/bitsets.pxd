@@ -1,0 +1,27 @@
+cimport cython
+
+from planner.containers.arrays cimport IntList
+
+cdef int _word(unsigned int member) noexcept
+cdef int _bit(unsigned int member) noexcept
+cdef int _first_member(int word) noexcept
+
+@cython.final
+cdef class BitSets(IntList):
+    cdef readonly Py_ssize_t universe, words, rows
+    cpdef Py_ssize_t add_row(self) except -1
+    cpdef bint has(self, Py_ssize_t row, unsigned int member) noexcept
+    cpdef void add(self, Py_ssize_t row, unsigned int member) noexcept
+    cpdef void discard(self, Py_ssize_t row, unsigned int member) noexcept
+    cpdef void toggle(self, Py_ssize_t row, int[::1] members, Py_ssize_t count) noexcept
+    @cython.locals(rest=int)
+    cpdef int next_member(self, Py_ssize_t row, int start, int end) noexcept
+    cpdef void clear(self, Py_ssize_t row) noexcept
+    cpdef void fill(self, Py_ssize_t row) noexcept
+    cpdef void copy(self, Py_ssize_t row, BitSets source, Py_ssize_t source_row) noexcept
+    @cython.locals(new=int)
+    cpdef bint unite(self, Py_ssize_t row, BitSets source, Py_ssize_t source_row) noexcept
+    @cython.locals(removed=int)
+    cpdef bint intersect(self, Py_ssize_t row, BitSets source, Py_ssize_t source_row) noexcept
+    @cython.locals(bits=int, bit=int)
+    cpdef void unite_within(self, Py_ssize_t row, BitSets source, BitSets limits, IntList new)

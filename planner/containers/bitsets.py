@@ -1,0 +1,117 @@
+"""Sets of small integers, with one bit for each."""
+
+from array import array
+
+from planner.containers.arrays import IntList, Ints
+
+
+# A word has 31 bits, so that none is negative, compiled or interpreted. The number stands in these
+# functions and not in a variable, since the compiler can then divide by multiplying.
+def _word(member: int) -> int:
+    return member // 31
+
+
+def _bit(member: int) -> int:
+    return member % 31
+
+
+def _first_member(word: int) -> int:
+    return word * 31
+
+
+class BitSets(IntList):
+    """A table of sets, one in each row. Their members are the integers below `universe`.
+
+    An operation on two rows takes a table for each, which may be the same table. Both must have the
+    same universe. A row takes `words` words, which is also a measure of the work on it.
+    """
+
+    def __init__(self, rows: int, universe: int) -> None:
+        IntList.__init__(self)
+        self.universe = universe
+        self.words = _word(universe) + 1
+        self.rows = rows
+        self.size = rows * self.words
+        self._store = array("i", [0]) * self.size
+        self.items = self._store
+
+    def add_row(self) -> int:
+        """Adds an empty set, and returns its row."""
+        self.size += self.words
+        self.reserve(self.size)
+        self.rows += 1
+        return self.rows - 1
+
+    def has(self, row: int, member: int) -> bool:
+        return self.items[row * self.words + _word(member)] >> _bit(member) & 1 == 1
+
+    def add(self, row: int, member: int) -> None:
+        self.items[row * self.words + _word(member)] |= 1 << _bit(member)
+
+    def discard(self, row: int, member: int) -> None:
+        self.items[row * self.words + _word(member)] &= ~(1 << _bit(member))
+
+    def toggle(self, row: int, members: Ints, count: int) -> None:
+        """Adds each of the first `count` members that the row lacks, and removes each that it has."""
+        first = row * self.words
+        for k in range(count):
+            self.items[first + _word(members[k])] ^= 1 << _bit(members[k])
+
+    def next_member(self, row: int, start: int, end: int) -> int:
+        """Returns the least member from `start` up to `end`, or `end` if there is none."""
+        while start < end:
+            rest = self.items[row * self.words + _word(start)] >> _bit(start)
+            if rest:
+                while not rest & 1:
+                    rest >>= 1
+                    start += 1
+                return min(start, end)
+            start = _first_member(_word(start) + 1)
+        return end
+
+    def clear(self, row: int) -> None:
+        for word in range(row * self.words, (row + 1) * self.words):
+            self.items[word] = 0
+
+    def fill(self, row: int) -> None:
+        """Makes the row the whole universe."""
+        last = (row + 1) * self.words - 1
+        for word in range(row * self.words, last):
+            self.items[word] = 0x7FFFFFFF
+        self.items[last] = (1 << _bit(self.universe)) - 1
+
+    def copy(self, row: int, source: "BitSets", source_row: int) -> None:
+        first, other = row * self.words, source_row * self.words
+        for word in range(self.words):
+            self.items[first + word] = source.items[other + word]
+
+    def unite(self, row: int, source: "BitSets", source_row: int) -> bool:
+        """Adds the members of another row. Returns whether any of them was new."""
+        first, other, new = row * self.words, source_row * self.words, 0
+        for word in range(self.words):
+            new |= source.items[other + word] & ~self.items[first + word]
+            self.items[first + word] |= source.items[other + word]
+        return new != 0
+
+    def intersect(self, row: int, source: "BitSets", source_row: int) -> bool:
+        """Keeps only the members that another row has too. Returns whether any was removed."""
+        first, other, removed = row * self.words, source_row * self.words, 0
+        for word in range(self.words):
+            removed |= self.items[first + word] & ~source.items[other + word]
+            self.items[first + word] &= source.items[other + word]
+        return removed != 0
+
+    def unite_within(self, row: int, source: "BitSets", limits: "BitSets", new: IntList) -> None:
+        """Adds the members of row 0 of `source` that the same row of `limits` has too.
+
+        Afterwards `new` lists those that the row lacked.
+        """
+        first = row * self.words
+        new.size = 0
+        for word in range(self.words):
+            bits = source.items[word] & limits.items[first + word] & ~self.items[first + word]
+            if bits:
+                self.items[first + word] |= bits
+                for bit in range(_first_member(1)):
+                    if bits >> bit & 1:
+                        new.push(_first_member(word) + bit)

@@ -1,0 +1,160 @@
+"""Which features of the language a problem uses, and which a part of the planner can handle.
+
+Each search, heuristic and pruning lists the features that it is sound for. A feature that is added
+here is on none of those lists, so it is refused until someone declares it.
+"""
+
+from collections.abc import Iterable
+from enum import Enum
+from typing import NamedTuple, assert_never
+
+from planner.model.definitions import Problem
+from planner.model.formulas import (
+    Add,
+    And,
+    Atom,
+    Delete,
+    Effect,
+    Exists,
+    Forall,
+    ForEach,
+    Formula,
+    Imply,
+    Not,
+    Or,
+    When,
+)
+from planner.model.source import Span
+from planner.run.diagnostics import InputError, OptionError
+
+
+class Feature(Enum):
+    """What goes beyond plain STRIPS. The value is the feature's name in a message."""
+
+    NEGATION = "negative conditions"
+    COSTS = "action costs"
+    DISJUNCTION = "disjunctive or existential conditions"
+    CONDITIONAL_EFFECTS = "conditional effects"
+    DERIVED_PREDICATES = "derived predicates"
+    HIERARCHY = "task hierarchies"
+
+
+Features = frozenset[Feature]
+
+# STRIPS as this project uses the word: with negative conditions and action costs.
+STRIPS: Features = frozenset({Feature.NEGATION, Feature.COSTS})
+CLASSICAL = STRIPS | {Feature.DISJUNCTION, Feature.CONDITIONAL_EFFECTS, Feature.DERIVED_PREDICATES}
+HIERARCHICAL = CLASSICAL | {Feature.HIERARCHY}
+
+
+class FeatureUse(NamedTuple):
+    """A place where a problem uses a feature. `where` names it, as in "`stack`" or "the goal"."""
+
+    feature: Feature
+    span: Span
+    where: str
+
+
+class Capability(NamedTuple):
+    """The features that a part of the planner supports.
+
+    `name` is what a message calls that part, and `option` is the option that chooses it, if any.
+    """
+
+    name: str
+    supports: Features
+    option: str = ""
+
+    def require(self, uses: Iterable[FeatureUse]) -> None:
+        """Raises the refusal of the first of these uses that is not supported."""
+        for use in uses:
+            if use.feature not in self.supports:
+                raise self.refusal(use)
+
+    def refusal(self, use: FeatureUse) -> InputError | OptionError:
+        """A hierarchy has a search of its own, so an option that lacks it is wrong usage."""
+        if use.feature is Feature.HIERARCHY and self.option:
+            return OptionError(
+                f"the problem is hierarchical, so the option {self.option} does not apply"
+            )
+        message = f"{self.name} cannot handle {use.feature.value}, as in {use.where}"
+        if use.feature in CLASSICAL:
+            message += "; the default search can"
+        return InputError([use.span.error(message)], "unsupported")
+
+
+def features_of(problem: Problem) -> dict[Feature, FeatureUse]:
+    """Returns the first use of each feature in the problem and its domain, as they are written."""
+    finder, domain = _FeatureFinder(), problem.domain
+    for action in domain.actions.values():
+        finder.where = f"`{action.name}`"
+        finder.formula(action.precondition, True)
+        finder.effects(action.effects)
+    for axiom in domain.axioms:
+        finder.where = f"the rule for `{axiom.predicate}`"
+        finder.note(Feature.DERIVED_PREDICATES, axiom.span)
+        finder.formula(axiom.body, True)
+    finder.where = "the goal"
+    finder.formula(problem.goal, True)
+    if problem.minimises_cost:
+        finder.where = "the metric"
+        finder.note(Feature.COSTS, problem.span)
+    if problem.network is not None and domain.hierarchy is not None:
+        finder.where = "the initial network"
+        finder.note(Feature.HIERARCHY, problem.network.span)
+        finder.formula(problem.network.condition, True)
+        for method in domain.hierarchy.methods.values():
+            finder.where = f"method `{method.name}`"
+            finder.formula(method.network.condition, True)
+    return finder.uses
+
+
+class _FeatureFinder:
+    """Walks formulas and effects. `where` names the part of the problem that it is in."""
+
+    def __init__(self) -> None:
+        self.uses: dict[Feature, FeatureUse] = {}
+        self.where = ""
+
+    def note(self, feature: Feature, span: Span) -> None:
+        if feature not in self.uses:
+            self.uses[feature] = FeatureUse(feature, span, self.where)
+
+    def formula(self, formula: Formula, positive: bool) -> None:
+        """Judges a formula by its negation normal form: a negated `and` is a disjunction."""
+        match formula:
+            case Atom():
+                if not positive:
+                    self.note(Feature.NEGATION, formula.span)
+            case Not():
+                self.formula(formula.body, not positive)
+            case And() | Or():
+                if isinstance(formula, Or) == positive and len(formula.parts) > 1:
+                    self.note(Feature.DISJUNCTION, formula.span)
+                for part in formula.parts:
+                    self.formula(part, positive)
+            case Imply():
+                if positive:
+                    self.note(Feature.DISJUNCTION, formula.span)
+                self.formula(formula.premise, not positive)
+                self.formula(formula.conclusion, positive)
+            case Exists() | Forall():
+                if isinstance(formula, Exists) == positive:
+                    self.note(Feature.DISJUNCTION, formula.span)
+                self.formula(formula.body, positive)
+            case _:
+                assert_never(formula)
+
+    def effects(self, effects: Iterable[Effect]) -> None:
+        for effect in effects:
+            match effect:
+                case Add() | Delete():
+                    pass
+                case When():
+                    self.note(Feature.CONDITIONAL_EFFECTS, effect.span)
+                    self.formula(effect.condition, True)
+                    self.effects(effect.effects)
+                case ForEach():
+                    self.effects(effect.effects)
+                case _:
+                    assert_never(effect)

@@ -1,0 +1,39 @@
+"""The prunings, what each is sound for, and how to search a task that h2 has pruned."""
+
+from collections.abc import Callable
+
+from planner.model.features import STRIPS, Features
+from planner.search.context import SearchContext
+from planner.search.streams import Stream
+from planner.task.task import Task
+from planner.transforms.pruned_task import PrunedTask, h2_cells, pruned_by_h2
+
+# The features that each pruning is sound for. The property tests read this table too.
+PRUNINGS: dict[str, Features] = {"h2": STRIPS, "symmetry": STRIPS, "stubborn": STRIPS}
+
+_NOTE = "It left out the actions that h2 mutexes rule out of every plan."
+
+
+def is_sound(pruning: str, task: Task) -> bool:
+    return task.features <= PRUNINGS[pruning]
+
+
+def pruned_if_worthwhile(context: SearchContext) -> PrunedTask | None:
+    """Prunes the task by h2, if that is sound, is quick, and removes many actions."""
+    task, tuning = context.task, context.meter.tuning
+    if not is_sound("h2", task) or h2_cells(task) > tuning.h2_cells:
+        return None
+    return pruned_by_h2(task, context.meter, tuning.h2_most_kept)
+
+
+def searching(
+    pruned: PrunedTask, context: SearchContext, search: Callable[[SearchContext], Stream]
+) -> Stream:
+    """Runs a search on the pruned task, and yields its results in terms of the original one."""
+    for result in search(SearchContext(pruned.task, context.meter)):
+        if result is None:
+            yield None
+        elif result.plan is None:
+            yield result._replace(reason=f"{result.reason} {_NOTE}")
+        else:
+            yield result._replace(plan=pruned.original_plan(result.plan))

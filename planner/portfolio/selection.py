@@ -1,0 +1,100 @@
+"""Checks that the options of a search go together, and fills in what they imply."""
+
+from collections.abc import Iterable, Iterator
+from importlib.util import find_spec
+
+from planner.heuristics.registry import HEURISTICS
+from planner.model.features import Capability
+from planner.portfolio.options import HeuristicFunction, SearchOptions
+from planner.portfolio.registry import MODES, SEARCHES
+from planner.portfolio.satisficing import MEMBERS, TECHNIQUES
+from planner.run.diagnostics import OptionError
+
+MOST_JOBS = 256
+
+
+def choose(
+    search: str = "auto",
+    heuristic: str | HeuristicFunction | None = None,
+    optimal: bool = False,
+    anytime: bool = False,
+    jobs: int = 1,
+    seed: int = 0,
+    parallel: bool = False,
+) -> SearchOptions:
+    """Takes the options as the user gave them. Raises OptionError if they make no sense."""
+    search = _known("search", search, SEARCHES)
+    function = None
+    if callable(heuristic):
+        function, heuristic = heuristic, "a function"
+    elif heuristic is not None:
+        heuristic = _known("heuristic", heuristic, HEURISTICS)
+    if search == "auto" and heuristic:
+        search = "astar" if optimal else "gbfs"
+    entry = SEARCHES[search]
+    if heuristic and not entry.default_heuristic:
+        raise OptionError(f"{search} takes no heuristic")
+    heuristic = heuristic or entry.default_heuristic
+    is_admissible = function is None and (heuristic is None or HEURISTICS[heuristic].admissible)
+
+    techniques: tuple[str, ...] = (search,) if search in MEMBERS else ()
+    if search == "auto" and not (optimal or parallel):
+        techniques = (*TECHNIQUES, "shortening")
+    options = SearchOptions(
+        search, heuristic, function, optimal, anytime, parallel, jobs, seed, techniques
+    )
+    _check_modes(options)
+    if optimal and not entry.minimises:
+        raise OptionError(f"{search} cannot prove a plan optimal; use astar")
+    if optimal and not is_admissible:
+        raise OptionError(
+            f"{heuristic} is not known to be admissible, so it cannot prove a plan optimal"
+        )
+    strips_for = _capability_of(search) if entry.strips_form else None
+    return options._replace(
+        minimises=entry.minimises if is_admissible else None,
+        capabilities=tuple(_capabilities(options)),
+        strips_for=MODES["parallel"] if parallel else strips_for,
+    )
+
+
+def _check_modes(options: SearchOptions) -> None:
+    aims = [name for name in ("optimal", "anytime", "parallel") if getattr(options, name)]
+    if len(aims) > 1:
+        raise OptionError(f"{aims[0]} and {aims[1]} do not go together")
+    if options.parallel and options.search != "auto":
+        raise OptionError("parallel takes no search or heuristic")
+    if options.parallel and find_spec("pysat") is None:
+        raise OptionError("parallel needs PySAT, the extra `sat`: pip install python-sat")
+    if not 1 <= options.jobs <= MOST_JOBS:
+        raise OptionError(f"jobs must be from 1 to {MOST_JOBS}")
+
+
+def _capability_of(search: str) -> Capability:
+    return Capability(f"the search {search}", SEARCHES[search].supports, "search")
+
+
+def _capabilities(options: SearchOptions) -> Iterator[Capability]:
+    if options.function is not None:
+        yield MODES["function"]
+    elif options.heuristic is not None:
+        supports = HEURISTICS[options.heuristic].supports
+        yield Capability(f"the heuristic {options.heuristic}", supports, "heuristic")
+    yield _capability_of(options.search)
+    yield from (
+        MODES[name] for name in ("optimal", "anytime", "parallel") if getattr(options, name)
+    )
+    if options.jobs > 1:
+        yield MODES["jobs"]
+
+
+def _known(kind: str, name: str, names: Iterable[str]) -> str:
+    """Returns the registered spelling: `h_FF` and `ff` both mean `hff`, and `A*` means `astar`."""
+
+    def bare(spelling: str) -> str:
+        return "".join(filter(str.isalnum, spelling.lower().replace("*", "star")))
+
+    for known in names:
+        if bare(known) in (bare(name), "h" + bare(name)) or "h" + bare(known) == bare(name):
+            return known
+    raise OptionError(f"unknown {kind} {name!r}; choose from {', '.join(names)}")

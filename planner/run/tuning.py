@@ -1,0 +1,94 @@
+"""Every constant that trades one kind of speed for another, or speed for memory.
+
+None of them can make an answer wrong. "Work" is counted as `Meter` does: a million units take a few
+milliseconds. The meter of a run carries its `Tuning`, so a test or a benchmark passes in its own.
+"""
+
+from typing import NamedTuple
+
+
+class Tuning(NamedTuple):
+    # A search does this much work at a time, before another may have its turn.
+    slice_work: int = 1_000_000
+
+    # Grounding
+    most_instances: int = 20_000_000  # of one action, effect, rule or predicate
+    most_operator_copies: int = 8  # a disjunction with more alternatives becomes an axiom
+    invariant_work: int = 10_000_000
+    invariant_work_per_effect: int = 200
+    invariant_candidates_per_seed: int = 200
+    invariant_samples: int = 32  # actions to try a candidate on, before it is tried on all
+
+    # The default search
+    shares: tuple[tuple[str, int], ...] = (("lazy", 2), ("bfws", 2))  # the others get one share
+    lazy_head_start: int = 30_000_000
+    restart_work: int = 30_000_000
+    preferred_boost: int = 1000  # extra turns for the preferred actions, after a new best estimate
+    lookahead_repairs_in_a_row: int = 2
+    agenda_patience: int = 50  # states to spend on one goal before other searches get a turn
+    agenda_losses_before_protection: int = 2
+    novelty_words: int = 1 << 26  # 256 MiB
+    landmark_label_bits: int = 1_040_000_000  # 128 MiB
+
+    # h2 pruning. Its cost is measured in cells: see `h2_cells`.
+    work_before_h2: int = 100_000_000
+    h2_cells: int = 30_000_000
+    h2_passes: int = 6
+    h2_most_kept: float = 0.9  # the searches start again only if a smaller share of actions is left
+
+    # Making the first plan cheaper
+    least_shortening_work: int = 2_000_000
+    most_shortening_work: int = 100_000_000
+    most_cheaper_plan_work: int = 40_000_000  # for one try of width search
+
+    # --anytime. The shares go to weighted A*, fresh plans, local search and the proof.
+    anytime_shares: tuple[int, int, int, int] = (4, 2, 1, 1)
+    anytime_weights_percent: tuple[int, ...] = (300, 200, 150, 120, 100)
+    anytime_attempt_work: int = 20_000_000
+    anytime_fresh_plan_work: int = 5_000_000
+    anytime_width_work: int = 100_000_000
+
+    # --optimal
+    optimal_head_start: int = 5_000_000  # before h2 and symmetries are worked out
+    head_start_per_h2_cell: int = 1  # this is the head start of a large task
+    head_start_per_action: int = 100  # or this, if h2 is not used
+    optimal_h2_cells: int = 500_000_000
+    least_symmetry_work: int = 50_000_000
+    leader_share: int = 5  # of the A* with the best lower bound; each other has one
+    stubborn_trial_states: int = 1000
+    stubborn_least_pruned: float = 0.2  # below this share of the actions, they switch off
+
+    # Pattern databases
+    pattern_states: int = 200_000
+    pattern_transitions: int = 1_000_000
+    all_patterns_transitions: int = 40_000_000  # at eight bytes each
+    pattern_pass_work: int = 10_000_000  # for the first pass; each later one gets twice as much
+    pattern_batch_work: int = 300_000
+    pattern_share: float = 0.4  # of the search's work, for more patterns
+    order_share: float = 0.3  # and for more cost partitionings
+    most_partitions: int = 64
+    quick_partitions: int = 2  # those that a state is tried with when it is generated
+
+    # The searches of a planning course, and --parallel
+    deepening_table_cells: int = 2_000_000
+    goal_stack_dead_ends: int = 2000
+    sat_share: int = 5  # against one for the search that may prove that there is no plan
+    sat_propagations_per_slice: int = 200_000
+    sat_most_pairwise: int = 5  # a larger at-most-one constraint gets a sequential counter
+
+    # Hierarchies
+    htn_head_start: int = 20_000_000  # of depth-first search
+    htn_look_ahead: int = 100  # subtasks, so that a long network takes linear time
+    htn_explanation_polls: int = 1000
+    htn_explanation_work: int = 10_000_000  # for each network
+
+    # Repair
+    repair_prefix_work: int = 500_000_000  # after this, the valid prefix counts as a dead end
+    repair_optimal_work: int = 30_000_000
+    repair_greedy_work: int = 120_000_000
+    repair_greedy_work_per_cell: int = 2000  # more, for each step and variable
+    repair_flaw_prices: tuple[int, ...] = (8, 2)
+    repair_weight_percent: int = 300
+
+
+DEFAULT_TUNING = Tuning()
