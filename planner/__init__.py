@@ -1,5 +1,6 @@
 """A PDDL planner and plan validator. What `__all__` lists is public, and the rest is not."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -18,6 +19,9 @@ __all__ = [
     "solve",
     "validate",
 ]
+
+if os.path.exists(f"{__path__[0]}/../setup.py"):  # noqa: PTH110 (pathlib is slow to import)
+    import_module("planner.run.extensions").prefer_newer_sources(__path__[0])
 
 if TYPE_CHECKING:
     from planner.api import LoadedTask, load, solve, validate

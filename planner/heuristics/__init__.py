@@ -1,1 +1,1 @@
-"""Estimates of the cost from a state to the goal, one file each."""
+"""Estimates of the cost from a state to the goal."""

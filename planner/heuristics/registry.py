@@ -27,10 +27,10 @@ class HeuristicEntry(NamedTuple):
 
 
 HEURISTICS = {
-    "blind": HeuristicEntry("blind", "Blind", CLASSICAL, admissible=True),
-    "goalcount": HeuristicEntry("goal_count", "GoalCount", CLASSICAL, admissible=False),
-    "hmax": HeuristicEntry("relaxation.hmax", "HMax", CLASSICAL, admissible=True),
-    "hadd": HeuristicEntry("relaxation.hadd", "HAdd", CLASSICAL, admissible=False),
+    "blind": HeuristicEntry("simple", "Blind", CLASSICAL, admissible=True),
+    "goalcount": HeuristicEntry("simple", "GoalCount", CLASSICAL, admissible=False),
+    "hmax": HeuristicEntry("relaxation.hmax_hadd", "HMax", CLASSICAL, admissible=True),
+    "hadd": HeuristicEntry("relaxation.hmax_hadd", "HAdd", CLASSICAL, admissible=False),
     "hff": HeuristicEntry("relaxation.hff", "HFF", CLASSICAL, admissible=False),
     "lmcut": HeuristicEntry("relaxation.lmcut", "LandmarkCut", CLASSICAL, admissible=True),
     "scp": HeuristicEntry("abstractions.scp", "SaturatedDatabases", CLASSICAL, admissible=True),

@@ -11,7 +11,7 @@ from planner.model.formulas import And
 from planner.run.diagnostics import InputError
 from planner.run.meter import Meter
 from planner.search.context import SearchContext
-from planner.search.engines.breadth_first import BreadthFirst
+from planner.search.textbook.uninformed import BreadthFirst
 from planner.validation.semantics.facts import as_pddl
 
 MOST_DRAWN_STATES = 10_000

@@ -39,13 +39,13 @@ def _portfolio(context: SearchContext, options: SearchOptions) -> Stream:
 
 
 def _breadth_first(context: SearchContext, options: SearchOptions) -> Stream:
-    from planner.search.engines.breadth_first import BreadthFirst
+    from planner.search.textbook.uninformed import BreadthFirst
 
     return stream_of(BreadthFirst(context), options.proves_optimal(context.task))
 
 
 def _depth_first(context: SearchContext, _options: SearchOptions) -> Stream:
-    from planner.search.textbook.depth_first import DepthFirst
+    from planner.search.textbook.uninformed import DepthFirst
 
     return stream_of(DepthFirst(context))
 

@@ -5,7 +5,7 @@ from planner.run import meter
 IS_COMPILED = not meter.__file__.endswith(".py")
 
 WHY_INTERPRETED = (
-    "the kernels were not compiled. Install a C compiler and Python's headers, then install again"
+    "the kernels are not compiled. Install again, with a C compiler and Python's headers"
 )
 
 

@@ -5,8 +5,8 @@ import pytest
 import planner
 from planner.grounding.grounder import ground
 from planner.grounding.propositional.task import PropositionalTask
-from planner.heuristics.blind import Blind
 from planner.heuristics.registry import HEURISTICS
+from planner.heuristics.simple import Blind
 from planner.parsing.reader import read_problem
 from planner.run.budget import Budget
 from planner.run.meter import Meter

@@ -1,10 +1,10 @@
-"""The max heuristic (Bonet and Geffner 2001)."""
+"""The max heuristic and the additive heuristic (Bonet and Geffner 2001)."""
 
 from planner.heuristics.base import Heuristic
 from planner.heuristics.relaxation.exploration import Exploration
 from planner.heuristics.relaxation.relaxed_task import REAL_COSTS
 from planner.run.meter import Meter
-from planner.task.constants import DEAD_END
+from planner.task.constants import DEAD_END, MAX_ESTIMATE
 from planner.task.task import State, Task
 
 
@@ -22,3 +22,19 @@ class HMax(Heuristic):
         for k in range(self.task.goal.size):
             costliest = max(costliest, self._exploration.cost[self.task.goal.items[k]])
         return costliest
+
+
+class HAdd(Heuristic):
+    """The sum of the goals' relaxed costs, where a set of facts costs the sum of its members."""
+
+    def __init__(self, task: Task, meter: Meter) -> None:
+        Heuristic.__init__(self, task, meter)
+        self._exploration = Exploration(task, meter, additive=True, weights=REAL_COSTS)
+
+    def evaluate(self, state: State) -> int:
+        if not self._exploration.run(state, self.task.goal, None):
+            return DEAD_END
+        total = 0
+        for k in range(self.task.goal.size):
+            total = min(total + self._exploration.cost[self.task.goal.items[k]], MAX_ESTIMATE)
+        return total

@@ -1,4 +1,4 @@
-"""The blind heuristic."""
+"""The heuristics that look only at the goal: blind, and goal count."""
 
 from planner.heuristics.base import Heuristic
 from planner.run.meter import Meter
@@ -15,3 +15,15 @@ class Blind(Heuristic):
 
     def evaluate(self, state: State) -> int:
         return 0 if self.task.is_goal(state) else self._cheapest
+
+
+class GoalCount(Heuristic):
+    """The number of goals that do not hold, each taken to cost 1."""
+
+    def __init__(self, task: Task, meter: Meter) -> None:
+        Heuristic.__init__(self, task, meter)
+        self._per_goal = min(task.cost_scale, MAX_ESTIMATE // max(task.goal.size, 1))
+
+    def evaluate(self, state: State) -> int:
+        self.meter.spend(self.task.goal.size)
+        return self.task.unmet_goals(state) * self._per_goal

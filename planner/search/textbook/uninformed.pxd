@@ -1,6 +1,10 @@
 from planner.search.base cimport Search
 from planner.containers.arrays cimport IntList
 
+cdef class BreadthFirst(Search):
+    cdef int _next
+    cpdef void step(self)
+
 cdef class DepthFirst(Search):
     cdef IntList _stack
     cpdef void step(self)

@@ -2,8 +2,12 @@ from planner.heuristics.base cimport Heuristic
 from planner.heuristics.relaxation.exploration cimport Exploration
 from planner.task.task cimport State
 
-cdef int DEAD_END
+cdef int DEAD_END, MAX_ESTIMATE
 
 cdef class HMax(Heuristic):
+    cdef Exploration _exploration
+    cpdef int evaluate(self, State state) except -1
+
+cdef class HAdd(Heuristic):
     cdef Exploration _exploration
     cpdef int evaluate(self, State state) except -1

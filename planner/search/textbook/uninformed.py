@@ -1,5 +1,6 @@
-"""Breadth-first search."""
+"""Breadth-first and depth-first search."""
 
+from planner.containers.arrays import IntList
 from planner.search.base import Search
 from planner.search.context import SearchContext
 
@@ -26,3 +27,26 @@ class BreadthFirst(Search):
 
     def frontier(self) -> list[int]:
         return list(range(self._next, self.parent.size))
+
+
+class DepthFirst(Search):
+    """Expands the newest node first, and no state twice. The goal is tested on generation."""
+
+    def __init__(self, context: SearchContext) -> None:
+        Search.__init__(self, context)
+        self._stack = IntList([0])
+        if context.task.is_goal(self.state):
+            self.succeed(0)
+
+    def step(self) -> None:
+        if not self._stack.size:
+            self.finished = True
+            return
+        node = self._stack.pop()
+        first_child = self.parent.size
+        self.expand_blindly(node)
+        for child in range(self.parent.size - 1, first_child - 1, -1):
+            self._stack.push(child)
+
+    def frontier(self) -> list[int]:
+        return list(reversed(self._stack.tolist()))

@@ -1,9 +1,0 @@
-from planner.heuristics.base cimport Heuristic
-from planner.heuristics.relaxation.exploration cimport Exploration
-from planner.task.task cimport State
-
-cdef int DEAD_END, MAX_ESTIMATE
-
-cdef class HAdd(Heuristic):
-    cdef Exploration _exploration
-    cpdef int evaluate(self, State state) except -1
