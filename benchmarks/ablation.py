@@ -9,12 +9,14 @@ The technique `plain` is lazy search without landmarks or novelty. A list that s
 import sys
 from pathlib import Path
 
+from planner.model.features import CLASSICAL
 from planner.parsing.reader import read_problem
 from planner.portfolio.optimal import optimal
 from planner.portfolio.options import SearchOptions
 from planner.portfolio.registry import SEARCHES, SearchEntry
 from planner.portfolio.satisficing import MEMBERS, Member
 from planner.run.budget import Budget
+from planner.run.meter import Meter
 from planner.search.engines.lazy_greedy import LazyGreedy
 from planner.search.streams import stream_of
 from planner.solving.run import Run
@@ -25,13 +27,13 @@ def plain(context, seed):
 
 
 def main(techniques, domain, problem, plan):
-    MEMBERS["plain"] = Member(plain, 1)
+    MEMBERS["plain"] = Member(plain, CLASSICAL)
     names = tuple(techniques.split(","))
-    SEARCHES["optimal"] = SearchEntry(lambda context, _: optimal(context, names))
-    run = Run(
-        SearchOptions("optimal") if "optimal" in names else SearchOptions("auto", techniques=names),
-        Budget(),
+    SEARCHES["optimal"] = SearchEntry(lambda context, _: optimal(context, names), CLASSICAL)
+    options = (
+        SearchOptions("optimal") if "optimal" in names else SearchOptions("auto", techniques=names)
     )
+    run = Run(options, Meter(Budget()))
     result = run.solve(lambda budget: read_problem(Path(domain), Path(problem), budget))
     if result.plan is not None:
         Path(plan).write_text("\n".join(result.plan))

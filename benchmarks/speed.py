@@ -45,11 +45,12 @@ tidybot-sat11-strips transport-sat14-strips visitall-sat14-strips
 EXPAND = """
 import sys
 from pathlib import Path
-from planner.cli.commands.plan import Budget, Method, read_problem
-from planner.solving.run import Meter, Relaxation, Toolkit, ground
+from planner.cli.commands.plan import SEARCHES, Budget, Meter, choose, read_problem
+from planner.solving.run import PropositionalTask, SearchContext, ground
 problem, _ = read_problem(Path(sys.argv[1]), Path(sys.argv[2]), Budget())
 meter = Meter(Budget())
-search = Method("astar", "blind").start(Toolkit(ground(Relaxation(problem, meter)), meter))
+context = SearchContext(ground(PropositionalTask(problem, meter)), meter)
+search = SEARCHES["astar"].start(context, choose("astar", "blind"))
 while meter.expanded < int(sys.argv[3]) and next(search) is None:
     pass
 """

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import planner
-import planner.solving.run
+import planner.solving.run  # loads the kernels
 
 
 def pytest_configure():

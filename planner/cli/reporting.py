@@ -4,10 +4,10 @@ import json
 import signal
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 from types import FrameType
+from typing import NamedTuple
 
 import click
 
@@ -39,8 +39,7 @@ class Refusal(click.ClickException):
     exit_code = EXIT_CODES["input-error"]
 
 
-@dataclass(frozen=True, slots=True)
-class Failure:
+class Failure(NamedTuple):
     """An outcome that the library raises, and a command reports."""
 
     status: str

@@ -14,14 +14,16 @@ cdef class BitSets(IntList):
     cpdef void add(self, Py_ssize_t row, unsigned int member) noexcept
     cpdef void discard(self, Py_ssize_t row, unsigned int member) noexcept
     cpdef void toggle(self, Py_ssize_t row, int[::1] members, Py_ssize_t count) noexcept
-    @cython.locals(rest=int)
-    cpdef int next_member(self, Py_ssize_t row, int start, int end) noexcept
+    @cython.locals(bits=int)
+    cpdef void members_between(self, Py_ssize_t row, int start, int end, IntList found)
+    cpdef int only_member(self, Py_ssize_t row, int start, int end) noexcept
     cpdef void clear(self, Py_ssize_t row) noexcept
     cpdef void fill(self, Py_ssize_t row) noexcept
     cpdef void copy(self, Py_ssize_t row, BitSets source, Py_ssize_t source_row) noexcept
     @cython.locals(new=int)
     cpdef bint unite(self, Py_ssize_t row, BitSets source, Py_ssize_t source_row) noexcept
-    @cython.locals(removed=int)
-    cpdef bint intersect(self, Py_ssize_t row, BitSets source, Py_ssize_t source_row) noexcept
+    cpdef void intersect(self, Py_ssize_t row, BitSets source, Py_ssize_t source_row) noexcept
+    @cython.locals(outside=int)
+    cpdef bint is_subset(self, Py_ssize_t row, BitSets source, Py_ssize_t source_row) noexcept
     @cython.locals(bits=int, bit=int)
     cpdef void unite_within(self, Py_ssize_t row, BitSets source, BitSets limits, IntList new)

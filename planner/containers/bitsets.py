@@ -57,17 +57,26 @@ class BitSets(IntList):
         for k in range(count):
             self.items[first + _word(members[k])] ^= 1 << _bit(members[k])
 
-    def next_member(self, row: int, start: int, end: int) -> int:
-        """Returns the least member from `start` up to `end`, or `end` if there is none."""
+    def members_between(self, row: int, start: int, end: int, found: IntList) -> None:
+        """Replaces the contents of `found` with the members from `start` up to `end`."""
+        found.size = 0
         while start < end:
-            rest = self.items[row * self.words + _word(start)] >> _bit(start)
-            if rest:
-                while not rest & 1:
-                    rest >>= 1
-                    start += 1
-                return min(start, end)
-            start = _first_member(_word(start) + 1)
-        return end
+            word_end = min(_first_member(_word(start) + 1), end)
+            bits = self.items[row * self.words + _word(start)] >> _bit(start)
+            for member in range(start, word_end if bits else start):
+                if bits >> (member - start) & 1:
+                    found.push(member)
+            start = word_end
+
+    def only_member(self, row: int, start: int, end: int) -> int:
+        """Returns the one member from `start` up to `end`: -1 if there is none, -2 if several."""
+        only = -1
+        for member in range(start, end):
+            if self.has(row, member):
+                if only >= 0:
+                    return -2
+                only = member
+        return only
 
     def clear(self, row: int) -> None:
         for word in range(row * self.words, (row + 1) * self.words):
@@ -93,13 +102,16 @@ class BitSets(IntList):
             self.items[first + word] |= source.items[other + word]
         return new != 0
 
-    def intersect(self, row: int, source: "BitSets", source_row: int) -> bool:
-        """Keeps only the members that another row has too. Returns whether any was removed."""
-        first, other, removed = row * self.words, source_row * self.words, 0
+    def intersect(self, row: int, source: "BitSets", source_row: int) -> None:
+        first, other = row * self.words, source_row * self.words
         for word in range(self.words):
-            removed |= self.items[first + word] & ~source.items[other + word]
             self.items[first + word] &= source.items[other + word]
-        return removed != 0
+
+    def is_subset(self, row: int, source: "BitSets", source_row: int) -> bool:
+        first, other, outside = row * self.words, source_row * self.words, 0
+        for word in range(self.words):
+            outside |= self.items[first + word] & ~source.items[other + word]
+        return outside == 0
 
     def unite_within(self, row: int, source: "BitSets", limits: "BitSets", new: IntList) -> None:
         """Adds the members of row 0 of `source` that the same row of `limits` has too.

@@ -5,7 +5,6 @@ from fractions import Fraction
 from functools import partial
 
 from planner.containers.arrays import IntList
-from planner.grounding.explanation import why_unreachable
 from planner.grounding.finite_domain.encoding import Encoder
 from planner.grounding.finite_domain.mutexes import mutex_groups
 from planner.grounding.finite_domain.variables import Variables
@@ -51,6 +50,8 @@ def _ground(
     atoms, operators, pruning = propositional.atoms, propositional.operators, propositional.pruning
     meter, goal = propositional.database.meter, propositional.goal
     if goal is None or not all(pruning.reached[literal] for literal in goal):
+        from planner.grounding.explanation import why_unreachable
+
         raise Unsolvable(why_unreachable(propositional))
     pruning.regress(goal if prune else range(2 * atoms.count))
     groups = mutex_groups(atoms, operators, pruning, meter)

@@ -1,7 +1,6 @@
 """A plan as it was written. Nothing in it has been compared with a domain or a problem."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -55,8 +54,7 @@ class TaskTree(NamedTuple):
             depth, subtasks = node[1] + 1, application.subtasks if application else ()
 
 
-@dataclass(frozen=True, slots=True)
-class Plan:
+class Plan(NamedTuple):
     """`steps` are in the order of execution. Those with equal times are one parallel step."""
 
     steps: tuple[Step, ...]

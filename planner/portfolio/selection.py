@@ -1,7 +1,6 @@
 """Checks that the options of a search go together, and fills in what they imply."""
 
 from collections.abc import Iterable, Iterator
-from importlib.util import find_spec
 
 from planner.heuristics.registry import HEURISTICS
 from planner.model.features import Capability
@@ -64,8 +63,11 @@ def _check_modes(options: SearchOptions) -> None:
         raise OptionError(f"{aims[0]} and {aims[1]} do not go together")
     if options.parallel and options.search != "auto":
         raise OptionError("parallel takes no search or heuristic")
-    if options.parallel and find_spec("pysat") is None:
-        raise OptionError("parallel needs PySAT, the extra `sat`: pip install python-sat")
+    if options.parallel:
+        from importlib.util import find_spec
+
+        if find_spec("pysat") is None:
+            raise OptionError("parallel needs PySAT, the extra `sat`: pip install python-sat")
     if not 1 <= options.jobs <= MOST_JOBS:
         raise OptionError(f"jobs must be from 1 to {MOST_JOBS}")
 

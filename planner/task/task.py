@@ -2,10 +2,13 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import TYPE_CHECKING
 
 from planner.containers.arrays import IntList, LongList, Rows, ints
 from planner.model.features import STRIPS, Features
-from planner.task.strips import StripsTask
+
+if TYPE_CHECKING:
+    from planner.task.strips import StripsTask
 
 
 class Task:

@@ -10,7 +10,7 @@ cdef class H2Pruning:
     cdef Task _task
     cdef Meter _meter
     cdef BitSets _allowed, _reached, _reached_facts, _possible
-    cdef IntList _new_partners
+    cdef IntList _facts, _new_partners
     cdef int[::1] _changed_by, _grown_in, alive
     cdef Rows _before, _after
     cdef bint _grew

@@ -25,7 +25,7 @@ class H2Pruning:
         self._reached = BitSets(task.facts, task.facts)
         self._reached_facts = BitSets(1, task.facts)
         self._possible = BitSets(1, task.facts)
-        self._new_partners = IntList()
+        self._facts, self._new_partners = IntList(), IntList()
         self._changed_by = ints(task.variables, -1)
         self.alive = ints(task.actions, 1)
         for fact in range(task.facts):
@@ -60,7 +60,8 @@ class H2Pruning:
         for action in range(len(used)):
             learnt |= self.alive[action] != used[action]
         for fact in range(self._task.facts):
-            learnt |= self._allowed.intersect(fact, self._reached, fact)
+            learnt |= not self._allowed.is_subset(fact, self._reached, fact)
+        self._allowed, self._reached = self._reached, self._allowed
         self.alive = used
         return learnt
 
@@ -89,11 +90,11 @@ class H2Pruning:
 
     def _push_only_fact(self, variable: int, action: int) -> None:
         first_fact = self._task.first_fact
-        end = first_fact.items[variable + 1]
-        fact = self._possible.next_member(0, first_fact.items[variable], end)
-        if fact == end:
+        begin, end = first_fact.items[variable], first_fact.items[variable + 1]
+        fact = self._possible.only_member(0, begin, end)
+        if fact == -1:
             self.alive[action] = 0
-        elif self._possible.next_member(0, fact + 1, end) == end:
+        elif fact >= 0:
             self._before.push(fact)
             self._after.push(fact)
 
@@ -153,9 +154,10 @@ class H2Pruning:
 
     def _reach_possible(self, begin: int, end: int) -> None:
         """Pairs each possible fact in this range with every possible fact that it is allowed with."""
-        partners = self._new_partners
-        fact = self._possible.next_member(0, begin, end)
-        while fact < end:
+        facts, partners = self._facts, self._new_partners
+        self._possible.members_between(0, begin, end, facts)
+        for i in range(facts.size):
+            fact = facts.items[i]
             self._meter.spend(self._possible.words)
             self._reached_facts.add(0, fact)
             self._reached.unite_within(fact, self._possible, self._allowed, partners)
@@ -163,7 +165,6 @@ class H2Pruning:
                 self._grew = True
                 self._grown_in[fact] = self._grown_in[partners.items[k]] = self._round
                 self._reached.add(partners.items[k], fact)
-            fact = self._possible.next_member(0, fact + 1, end)
 
     def _restrict(self, facts: Rows, row: int, pairs: BitSets) -> None:
         """Keeps in `_possible` only the facts that `pairs` has together with each fact of a row."""

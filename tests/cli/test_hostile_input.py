@@ -7,10 +7,11 @@ import subprocess
 import pytest
 
 import planner
-from planner.grounding.datalog import joins
 from planner.parsing import text
+from planner.run.tuning import Tuning
 from tests.cli.test_limits import TOO_BIG_TO_GROUND
 from tests.support.commands import BLOCKS, PLANNER, SUSSMAN, reversed_tower, run, write_task
+from tests.support.ground_tasks import solve_with
 
 NESTED = f"(define (problem p) (:goal {'(not ' * 200_000}(handempty){')' * 200_000}))"
 BAD_FILES = {
@@ -52,13 +53,13 @@ def test_bad_files(kind, tmp_path):
             assert capped("validate", *task, bad).returncode == 31
 
 
-def test_an_endless_file_is_refused(monkeypatch):
+def test_an_endless_file_is_refused():
     done = capped("plan", BLOCKS, "/dev/zero")
     assert (done.returncode, "larger than 128 MiB" in done.stderr) == (31, True)
-    monkeypatch.setattr(text, "MOST_BYTES", 10_000)
-    assert run("validate", BLOCKS, SUSSMAN, "-", stdin="\n" * 10_001).exit_code == 31
+    too_long = "\n" * (text.MOST_BYTES + 1)
+    assert run("validate", BLOCKS, SUSSMAN, "-", stdin=too_long).exit_code == 31
     with pytest.raises(planner.InputError, match="which is the limit"):
-        planner.validate(BLOCKS, SUSSMAN, "\n" * 10_001)
+        planner.validate(BLOCKS, SUSSMAN, too_long)
 
 
 @pytest.mark.parametrize(
@@ -76,9 +77,8 @@ def test_a_grounding_that_outgrows_memory_names_the_action(options, cap, words, 
     assert "the action `a` on line 2" in done.stderr
 
 
-def test_a_grounding_past_the_stated_limit(monkeypatch):
-    monkeypatch.setattr(joins, "MOST_ROWS", 50_000)
-    result = planner.solve(*TOO_BIG_TO_GROUND)
+def test_a_grounding_past_the_stated_limit():
+    result = solve_with(Tuning(most_instances=50_000), planner.load(*TOO_BIG_TO_GROUND)._problem)
     assert result.status == "out-of-memory"
     assert "limit of 50,000 instances" in result.message
     assert "the action `a`" in result.message

@@ -5,10 +5,13 @@ import os
 import pty
 import signal
 import subprocess
+import threading
 
+import psutil
 import pytest
 
 import planner
+from planner.bench.blocks import problem_text
 from planner.run.limits import byte_count, seconds
 from tests.support.commands import BLOCKS, PLANNER, reversed_tower, write_task
 
@@ -44,7 +47,7 @@ def test_limits_stop_grounding_and_search(tmp_path, limit, code, status):
     assert record["stats"]["search_seconds"] > 0
 
 
-@pytest.mark.parametrize("options", [["--optimal"], ["--optimal", "--jobs", "2"], BLIND])
+@pytest.mark.parametrize("options", [["--optimal"], BLIND])
 def test_a_limit_reports_the_lower_bound(tmp_path, options):
     """Each of the 150 blocks is lifted and set down, so 300 is the optimum."""
     task = write_task(tmp_path, BLOCKS.read_text(), reversed_tower(150))
@@ -53,6 +56,20 @@ def test_a_limit_reports_the_lower_bound(tmp_path, options):
     record = json.loads(done.stdout)
     assert 0 < record["lower_bound"] <= 300
     assert record["optimal"] or f"No plan costs less than {record['lower_bound']}." in done.stderr
+
+
+def test_the_lower_bound_of_a_forked_job_reaches_the_result():
+    cancel, others, jobs = threading.Event(), set(psutil.Process().children()), set()
+
+    def watch(progress):
+        if progress.lower_bound:
+            jobs.update(set(psutil.Process().children()) - others)
+            cancel.set()
+
+    task = planner.load(BLOCKS, problem_text(30, 0, 1))
+    result = task.solve(anytime=True, jobs=2, cancel=cancel, on_progress=watch, time_limit=100)
+    assert (len(jobs), result.message) == (2, "Cancelled.")
+    assert 0 < result.lower_bound <= result.cost
 
 
 def test_a_search_that_proves_nothing_gives_no_lower_bound():

@@ -1,16 +1,13 @@
 """The ground task means what the lifted one does."""
 
 import math
-import random
 from fractions import Fraction
 
 import pytest
 
-from planner.containers.arrays import Rows
-from planner.containers.tables import TupleTable
-from planner.run.budget import Budget
-from planner.run.meter import Meter
 from tests.support.ground_tasks import FRAGMENTS, grounded, samples
+
+pytestmark = pytest.mark.kernels
 
 
 @pytest.mark.parametrize("fragment", FRAGMENTS)
@@ -60,18 +57,3 @@ def test_grounding_refuses_only_unsolvable_tasks(fragment):
     refused = [sample for sample in samples(fragment) if sample.ground() is None]
     assert refused
     assert all(sample.optimum == math.inf for sample in refused)
-
-
-@pytest.mark.parametrize("width", [0, 1, 3])
-def test_tuple_table_numbers_tuples_like_a_dict(width):
-    rng = random.Random(width)
-    table, numbers = TupleTable(width, Meter(Budget())), {}
-    for _ in range(3000):
-        key = tuple(rng.choice([rng.randrange(9), rng.randrange(2**31)]) for _ in range(width))
-        assert table.add(key) == numbers.setdefault(key, len(numbers))
-    assert [table.row(number) for number in range(table.count)] == list(numbers)
-
-
-def test_transposed_rows():
-    rows = Rows([[2, 0], [], [2], [0, 3]]).transposed(5)
-    assert [rows.row(item) for item in range(5)] == [[0, 3], [], [0, 2], [3], []]

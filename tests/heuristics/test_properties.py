@@ -10,7 +10,9 @@ from planner.heuristics.registry import HEURISTICS
 from planner.run.budget import Budget
 from planner.run.meter import Meter
 from planner.task.constants import DEAD_END
-from tests.support.ground_tasks import FRAGMENTS, grounded
+from tests.support.ground_tasks import grounded, supported
+
+pytestmark = pytest.mark.kernels
 
 
 def evaluator(name, task):
@@ -23,10 +25,9 @@ def evaluator(name, task):
     return evaluate
 
 
-@pytest.mark.parametrize("fragment", [*FRAGMENTS, "symmetric"])
 @pytest.mark.parametrize("name", HEURISTICS)
-def test_goals_dead_ends_and_admissibility(name, fragment):
-    for sample, task in grounded(fragment):
+def test_goals_dead_ends_and_admissibility(name):
+    for sample, task in supported(HEURISTICS[name].supports):
         evaluate = evaluator(name, task)
         for lifted, _, state, _ in sample.walk(task):
             value, distance = evaluate(state), sample.distances[lifted]

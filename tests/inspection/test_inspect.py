@@ -1,13 +1,11 @@
 """`planner inspect`, against the naive reference."""
 
 import math
-import re
 from fractions import Fraction
 
 import pytest
 
-from planner.inspection import state_space
-from tests.support.commands import BLOCKS, SUSSMAN, run, run_json, write_task
+from tests.support.commands import BLOCKS, SUSSMAN, reversed_tower, run, run_json, write_task
 from tests.support.ground_tasks import FRAGMENTS, samples
 from tests.support.paths import ROOT
 
@@ -122,11 +120,11 @@ def test_regression_names_what_it_cannot_handle():
     assert (code, "cannot handle" in record["message"]) == (34, True)
 
 
-def test_a_graph_past_the_limit_is_refused_and_not_written(tmp_path, monkeypatch):
-    monkeypatch.setattr(state_space, "MOST_DRAWN_STATES", 21)
-    result = run("inspect", BLOCKS, SUSSMAN, "--graph", tmp_path / "graph.dot")
-    assert (result.exit_code, list(tmp_path.iterdir())) == (31, [])
-    assert re.search("21 states", result.stderr)
+def test_a_graph_past_the_limit_is_refused_and_not_written(tmp_path):
+    task = write_task(tmp_path, BLOCKS.read_text(), reversed_tower(7))
+    result = run("inspect", *task, "--graph", tmp_path / "graph.dot")
+    assert (result.exit_code, (tmp_path / "graph.dot").exists()) == (31, False)
+    assert "10,000 states" in result.stderr
 
 
 def test_an_estimate_that_is_cut_off_says_so(tmp_path):

@@ -8,6 +8,8 @@ import pytest
 import planner
 from tests.support.fuzz import attempt
 
+pytestmark = pytest.mark.kernels
+
 
 @pytest.mark.parametrize("reader", ["pddl", "hddl", "plans"])
 def test_a_short_run(reader):

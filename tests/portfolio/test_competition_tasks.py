@@ -6,12 +6,10 @@ import planner
 from planner.grounding.grounder import ground
 from planner.grounding.propositional.task import PropositionalTask
 from planner.heuristics.registry import HEURISTICS
-from planner.heuristics.simple import Blind
 from planner.parsing.reader import read_problem
 from planner.run.budget import Budget
 from planner.run.meter import Meter
 from planner.search.context import SearchContext
-from planner.search.engines.astar import AStar
 from tests.support.paths import DATA, needs_data, table
 
 pytestmark = needs_data
@@ -26,13 +24,11 @@ def test_first_task_of_each_domain(row):
     problem, _ = read_problem(DATA / row["domain"], DATA / row["problem"], Budget())
     meter = Meter(Budget())
     task = ground(PropositionalTask(problem, meter))
-    search = AStar(SearchContext(task, meter), Blind(task, meter))
+    start = SearchContext(task, meter).initial_state()
     assert task.actions > 0
     for name, column in (("hmax", "h_max"), ("hadd", "h_add")):
         if row[column]:
-            assert HEURISTICS[name].create(task, meter).evaluate(search.state) == int(row[column])
-    if row["optimal_cost"] and search.advance(50_000_000):
-        assert sum(task.cost.items[action] for action in search.plan) == int(row["optimal_cost"])
+            assert HEURISTICS[name].create(task, meter).evaluate(start) == int(row[column])
 
 
 @rows("suites/blocks-2000.tsv")
@@ -55,7 +51,8 @@ def test_problems_by_a_language_model_get_the_same_verdict(row):
 
 @pytest.mark.parametrize(
     "row",
-    [row for row in table("suites/optimal.tsv") if float(row["lmcut_seconds"] or 99) < 2],
+    [row for row in table("suites/small.tsv") if row["optimal_cost"]]
+    + [row for row in table("suites/optimal.tsv") if float(row["lmcut_seconds"] or 99) < 2],
     ids=lambda row: row["problem"],
 )
 def test_optimal_costs(row):

@@ -7,9 +7,10 @@ import pytest
 
 from planner.containers.arrays import IntList
 from planner.heuristics.registry import HEURISTICS
-from planner.portfolio import optimal
+from planner.portfolio.pruning import PRUNINGS
 from planner.run.budget import Budget
 from planner.run.meter import Meter
+from planner.run.tuning import Tuning
 from planner.search.context import SearchContext
 from planner.search.engines.astar import AStar
 from planner.search.pruning.automorphisms import SymmetryCheck, generators
@@ -17,10 +18,17 @@ from planner.search.pruning.orbits import Orbits
 from planner.search.pruning.stubborn import StubbornSets
 from planner.task.constants import DEAD_END
 from planner.task.task import State
-from tests.support.ground_tasks import FRAGMENTS, grounded, samples
+from tests.support.ground_tasks import AT_ONCE, FRAGMENTS, grounded, samples, solve_with, supported
 
-STRIPS = ["strips", "costs", "symmetric"]
+pytestmark = pytest.mark.kernels
+
 ALL = [*FRAGMENTS, "symmetric"]
+TUNINGS = {
+    "default": Tuning(),
+    "no head start": AT_ONCE,
+    "short turns": Tuning(slice_work=300, optimal_head_start=20_000, stubborn_trial_states=3),
+    "small patterns": AT_ONCE._replace(pattern_states=4, all_patterns_transitions=20),
+}
 
 
 def graph_of(sample, task):
@@ -68,11 +76,10 @@ def test_strong_heuristics_beat_h_max(name):
     assert strong > 1.5 * weak
 
 
-@pytest.mark.parametrize("fragment", STRIPS)
-def test_a_stubborn_set_keeps_an_optimal_move_that_also_shortens_the_plan(fragment):
+def test_a_stubborn_set_keeps_an_optimal_move_that_also_shortens_the_plan():
     """With free actions, an optimal move alone could lead round in a circle."""
     pruned = 0
-    for sample, task in grounded(fragment):
+    for sample, task in supported(PRUNINGS["stubborn"]):
         graph, costs = graph_of(sample, task), task.cost.items
         stubborn = StubbornSets(task, Meter(Budget()))
         solved = {node for node, (state, _, _) in graph.items() if task.is_goal(state)}
@@ -95,7 +102,7 @@ def test_a_stubborn_set_keeps_an_optimal_move_that_also_shortens_the_plan(fragme
 
 def test_symmetric_states_are_equally_far_from_the_goal():
     merged = 0
-    for sample, task in grounded("symmetric"):
+    for sample, task in supported(PRUNINGS["symmetry"]):
         context = SearchContext(task, Meter(Budget()))
         orbits = Orbits(context, generators(task, context.meter, 10**8))
         distance_of, canonical = {}, State(task)
@@ -123,10 +130,9 @@ def test_the_exact_check_refuses_a_swap_that_changes_a_distance():
     assert refused
 
 
-@pytest.mark.parametrize("fragment", STRIPS)
 @pytest.mark.parametrize("name", ["blind", "lmcut", "scp"])
-def test_astar_with_symmetry_and_stubborn_sets_finds_a_real_optimal_plan(name, fragment):
-    for sample, task in grounded(fragment):
+def test_astar_with_symmetry_and_stubborn_sets_finds_a_real_optimal_plan(name):
+    for sample, task in supported(PRUNINGS["symmetry"] & PRUNINGS["stubborn"]):
         context = SearchContext(task, Meter(Budget()))
         orbits = Orbits(context, generators(task, context.meter, 10**8))
         heuristic = HEURISTICS[name].create(task, context.meter)
@@ -141,13 +147,10 @@ def test_astar_with_symmetry_and_stubborn_sets_finds_a_real_optimal_plan(name, f
 
 
 @pytest.mark.parametrize("fragment", ALL)
-@pytest.mark.parametrize("at_once", [False, True])
-def test_optimal_is_optimal(at_once, fragment, monkeypatch):
-    """`at_once` skips the head start, so that h2 and symmetry are always used."""
-    if at_once:
-        monkeypatch.setattr(optimal, "for_work", lambda *_: iter(()))
+@pytest.mark.parametrize("tuning", TUNINGS)
+def test_optimal_is_optimal(tuning, fragment):
     for sample in samples(fragment):
-        result = sample.loaded.solve(optimal=True)
+        result = solve_with(TUNINGS[tuning], sample.problem, optimal=True)
         if sample.optimum == math.inf:
             assert (result.status, result.lower_bound) == ("unsolvable", None)
         else:

@@ -11,20 +11,35 @@ import planner
 from planner.bench.blocks import problem_text
 from planner.containers.arrays import IntList
 from planner.heuristics.novelty import Novelty
-from planner.portfolio import satisficing as portfolio
+from planner.portfolio.pruning import PRUNINGS, pruned_if_worthwhile
 from planner.run.budget import Budget
 from planner.run.meter import Meter
+from planner.run.tuning import Tuning
 from planner.search.context import SearchContext
 from planner.search.engines.shortening import ActionElimination, Neighbourhood
 from planner.search.engines.weighted import LazyWeighted
 from planner.transforms.h2 import H2Pruning
 from tests.support.commands import BLOCKS, SUSSMAN
-from tests.support.ground_tasks import FRAGMENTS, ground_text, grounded, samples
+from tests.support.ground_tasks import (
+    AT_ONCE,
+    FRAGMENTS,
+    ground_text,
+    grounded,
+    samples,
+    solve_with,
+    supported,
+)
+
+pytestmark = pytest.mark.kernels
 
 
 def solvable(fragment):
-    """Each solvable sample, its toolkit, and its graph: node to (state, moves, distance)."""
-    for sample, task in grounded(fragment):
+    """Each solvable sample, its context, and its graph: node to (state, moves, distance)."""
+    return with_graphs(grounded(fragment))
+
+
+def with_graphs(pairs):
+    for sample, task in pairs:
         if sample.optimum < math.inf:
             graph = {
                 node: (state, list(moves.values()), sample.distances[lifted])
@@ -63,10 +78,9 @@ def test_no_plan_avoids_a_landmark(fragment):
     assert beyond_the_goal
 
 
-@pytest.mark.parametrize("fragment", ["strips", "costs"])
-def test_h2_keeps_every_action_that_is_in_a_plan(fragment):
+def test_h2_keeps_every_action_that_is_in_a_plan():
     removed = 0
-    for _, context, graph in solvable(fragment):
+    for _, context, graph in with_graphs(supported(PRUNINGS["h2"])):
         pruning = H2Pruning(context.task, context.meter)
         for number in range(4):
             pruning.run_pass(number % 2 == 0)
@@ -76,14 +90,43 @@ def test_h2_keeps_every_action_that_is_in_a_plan(fragment):
     assert removed
 
 
-@pytest.mark.parametrize("fragment", ["strips", "costs"])
-def test_auto_is_right_after_restarting_on_the_pruned_task(fragment, monkeypatch):
-    monkeypatch.setattr(portfolio, "_WORK_BEFORE_H2", 0)
-    monkeypatch.setattr("planner.transforms.pruned_task._WORTH_A_RESTART", 2)
+@pytest.mark.parametrize("anytime", [False, True])
+def test_auto_is_right_after_restarting_on_the_pruned_task(anytime):
+    renumbered = refuted = 0
+    for sample, task in supported(PRUNINGS["h2"]):
+        pruned = pruned_if_worthwhile(SearchContext(task, Meter(Budget(), tuning=AT_ONCE)))
+        result = solve_with(AT_ONCE, sample.problem, anytime=anytime)
+        if sample.optimum == math.inf:
+            assert result.status == "unsolvable"
+            refuted += "h2 mutexes" in result.message
+        else:
+            valid, _, cost = sample.reference.verdict(result.plan)
+            assert valid and (not anytime or cost == sample.problem.initial_cost + sample.optimum)
+            renumbered += bool(pruned) and pruned.kept != list(range(len(pruned.kept)))
+    assert renumbered and refuted
+
+
+@pytest.mark.parametrize("fragment", FRAGMENTS)
+@pytest.mark.parametrize("anytime", [False, True])
+def test_auto_is_right_when_every_search_has_to_share_its_time(fragment, anytime):
+    """With the default tuning, the first search solves a tiny task within its first turn."""
+    tuning = Tuning(
+        slice_work=200,
+        lazy_head_start=0,
+        restart_work=2000,
+        agenda_patience=0,
+        novelty_words=3,
+        anytime_attempt_work=1000,
+        anytime_fresh_plan_work=20_000,
+        anytime_width_work=20_000,
+        least_shortening_work=0,
+    )
     for sample in samples(fragment):
-        result = sample.loaded.solve()
+        result = solve_with(tuning, sample.problem, anytime=anytime)
         assert (result.status == "unsolvable") == (sample.optimum == math.inf)
-        assert result.plan is None or sample.reference.verdict(result.plan)[0]
+        if result.plan is not None:
+            valid, _, cost = sample.reference.verdict(result.plan)
+            assert valid and (not anytime or cost == sample.problem.initial_cost + sample.optimum)
 
 
 @pytest.mark.parametrize("fragment", FRAGMENTS)
@@ -126,11 +169,11 @@ def test_anytime_ends_with_a_proved_optimum(fragment, jobs):
 def test_goals_are_ordered_from_the_bottom_of_a_tower_up():
     context = SearchContext(ground_text(BLOCKS, SUSSMAN), Meter(Budget()))
     effect = context.task.effect
-    givers = [
+    achievers = [
         next(context.task.action_name(a) for a in range(effect.count) if effect.contains(a, goal))
         for goal in context.goal_order.goals.tolist()
     ]
-    assert (givers, context.goal_order.before.size) == (["(stack b c)", "(stack a b)"], 1)
+    assert (achievers, context.goal_order.before.size) == (["(stack b c)", "(stack a b)"], 1)
 
 
 @pytest.mark.parametrize("whole_goal", [True, False])

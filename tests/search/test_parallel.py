@@ -3,11 +3,11 @@
 import json
 import signal
 import subprocess
+import sys
 from itertools import combinations, permutations
 
 import pytest
 
-from planner.portfolio import options
 from tests.support.commands import BLOCKS, PLANNER, SUSSMAN, reversed_tower, run, write_task
 from tests.support.ground_tasks import samples
 
@@ -108,6 +108,6 @@ def test_options_that_do_not_go_with_it(other):
 
 
 def test_without_pysat_it_says_what_to_install(monkeypatch):
-    monkeypatch.setattr(options, "find_spec", lambda _: None)
+    monkeypatch.setitem(sys.modules, "pysat", None)
     result = run("plan", BLOCKS, SUSSMAN, "--parallel")
     assert (result.exit_code, "python-sat" in result.stderr) == (2, True)

@@ -1,6 +1,5 @@
 """Every registered search, against exhaustive search on random tasks."""
 
-import heapq
 import math
 import random
 from fractions import Fraction
@@ -8,29 +7,32 @@ from fractions import Fraction
 import pytest
 
 import planner
-from planner.containers.open_list import OpenList
 from planner.heuristics.base import Heuristic
 from planner.heuristics.registry import HEURISTICS
+from planner.model.features import features_of
 from planner.portfolio.registry import SEARCHES
 from planner.run.budget import Budget
 from planner.run.meter import Meter
+from planner.run.tuning import Tuning
 from planner.search.context import SearchContext
 from planner.search.engines.astar import AStar
 from planner.search.textbook.deepening import IterativeDeepening
 from tests.support.ground_tasks import FRAGMENTS, grounded, samples
 
-METHODS = [(search, None) for search in SEARCHES]
-METHODS += [(search, heuristic) for search in ("gbfs", "astar") for heuristic in HEURISTICS]
+pytestmark = pytest.mark.kernels
+
+CONFIGURATIONS = [(search, None) for search in SEARCHES]
+CONFIGURATIONS += [(search, heuristic) for search in ("gbfs", "astar") for heuristic in HEURISTICS]
 
 
 @pytest.mark.parametrize("fragment", FRAGMENTS)
-@pytest.mark.parametrize(("search", "heuristic"), METHODS)
+@pytest.mark.parametrize(("search", "heuristic"), CONFIGURATIONS)
 def test_plans_are_valid_and_claims_are_true(search, heuristic, fragment):
     for sample in samples(fragment):
         try:
             result = sample.loaded.solve(search=search, heuristic=heuristic)
         except planner.InputError as refusal:
-            assert SEARCHES[search].strips_only and fragment in ("adl", "derived")
+            assert not features_of(sample.problem).keys() <= SEARCHES[search].supports
             assert refusal.status == "unsupported" and f"{search} cannot handle" in str(refusal)
             continue
         if result.status == "gave-up":
@@ -62,7 +64,8 @@ def fewest_steps(sample):
 def test_deepening_with_little_or_no_table(cells):
     for sample, task in grounded("costs") + grounded("symmetric"):
         if len(sample.graph) < 8 or (sample.optimum < math.inf and fewest_steps(sample) < 5):
-            search = IterativeDeepening(SearchContext(task, Meter(Budget())), cells)
+            meter = Meter(Budget(), tuning=Tuning(deepening_table_cells=cells))
+            search = IterativeDeepening(SearchContext(task, meter))
             assert search.advance(10**10)
             assert search.states.count() <= max(1, cells // 10)
             if sample.optimum == math.inf:
@@ -101,18 +104,3 @@ def test_astar_reopens_under_an_inconsistent_heuristic():
             search = AStar(SearchContext(task, meter), heuristic)
             assert search.advance(10**9)
             assert sum(task.cost.items[a] for a in search.plan) == sample.optimum * task.cost_scale
-
-
-def test_open_list_is_a_stable_priority_queue():
-    rng = random.Random(0)
-    open_list, heap = OpenList(Meter(Budget())), []
-    for item in range(5000):
-        key = (rng.choice([0, 1, 2, 2**40, 2**61]), rng.randrange(2))
-        open_list.push(*key, item)
-        heapq.heappush(heap, (*key, item))
-        while heap and rng.random() < (0.3 if item % 1000 < 700 else 0.8):
-            major, _, expected = heapq.heappop(heap)
-            assert (open_list.pop(), open_list.major) == (expected, major)
-        assert open_list.size == len(heap)
-        if item % 100 == 0:
-            assert open_list.entries() == [(major, item) for major, _, item in sorted(heap)]

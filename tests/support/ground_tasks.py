@@ -6,8 +6,11 @@ import planner
 from planner.containers.arrays import IntList
 from planner.grounding.grounder import Unsolvable, ground
 from planner.grounding.propositional.task import PropositionalTask
+from planner.portfolio.selection import choose
 from planner.run.budget import Budget
 from planner.run.meter import Meter
+from planner.run.tuning import Tuning
+from planner.solving.run import Run
 from planner.task.registry import StateRegistry
 from planner.task.successors import SuccessorGenerator
 from planner.task.task import State
@@ -23,6 +26,19 @@ FRAGMENTS = {
     "derived": {"adl": True, "derived": True},
 }
 SEEDS = seeds(40)
+
+# The portfolios get no head start, so that even a tiny task meets h2 and the symmetries.
+AT_ONCE = Tuning(
+    work_before_h2=0,
+    h2_most_kept=2,
+    optimal_head_start=0,
+    head_start_per_h2_cell=0,
+    head_start_per_action=0,
+)
+
+
+def solve_with(tuning, problem, **options):
+    return Run(choose(**options), Meter(Budget(), tuning=tuning)).solve(lambda _: (problem, ()))
 
 
 class Sample:
@@ -77,6 +93,12 @@ def grounded(fragment, **options):
     pairs = [(sample, task) for sample, task in pairs if task is not None]
     assert len(pairs) > len(SEEDS) / 3
     return pairs
+
+
+def supported(features, **options):
+    """The grounded samples of every fragment whose tasks have only these features."""
+    pairs = [pair for each in (*FRAGMENTS, "symmetric") for pair in grounded(each, **options)]
+    return [(sample, task) for sample, task in pairs if task.features <= features]
 
 
 def ground_text(domain, problem):

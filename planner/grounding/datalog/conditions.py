@@ -112,8 +112,7 @@ def _terms(condition: Condition) -> tuple[Term, ...]:
     return condition.terms if isinstance(condition, Literal) else condition.free
 
 
-@dataclass(frozen=True)
-class Scope:
+class Scope(NamedTuple):
     """The objects and the visible variables at some point of an action, an axiom or the goal.
 
     `types` is shared by all the scopes of one action. A variable declared there for the second

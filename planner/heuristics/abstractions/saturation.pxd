@@ -1,6 +1,6 @@
 cimport cython
 
-from planner.containers.monotone_queue cimport MonotoneQueue
+from planner.heuristics.relaxation.exploration cimport MonotoneQueue
 from planner.heuristics.abstractions.projection cimport Projection
 from planner.run.meter cimport Meter
 from planner.containers.arrays cimport ints

@@ -1,8 +1,8 @@
 """Saturated cost partitioning (Seipp, Keller and Helmert 2020), one projection at a time."""
 
 from planner.containers.arrays import Ints, ints
-from planner.containers.monotone_queue import MonotoneQueue
 from planner.heuristics.abstractions.projection import Projection
+from planner.heuristics.relaxation.exploration import MonotoneQueue
 from planner.run.meter import Meter
 from planner.task.constants import DEAD_END, MAX_ESTIMATE
 from planner.task.task import Task

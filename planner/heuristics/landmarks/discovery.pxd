@@ -22,7 +22,7 @@ cdef class Landmarks:
     @cython.locals(facts=IntList, due=IntList)
     cdef void _propagate(self, State initial)
     cdef void _fire(self, int node)
-    @cython.locals(is_new=bint)
+    @cython.locals(is_new=bint, has_shrunk=bint)
     cdef void _offer(self, int fact)
     cdef bint _is_in_label(self, int landmark, int fact) except -1
     cdef void _collect(self)

@@ -83,7 +83,9 @@ class Landmarks:
             labels.fill(fact)
         if bit >= 0:
             labels.discard(fact, bit)
-        has_shrunk = labels.intersect(fact, self._label, 0)
+        has_shrunk = not labels.is_subset(fact, self._label, 0)
+        if has_shrunk:
+            labels.intersect(fact, self._label, 0)
         if bit >= 0:
             labels.add(fact, bit)
         if (is_new or has_shrunk) and self._state[fact] != _CHANGED:

@@ -1,12 +1,23 @@
 cimport cython
 
 from planner.heuristics.relaxation.relaxed_task cimport RelaxedTask
-from planner.containers.monotone_queue cimport MonotoneQueue
 from planner.run.meter cimport Meter
 from planner.containers.arrays cimport IntList, Rows, ints, longs
 from planner.task.task cimport State
 
 cdef int DEAD_END, MAX_ESTIMATE, _GOAL, _CHOICE
+
+@cython.final
+cdef class MonotoneQueue:
+    cdef long long key, _highest, _entries, _heap_size
+    cdef int[::1] _top, _item, _below
+    cdef long long[::1] _heap
+    cdef void clear(self) noexcept
+    cdef inline void push(self, long long key, int item) noexcept
+    cdef inline int pop(self) noexcept
+    cdef void _push_heap(self, long long entry) noexcept
+    @cython.locals(child=Py_ssize_t)
+    cdef int _pop_heap(self) noexcept
 
 @cython.final
 cdef class Exploration:

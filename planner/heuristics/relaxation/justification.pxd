@@ -1,6 +1,6 @@
 cimport cython
 
-from planner.containers.monotone_queue cimport MonotoneQueue
+from planner.heuristics.relaxation.exploration cimport MonotoneQueue
 from planner.heuristics.relaxation.operators cimport DeleteRelaxation
 from planner.containers.arrays cimport IntList, Rows, grouped, ints
 from planner.task.task cimport State

@@ -1,7 +1,7 @@
 """h_max under costs that keep falling: the graph that LM-cut cuts."""
 
 from planner.containers.arrays import IntList, Rows, grouped, ints
-from planner.containers.monotone_queue import MonotoneQueue
+from planner.heuristics.relaxation.exploration import MonotoneQueue
 from planner.heuristics.relaxation.operators import DeleteRelaxation
 from planner.run.meter import Meter
 from planner.task.constants import DEAD_END, MAX_ESTIMATE

@@ -16,7 +16,11 @@ import platformdirs
 from planner.run.files import replace_file
 from planner.run.shipped import shipped
 
-_TABLE_FORMAT = 1
+_TABLE_FORMAT = 2
+
+# How the grammar allows comments within a token. `cleaning` has blanked them before the lexer runs,
+# so the lexer's patterns leave this out, which makes them quicker to compile and to match.
+_COMMENTS = "(?:;[^\r\n]*+\\s*+)*+"
 
 
 class Grammar:
@@ -35,7 +39,7 @@ class Grammar:
         self.end: int = table["end"]
         self.keywords: dict[str, str] = table["keywords"]
         groups = {name: f"(?P<{name}>{pattern})" for name, pattern in table["patterns"].items()}
-        self.phrases = {n: re.compile(rf"\s*+{groups[n]}") for n in ("LITERALS", "ATOM", "NUMBER")}
+        self.phrases = {n: re.compile(rf"\s*+{groups[n]}") for n in table["phrases"]}
         words = "|".join(groups[name] for name in ("NAME", "VARIABLE", "KEYWORD"))
         self.word = re.compile(rf"\s*+(?:{words}|(?P<OTHER>.))")
 
@@ -86,6 +90,11 @@ def _build_table(text: str) -> dict[str, Any]:
         "end": table.end_states["definition"],
         "keywords": {t.pattern.value: t.name for t in lark.terminals if t.pattern.type == "str"},
         "patterns": {
-            t.name: t.pattern.to_regexp() for t in lark.terminals if t.pattern.type == "re"
+            t.name: t.pattern.to_regexp().replace(_COMMENTS, "")
+            for t in lark.terminals
+            if t.pattern.type == "re"
         },
+        "phrases": [
+            t.name for t in sorted(lark.terminals, key=lambda t: -t.priority) if t.priority
+        ],
     }
