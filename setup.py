@@ -86,7 +86,7 @@ class BuildKernels(build_ext):
         super().build_extensions()
 
     def _precompiled_header(self) -> list[str]:
-        """Has Python.h parsed once and not for each kernel. Returns the flags that use the result."""
+        """Parses Python.h once for all the kernels. Returns the flags that use the result."""
         header = Path(self.build_temp, "precompiled.h").absolute()
         header.parent.mkdir(parents=True, exist_ok=True)
         header.write_text("#define PY_SSIZE_T_CLEAN\n#include <Python.h>\n")

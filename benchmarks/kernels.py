@@ -2,9 +2,10 @@
 
     python benchmarks/kernels.py DATA
 
-Each run is made twice, compiled and interpreted, and does the same work both times. A kernel's figure
-is the time that it takes interpreted, over the time of the whole compiled run. That is about how much
-longer the run would take if this kernel alone were not compiled. The highest over all runs is shown.
+Each run is made twice, compiled and interpreted, and does the same work both times. A kernel's
+figure is the time that it takes interpreted, over the time of the whole compiled run. That is about
+how much longer the run would take if this kernel alone were not compiled. The highest figure of all
+runs is shown. The times are sampled, so a figure under 30% is rough.
 """
 
 import json

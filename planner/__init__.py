@@ -38,7 +38,7 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> object:
-        """The library loads on first use, since the commands start sooner without it."""
+        """Returns the library loads on first use, since the commands start sooner without it."""
         if name not in __all__:
             raise AttributeError(f"module 'planner' has no attribute {name!r}")
         for home in ("api", "run.diagnostics", "run.results"):

@@ -55,16 +55,19 @@ class LoadedTask:
     _checker: Checker = field(repr=False)
 
     def solve(self, **options: Unpack[SolveOptions]) -> PlanResult:
-        """Search for a plan."""
+        """Searches for a plan."""
         return _run(options).solve(self._read)
 
     def plans(self, **options: Unpack[SolveOptions]) -> Generator[PlanResult, None, None]:
-        """Ever cheaper plans, or one result without a plan. The last may repeat the one before,
-        now proved optimal or with the message of a limit."""
+        """Yields ever cheaper plans, or one result without a plan.
+
+        The last result may repeat the one before, now proved optimal or with the message of a
+        limit.
+        """
         return _run({"anytime": True, **options}).improving(self._read)
 
     def validate(self, plan: Path | str) -> ValidationResult:
-        """Check a plan."""
+        """Checks a plan."""
         steps = self._checker.read(read_source(plan, "<plan>"))
         result = self._checker.check(steps, Budget())
         if not self.diagnostics:
@@ -72,7 +75,7 @@ class LoadedTask:
         return replace(result, diagnostics=self.diagnostics + result.diagnostics)
 
     def repair(self, plan: Path | str, **limits: Unpack[LimitOptions]) -> Repair:
-        """Mend a plan, with as few changes as can be found."""
+        """Mends a plan, with as few changes as can be found."""
         from planner.repair.search import repair
         from planner.run.meter import Meter
 
@@ -82,15 +85,15 @@ class LoadedTask:
 
     @property
     def initial_state(self) -> frozenset[str]:
-        """A state is the set of all true atoms, such as "(on a b)"."""
+        """The state at the start. A state is the set of all true atoms, such as "(on a b)"."""
         return self._states.initial
 
     def applicable(self, state: Set[str]) -> list[str]:
-        """The actions that apply, such as "(stack a b)"."""
+        """Returns the actions that apply, such as "(stack a b)"."""
         return self._states.applicable(state)
 
     def apply(self, state: Set[str], action: str) -> frozenset[str]:
-        """The state after an action. If it does not apply, a ValueError says why."""
+        """Returns the state after an action. If it does not apply, a ValueError says why."""
         return self._states.apply(state, action)
 
     def is_goal(self, state: Set[str]) -> bool:
@@ -107,18 +110,18 @@ class LoadedTask:
 
 
 def load(domain: Path | str, problem: Path | str) -> LoadedTask:
-    """Read a domain and a problem."""
+    """Reads a domain and a problem."""
     parsed, warnings = read_problem(domain, problem, Budget())
     return LoadedTask(warnings, parsed, Checker(parsed))
 
 
 def solve(domain: Path | str, problem: Path | str, **options: Unpack[SolveOptions]) -> PlanResult:
-    """Search for a plan. The limits cover reading the task too."""
+    """Searches for a plan. The limits cover reading the task too."""
     return _run(options).solve(lambda budget: read_problem(domain, problem, budget))
 
 
 def validate(domain: Path | str, problem: Path | str, plan: Path | str) -> ValidationResult:
-    """Check a plan."""
+    """Checks a plan."""
     return load(domain, problem).validate(plan)
 
 

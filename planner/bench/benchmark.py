@@ -21,7 +21,7 @@ LADDER_CONFIGURATIONS = (
 
 
 def ladder(folder: Path) -> list[BenchTask]:
-    """Blocks tasks of growing size, written into `folder`."""
+    """Writes blocks tasks of growing size into `folder`, and returns them."""
     domain = folder / "blocks.pddl"
     domain.write_bytes(blocks.domain_text().encode())
     tasks = []
@@ -33,7 +33,10 @@ def ladder(folder: Path) -> list[BenchTask]:
 
 
 class Benchmark:
-    """The runs of one task follow one another, so that a machine's drift hits all alike."""
+    """Runs every configuration on every task.
+
+    The runs of one task follow one another, so that a machine's drift hits all alike.
+    """
 
     def __init__(
         self,
@@ -53,7 +56,7 @@ class Benchmark:
         self.total = len(self._runs)
 
     def resume(self, store: Store) -> int:
-        """Leave out the runs that the store holds, and return how many they are."""
+        """Leaves out the runs that the store holds, and returns how many they are."""
         recorded = {_identity(record) for record in store.earlier}
         self._runs = [run for run in self._runs if _identity(run[2]) not in recorded]
         return self.total - len(self._runs)

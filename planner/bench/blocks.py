@@ -24,7 +24,7 @@ def problem_name(blocks: int, seed: int, number: int) -> str:
 
 
 def problem_text(blocks: int, seed: int, number: int) -> str:
-    """Problem `number` of a seed's series."""
+    """Returns the problem with this `number` in the series that the seed gives."""
     name = problem_name(blocks, seed, number)
     random = Random(name)
     start, goal = layout(blocks, random), layout(blocks, random)
@@ -39,7 +39,7 @@ def problem_text(blocks: int, seed: int, number: int) -> str:
 
 
 def layout(blocks: int, random: Random) -> list[Tower]:
-    """Shuffle the blocks, and cut the row into k towers at random places.
+    """Shuffles the blocks, and cuts the row into k towers at random places.
 
     Each layout of k towers comes about in k! ways, so given k all are equally likely.
     """
@@ -49,7 +49,7 @@ def layout(blocks: int, random: Random) -> list[Tower]:
 
 
 def _tower_count(blocks: int, random: Random) -> int:
-    """Draw k in proportion to the Lah number L(n, k), the number of layouts with k towers.
+    """Draws k in proportion to the Lah number L(n, k), the number of layouts with k towers.
 
     L(n, k + 1) / L(n, k) = (n - k) / (k (k + 1)). Working outward from the peak, near the square
     root of n, keeps the weights within the range of floats.

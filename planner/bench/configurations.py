@@ -36,7 +36,7 @@ class Configuration:
 
     @staticmethod
     def ours(text: str) -> "Configuration":
-        """From `[NAME=]SEARCH[:HEURISTIC]`, or `[NAME=]OPTIONS` of the `plan` command."""
+        """Reads `[NAME=]SEARCH[:HEURISTIC]`, or `[NAME=]OPTIONS` of the `plan` command."""
         named = _NAMED.fullmatch(text)
         words = _split(named["rest"] if named else text)
         name = named["name"] if named else " ".join(word.removeprefix("--") for word in words)
@@ -47,7 +47,7 @@ class Configuration:
 
     @staticmethod
     def peer(text: str, environment: Path | None) -> "Configuration":
-        """From the name of a preset, or `NAME=COMMAND` with {domain}, {problem} and {plan}."""
+        """Reads the name of a preset, or `NAME=COMMAND` with {domain}, {problem} and {plan}."""
         named = _NAMED.fullmatch(text)
         name, command = named.groups() if named else (text, text)
         if "{problem}" not in (command := PRESETS.get(command, command)) or "{" in name:
@@ -68,7 +68,7 @@ class Configuration:
         return shlex.join(["plan" if self.program == OURS else self.program, *self.arguments])
 
     def locate(self) -> list[str]:
-        """The words that start the program."""
+        """Returns the words that start the program."""
         if self.program == OURS:
             return [sys.executable, "-m", "planner", "plan"]
         names = [self.program, *([f"{FAST_DOWNWARD}.py"] if self.program == FAST_DOWNWARD else [])]
@@ -84,7 +84,7 @@ class Configuration:
         raise BenchError(f"{self.name}: cannot find the program {self.program} {where}{hint}")
 
     def _packaged_fast_downward(self) -> list[str]:
-        """The package up-fast-downward holds the driver, but puts no command on the path."""
+        """Finds the driver in the package up-fast-downward, which puts no command on the path."""
         python = self.environment / "bin" / "python" if self.environment else Path(sys.executable)
         for folder in self._package_folders():
             driver = Path(folder, "up_fast_downward", "downward", "fast-downward.py")
@@ -98,7 +98,10 @@ class Configuration:
         return [str(path) for path in self.environment.glob("lib/python*/site-packages")]
 
     def version(self) -> str:
-        """The program's version, where it is known. Raises BenchError if it is not installed."""
+        """Returns the program's version, where it is known.
+
+        Raises BenchError if it is not installed.
+        """
         self.locate()
         if self.program == OURS:
             return description()

@@ -2,4 +2,4 @@
 
 
 class BenchError(Exception):
-    """Its message is for the user."""
+    """A benchmark cannot start or cannot go on. The message is for the user."""

@@ -94,7 +94,10 @@ def _judge(
 def _with_plan(
     record: Record, checker: Checker, plan: Path | str, claim: Claim, was_stopped: bool
 ) -> Record:
-    """The plan is a file or the program's output. If it is no plan, the record stays as it is."""
+    """Adds the verdict on a plan, which is a file or the program's output, to the record.
+
+    If it is no plan, the record stays as it is.
+    """
     try:
         steps = checker.read(read_source(plan, "plan"))
         verdict, length = checker.check(steps, Budget()), len(steps.steps)
@@ -120,7 +123,10 @@ def _prints_its_plan(configuration: Configuration) -> bool:
 
 
 def _newest_first(job: Job, plans: list[Path], was_stopped: bool) -> list[Path]:
-    """An anytime planner numbers its plans. Fast Downward ends each with a comment."""
+    """Puts the plan files in order, the newest first.
+
+    An anytime planner numbers its plans. Fast Downward ends each with a comment.
+    """
     plans = [plan for plan in plans if plan.is_file()]
     if was_stopped and job.configuration.program == FAST_DOWNWARD:
         plans = [plan for plan in plans if "; cost" in _tail(plan)]

@@ -29,7 +29,10 @@ _STATISTICS = {
 
 
 class Claim(NamedTuple):
-    """`outcome` is what to record if the planner ended by itself and left no plan."""
+    """What a planner says about its own run.
+
+    `outcome` is what to record if the planner ended by itself and left no plan.
+    """
 
     outcome: str
     stats: dict[str, Any]

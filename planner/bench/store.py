@@ -45,7 +45,7 @@ class Store:
 
 @contextmanager
 def open_store(path: Path, limits: Limits) -> Iterator[Store]:
-    """Start a results file, or resume one that has the same limits."""
+    """Starts a results file, or resumes one that has the same limits."""
     with path.open("a+b") as file:
         if not try_to_lock(file):
             raise BenchError(f"another benchmark is writing {path}")
@@ -81,7 +81,7 @@ def _write_line(file: BinaryIO, value: dict[str, Any]) -> None:
 
 
 def _parse(path: Path, content: bytes) -> tuple[Results, int]:
-    """The results, and the length of the content without a torn last line."""
+    """Returns the results, and the length of the content without a torn last line."""
     known = {each.name for each in fields(Record)}
     limits, records, whole = None, [], 0
     for number, line in enumerate(content.splitlines(keepends=True), start=1):
@@ -110,7 +110,7 @@ def _limits(path: Path, header: dict[str, Any]) -> Limits:
 
 
 def _current(records: list[Record]) -> list[Record]:
-    """Leave out the runs of a task's earlier files, and of a configuration's earlier commands."""
+    """Leaves out the runs of a task's earlier files, and of a configuration's earlier commands."""
     latest = {(record.task, record.configuration): record for record in records}
     inputs = {r.task: (r.domain_sha256, r.problem_sha256) for r in records}
     commands = {r.configuration: (r.command, r.version) for r in records}

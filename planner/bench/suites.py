@@ -20,7 +20,10 @@ _DEFINES = re.compile(rb"\(\s*define\s*\(\s*(domain|problem)", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class BenchTask:
-    """`reference_cost` is the best cost known from elsewhere. A file may be missing or broken."""
+    """One task of a suite.
+
+    `reference_cost` is the best cost known from elsewhere. A file may be missing or broken.
+    """
 
     name: str
     domain_file: Path
@@ -41,7 +44,7 @@ class BenchTask:
 
 
 def read_suites(suites: Iterable[Path], root: Path | None) -> list[BenchTask]:
-    """Each task once, under a name of its own."""
+    """Returns each task of the suites once, under a name of its own."""
     tasks: dict[tuple[Path, Path], BenchTask] = {}
     for suite in suites:
         try:
@@ -85,7 +88,7 @@ def _from_table(table: Path, root: Path | None) -> Iterator[BenchTask]:
 
 
 def _rows(table: Path, text: str) -> list[dict[str, str]]:
-    """The rows below the header, which also tells what separates the columns."""
+    """Returns the rows below the header, which also tells what separates the columns."""
     if "\0" in text:
         raise BenchError(f"{table} is not UTF-8 text")
     for delimiter in "\t,;":
@@ -133,8 +136,11 @@ def _is_domain(path: Path) -> bool:
 
 
 def _domain_of(problem: Path, candidates: list[Path]) -> Path:
-    """`p01-domain`, `domain-p01` and `domain_p01` serve `p01` and `p01-more`, and `domain-1` serves
-    `instance-1`. Failing that, the folder's one domain does, or its `domain.pddl`."""
+    """Finds the domain file that belongs to a problem file.
+
+    `p01-domain`, `domain-p01` and `domain_p01` serve `p01` and `p01-more`, and `domain-1` serves
+    `instance-1`. Failing that, the folder's one domain does, or its `domain.pddl`.
+    """
     stem = problem.stem.lower().removeprefix("instance-")
     keys = {path.stem.lower().replace("domain", "").strip("-_."): path for path in candidates}
     fitting = [key for key in keys if key and re.match(rf"{re.escape(key)}([-_.]|$)", stem)]

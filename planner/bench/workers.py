@@ -17,17 +17,20 @@ _BACKLOG = 500
 
 class Workers(Protocol):
     def version(self, configuration: Configuration) -> str:
-        """The version that the workers have. Raises BenchError if they lack the program."""
+        """Returns the version that the workers have. Raises BenchError if they lack the program."""
 
     def run(self, jobs: Iterator[Job]) -> Iterator[Record]:
-        """The record of each job, as soon as it is done."""
+        """Yields the record of each job, as soon as it is done."""
 
     def close(self) -> None: ...
 
 
 class LocalWorkers:
-    """A thread for each running job. They are daemons, so Ctrl-C does not wait for a run to end:
-    its supervisor ends it when this process does."""
+    """Runs each job in a thread of this process.
+
+    The threads are daemons, so Ctrl-C does not wait for a run to end. The run's supervisor ends it
+    when this process ends.
+    """
 
     def __init__(self, count: int) -> None:
         self._count = count
@@ -61,7 +64,7 @@ class LocalWorkers:
 
 
 class DaskWorkers:
-    """The scheduler gives the jobs of a worker that is lost to another."""
+    """Runs the jobs on a Dask cluster. If a worker is lost, its jobs go to another."""
 
     def __init__(self, address: str) -> None:
         try:

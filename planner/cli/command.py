@@ -14,7 +14,11 @@ _CLOSED_PIPE = 141  # as if SIGPIPE had ended it
 
 
 class Command(click.Command):
-    """A full disk gets one line, and a closed pipe none. Neither can pass for a verdict."""
+    """A command that ends cleanly when its output cannot be written.
+
+    A full disk gets one line of message, and a closed pipe none. Neither exit code can be mistaken
+    for a verdict.
+    """
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)

@@ -18,7 +18,7 @@ def completing(names: Iterable[str]) -> Callable[[click.Context, click.Parameter
 
 
 def check_output_files(paths: Mapping[str, Path | None], inputs: Sequence[str]) -> None:
-    """`paths` are by option."""
+    """Raises a usage error unless each output file, given by its option, can be written."""
     given = {option: path for option, path in paths.items() if path is not None}
     if len({os.path.realpath(path) for path in given.values()}) < len(given):
         raise click.UsageError(f"{' and '.join(given)} name the same file.")
@@ -27,7 +27,7 @@ def check_output_files(paths: Mapping[str, Path | None], inputs: Sequence[str]) 
 
 
 def _check_output_file(path: Path, option: str, inputs: Iterable[str]) -> None:
-    """Refuse now what would otherwise cost the user a whole search, or an input file."""
+    """Refuses a path that would overwrite an input, or that would fail only after the search."""
     if path.exists() and any(Path(given).exists() and path.samefile(given) for given in inputs):
         raise click.BadParameter(f"{path} is one of the input files.", param_hint=option)
     if (target := Path(os.path.realpath(path))).is_symlink():

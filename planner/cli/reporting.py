@@ -34,7 +34,7 @@ FAILURES = (Exception, KeyboardInterrupt, LimitReached)
 
 
 class Refusal(click.ClickException):
-    """Bad input that has no place in a PDDL file."""
+    """Bad input that is not in a PDDL file, such as an output path that cannot be written."""
 
     exit_code = EXIT_CODES["input-error"]
 
@@ -71,7 +71,7 @@ class Failure(NamedTuple):
 
 @contextmanager
 def interruptible() -> Iterator[None]:
-    """Turn Ctrl-C into a limit like the others."""
+    """Turns Ctrl-C into a limit like the others."""
 
     def interrupt(_signal: int, _frame: FrameType | None) -> None:
         raise LimitReached("interrupted", "Interrupted.")
@@ -91,7 +91,7 @@ def save(path: Path, text: str) -> None:
 
 
 def try_to_save(path: Path, text: str) -> bool:
-    """Says why if it cannot, so that the command can still print its result."""
+    """Saves a file and returns whether that worked. It reports a failure, and does not raise."""
     try:
         save(path, text)
     except Refusal as error:
@@ -106,7 +106,7 @@ def show_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
 
 
 def show_json(record: Mapping[str, object]) -> None:
-    """Print one object on one line. It may hold diagnostics and decimal costs."""
+    """Prints one object on one line. It may hold diagnostics and decimal costs."""
     click.echo(json.dumps(record, default=_as_json))
 
 

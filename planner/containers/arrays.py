@@ -15,12 +15,12 @@ _NO_LONGS = array("q")
 
 
 def ints(size: int, fill: int) -> Ints:
-    """An array of 32-bit integers."""
+    """Returns an array of 32-bit integers."""
     return array("i", [fill]) * size
 
 
 def longs(size: int, fill: int) -> Ints:
-    """An array of 64-bit integers."""
+    """Returns an array of 64-bit integers."""
     return array("q", [fill]) * size
 
 
@@ -29,7 +29,7 @@ def ints_of(values: Iterable[int]) -> Ints:
 
 
 def _grow(store: Ints, size: int) -> Ints:
-    """Extend in place, by doubling at first and then by even steps, so that little is spare."""
+    """Extends an array in place: by doubling at first, then by even steps, to waste little."""
     spare = min(size, 1 << 15) + 16
     store.frombytes(bytes(store.itemsize * (size + spare - len(store))))
     return store
@@ -105,7 +105,7 @@ class Rows(IntList):
         self.start[self.count] = self.size
 
     def end_set(self) -> None:
-        """End the row, sorted and without repeats."""
+        """Ends the row, after sorting it and removing repeats."""
         first = self.start[self.count]
         if self.size - first > 64:
             distinct = sorted(set(self._store[first : self.size]))
@@ -131,7 +131,7 @@ class Rows(IntList):
         self.size = end
 
     def push_row(self, source: "Rows", row: int) -> None:
-        """Push all the items of a row of `source`."""
+        """Pushes all the items of a row of `source`."""
         for k in range(source.start[row], source.start[row + 1]):
             self.push(source.items[k])
 
@@ -143,7 +143,7 @@ class Rows(IntList):
         self.size = self.count = 0
 
     def pending(self) -> int:
-        """The number of items pushed since the last row ended."""
+        """Returns the number of items pushed since the last row ended."""
         return self.size - self.start[self.count]
 
     def discard_pending(self) -> None:
@@ -153,7 +153,7 @@ class Rows(IntList):
         return self.start[row + 1] - self.start[row]
 
     def contains(self, row: int, item: int) -> bool:
-        """Binary search, for a row that is sorted."""
+        """Returns whether a sorted row has the item, by binary search."""
         low, high = self.start[row], self.start[row + 1]
         while low < high:
             middle = low + ((high - low) >> 1)
@@ -167,7 +167,7 @@ class Rows(IntList):
         return self._store[self.start[row] : self.start[row + 1]].tolist()
 
     def transposed(self, count: int) -> "Rows":
-        """For each item below `count`, the rows that hold it, in order. A counting sort."""
+        """Returns, for each item below `count`, the rows that hold it. This is a counting sort."""
         result = Rows()
         cursor = ints(count, 0)
         for k in range(self.size):
@@ -185,7 +185,10 @@ class Rows(IntList):
 
 
 def grouped(keys: IntList, count: int) -> Rows:
-    """For each key below `count`, the positions in `keys` that have it. Negative keys drop out."""
+    """Returns, for each key below `count`, the positions that have it.
+
+    Negative keys are skipped.
+    """
     rows = Rows()
     for position in range(keys.size):
         if keys.items[position] >= 0:

@@ -52,7 +52,7 @@ class BitSets(IntList):
         self.items[row * self.words + _word(member)] &= ~(1 << _bit(member))
 
     def toggle(self, row: int, members: Ints, count: int) -> None:
-        """Adds each of the first `count` members that the row lacks, and removes each that it has."""
+        """Flips the first `count` of `members`: adds those that are absent, removes the others."""
         first = row * self.words
         for k in range(count):
             self.items[first + _word(members[k])] ^= 1 << _bit(members[k])

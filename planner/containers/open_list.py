@@ -39,7 +39,7 @@ class OpenList:
                 self._append(bucket, item)
 
     def _bucket(self, major: int, minor: int) -> int:
-        """The bucket for a key, made ready for an item."""
+        """Returns the bucket for a key, and makes it ready to take an item."""
         self._buckets.key[0] = major >> 31
         self._buckets.key[1] = major & 0x7FFFFFFF
         self._buckets.key[2] = minor
@@ -64,7 +64,7 @@ class OpenList:
         self.size += 1
 
     def pop(self) -> int:
-        """The oldest item with the least key. The list must not be empty."""
+        """Removes and returns the oldest item with the least key. The list must not be empty."""
         bucket = self._best
         position = self._read.items[bucket]
         if position & (_CHUNK - 1) == _CHUNK - 1:
@@ -81,7 +81,7 @@ class OpenList:
         return self._pool.items[position]
 
     def entries(self) -> list[tuple[int, int]]:
-        """Every (major, item), in the order in which they would be popped."""
+        """Returns every (major, item), in the order in which they would be popped."""
         entries = []
         for major, _, bucket in sorted(self._heap):
             position = self._read.items[bucket]
@@ -120,7 +120,7 @@ class Alternation:
         self._turns[number] -= turns
 
     def pop(self) -> int:
-        """An item, or -1 if all the lists are empty."""
+        """Removes and returns an item of the list whose turn it is, or -1 if all are empty."""
         best = -1
         for number in range(len(self._turns)):
             if self.queue(number).size and (best < 0 or self._turns[number] < self._turns[best]):

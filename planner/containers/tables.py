@@ -28,12 +28,12 @@ class TupleTable(IntList):
         self._mask = 7
 
     def find(self) -> int:
-        """The number of `key`, or -1."""
+        """Returns the number of `key`, or -1."""
         entry = self._slots[self._probe(self._hash())]
         return -1 if entry < 0 else entry & self._mask
 
     def intern(self) -> int:
-        """The number of `key`, which is the next unused one if the key is new."""
+        """Returns the number of `key`, which is the next unused one if the key is new."""
         code = self._hash()
         slot = self._probe(code)
         if self._slots[slot] >= 0:
@@ -64,7 +64,7 @@ class TupleTable(IntList):
         return code >> 33
 
     def _probe(self, code: int) -> int:
-        """The slot that holds `key`, or the empty one where it belongs."""
+        """Returns the slot that holds `key`, or the empty one where it belongs."""
         mask = self._mask
         slot = code & mask
         while self._slots[slot] >= 0:
@@ -82,7 +82,10 @@ class TupleTable(IntList):
         return True
 
     def _double(self) -> None:
-        """Rebuilt from the tuples, so the old slots can go first. `key` ends as the last tuple."""
+        """Doubles the number of slots. Afterwards `key` holds the last tuple.
+
+        The slots are filled again from the tuples, so the old ones can be freed first.
+        """
         if self._mask == 0x7FFFFFFF:
             raise MemoryError("more entries than 31-bit numbers can name")
         self._mask = mask = 2 * self._mask + 1
@@ -109,7 +112,10 @@ class PrefixTree(TupleTable):
         TupleTable.__init__(self, 2, meter)
 
     def insert(self, rows: Rows, row: int) -> int:
-        """The node at the end of a row's path. Equal rows, and only those, share it."""
+        """Inserts a row, and returns the node where it ends.
+
+        Only equal rows end at the same node.
+        """
         node = 0
         for k in range(rows.start[row], rows.start[row + 1]):
             self.key[0] = node

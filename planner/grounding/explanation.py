@@ -24,7 +24,7 @@ class Obstacle(NamedTuple):
 
 
 def why_unreachable(propositional: PropositionalTask) -> str:
-    """For example: "`(on a b)` needs `stack`, which needs `(holding a)`, which needs ..."."""
+    """Explains, as in "`(on a b)` needs `stack`, which needs `(holding a)`, which needs ..."."""
     obstacle: Obstacle | None = Obstacle(propositional.program.goal, {}, {})
     links: list[tuple[str, str]] = []
     seen: list[Literal] = []
@@ -71,7 +71,7 @@ def _ending(propositional: PropositionalTask, literal: Literal) -> str:
 
 
 def _inside(propositional: PropositionalTask, obstacle: Obstacle) -> Obstacle | None:
-    """The part to blame within a compound condition."""
+    """Returns the part to blame within a compound condition."""
     condition, binding, types = obstacle
     assert not isinstance(condition, Literal)
     if isinstance(condition, Quantified):
@@ -96,7 +96,7 @@ def _are_inhabited(propositional: PropositionalTask, types: Mapping[str, Types])
 def _best_achiever(
     propositional: PropositionalTask, chain: list[Literal]
 ) -> tuple[str, Obstacle | None]:
-    """The action that comes closest to giving the chain's last literal, and what stops it.
+    """Returns the action that comes closest to giving the chain's last literal, and what stops it.
 
     An axiom has no name, and an action stopped only by its cost has no obstacle. There is neither
     if the closest achievers all lead back into the chain.
@@ -152,7 +152,7 @@ def _overlaps(obstacle: Obstacle, literal: Literal) -> bool:
 
 
 def requirements(schema: Schema) -> list[Condition]:
-    """All that a schema's effects depend on."""
+    """Returns all that a schema's effects depend on."""
     inherited = requirements(schema.parent) if schema.parent else []
     return [*inherited, *parts_of(schema.condition, True)]
 
@@ -163,7 +163,7 @@ def obstacles(
     binding: Binding,
     types: Mapping[str, Types],
 ) -> Iterator[Obstacle]:
-    """The conditions that cannot be met as they are joined one by one, static atoms first.
+    """Joins the conditions one by one, static atoms first, and yields those that cannot be met.
 
     One that cannot hold at all is given under `binding`. One that only clashes with those before it
     is given under a larger binding, as an example.

@@ -105,7 +105,7 @@ def _check_goal_is_consistent(
 
 
 def _action_namer(propositional: PropositionalTask, sources: IntList) -> Callable[[int], str]:
-    """Builds a name only when it is shown, and keeps no more of the grounding than that needs."""
+    """Returns a function that names an action. It keeps only the tables that names need."""
     schemas, rows = propositional.operators.schema, propositional.operators.row
     objects = propositional.database.object_names
     bindings = [

@@ -1,4 +1,4 @@
-"""The operators as a STRIPS task, for the methods that work on the lists as written."""
+"""Gives the operators as a STRIPS task, for the searches that need add and delete lists."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -35,7 +35,7 @@ def strips_task(
 
     @cache
     def written_position(schema: Schema) -> dict[int, int]:
-        """Where each literal's predicate first stands in the precondition."""
+        """Returns where each predicate first stands in the precondition."""
         names = [p.predicate for p in parts_of(schema.condition, True) if isinstance(p, Literal)]
         return {n: names.index(name) for n, name in enumerate(atoms.predicates) if name in names}
 

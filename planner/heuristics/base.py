@@ -20,9 +20,12 @@ class Heuristic:
         raise NotImplementedError
 
     def revise(self, state: State, estimate: int) -> int:
-        """Called before a state is expanded. A higher estimate sends it back to the open list."""
+        """Returns a new estimate just before expansion.
+
+        A higher one sends the state back to wait.
+        """
         return estimate
 
     def evaluate_successor(self, state: State, action: int) -> int:
-        """An estimate for the state that an action leads to from the one last revised."""
+        """Returns an estimate for `state`, which `action` leads to from the state last revised."""
         return self.evaluate(state)

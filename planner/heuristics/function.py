@@ -10,7 +10,7 @@ from planner.task.task import State, Task
 
 
 class FunctionHeuristic(Heuristic):
-    """The function gets every true atom, including those of the `start` that no action changes."""
+    """Calls the user's function with all true atoms, including those that no action changes."""
 
     def __init__(
         self,

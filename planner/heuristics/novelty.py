@@ -35,7 +35,7 @@ class Novelty:
         self._current.toggle(0, lost.items, lost.size)
 
     def measure(self, major: int, minor: int, gained: IntList) -> int:
-        """Returns the novelty of the current state in the partition (major, minor), and records it."""
+        """Returns the novelty of the current state in partition (major, minor), and records it."""
         novelty = 3
         for k in range(gained.size):
             self._row_of.key[0] = major

@@ -12,7 +12,8 @@ from planner.task.task import Task
 class HeuristicEntry(NamedTuple):
     """Names a class in this package, which is imported only when it is used.
 
-    `supports` has the features for which its dead ends are real, and it is `admissible` if it says so.
+    `supports` has the features for which its dead ends are real, and it is `admissible` if it says
+    so.
     """
 
     module: str

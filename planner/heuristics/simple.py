@@ -7,7 +7,7 @@ from planner.task.task import State, Task
 
 
 class Blind(Heuristic):
-    """0 in a goal state, and the cost of the cheapest action in any other."""
+    """Estimates 0 in a goal state, and the cost of the cheapest action in any other."""
 
     def __init__(self, task: Task, meter: Meter) -> None:
         Heuristic.__init__(self, task, meter)

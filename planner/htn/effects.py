@@ -9,14 +9,17 @@ from planner.htn.queries import Range, Ranges
 
 
 class PossibleEffect(NamedTuple):
-    """Each of `arguments` is the position of an argument of the task, or some object of a range."""
+    """An atom that a task may add or delete.
+
+    Each of `arguments` is the position of an argument of the task, or a range of objects.
+    """
 
     predicate: str
     adds: bool
     arguments: tuple[int | Range, ...]
 
     def of(self, terms: Sequence[int | Range]) -> "PossibleEffect":
-        """With the task's arguments filled in."""
+        """Returns the same effect with the task's arguments filled in."""
         arguments = [terms[each] if isinstance(each, int) else each for each in self.arguments]
         return PossibleEffect(self.predicate, self.adds, tuple(arguments))
 
@@ -26,7 +29,10 @@ def ranges_of(terms: Iterable[Term], ranges: Ranges) -> list[Range]:
 
 
 def possible_effects(problem: HtnProblem) -> dict[str, dict[PossibleEffect, None]]:
-    """A least fixpoint: each effect of a subtask is passed up to the task of its method."""
+    """Returns the possible effects of each task and action.
+
+    This is a least fixpoint: each effect of a subtask is passed up to the task of its method.
+    """
     effects: dict[str, dict[PossibleEffect, None]] = {name: {} for name in problem.accepts}
     users: dict[str, dict[tuple[str, tuple[int | Range, ...]], None]] = {}
     for task, methods in problem.methods.items():

@@ -1,5 +1,4 @@
-"""Why a hierarchical problem has no plan: the task that cannot be done, and what stops each of its
-methods.
+"""Explains why a hierarchical problem has no plan: which task fails, and what stops its methods.
 
 Each network is searched again on its own and without look-ahead, so that it fails where a reader
 would look. The work is capped, since the answer is already known.
@@ -25,7 +24,7 @@ _MOST_METHODS_NAMED = 30
 
 
 class _CappedBudget(Budget):
-    """Also ends after a number of polls, which is a measure of work."""
+    """A budget that also ends after a number of polls, which is a measure of work."""
 
     def __init__(self, whole: Budget) -> None:
         super().__init__()
@@ -40,7 +39,7 @@ class _CappedBudget(Budget):
 
 
 class _FailedTask(NamedTuple):
-    """A compound task that was not got through, and the state in which it began."""
+    """A compound task that could not be finished, and the state in which it began."""
 
     state: StateBits
     task: Compound
@@ -85,7 +84,7 @@ class _Explainer:
     def _how_far(
         self, method: NumberedMethod, state: StateBits, start: MethodStep | None, values: Objects
     ) -> str:
-        """A clause on how far a network gets."""
+        """Returns a clause that says how far a method gets, and what stops it."""
         if start is None:
             variable = next(name for name, objects in method.ranges.items() if not objects)
             return f"has no object that fits its parameter `{variable}`"
@@ -135,7 +134,7 @@ class _Explainer:
         )
 
     def _failing_condition(self, state: StateBits, step: MethodStep, values: Objects) -> str:
-        """The first that fails, given those before it."""
+        """Returns a clause on the first condition that fails together with those before it."""
         guard, binding = step.guard, dict(zip(step.given, values, strict=True))
 
         def hold(first: int, end: int) -> object:

@@ -1,4 +1,4 @@
-"""What each task needs and what it can achieve, inferred from its methods.
+"""Infers from the methods what must hold before each task, and what each task can achieve.
 
 The idea is that of Olz and Bercher's look-ahead. If a subtask needs a literal that none of the
 subtasks before it can make true, then the literal must hold before those begin. Testing it there
@@ -16,7 +16,10 @@ Change = tuple[str, bool]  # a predicate, and whether its atoms become true
 
 
 class InferredPrecondition(NamedTuple):
-    """The subtask at `due` needs the literal, and those from `earliest` up to it cannot help."""
+    """A literal that the subtask at `due` needs, and that must already hold at `earliest`.
+
+    None of the subtasks between those two positions can achieve it.
+    """
 
     literal: Literal
     earliest: int
@@ -24,8 +27,10 @@ class InferredPrecondition(NamedTuple):
 
 
 class LookAhead:
-    """`preconditions[task]` hold wherever the task can be done. Their variables are "0", "1"..., for its
-    arguments. A task that no decomposition ever finishes is absent.
+    """Infers the `preconditions` of each task: literals that hold wherever it can be done.
+
+    Their variables are "0", "1" and so on, for the task's arguments. A task that no decomposition
+    ever finishes is absent.
 
     Unless it `infers`, a compound task needs nothing, and any task can achieve anything.
     """
@@ -56,7 +61,9 @@ class LookAhead:
     def preconditions_in(
         self, method: NumberedMethod, afterwards: Sequence[Literal] = ()
     ) -> Iterator[InferredPrecondition]:
-        """Those of each subtask of a usable recipe, and the literals needed after the last."""
+        """Yields the preconditions of each subtask of a usable method, and then those of
+        `afterwards`.
+        """
         for due, (task, terms, _) in enumerate(method.subtasks):
             arguments = {str(column): term for column, term in enumerate(terms)}
             for needed in self.preconditions[task]:
@@ -67,7 +74,7 @@ class LookAhead:
             yield InferredPrecondition(literal, self._earliest(literal, method, due), due)
 
     def _earliest(self, literal: Literal, method: NumberedMethod, due: int) -> int:
-        """The position after the last subtask that may achieve the literal, or a later one."""
+        """Returns the position after the last subtask that may achieve the literal, or later."""
         if not self.infers or literal.predicate in self._problem.axioms.predicates:
             return due
         if literal.predicate not in self._problem.database.fluents:
@@ -93,7 +100,10 @@ class LookAhead:
         return limit
 
     def _collect_preconditions(self) -> None:
-        """What all the methods of a task need: a greatest fixpoint, in which lists only shrink."""
+        """Finds the preconditions that all the methods of a task share.
+
+        This is a greatest fixpoint: the lists only shrink.
+        """
         preconditions, before = self.preconditions, None
         while preconditions != before:
             before = dict(preconditions)
@@ -105,7 +115,7 @@ class LookAhead:
                     ]
 
     def _preconditions_of(self, method: NumberedMethod) -> Iterator[Literal]:
-        """At its start, as far as that can be said of the task's arguments alone."""
+        """Yields what must hold at a method's start, in terms of the task's arguments alone."""
         self._problem.meter.spend(300)
         numbered = _numbered(method.head)
         inferred = [each.literal for each in self.preconditions_in(method) if each.earliest == 0]

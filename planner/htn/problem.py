@@ -1,4 +1,4 @@
-"""A hierarchical problem over numbered objects: its actions, and its methods as recipes."""
+"""A hierarchical problem with its objects numbered: its actions and its methods."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -21,7 +21,7 @@ _SEARCH = Capability("hierarchical planning", HIERARCHICAL)
 
 
 class NumberedMethod(NamedTuple):
-    """A method, or with no name the initial network. Tasks are written like atoms.
+    """A method with its objects numbered. The one with no name is the initial network.
 
     The range of a variable is cut down to what every subtask that has it accepts.
     """
@@ -34,8 +34,11 @@ class NumberedMethod(NamedTuple):
 
 
 class HtnProblem:
-    """`methods` has each compound task that the initial network can lead to, and `accepts` the
-    objects that each parameter of a task or an action can stand for."""
+    """The actions and the methods of a problem, ready for the search.
+
+    `methods` has an entry for each compound task that the initial network can lead to. `accepts`
+    has the objects that each parameter of a task or an action can stand for.
+    """
 
     def __init__(self, problem: Problem, meter: Meter) -> None:
         hierarchy, network = problem.domain.hierarchy, problem.network

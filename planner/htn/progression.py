@@ -21,7 +21,7 @@ _NODE_WORK = 400
 
 
 class Event(NamedTuple):
-    """An action is done, or a task is decomposed by the method that starts at this point."""
+    """An action is done, or a task is decomposed by the method whose first step is `method`."""
 
     task: str
     arguments: Objects
@@ -33,7 +33,11 @@ History = Any
 
 
 class Call:
-    """`waiting` maps each place to go on from to the history that led up to the call."""
+    """A compound task that was started in some state.
+
+    `waiting` maps each place to continue from to the history that led up to the call. `ends` has
+    the states in which the task has been finished.
+    """
 
     __slots__ = ("distance", "ends", "waiting")
 
@@ -43,15 +47,17 @@ class Call:
         self.ends: list[tuple[StateBits, History]] = []
 
 
-# Next comes a point with its values, or a task with its arguments, or else the end of the call.
+# Next comes a method step with its values, a task with its arguments, or the end of the call.
 Node = tuple[StateBits, MethodStep | Compound | None, Objects, Call]
 Successors = Iterator[tuple[Node, History]]
 Rank = Callable[[Node], tuple[int, ...]]
 
 
 class Progression:
-    """Takes one successor at a time from the node of least rank, the newest of equals. With no
-    `rank` that is depth-first search, in the order of the methods.
+    """Searches by taking one successor at a time from the node of least rank.
+
+    Among equals, the newest goes first. With no `rank` that is depth-first search, in the order of
+    the methods.
 
     To study one network, give the state and the values that it runs `alone_from`. Then every
     compound subtask makes a call, so that the nodes of `root` are those of that network.
@@ -78,7 +84,7 @@ class Progression:
         self._open: list[tuple[tuple[int, ...], int, Successors]] = [((), 0, first)]
 
     def advance(self, work: int) -> bool:
-        """Search for about this much work. True once finished."""
+        """Searches for about this much work. Returns whether the search has finished."""
         meter, closed, queue = self._meter, self._closed, self._open
         until = meter.work + work
         while queue and meter.work < until:

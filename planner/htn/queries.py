@@ -48,8 +48,11 @@ class Queries:
         wanted: Sequence[Term],
         ranges: Ranges,
     ) -> Query:
-        """From a state and the values of `given` to the values of `wanted` for which the conditions
-        hold. Other variables are existential. A result may come more than once."""
+        """Compiles conditions into a function from a state and the values of `given` to results.
+
+        A result has values of `wanted` for which the conditions hold, and may come more than once.
+        The other variables are existential.
+        """
         parts = [part for each in conditions for part in parts_of(each, conjunctive=True)]
         terms = [*wanted, *(t for part in parts if isinstance(part, Literal) for t in part.terms)]
         constants = tuple({term: None for term in terms if isinstance(term, int)})
@@ -66,7 +69,7 @@ class Queries:
         return query
 
     def test(self, conditions: Iterable[Condition], given: Sequence[str], ranges: Ranges) -> Test:
-        """Whether the query has any result."""
+        """Compiles conditions into a function that tells whether they can hold."""
         query = self.query(conditions, given, (), ranges)
         return lambda state, values: () in query(state, values)
 
@@ -82,7 +85,10 @@ class _Pipeline:
         self._ranges = ranges
 
     def stages(self, waiting: list[Condition], wanted: Sequence[Term]) -> Iterator[Stage]:
-        """Conditions that share no unbound variable with the wanted ones only filter."""
+        """Yields the stages in order.
+
+        A condition that cannot affect the wanted values only filters.
+        """
         while True:
             self._database.meter.spend(_ROW_WORK * (1 + len(waiting)))
             missing = [term for term in wanted if isinstance(term, str) and term not in self.row]
@@ -109,7 +115,7 @@ class _Pipeline:
         return [variable for variable in condition.free if variable not in self.row]
 
     def _connected(self, parts: list[Condition]) -> list[tuple[set[str], list[Condition]]]:
-        """The groups that unbound variables tie together, each with those variables."""
+        """Returns the groups that unbound variables tie together, each with those variables."""
         groups: list[tuple[set[str], list[Condition]]] = []
         for part in parts:
             variables = set(self._unbound(part))
@@ -164,7 +170,7 @@ class _Pipeline:
         return lambda state, row: () in query(state, values_of(row))
 
     def _match(self, atom: Literal) -> Stage:
-        """Appends all the objects of each atom that matches."""
+        """Returns a stage that extends a row with the objects of each atom that matches."""
         terms, spend = atom.terms, self._database.meter.spend
         known = tuple(column for column, term in enumerate(terms) if term in self.row)
         key_of = picker([self.row.index(terms[column]) for column in known])

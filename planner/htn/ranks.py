@@ -1,4 +1,4 @@
-"""Orders in which to take nodes, for when depth-first search gets lost. Least comes first."""
+"""Ranks for the nodes of the best-first searches. The node with the least rank goes first."""
 
 from itertools import count
 
@@ -10,7 +10,7 @@ from planner.htn.states import StateBits
 
 
 class Measures:
-    """What is cheap to know of a node. Each search needs its own, since novelty has a memory."""
+    """Computes cheap measures of a node. Each search needs its own, since novelty has a memory."""
 
     def __init__(self, problem: HtnProblem) -> None:
         fluents = problem.queries.fluents
@@ -24,7 +24,10 @@ class Measures:
         return (self._goal & ~node[0]).bit_count()
 
     def is_stale(self, node: Node, goals_left: int) -> bool:
-        """Whether each of its atoms has been seen at the same place with as many goals left."""
+        """Returns whether the node is not novel, and records it.
+
+        It is not if each of its atoms has been seen at the same place with as many goals left.
+        """
         state, upcoming, values, _ = node
         seen = self._seen.get((upcoming, values, goals_left))
         if seen is not None and not state & ~seen:
@@ -34,19 +37,19 @@ class Measures:
 
 
 def distance(node: Node) -> int:
-    """The fewest actions and decompositions that could finish the whole network."""
+    """Returns the fewest actions and decompositions that could finish the whole network."""
     _, upcoming, _, call = node
     return call.distance + (upcoming.distance if upcoming else 0)
 
 
 def nearest(problem: HtnProblem) -> Rank:
-    """Greedy search, which puts off whatever makes the network grow."""
+    """Returns the rank of greedy search, which puts off whatever makes the network grow."""
     measures = Measures(problem)
     return lambda node: (measures.goals_left(node), distance(node))
 
 
 def novel_and_nearest(problem: HtnProblem) -> Rank:
-    """Best-first width search, of width 1."""
+    """Returns the rank of best-first width search, with a width of 1."""
     measures = Measures(problem)
 
     def rank(node: Node) -> tuple[int, ...]:
@@ -57,7 +60,7 @@ def novel_and_nearest(problem: HtnProblem) -> Rank:
 
 
 def novel_and_oldest(problem: HtnProblem) -> Rank:
-    """Width search that is otherwise breadth-first, so that it doubts its early choices."""
+    """Returns a rank by novelty and then by age, so the search revisits its early choices."""
     measures, ages = Measures(problem), count()
 
     def rank(node: Node) -> tuple[int, ...]:

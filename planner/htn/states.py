@@ -17,7 +17,7 @@ def picker(columns: Sequence[int]) -> Picker:
 
 
 class Fluents:
-    """`numbers[predicate][objects]` is the position of an atom's bit.
+    """Gives each atom a bit: `numbers[predicate][objects]` is its position.
 
     An index maps a key to the bits of all atoms that ever matched it. One index thus serves every
     state: `state & index[key]` are the matches that hold.
@@ -46,7 +46,10 @@ class Fluents:
         return 1 << numbers[objects]
 
     def index(self, predicate: str, columns: tuple[int, ...]) -> dict[Objects, StateBits]:
-        """By the objects in these columns. It stays up to date."""
+        """Returns the bits of a predicate's atoms, by their objects in these columns.
+
+        It stays current.
+        """
         indexes = self._indexes.setdefault(predicate, {})
         if columns not in indexes:
             key_of, index = indexes[columns] = picker(columns), {}
@@ -56,7 +59,7 @@ class Fluents:
         return indexes[columns][1]
 
     def arguments(self, atoms: StateBits) -> Iterator[Objects]:
-        """Those of each atom in the set, oldest first."""
+        """Yields the objects of each atom in the set, oldest first."""
         while atoms:
             lowest = atoms & -atoms
             yield self._objects[lowest.bit_length() - 1]

@@ -1,7 +1,7 @@
-"""Recipes as chains of points. A point stands before one subtask, and chooses its arguments.
+"""Turns each method into a chain of steps. A step chooses the arguments of one subtask.
 
-A variable is bound as late as it can be: at the first point if the precondition has it, and else
-at the first subtask that has it. It is forgotten after the last, so that nodes merge.
+A variable is bound as late as it can be: at the first step if the precondition has it, and else at
+the first subtask that has it. It is forgotten after the last, so that nodes merge.
 """
 
 from collections.abc import Iterator, Sequence
@@ -19,7 +19,7 @@ from planner.model.formulas import EQUALS
 
 @dataclass(eq=False)
 class Compound:
-    """A compound task, and the first point of each of its methods."""
+    """A compound task, and the first step of each of its methods."""
 
     name: str
     distance: int  # the fewest actions and decompositions that could finish it
@@ -28,8 +28,11 @@ class Compound:
 
 @dataclass(eq=False)
 class MethodStep:
-    """`choices` takes the values of `given`. Its rows are the `arity` arguments of the subtask, and
-    then the values to give the next point. The one point of an empty recipe has no subtask."""
+    """The place in a method just before one subtask. An empty method has one step, with none.
+
+    `choices` takes the values of `given`. Each row that it yields has the `arity` arguments of the
+    subtask, and then the values to pass to the following step.
+    """
 
     method: NumberedMethod
     position: int
@@ -45,7 +48,7 @@ class MethodStep:
 
     @property
     def conditions(self) -> list[Condition]:
-        """The recipe's own, at its first point."""
+        """The method's own conditions if this is its first step, and otherwise none."""
         return [] if self.position else [*_head(self.method)[1], *self.method.conditions]
 
     @property
@@ -64,7 +67,7 @@ class MethodStep:
 
 
 def _head(method: NumberedMethod) -> tuple[list[str], list[Literal]]:
-    """A variable for each argument of the task, and what a constant or a repeat says of it."""
+    """Returns a variable for each task argument, and equalities for constants and repeats."""
     variables: list[str] = []
     equalities = []
     for column, term in enumerate(method.head):
@@ -77,7 +80,7 @@ def _head(method: NumberedMethod) -> tuple[list[str], list[Literal]]:
 
 
 def _distances(problem: HtnProblem) -> dict[str, int]:
-    """For each task that can be finished, the size of its smallest tree. States play no part."""
+    """Returns the size of the smallest tree of each task that can be finished, ignoring states."""
     distances, before = dict.fromkeys(problem.actions, 1), None
     while distances != before:
         before = dict(distances)
@@ -91,7 +94,10 @@ def _distances(problem: HtnProblem) -> dict[str, int]:
 
 
 class StepChains:
-    """`start` is the first point of the initial network, or None if that can never be finished."""
+    """Builds the steps of every method.
+
+    `start` is the first step of the initial network, or None if that can never be finished.
+    """
 
     def __init__(self, problem: HtnProblem, look_ahead: LookAhead) -> None:
         self._problem = problem
@@ -143,8 +149,11 @@ class StepChains:
     def _guards(
         self, method: NumberedMethod, afterwards: Sequence[Literal], bound_at: dict[str, int]
     ) -> list[list[Literal]]:
-        """A need is tested once it is settled, again whenever that helps to bind a variable, and
-        for an action also when it is due."""
+        """Returns the inferred preconditions to test at each step.
+
+        A precondition is tested as early as it must hold, again wherever that helps to bind a
+        variable, and for an action also just before it.
+        """
         guards: list[list[Literal]] = [[] for _ in range(len(method.subtasks) + 1)]
         for literal, earliest, due in self._look_ahead.preconditions_in(method, afterwards):
             positions = {max(earliest, bound_at[variable]) for variable in literal.free}

@@ -17,7 +17,10 @@ from planner.run.scheduler import Participant, for_work, in_turns
 
 
 def decompose(problem: HtnProblem, seed: int) -> tuple[list[str], Decomposition]:
-    """A plan and its decomposition, or Unsolvable. A seed other than 0 shuffles the methods."""
+    """Returns a plan and its decomposition, or raises Unsolvable.
+
+    A seed other than 0 shuffles the methods.
+    """
     if seed:
         chance = random.Random(seed)
         for methods in problem.methods.values():
@@ -31,7 +34,7 @@ def decompose(problem: HtnProblem, seed: int) -> tuple[list[str], Decomposition]
 
 
 def _search(problem: HtnProblem, start: MethodStep) -> list[Event] | None:
-    """Each search is complete, so the first to finish has the answer."""
+    """Runs the searches in turns. Each is complete, so the first to finish has the answer."""
     meter = problem.meter
     depth_first = _slices(Progression(problem, start), meter)
     others = [_slices(Progression(problem, start, rank(problem)), meter) for rank in RANKS]
@@ -50,7 +53,7 @@ def _slices(search: Progression, meter: Meter) -> Iterator[Progression | None]:
 
 
 def _tree(problem: HtnProblem, events: Sequence[Event]) -> tuple[list[str], Decomposition]:
-    """The events are in preorder, and each method says how many subtasks it has."""
+    """Builds the plan and its tree from the events, which are in preorder."""
     plan: list[str] = []
     tree = Decomposition([], [])
     first_task_id = sum(event.method is None for event in events)

@@ -72,7 +72,10 @@ class Axioms:
 
 
 class Primitive:
-    """An action schema. Its callers test the `literals` of its precondition, and it the rest."""
+    """An action schema.
+
+    Callers test the `literals` of its precondition, and `apply` tests the rest.
+    """
 
     def __init__(
         self,
@@ -94,7 +97,7 @@ class Primitive:
         self._names = queries.database.object_names
 
     def apply(self, state: StateBits, arguments: Objects) -> StateBits | None:
-        """None if it does not apply."""
+        """Returns the state after the action, or None if it does not apply."""
         if (self._rest or self.schema.cost_terms) and self.obstacle(state, arguments):
             return None
         deletes, adds = self._effects.of(arguments)
@@ -105,7 +108,7 @@ class Primitive:
         return self._axioms.closure(state) if self._axioms else state
 
     def obstacle(self, state: StateBits, arguments: Objects) -> str:
-        """What it lacks beside its literals, if anything."""
+        """Returns what the action lacks apart from its literals, or "" if it lacks nothing."""
         binding = dict(zip(self.schema.variables, arguments, strict=True))
         for part, holds in self._rest:
             if not holds(state, arguments):

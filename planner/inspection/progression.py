@@ -18,7 +18,10 @@ class Inapplicable(Exception):
 
 
 def after(problem: Problem, actions: Sequence[str], budget: Budget) -> Problem:
-    """The same problem, from the state that these actions lead to. Parentheses are optional."""
+    """Returns the same problem, from the state that these actions lead to.
+
+    Parentheses are optional.
+    """
     lines = [text if "(" in text else f"({text})" for text in actions]
     plan = read_plan(Source("<--apply>", "\n".join(lines)), problem.domain.actions)
     verdict = Checker(problem).examine(plan, budget)
@@ -32,13 +35,13 @@ def starting_in(problem: Problem, facts: Sequence[Fact]) -> Problem:
 
 
 def true_atoms(simulation: Simulation) -> list[str]:
-    """Those of the start, with the static and the derived ones."""
+    """Returns the atoms that are true at the start, including static and derived ones."""
     state = simulation.start()
     return list(map(as_pddl, sorted([*state.basic_facts(), *state.derived_facts()])))
 
 
 def inapplicable(simulation: Simulation) -> Iterator[tuple[str, list[str]]]:
-    """Each action whose objects have the right types but which does not apply, and why."""
+    """Yields each well-typed action that does not apply, with what it lacks."""
     state = simulation.start()
     for action in simulation.problem.domain.actions.values():
         for instance in simulation.instances(action, {}):

@@ -34,7 +34,10 @@ class RelaxedPlan(TypedDict):
 
 
 def relaxed_plan(propositional: PropositionalTask, start: list[str]) -> RelaxedPlan:
-    """`start` are the atoms of the start state. The layers go on until nothing new appears."""
+    """Returns the view for the atoms of the `start` state.
+
+    The layers end when nothing new appears.
+    """
     graph = _Graph(propositional)
     layers = graph.layers()
     layers[0]["atoms"] = sorted({*start, *layers[0]["atoms"]})

@@ -26,8 +26,11 @@ SignedFact = tuple[Fact, bool]
 
 
 def relevant(simulation: Simulation) -> Iterator[tuple[str, list[str]]]:
-    """An action is relevant if it gives a part of the goal and undoes none. The regressed goal is
-    its precondition, and the parts that it does not give."""
+    """Yields each relevant action, with the goal regressed through it.
+
+    An action is relevant if it achieves a part of the goal and undoes none. The regressed goal is
+    its precondition, and the parts that it does not achieve.
+    """
     goal = _goal(simulation)
     for action in simulation.problem.domain.actions.values():
         for instance in _giving_some(simulation, action, goal):
@@ -75,7 +78,7 @@ def _giving_some(
 
 
 def _matched(atom: Atom, fact: Fact) -> dict[str, str] | None:
-    """The binding that makes the atom this fact."""
+    """Returns the binding that makes the atom this fact."""
     binding: dict[str, str] = {}
     if atom.predicate != fact[0]:
         return None
@@ -96,7 +99,10 @@ def _literal(formula: Formula) -> SignedFact | None:
 
 
 def _equality(formula: Formula) -> bool | None:
-    """Whether an equation between objects holds, or its negation. None for any other formula."""
+    """Returns the truth of an equation between objects, or of its negation.
+
+    Any other gives None.
+    """
     match _literal(formula):
         case (predicate, left, right), truth if predicate == EQUALS:
             return (left == right) == truth

@@ -27,7 +27,7 @@ class Simulation:
         return self.prepared.start(self._budget.poll)
 
     def state(self, fluent: Iterable[Fact]) -> CheckerState:
-        """The state with these facts beside the static ones."""
+        """Returns the state with these facts beside the static ones."""
         return self.prepared.state_of(fluent, self._budget.poll)
 
     def action(self, instance: ActionInstance) -> GroundAction:
@@ -36,19 +36,19 @@ class Simulation:
         return action
 
     def applicable(self, state: CheckerState) -> list[ActionInstance]:
-        """In the order of the domain's actions, and then by their arguments."""
+        """Returns the actions that apply, in the order of the domain and then by arguments."""
         found: list[ActionInstance] = []
         for pattern, search in self._searches:
             found += sorted({ground(pattern, binding) for binding in search(state, {})})
         return [each for each in found if not isinstance(self.action(each).cost, tuple)]
 
     def successor(self, state: CheckerState, instance: ActionInstance) -> frozenset[Fact]:
-        """The facts that are not static, after an action that applies."""
+        """Returns the facts that are not static, after an action that applies."""
         deletes, adds = self.action(instance).changes(state)
         return frozenset(state.fluent.facts).difference(deletes).union(adds)
 
     def obstacles(self, state: CheckerState, instance: ActionInstance) -> list[str]:
-        """What keeps an action from applying."""
+        """Returns the conditions that keep an action from applying."""
         action = self.action(instance)
         written, binding = action.operator.action.precondition, action.precondition.binding
         unmet = [
@@ -59,7 +59,7 @@ class Simulation:
         )
 
     def instances(self, action: Action, fixed: dict[str, str]) -> Iterator[ActionInstance]:
-        """Each way to give the other parameters objects of their types."""
+        """Yields each way to give the other parameters objects of their types."""
         ranges = [self.prepared.objects.of_type(each.types) for each in action.parameters]
         choices = [
             [fixed[each.name]] * (fixed[each.name] in objects) if each.name in fixed else objects

@@ -28,7 +28,7 @@ def count_states(problem: Problem, meter: Meter) -> int:
 
 
 class StateGraph:
-    """Explored breadth first, so the first goal state is the end of a shortest plan."""
+    """The graph of the reachable states, explored breadth first."""
 
     def __init__(self, simulation: Simulation) -> None:
         start = simulation.start()
@@ -53,7 +53,7 @@ class StateGraph:
                 raise InputError([simulation.problem.span.error(message)])
 
     def shortest_plan(self) -> list[int] | None:
-        """Its edges."""
+        """Returns the edges of a plan with the fewest steps, or None if there is no plan."""
         if not self._goals:
             return None
         plan, state = [], self._goals[0]
@@ -63,7 +63,10 @@ class StateGraph:
         return plan[::-1]
 
     def dot(self) -> Iterator[str]:
-        """The start is shaded, a goal state has a double border, and the plan is red."""
+        """Yields the lines of the graph in DOT.
+
+        The start is shaded, a goal state has a double border, and the plan is red.
+        """
         plan, goals = set(self.shortest_plan() or ()), set(self._goals)
         yield "digraph states {"
         yield "  node [shape=box];"
@@ -79,5 +82,5 @@ class StateGraph:
 
 
 def _quoted(lines: list[str]) -> str:
-    """The grammar lets no quote, backslash or ampersand into a name."""
+    """Returns a DOT label. Nothing needs escaping, since no name has a quote or a backslash."""
     return '"' + "\\n".join(lines) + '"'

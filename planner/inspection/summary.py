@@ -18,8 +18,11 @@ from planner.task.constants import DEAD_END, MAX_ESTIMATE
 
 
 class Summary(TypedDict):
-    """`atoms` and `actions` count every choice of objects of the right types. The reachable ones
-    are those that can come about if deletes are ignored."""
+    """The summary view of a task.
+
+    `atoms` and `actions` count every choice of objects of the right types. The reachable ones are
+    those that can come about if deletes are ignored.
+    """
 
     atoms: int
     actions: int
@@ -60,7 +63,10 @@ def summary(simulation: Simulation, propositional: PropositionalTask) -> Summary
 
 
 def _estimates(propositional: PropositionalTask) -> dict[str, Cost | None]:
-    """None stands for a dead end, and for every value if a goal is out of reach."""
+    """Returns each heuristic's value for the start.
+
+    None stands for a dead end, and for every value if a goal is out of reach.
+    """
     try:
         task = ground(propositional, prune=False, refute=False)
     except Unsolvable:

@@ -11,7 +11,10 @@ from planner.validation.semantics.state import CheckerState
 
 
 class TextStates:
-    """A state has every true atom. The derived ones are worked out anew from the others."""
+    """Simulates a problem on states that hold every true atom, as text.
+
+    The derived atoms are worked out anew from the others.
+    """
 
     def __init__(self, problem: Problem) -> None:
         self._simulation = Simulation(problem, Budget())

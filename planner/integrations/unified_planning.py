@@ -46,7 +46,7 @@ _FAILURES = {
 
 
 def register(environment: Environment | None = None) -> None:
-    """Add the engines `planner`, `planner-opt`, `planner-anytime` and `planner-validator`."""
+    """Adds the engines `planner`, `planner-opt`, `planner-anytime` and `planner-validator`."""
     factory = get_environment(environment).factory
     for engine in (Oneshot, Optimal, Anytime, Validator):
         if engine.NAME not in factory.engines:
@@ -158,7 +158,7 @@ class Anytime(_Engine, AnytimePlannerMixin):
     def _get_solutions_with_params(
         self, problem: Any, timeout: float | None = None, **others: Any
     ) -> Iterator[PlanGenerationResult]:
-        """Each better plan is intermediate, and the last result is the outcome."""
+        """Yields each better plan as an intermediate result, and last the outcome."""
         shown = None
         for result in self._results(problem, timeout, others, stream=True):
             if result.plan is not None and result.metrics["cost"] != shown:

@@ -34,7 +34,7 @@ from planner.task.strips import mutex_pair
 
 
 def lint_domain(domain: Domain, goal: Iterable[Formula] = ()) -> Iterator[Diagnostic]:
-    """Unused predicates and parameters, and preconditions that contradict themselves."""
+    """Yields warnings of unused predicates and parameters, and of contradictory preconditions."""
     formulas: list[Formula | Effect] = [*goal, *(axiom.body for axiom in domain.axioms)]
     if domain.hierarchy:
         formulas += [method.network.condition for method in domain.hierarchy.methods.values()]
@@ -50,7 +50,7 @@ def lint_domain(domain: Domain, goal: Iterable[Formula] = ()) -> Iterator[Diagno
 
 
 def lint_problem(problem: Problem, meter: Meter) -> Iterator[Diagnostic]:
-    """The domain's lints, then empty types, actions that never apply, and goals out of reach."""
+    """Yields the domain's warnings, then empty types, idle actions and goals out of reach."""
     yield from lint_domain(problem.domain, [problem.goal])
     propositional = PropositionalTask(problem, meter)
     for name, declared in problem.domain.types.items():
@@ -67,7 +67,7 @@ def lint_problem(problem: Problem, meter: Meter) -> Iterator[Diagnostic]:
 def _atoms(
     parts: Iterable[Formula | Effect], hidden: frozenset[str] = frozenset()
 ) -> Iterator[tuple[Atom, frozenset[str]]]:
-    """Each atom, with the variables that quantifiers bind round it."""
+    """Yields each atom, with the variables that quantifiers bind round it."""
     for part in parts:
         match part:
             case Atom():
@@ -108,7 +108,10 @@ def _contradictions(action: Action) -> Iterator[Diagnostic]:
 
 
 def _idle_actions(propositional: PropositionalTask) -> Iterator[Diagnostic]:
-    """An action is idle if no instance is reachable, or each needs two atoms of a mutex group."""
+    """Yields a warning for each action that can never apply.
+
+    Either no instance of it is reachable, or each needs two atoms of one mutex group.
+    """
     atoms, operators, pruning = propositional.atoms, propositional.operators, propositional.pruning
     meter = propositional.database.meter
     pruning.regress(range(2 * atoms.count))

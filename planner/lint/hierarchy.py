@@ -8,7 +8,7 @@ from planner.run.diagnostics import Diagnostic
 
 
 def lint_hierarchy(domain: Domain, initial: Network | None) -> Iterator[Diagnostic]:
-    """Tasks that cannot be done, and networks that `plan` would refuse."""
+    """Yields warnings of tasks that cannot be done, and of networks that `plan` would refuse."""
     if (hierarchy := domain.hierarchy) is None:
         return
     methods, finished = hierarchy.methods_by_task(), _finished(hierarchy)
@@ -27,7 +27,7 @@ def lint_hierarchy(domain: Domain, initial: Network | None) -> Iterator[Diagnost
 
 
 def _finished(hierarchy: Hierarchy) -> set[str]:
-    """The tasks that some decomposition turns into actions, if preconditions are ignored."""
+    """Returns the tasks that some decomposition turns into actions, ignoring preconditions."""
     unfinished = set(hierarchy.tasks)
     while found := {
         method.task.predicate

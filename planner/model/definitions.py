@@ -62,7 +62,7 @@ class Axiom(Element):
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Domain(Element):
-    """`types` includes ROOT_TYPE. `functions` leaves out total-cost."""
+    """A domain. `types` includes ROOT_TYPE, and `functions` leaves out total-cost."""
 
     name: str
     types: Mapping[str, Type]

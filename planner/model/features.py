@@ -72,7 +72,10 @@ class Capability(NamedTuple):
                 raise self.refusal(use)
 
     def refusal(self, use: FeatureUse) -> InputError | OptionError:
-        """A hierarchy has a search of its own, so an option that lacks it is wrong usage."""
+        """Returns the error that refuses a use of a feature.
+
+        A hierarchy has a search of its own, so an option that does not support it is wrong usage.
+        """
         if use.feature is Feature.HIERARCHY and self.option:
             return OptionError(
                 f"the problem is hierarchical, so the option {self.option} does not apply"

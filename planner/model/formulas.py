@@ -95,7 +95,7 @@ class Not(Element):
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
 class And(Element):
-    """With no parts it is true."""
+    """A conjunction. With no parts it is true."""
 
     parts: "tuple[Formula, ...]"
 
@@ -105,7 +105,7 @@ class And(Element):
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Or(Element):
-    """With no parts it is false."""
+    """A disjunction. With no parts it is false."""
 
     parts: "tuple[Formula, ...]"
 

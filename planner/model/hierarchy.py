@@ -66,7 +66,7 @@ class Hierarchy(Element):
         return methods
 
     def methods_under(self, network: Network) -> list[Method]:
-        """Those of each task that the network can lead to."""
+        """Returns the methods of each task that the network can lead to."""
         unvisited, methods, networks = self.methods_by_task(), [], [network]
         for each in networks:
             for subtask in each.subtasks:

@@ -36,7 +36,8 @@ class TaskTree(NamedTuple):
     applications: Mapping[int, Application]
 
     def walk(self) -> Iterator[tuple[int, int, bool]]:
-        """In preorder: each id, its depth from 0, and whether it is the last of its siblings.
+        """Yields each id in preorder, with its depth from 0 and whether it is the last of its
+        siblings.
 
         The tree may be a wrong one, so an id that is unknown or repeated is left out.
         """
@@ -55,7 +56,7 @@ class TaskTree(NamedTuple):
 
 
 class Plan(NamedTuple):
-    """`steps` are in the order of execution. Those with equal times are one parallel step."""
+    """A plan, with its `steps` in the order of execution. Equal times make one parallel step."""
 
     steps: tuple[Step, ...]
     warnings: tuple[Diagnostic, ...] = ()

@@ -24,7 +24,10 @@ _DECLARES_NOTHING = frozenset(
 
 
 class Parsed(NamedTuple):
-    """`definition` is None if too much is lost to check names. `broken` are the lost sections."""
+    """The syntax tree of a file.
+
+    `definition` is None if too much is lost to check names. `broken` are the lost sections.
+    """
 
     definition: Definition | None
     broken: frozenset[str] = frozenset()
@@ -139,7 +142,10 @@ class _Parser:
             yield Token(terminal, word, Span(source, start, position))
 
     def _ends_in_type_dash(self, word: str, end: int) -> bool:
-        """Whether `a- t` is `a - t`. It is not if the file uses an object named `a-`."""
+        """Returns whether `a- t` means `a - t`.
+
+        It does not if the file uses an object named `a-`.
+        """
         before_type = re.compile(r"\s*+(?:\w|\(\s*either\s)").match(self._code.text, end)
         if len(word) == 1 or not before_type:
             return False

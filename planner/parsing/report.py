@@ -23,7 +23,10 @@ class _Entry(NamedTuple):
 
 
 class Report:
-    """Messages of one `kind`, by default those with the same words, are shown only a few times."""
+    """Collects diagnostics.
+
+    Those of one `kind`, by default of one wording, show only a few times.
+    """
 
     def __init__(self, sources: Iterable[Source]) -> None:
         self._sources = list(sources)

@@ -8,7 +8,7 @@ _ALPHABET = "abcdefghijklmnopqrstuvwxyz0123456789-_"
 
 
 def did_you_mean(name: str, candidates: Iterable[str]) -> str:
-    """A suffix for a message, such as "; did you mean `south`?", or "" if nothing is close."""
+    """Returns a suffix for a message, such as "; did you mean `south`?", or "" if none is close."""
     if len(name) > _LONGEST_NAME:
         return ""
     from difflib import get_close_matches
@@ -24,7 +24,7 @@ def did_you_mean(name: str, candidates: Iterable[str]) -> str:
 
 
 def _single_edits(name: str) -> set[str]:
-    """Every string at Damerau-Levenshtein distance 1."""
+    """Returns every string at Damerau-Levenshtein distance 1."""
     edits = set()
     for cut in range(len(name) + 1):
         left, right = name[:cut], name[cut:]

@@ -12,7 +12,7 @@ MOST_BYTES = 2**27
 
 
 def read_source(given: Path | str, name: str) -> Source:
-    """A path is a file to read. A `str` is the text itself, which messages call `name`."""
+    """Returns the source of a file, given its path, or of a `str`, which messages call `name`."""
     if isinstance(given, str):
         _check_size(len(given), name)
         return _source(given.removeprefix("\ufeff"), name)
@@ -36,7 +36,7 @@ def read_stream(stream: BinaryIO, name: str) -> Source:
 
 
 def decode_source(data: bytes, name: str) -> Source:
-    """Each byte that is not UTF-8 becomes U+FFFD, which readers refuse outside comments."""
+    """Decodes UTF-8. Any other byte becomes U+FFFD, which the readers refuse outside comments."""
     if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
         raise _unreadable(name, "it is in UTF-16; save it as UTF-8")
     return _source(data.decode("utf-8-sig", errors="replace"), name)

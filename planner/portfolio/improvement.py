@@ -28,7 +28,10 @@ class Incumbent:
         return min(self.cost, self._elsewhere())
 
     def offer(self, plan: list[int] | None) -> SearchResult | None:
-        """A finding if the plan is cheaper, or as cheap and shorter."""
+        """Keeps the plan if it is cheaper, or as cheap and shorter.
+
+        It then returns it as a result.
+        """
         if plan is None or (self.context.cost_of(plan), len(plan)) >= (self.cost, len(self.plan)):
             return None
         self.plan, self.cost = plan, self.context.cost_of(plan)
@@ -36,8 +39,11 @@ class Incumbent:
 
 
 def cheaper_by_width_search(context: SearchContext, plan: list[int]) -> Stream:
-    """A cheaper plan from width search, if it has one soon. It heads for goals and not along
-    relaxed plans, and so is often good where the others are poor."""
+    """Gives width search a short try at finding a cheaper plan.
+
+    Width search heads for the goals and does not follow relaxed plans, so its plans are often good
+    where those of the other searches are poor.
+    """
     tuning = context.meter.tuning
     work = max(2 * context.meter.work, tuning.least_shortening_work)
     work = min(work, tuning.most_cheaper_plan_work)
@@ -47,7 +53,7 @@ def cheaper_by_width_search(context: SearchContext, plan: list[int]) -> Stream:
 
 
 def shortened(context: SearchContext, plan: list[int], most_work: int | None = None) -> Stream:
-    """Better plans, for half the work that the run has taken so far, within bounds."""
+    """Yields cheaper plans, for half the work that the run has taken so far, within bounds."""
     tuning = context.meter.tuning
     work = max(context.meter.work // 2, tuning.least_shortening_work)
     work = min(work, tuning.most_shortening_work if most_work is None else most_work)
@@ -62,7 +68,7 @@ def shortened(context: SearchContext, plan: list[int], most_work: int | None = N
 
 
 def improved(best: Incumbent, seed: int, job: int) -> Stream:
-    """One job's part of the search for ever better plans, and for the proof that there is none."""
+    """Runs one job's part of the search for cheaper plans, and for the proof that there is none."""
     from planner.portfolio.optimal import optimal
 
     meter = best.context.meter
@@ -73,7 +79,7 @@ def improved(best: Incumbent, seed: int, job: int) -> Stream:
 
 
 def _local_search(best: Incumbent) -> Stream:
-    """Drop needless actions, and look for short cuts in a neighbourhood that doubles when stuck."""
+    """Drops needless actions, and looks for short cuts in an ever larger neighbourhood."""
     slice_work = best.context.meter.tuning.slice_work
     work, cleaned = slice_work // 4, None
     while True:
@@ -97,7 +103,7 @@ def _local_search(best: Incumbent) -> Stream:
 
 
 def _weighted_restarts(best: Incumbent, seed: int) -> Stream:
-    """Weighted A* with falling weights, round after round, each with twice the work of the last."""
+    """Runs weighted A* with falling weights, in rounds that each get twice the work of the last."""
     from planner.search.engines.weighted import LazyWeighted
 
     tuning = best.context.meter.tuning
@@ -113,7 +119,7 @@ def _weighted_restarts(best: Incumbent, seed: int) -> Stream:
 
 
 def _fresh_plans(best: Incumbent, seed: int) -> Stream:
-    """Plans from scratch, each shortened, since the incumbent's neighbourhood may be a poor one."""
+    """Finds plans from scratch and shortens each, since a better plan may be far from this one."""
     context, tuning = best.context, best.context.meter.tuning
     for attempt in count():
         name = "bfws" if attempt == 0 else ("lazy", "agenda", "lookahead")[attempt % 3]

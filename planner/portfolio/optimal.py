@@ -40,7 +40,7 @@ class Contestant(Participant[SearchResult | None]):
             self._bounds.append(self._search.bound)
 
     def standing_at(self, work: int) -> tuple[int, int]:
-        """Ranks it by the bound that it had after this much work, then by how early it got there."""
+        """Ranks it by its bound after this much work, and then by how early it got there."""
         rise = bisect_right(self._works, work) - 1
         return self._bounds[rise], -self._works[rise]
 
@@ -87,7 +87,10 @@ def optimal(context: SearchContext, techniques: Collection[str] = TECHNIQUES) ->
 def _race(
     context: SearchContext, heuristics: list[str], symmetries: list[Permutation], stubborn: bool
 ) -> Stream:
-    """Runs one A* for each heuristic. The one with the best bound for equal work gets most turns."""
+    """Runs one A* for each heuristic.
+
+    The one with the best bound for equal work gets most turns.
+    """
     task, meter = context.task, context.meter
     orbits = Orbits(context, symmetries) if symmetries else None
     contestants = []

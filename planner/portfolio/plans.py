@@ -20,7 +20,7 @@ SearchResults = Generator[SearchResult, None, None]
 
 
 def ever_better_plans(context: SearchContext, options: SearchOptions) -> SearchResults:
-    """Ever better plans. The last may repeat the one before, now known to be optimal."""
+    """Yields ever better plans. The last may repeat the one before, now known to be optimal."""
     jobs = options.jobs if IS_POSIX else 1
     best = _first_plan(context, options, jobs)
     yield best
@@ -58,7 +58,11 @@ def _first_plan(context: SearchContext, options: SearchOptions, jobs: int) -> Se
 
 
 def _better_plans(context: SearchContext, plan: list[int], seed: int, jobs: int) -> SearchResults:
-    """Only this process lowers `bound`, so it has the plan that any proof speaks of."""
+    """Runs the anytime search on all the jobs, and yields each cheaper plan.
+
+    Only this process lowers `bound`, so when a job proves the bound optimal, this process has a
+    plan of that cost.
+    """
     import mmap
 
     if context.cost_of(plan) > MAX_COST:

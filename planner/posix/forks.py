@@ -22,7 +22,7 @@ _COUNTERS = ("work", "expanded", "evaluated", "generated", "lower_bound")
 def in_processes(
     streams: Sequence[Callable[[], Iterator[Item | None]]], meter: Meter
 ) -> Generator[Item, None, None]:
-    """The findings of all the streams. Closing the generator ends the processes.
+    """Yields the items of all the streams, except None. Closing the generator ends the processes.
 
     This process only watches. It adds up the children's counters, and holds what they allocate
     against the one memory limit.

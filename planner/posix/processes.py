@@ -8,7 +8,7 @@ from typing import Any, BinaryIO
 
 
 def supervised(order: dict[str, object], folder: Path) -> dict[str, Any]:
-    """What `supervisor.py` measures, or under "error" why it could not."""
+    """Runs a command under `supervisor.py`. Returns its measurements, or an "error"."""
     script = Path(__file__).with_name("supervisor.py")
     with subprocess.Popen(
         [sys.executable, "-P", script, json.dumps(order)],
@@ -25,7 +25,7 @@ def supervised(order: dict[str, object], folder: Path) -> dict[str, Any]:
 
 
 def try_to_lock(file: BinaryIO) -> bool:
-    """False if another process has the lock. It lasts until the file is closed."""
+    """Locks a file until it is closed. Returns False if another process has the lock."""
     import fcntl
 
     try:

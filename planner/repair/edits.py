@@ -30,14 +30,17 @@ def drops(action: str) -> bool:
 
 
 def cursor_position(atom: str) -> int | None:
-    """Where the atom says that the cursor is, if it speaks of that."""
+    """Returns the position that an atom gives the cursor, or None for any other atom."""
     prefix = f"({_CURSOR} "
     return int(atom.removeprefix(prefix).removesuffix(":)")) if atom.startswith(prefix) else None
 
 
 def edit_problem(problem: Problem, steps: Sequence[Step]) -> Problem:
-    """The steps must be well formed. Positions are not of the type `object`, so that none of the
-    domain's variables can stand for one."""
+    """Returns the problem whose plans are edits of these steps.
+
+    The steps must be well formed. Positions are not of the type `object`, so that none of the
+    domain's variables can stand for one.
+    """
     span, domain = problem.span, problem.domain
     positions = [f"{number}:" for number in range(len(steps) + 1)]
     here, there = (TypedName(span, name, (_POSITION,)) for name in ("?here:", "?there:"))

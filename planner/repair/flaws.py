@@ -50,7 +50,9 @@ class FlawCount(Heuristic):
         self._rests.reverse()
 
     def _perhaps_changed(self, action: int) -> set[int]:
-        """The variables of its conditional effects, and the derived ones."""
+        """Returns the variables that the action may or may not change: conditional and derived
+        ones.
+        """
         task, first = self.task, self.task.first_conditional.items
         effects = map(task.conditional_effect.row, range(first[action], first[action + 1]))
         changed = {self._variable_of[fact] for facts in effects for fact in facts}

@@ -33,7 +33,7 @@ Edit = tuple[str, int | None]
 
 
 def repair(checker: Checker, plan: Plan, meter: Meter) -> Repair:
-    """The mended plan is sequential. At a limit it is the best so far, if there is any."""
+    """Returns a valid sequential plan close to the given one. At a limit it is the best so far."""
     REPAIR.require(checker.features.values())
     best: list[Edit] | None = None
     message = ""
@@ -92,7 +92,7 @@ def _first(stream: Stream, work: int | None, meter: Meter) -> SearchResult | Non
 
 
 def _any_plan(problem: Problem, meter: Meter, work: int | None) -> list[str] | None:
-    """None if the work runs out."""
+    """Returns some plan for the problem, or None if the work runs out."""
     context = SearchContext(ground(PropositionalTask(problem, meter)), meter)
     if (result := _first(portfolio(context, 0, TECHNIQUES), work, meter)) is None:
         return None
@@ -102,7 +102,7 @@ def _any_plan(problem: Problem, meter: Meter, work: int | None) -> list[str] | N
 
 
 def _fewer_edits(context: SearchContext, steps: int, bound: int) -> Iterator[list[int]]:
-    """The optimum if that is quick to find, and else the best of a few greedier searches."""
+    """Yields plans with ever fewer edits: the fewest if that is quick, or else greedy ones."""
     tuning = context.meter.tuning
     result = _first(optimal(context), tuning.repair_optimal_work, context.meter)
     if result is not None and result.plan is not None:

@@ -15,8 +15,11 @@ HELD = -1  # a place is a block's number, this, or -2 - n for spot n on the tabl
 
 
 class Scene(TypedDict):
-    """`places` are at the start, and `moves` has (block, from, to) for each step. `goal` has the
-    towers that it asks for: whether each is held, and its blocks from the bottom."""
+    """What the page draws of a blocks world.
+
+    `places` are at the start, and `moves` has (block, from, to) for each step. `goal` has the
+    towers that it asks for: whether each is held, and its blocks from the bottom.
+    """
 
     names: list[str]
     places: list[int]
@@ -25,7 +28,7 @@ class Scene(TypedDict):
 
 
 def scene(problem: Problem, replay: Replay) -> Scene | None:
-    """None unless it is a blocks world, and every state is one of towers."""
+    """Returns the scene, or None unless this is a blocks world and every state is one of towers."""
     if (roles := roles_in(problem.domain)) is None:
         return None
     wanted = [as_tuple(goal) for goal in replay.goals if isinstance(goal, Atom)]
@@ -48,8 +51,11 @@ def scene(problem: Problem, replay: Replay) -> Scene | None:
 
 
 def _blocks(problem: Problem, roles: Roles, facts: list[Fact], start: list[Fact]) -> list[str]:
-    """A table that is an object is left out. It is a constant or bears several blocks, and nothing
-    is said of it but what is on it and whether it is clear."""
+    """Returns the objects that are blocks, without one that stands for the table.
+
+    A table is a constant or bears several blocks, and nothing is said of it but what is on it and
+    whether it is clear.
+    """
     pairs = [roles.pair(fact) for fact in facts if fact[0] == roles.on]
     loads = Counter(roles.pair(fact)[1] for fact in start if fact[0] == roles.on)
     tables = {*problem.domain.constants, *(name for name in loads if loads[name] > 1)}
@@ -72,7 +78,10 @@ def _towers(places: list[int]) -> Iterator[list[int]]:
 
 
 class _Layout:
-    """A block that comes to the table takes the first free spot, and towers stay where they are."""
+    """Gives each block a place in the picture.
+
+    A block that comes to the table takes the first free spot, and towers stay where they are.
+    """
 
     def __init__(self, roles: Roles, names: list[str]) -> None:
         self.places = [HELD] * len(names)
@@ -103,7 +112,7 @@ class _Layout:
         return moves
 
     def _are_grounded(self, blocks: Iterable[int]) -> bool:
-        """Whether none of them is in a cycle."""
+        """Returns whether every block rests on something, with none in a cycle."""
         grounded: set[int] = set()
         for block in blocks:
             below = set()
@@ -116,7 +125,7 @@ class _Layout:
         return True
 
     def _support(self, fact: Fact) -> tuple[int, int] | None:
-        """The block that the fact keeps off the table, and its place."""
+        """Returns the block that the fact keeps off the table, and its place."""
         roles, numbers = self._roles, self._numbers
         if fact[0] in roles.held and (name := fact[1 + roles.held[fact[0]]]) in numbers:
             return numbers[name], HELD

@@ -83,7 +83,7 @@ def _number(value: Any, form: str = ",", style: str = "") -> str:
 
 
 def _ranked(values: Sequence[float], form: str) -> list[str]:
-    """Cells with the highest marked, unless all are equal."""
+    """Returns the cells of a row, with the highest marked unless all are equal."""
     best = max(values) if len(set(values)) > 1 else None
     return [_number(value, form, "best" if value == best else "") for value in values]
 

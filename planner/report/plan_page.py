@@ -37,8 +37,13 @@ def plan_html(problem: Problem, plan: Plan, result: ValidationResult, file_name:
         "static": list(map(as_pddl, sorted(replay.static))),
         "start": [numbers[fact] for fact in replay.start],
         "frames": [
-            [needs, [numbers[fact] for fact in removed], [numbers[fact] for fact in added], flipped]
-            for needs, removed, added, flipped in replay.frames
+            [
+                preconditions,
+                [numbers[fact] for fact in removed],
+                [numbers[fact] for fact in added],
+                flipped,
+            ]
+            for preconditions, removed, added, flipped in replay.frames
         ],
         "blocked": replay.blocked,
         "goals": list(map(str, replay.goals)),
@@ -54,7 +59,7 @@ def plan_html(problem: Problem, plan: Plan, result: ValidationResult, file_name:
 
 
 def _tree(plan: Plan) -> list[tuple[int, str, str, int | None]] | None:
-    """In preorder: the depth, the task, its method, and for an action its number in the plan."""
+    """Returns the tree in preorder: each depth, task and method, and for an action its number."""
     if plan.tree is None:
         return None
     steps = {number: position for position, number in enumerate(plan.tree.step_ids, 1)}

@@ -18,7 +18,7 @@ _ALL_PAIRS_UP_TO = 4
 
 
 def cactus(results: Results) -> Figure:
-    """How many tasks each configuration solves within a given time."""
+    """Plots how many tasks each configuration solves within a given time."""
     traces = []
     for name, solved, marker in _solved(results):
         solved.sort(key=lambda record: record.wall_seconds or 0)
@@ -39,7 +39,7 @@ def against_size(results: Results, label: str, value: Callable[[Record], float |
 
 
 def pairwise(results: Results) -> Iterator[Figure]:
-    """Times task by task: every pair of a few configurations, or the first against each other."""
+    """Plots times task by task: each pair of a few configurations, or the first and the rest."""
     runs = by_configuration(results.records)
     names = list(runs)
     pairs = [
@@ -98,7 +98,7 @@ def _guide(xs: list[float], ys: list[float]) -> Figure:
 
 
 def _log_axis(title: str) -> dict[str, Any]:
-    """Seconds span few powers of ten, and get a tick at each 1, 2 and 5."""
+    """Returns a logarithmic axis. One for seconds gets a tick at each 1, 2 and 5."""
     ticks = {"dtick": "D2"} if "seconds" in title else {}
     return {
         "title": {"text": escape(title, quote=False)},

@@ -26,14 +26,14 @@ class PreconditionPart(NamedTuple):
 class Frame(NamedTuple):
     """One step. `flipped` are the positions of the goals whose truth it changes."""
 
-    needs: list[PreconditionPart]
+    preconditions: list[PreconditionPart]
     removed: list[Fact]
     added: list[Fact]
     flipped: list[int]
 
 
 class Replay:
-    """`frames` are the steps that apply, and `blocked` the needs of the one after them, if any."""
+    """Runs a plan. `frames` are the steps that apply; `blocked` is the next one's precondition."""
 
     def __init__(self, problem: Problem, steps: Iterable[Step], failed_step: int | None) -> None:
         self._prepared = PreparedProblem(problem)
@@ -53,25 +53,34 @@ class Replay:
         self.frames: list[Frame] = []
         self.blocked: list[PreconditionPart] = []
         for _, together in groupby(enumerate(steps, 1), key=_moment):
-            for number, action, needs in list(self._with_needs(together)):
-                if action is None or number == failed_step or not all(n.holds for n in needs):
-                    self.blocked = needs
+            for number, action, preconditions in list(self._with_preconditions(together)):
+                if (
+                    action is None
+                    or number == failed_step
+                    or not all(n.holds for n in preconditions)
+                ):
+                    self.blocked = preconditions
                     return
-                self.frames.append(self._frame(needs, *action.changes(state), number))
+                self.frames.append(self._frame(preconditions, *action.changes(state), number))
 
-    def _with_needs(
+    def _with_preconditions(
         self, together: Iterable[tuple[int, Step]]
     ) -> Iterator[tuple[int, GroundAction | None, list[PreconditionPart]]]:
-        """The steps of one time stamp all draw on the state before it."""
+        """Yields the steps of one time stamp with their preconditions, all judged in the state
+        before.
+        """
         for number, step in together:
             action, parts = self._prepared.ground_action(step.action, step.arguments), []
             if action is not None:
                 written = action.operator.action.precondition
                 parts = conjuncts(substitute(written, action.precondition.binding))
-            yield number, action, list(map(self._need, parts))
+            yield number, action, list(map(self._part, parts))
 
-    def _need(self, formula: Formula) -> PreconditionPart:
-        """What makes the negation of a formula false is what makes the formula true."""
+    def _part(self, formula: Formula) -> PreconditionPart:
+        """Returns whether a condition holds, and which steps made it so.
+
+        What makes the negation of a formula false is what makes the formula true.
+        """
         reasons = unmet_parts(Not(formula.span, formula), {}, self._state, self._prepared.objects)
         suppliers = {
             self._state.changed_by.get(fact) or self._derived_by.get(fact, 0)
@@ -82,7 +91,7 @@ class Replay:
 
     def _frame(
         self,
-        needs: list[PreconditionPart],
+        preconditions: list[PreconditionPart],
         deletes: Iterable[Fact],
         adds: Iterable[Fact],
         number: int,
@@ -100,7 +109,7 @@ class Replay:
         for position in flipped:
             self._met_now[position] ^= True
         added = [fact for fact in changed if fact in self._state.table(fact[0]).facts]
-        return Frame(needs, sorted(set(changed).difference(added)), sorted(added), flipped)
+        return Frame(preconditions, sorted(set(changed).difference(added)), sorted(added), flipped)
 
 
 def _moment(numbered: tuple[int, Step]) -> object:
@@ -109,7 +118,7 @@ def _moment(numbered: tuple[int, Step]) -> object:
 
 
 def _fact_of(formula: Formula) -> Fact | None:
-    """The atom of a literal."""
+    """Returns the atom of a literal."""
     atom = formula.body if isinstance(formula, Not) else formula
     return as_tuple(atom) if isinstance(atom, Atom) else None
 

@@ -11,8 +11,11 @@ from planner.validation.semantics.facts import Fact, as_tuple
 
 
 class Roles(NamedTuple):
-    """`upper` is the position of the upper block among the arguments of `on`. `held` gives that of
-    the block for each predicate that means "in the hand". Those of `away` put it somewhere else."""
+    """The predicates that play the parts of a blocks world.
+
+    `upper` is the position of the upper block among the arguments of `on`. `held` gives that of the
+    block for each predicate that means "in the hand". Those of `away` put it somewhere else.
+    """
 
     on: str
     upper: int
@@ -31,7 +34,11 @@ class _Lists(NamedTuple):
 
 
 def roles_in(domain: Domain) -> Roles | None:
-    """One action takes a clear x off y, and so clears y. Another stacks, and ends that."""
+    """Returns the roles of the predicates, or None if the domain is no blocks world.
+
+    It is one if an action takes a clear x off y and so clears y, and another action does the
+    reverse.
+    """
     actions = list(map(_lists, domain.actions.values()))
     for (on, upper, clear), stack in product(dict.fromkeys(_liftings(actions)), actions):
         for put in stack.adds:
@@ -57,7 +64,10 @@ def _liftings(actions: list[_Lists]) -> Iterator[tuple[str, int, str]]:
 
 
 def _with_hand(roles: Roles, actions: list[_Lists], stack: _Lists, block: str) -> Roles:
-    """A block is held if stacking it ends that, and so does an action that stacks nothing."""
+    """Adds the predicates that say a block is held.
+
+    Such an atom is deleted by stacking the block, and also by an action that stacks nothing.
+    """
     others = [action for action in actions if all(fact[0] != roles.on for fact in action.adds)]
     for fact, action in product(stack.deletes, others):
         if block not in fact[1:] or fact[0] in (roles.on, roles.clear):

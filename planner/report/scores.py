@@ -30,14 +30,14 @@ def by_configuration(records: Iterable[Record]) -> dict[str, list[Record]]:
 
 
 def agile_score(seconds: float, limit: float) -> float:
-    """1 within a second, falling with the logarithm of the time to 0 at the limit."""
+    """Returns 1 within a second, falling with the logarithm of the time to 0 at the limit."""
     if seconds <= 1:
         return 1.0
     return 1 - log(seconds) / log(limit) if seconds < limit else 0.0
 
 
 def scores(results: Results) -> list[Score]:
-    """Quality is the best cost known for a task, here or from the suite, over the plan's."""
+    """Returns each configuration's scores. Quality is a task's best known cost over the plan's."""
     best: dict[str, float] = {}
     for record in results.records:
         costs = (record.cost, record.reference_cost, best.get(record.task, inf))

@@ -25,6 +25,6 @@ def csv_text(results: Results) -> str:
 
 
 def _inert(cell: object) -> object:
-    """An apostrophe keeps a spreadsheet from reading text as a formula."""
+    """Puts an apostrophe before text that a spreadsheet would read as a formula."""
     is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
     return f"'{cell}" if is_formula else cell

@@ -30,7 +30,7 @@ class LimitReached(BaseException):
 
 
 class Budget:
-    """Wall-clock seconds from now, and resident bytes of the process. None is no limit.
+    """The limits of a run: seconds from now, and resident bytes of the process. None is no limit.
 
     This class stays interpreted on purpose. A compiled loop that polls it enters the
     interpreter, which is where signal handlers run and other threads get their turn.
@@ -50,7 +50,7 @@ class Budget:
         return time.monotonic() - self._started
 
     def poll(self) -> None:
-        """Raise LimitReached if a limit has passed. Cheap enough to call every few microseconds."""
+        """Raises LimitReached if a limit has passed. It is cheap enough to call very often."""
         elapsed = self.elapsed()
         if self.seconds is not None and elapsed >= self.seconds:
             raise LimitReached("timeout", f"The time limit of {self.seconds:g} s was reached.")
@@ -63,7 +63,7 @@ class Budget:
                 self.on_poll()
 
     def reserve(self, size: int) -> None:
-        """Raise LimitReached unless `size` more bytes fit. Call it before a large allocation."""
+        """Raises LimitReached unless `size` more bytes fit. Call it before a large allocation."""
         if self.memory is None:
             return
         import psutil

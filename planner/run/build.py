@@ -10,7 +10,7 @@ WHY_INTERPRETED = (
 
 
 def description() -> str:
-    """For example, "planner 0.1.0 (compiled)"."""
+    """Returns the version and the build, as in "planner 0.1.0 (compiled)"."""
     from importlib.metadata import version
 
     return f"planner {version('planner')} ({'compiled' if IS_COMPILED else 'interpreted'})"

@@ -12,14 +12,14 @@ _LONGEST_MESSAGE = 1000
 
 
 def printable(text: str) -> str:
-    """The text with control characters, invisible ones and lone surrogates made visible."""
+    """Returns the text with control characters, invisible ones and lone surrogates made visible."""
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() else " " if c.isspace() else "\ufffd" for c in text)
 
 
 def clipped(line: str) -> str:
-    """Without its middle, if it is too long to read."""
+    """Returns the line without its middle, if it is too long to read."""
     half = _LONGEST_MESSAGE // 2
     return line if len(line) <= _LONGEST_MESSAGE else f"{line[:half]}...{line[-half:]}"
 
@@ -45,7 +45,7 @@ class Diagnostic:
         object.__setattr__(self, "file", printable(self.file))
 
     def __str__(self) -> str:
-        """The message as a compiler prints it, with the source line and a marker."""
+        """Returns the message as a compiler prints it, with the source line and a marker."""
         text = self._render(self.severity)
         return f"{text}\n{self._related._render('note')}" if self._related else text
 

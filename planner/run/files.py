@@ -5,7 +5,7 @@ from pathlib import Path
 
 
 def replace_file(path: Path, text: str) -> None:
-    """Write UTF-8 text with "\\n" line ends. A device or a pipe is written to, not replaced."""
+    """Writes UTF-8 text with "\\n" line ends. A device or a pipe is written to, not replaced."""
     if path.exists() and not path.is_file():
         path.write_bytes(text.encode())
         return

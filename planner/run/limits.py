@@ -12,14 +12,14 @@ _BYTES = {"": 2**20} | {
 
 
 def seconds(limit: float | str | None) -> float | None:
-    """A time limit, from a number of seconds or from text such as "30s", "5m" or "1h"."""
+    """Returns a time limit, from a number of seconds or from text such as "30s", "5m" or "1h"."""
     if limit is None:
         return None
     return _amount(limit, _SECONDS, "a time limit such as 30s, 5m or 1h")
 
 
 def byte_count(limit: int | str | None) -> int | None:
-    """A memory limit, from a number of bytes or from text such as "500M" or "8G".
+    """Returns a memory limit, from a number of bytes or from text such as "500M" or "8G".
 
     Text with no unit is in megabytes, as in Fast Downward.
     """

@@ -14,7 +14,7 @@ PlanStatus = Literal["solved", "unsolvable", "gave-up", "timeout", "out-of-memor
 
 
 def exact_cost(value: Fraction | int) -> Cost:
-    """A sum of decimal numbers as an int if it is whole, and otherwise as an unrounded Decimal."""
+    """Returns a sum of decimal numbers exactly: as an int if it is whole, or else as a Decimal."""
     if value.denominator == 1:
         return int(value)
     places = next(
@@ -24,7 +24,7 @@ def exact_cost(value: Fraction | int) -> Cost:
 
 
 def digits(cost: Cost) -> str:
-    """Never with an exponent."""
+    """Returns a cost in plain digits, never with an exponent."""
     return f"{Decimal(cost):f}"
 
 
@@ -46,7 +46,7 @@ class Decomposition(NamedTuple):
 
 
 def plan_text(plan: list[str], times: list[int] | None, tree: Decomposition | None) -> str:
-    """A plan in the competition's format for its kind."""
+    """Returns a plan in the competition's format for its kind."""
     lines = plan
     if times is not None:
         lines = [f"{time}: {step}" for time, step in zip(times, plan, strict=True)]

@@ -6,5 +6,7 @@ _PACKAGE = Path(__file__).parent.parent
 
 
 def shipped(folder: str) -> Path:
-    """`grammars` or `domains`: inside the package once installed, and beside it in a checkout."""
+    """Returns `grammars` or `domains`, which is in an installed package and beside it in a
+    checkout.
+    """
     return _PACKAGE / folder if (_PACKAGE / folder).is_dir() else _PACKAGE.parent / folder

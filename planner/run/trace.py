@@ -8,7 +8,7 @@ _WIDEST_LINE = 1000
 
 
 class Trace:
-    """Passes on a capped number of lines. Test `is_on` before making one that takes any work."""
+    """Writes a capped number of lines. Test `is_on` before making a line that takes any work."""
 
     def __init__(self, write: Callable[[str], None] | None = None) -> None:
         self.is_on = write is not None
@@ -30,7 +30,7 @@ class Trace:
             self.line(text)
 
     def section(self, title: str) -> None:
-        """Say whose lines come next, where several searches take turns."""
+        """Says which search the next lines come from, where several take turns."""
         if title and title != self._section:
             self._section = title
             self.line(f"[{title}]")

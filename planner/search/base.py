@@ -33,7 +33,7 @@ class Search:
         self.states.load(0, self.state)
 
     def advance(self, work: int) -> bool:
-        """Search for about this much work. True once finished."""
+        """Searches for about this much work. Returns whether the search has finished."""
         until = self.meter.work + work
         while not self.finished and self.meter.work < until:
             self.step()
@@ -47,22 +47,22 @@ class Search:
         return f"The search exhausted the state space, after {states}."
 
     def frontier(self) -> list[int] | None:
-        """For a trace: the open nodes in their order, if the search has one list of them."""
+        """Returns the open nodes in order, for a trace, if the search has one list of them."""
         return None
 
     def values(self, node: int) -> dict[str, int]:
-        """For a trace: the scaled costs by which a node is ranked."""
+        """Returns the scaled costs by which a node is ranked, for a trace."""
         return {}
 
     def begin_expansion(self, node: int) -> None:
-        """Fill `applicable` for the node, which is in `state`."""
+        """Fills `applicable` for the node, which is in `state`."""
         self.meter.expanded += 1
         if self.on_expansion is not None:
             self.on_expansion(node)
         self.successors.collect(self.state, self.applicable)
 
     def expand_blindly(self, node: int) -> None:
-        """Add the children that are new, and stop at one in which the goal holds."""
+        """Adds the children that are new, and stops at one in which the goal holds."""
         self.states.load(node, self.state)
         self.begin_expansion(node)
         for k in range(self.applicable.size):
@@ -78,7 +78,7 @@ class Search:
                         return
 
     def succeed(self, node: int) -> None:
-        """Finish with the path to a goal node."""
+        """Finishes with the path to a goal node."""
         self.goal_node = node
         self.plan = self.path_to(node)
         self.finished = True

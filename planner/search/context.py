@@ -15,7 +15,10 @@ from planner.task.task import State, Task
 
 
 class SearchContext:
-    """No part carries anything over from one call to the next, so searches can take turns."""
+    """A task, its meter, and the generators and heuristics that all searches on it use.
+
+    No part carries anything over from one call to the next, so searches can take turns.
+    """
 
     def __init__(self, task: Task, meter: Meter) -> None:
         self.task = task

@@ -12,7 +12,7 @@ _MOST_OPEN_NODES = 10
 
 
 class SearchTracer:
-    """Is told of each expansion just before it happens, and reports on the one before."""
+    """Writes the trace. It is called just before each expansion, and reports on the one before."""
 
     def __init__(self, search: Search, title: str) -> None:
         self._search = search

@@ -55,7 +55,7 @@ class Run:
         return deque(self._results(read), maxlen=1)[0]
 
     def improving(self, read: Reader) -> PlanResults:
-        """The results that say something new: a lower cost, a proof, or why the search ends."""
+        """Yields the results that have news: a lower cost, a proof, or why the search ends."""
         last = None
         with closing(self._results(read)) as results:
             for result in results:
@@ -64,7 +64,7 @@ class Run:
                     yield result
 
     def watch(self, observer: Callable[[Progress], object]) -> None:
-        """Report at the first poll of the budget, and then several times a second."""
+        """Reports progress at the first poll of the budget, and then several times a second."""
         due = 0.0
 
         def report() -> None:
@@ -76,7 +76,7 @@ class Run:
         self._budget.on_poll = report
 
     def _results(self, read: Reader) -> PlanResults:
-        """The plans of an anytime run, and last the outcome."""
+        """Yields the plans of an anytime run, and last the outcome."""
         try:
             with self.collector.timed("parse"):
                 problem, self._warnings = read(self._budget)
@@ -98,7 +98,9 @@ class Run:
             self._budget.on_poll = None
 
     def _require(self, uses: Mapping[Feature, FeatureUse], present: Set[Feature]) -> None:
-        """Refuses the run unless all that the options have chosen supports the features present."""
+        """Refuses the run if a feature is `present` that one of the chosen options does not
+        support.
+        """
         for capability in self._options.capabilities:
             capability.require(use for use in uses.values() if use.feature in present)
 
@@ -152,7 +154,10 @@ class Run:
     def _classical_result(
         self, checker: Checker, context: SearchContext, found: SearchResult
     ) -> PlanResult:
-        """No limit applies here, since a run that has reached one still gives its plan."""
+        """Checks a plan and returns its result.
+
+        No limit applies, so a run at its limit keeps its plan.
+        """
         assert found.plan is not None
         plan = [context.task.action_name(action) for action in found.plan]
         result = self._checked(checker, plan, plan_text(plan, found.times, None), Budget())
@@ -174,7 +179,7 @@ class Run:
         return replace(result, decomposition=tree)
 
     def _checked(self, checker: Checker, plan: list[str], text: str, budget: Budget) -> PlanResult:
-        """The result for a plan, once the checker has read it back from text and agreed."""
+        """Returns the result for a plan, once the checker has read it back from text and agreed."""
         as_read, verdict = checker.confirm(text, budget)
         self.checked = Checked(checker.problem, as_read, verdict)
         return PlanResult(

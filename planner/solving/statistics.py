@@ -11,7 +11,10 @@ from planner.task.constants import DEAD_END
 
 
 class StatisticsCollector:
-    """Gives costs in the user's units. `best_cost` is that of the best plan so far."""
+    """Collects the figures of a run, in the user's units.
+
+    `best_cost` is that of the best plan yet.
+    """
 
     def __init__(self, meter: Meter) -> None:
         self.best_cost: Cost | None = None
@@ -34,7 +37,7 @@ class StatisticsCollector:
             self._phase_started = None
 
     def follow(self, context: SearchContext, initial_cost: Fraction) -> None:
-        """From now on, count this ground task too."""
+        """Includes this ground task in the figures from now on."""
         self._context, self._initial_cost = context, initial_cost
         self._atoms = sum(context.task.is_atom.tolist())
 
@@ -43,7 +46,7 @@ class StatisticsCollector:
         return exact_cost(self._initial_cost + Fraction(scaled, self._context.task.cost_scale))
 
     def lower_bound(self) -> Cost | None:
-        """The cost that no plan is below, as far as the search has proved."""
+        """Returns the cost that no plan is below, as far as the search has proved."""
         return None if self._meter.lower_bound < 0 else self.plan_cost(self._meter.lower_bound)
 
     def progress(self) -> Progress:

@@ -6,7 +6,7 @@ from planner.task.task import State, Task
 
 
 class AxiomEvaluator:
-    """Forward chaining with a counter of unmet conditions for each axiom.
+    """Derives by forward chaining, with a counter of unmet conditions for each axiom.
 
     A true fact is passed on as soon as it is known. That a derived variable is false is passed on
     only once its stratum has run to its fixpoint, when nothing can derive it any more.
@@ -21,7 +21,7 @@ class AxiomEvaluator:
         self._agenda_size = 0
 
     def derive(self, state: State) -> None:
-        """Set the derived variables of a state from its basic ones."""
+        """Sets the derived variables of a state from its basic ones."""
         task = self._task
         for variable in range(task.basic_variables):
             self._schedule(state.facts[variable])

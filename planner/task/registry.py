@@ -29,7 +29,10 @@ class StateRegistry:
         self._table.intern()
 
     def _lay_out_fields(self) -> int:
-        """Best-fit decreasing bin packing. Returns the number of words."""
+        """Packs the variables into words, by best fit in decreasing size.
+
+        Returns the number of words.
+        """
         first = self._task.first_fact.tolist()
         bits = [(first[v + 1] - first[v] - 1).bit_length() for v in range(len(self._word))]
         with_room: list[list[int]] = [[] for _ in range(_WORD_BITS + 1)]
@@ -51,7 +54,7 @@ class StateRegistry:
         return self._table.count
 
     def load(self, number: int, state: State) -> None:
-        """Unpack a registered state into `state`."""
+        """Unpacks a registered state into `state`."""
         first = number * self._table.width
         for variable in range(len(self._word)):
             word = self._table.items[first + self._word[variable]]
@@ -61,12 +64,12 @@ class StateRegistry:
             self._axioms.derive(state)
 
     def insert(self, state: State) -> int:
-        """Register an unpacked state."""
+        """Registers an unpacked state."""
         self._pack(state)
         return self._table.intern()
 
     def find(self, state: State) -> int:
-        """The number of an unpacked state, or -1."""
+        """Returns the number of an unpacked state, or -1."""
         self._pack(state)
         return self._table.find()
 
@@ -76,7 +79,7 @@ class StateRegistry:
         self._meter.spend(30 + 2 * len(self._word))
 
     def successor(self, number: int, state: State, action: int) -> int:
-        """Register the result of an action in state `number`, which `state` holds unpacked."""
+        """Registers the result of an action in state `number`, which `state` holds unpacked."""
         task = self._task
         first = number * self._table.width
         for word in range(self._table.width):

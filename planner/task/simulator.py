@@ -7,7 +7,10 @@ from planner.task.task import State, Task
 
 
 class Simulator:
-    """After `apply`, the facts in `gained` took the places of those in `lost`, in that order."""
+    """Applies actions.
+
+    Afterwards, each fact in `gained` has replaced the one beside it in `lost`.
+    """
 
     def __init__(self, task: Task, meter: Meter) -> None:
         self.gained = IntList()
@@ -19,7 +22,7 @@ class Simulator:
         self._before = ints(task.variables, 0)
 
     def start(self, state: State) -> None:
-        """Make `state` the initial state."""
+        """Makes `state` the initial state."""
         for variable in range(self._task.basic_variables):
             state.facts[variable] = self._task.initial.items[variable]
         self._axioms.derive(state)
@@ -43,7 +46,7 @@ class Simulator:
         self._meter.spend(10 + 3 * (end - begin + self.gained.size))
 
     def undo(self, state: State) -> None:
-        """Take back the last `apply`."""
+        """Takes back the last `apply`."""
         for k in range(self.lost.size - 1, -1, -1):
             state.facts[self._task.variable_of.items[self.lost.items[k]]] = self.lost.items[k]
 

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 
 def holds(literal: int, state: Set[int]) -> bool:
-    """Atom p has two literals: 2p says that it is in the state, and 2p + 1 that it is not."""
+    """Returns whether a literal holds. 2p says that atom p is true, and 2p + 1 that it is false."""
     return (literal >> 1 in state) != literal & 1
 
 
 def mutex_pair(
     literals: Iterable[int], groups_of: Sequence[Iterable[int]]
 ) -> tuple[int, int] | None:
-    """Two of the literals that share a group, given the groups of each."""
+    """Returns two of the literals that share a group, given the groups of each, or None."""
     member: dict[int, int] = {}
     for literal in literals:
         for group in groups_of[literal]:
@@ -24,8 +24,11 @@ def mutex_pair(
 
 
 class StripsAction(NamedTuple):
-    """`preconditions` has literals, and the two lists have atoms. An atom may be in both, and then holds
-    afterwards. `effects` has the literals that the action makes true."""
+    """An action with precondition, add and delete lists.
+
+    `preconditions` has literals, while `adds` and `deletes` have atoms. An atom that is in both
+    holds afterwards. `effects` has the literals that the action makes true.
+    """
 
     preconditions: tuple[int, ...]
     adds: frozenset[int]
@@ -41,8 +44,11 @@ class StripsAction(NamedTuple):
 
 @dataclass(frozen=True)
 class StripsTask:
-    """Its actions have the numbers that they have in the finite-domain task. Static atoms are left
-    out. At most one atom of each mutex group holds in a reachable state."""
+    """A ground task with add and delete lists.
+
+    Its actions have the numbers that they have in the finite-domain task. Static atoms are left
+    out. At most one atom of each mutex group holds in a reachable state.
+    """
 
     atoms: int
     actions: list[StripsAction]

@@ -55,7 +55,7 @@ class SuccessorGenerator:
             self._meter.spend(10)
 
     def collect(self, state: State, applicable: IntList) -> None:
-        """Replace the contents of `applicable` with the actions that apply in `state`."""
+        """Replaces the contents of `applicable` with the actions that apply in `state`."""
         actions, switches = self._actions_at, self._switch_variable
         applicable.size = 0
         self._stack[0] = 0
@@ -74,7 +74,7 @@ class SuccessorGenerator:
         self._meter.spend(work + len(state.facts))
 
     def _edge_with(self, switch: int, fact: int) -> int:
-        """Binary search for the edge labelled `fact`, or -1."""
+        """Returns the edge that is labelled `fact`, or -1, by binary search."""
         low = self._edge_fact.start[switch]
         span = self._edge_fact.start[switch + 1] - low
         while span > 1:

@@ -59,7 +59,7 @@ class Task:
         self.mutex_groups = Rows()  # at most one fact of each holds in a reachable state
 
     def restricted(self, actions: IntList) -> "Task":
-        """The same task with only these actions, which are numbered anew."""
+        """Returns the same task with only these actions, which are numbered anew."""
         assert self.features <= STRIPS
         kept = actions.tolist()
         task = Task(partial(_renumbered, self.action_name, kept), self.atom_name)
@@ -101,7 +101,7 @@ class Task:
         return True
 
     def is_consistent(self, conditions: Rows, row: int) -> bool:
-        """Whether a condition has at most one fact of each variable."""
+        """Returns whether a condition has at most one fact of each variable."""
         variable_of = self.variable_of
         for k in range(conditions.start[row] + 1, conditions.start[row + 1]):
             if variable_of.items[conditions.items[k - 1]] == variable_of.items[conditions.items[k]]:

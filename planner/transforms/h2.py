@@ -139,7 +139,10 @@ class H2Pruning:
         return True
 
     def _progress(self, targets: Rows, action: int) -> None:
-        """Reaches the pairs that the action leads to. Each has a fact of a variable that it changes."""
+        """Reaches the pairs that the action leads to.
+
+        Each has a fact of a variable that it changes.
+        """
         task = self._task
         for k in range(task.effect.start[action], task.effect.start[action + 1]):
             variable = task.variable_of.items[task.effect.items[k]]
@@ -153,7 +156,7 @@ class H2Pruning:
             self._reach_possible(begin, end)
 
     def _reach_possible(self, begin: int, end: int) -> None:
-        """Pairs each possible fact in this range with every possible fact that it is allowed with."""
+        """Pairs each possible fact in this range with every other that it is allowed with."""
         facts, partners = self._facts, self._new_partners
         self._possible.members_between(0, begin, end, facts)
         for i in range(facts.size):

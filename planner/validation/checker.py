@@ -45,7 +45,7 @@ class Checker:
         self._advice = Advice(self._prepared)
 
     def read(self, source: Source) -> Plan:
-        """A plan in the format that the problem calls for, or InputError."""
+        """Reads a plan in the format that the problem calls for, or raises InputError."""
         if Feature.HIERARCHY not in self.features:
             return read_plan(source, self._prepared.problem.domain.actions)
         from planner.parsing.plans.decomposition import read_hierarchical_plan
@@ -56,7 +56,7 @@ class Checker:
         return self.examine(plan, budget).result
 
     def confirm(self, text: str, budget: Budget) -> tuple[Plan, ValidationResult]:
-        """Check a plan of the planner's own making, which only a bug could make invalid."""
+        """Checks a plan of the planner's own making, which only a bug could make invalid."""
         plan = self.read(Source("<plan>", text))
         result = self.check(plan, budget)
         if result.status != "valid":
@@ -64,7 +64,10 @@ class Checker:
         return plan, result
 
     def examine(self, plan: Plan, budget: Budget, observer: Observer | None = None) -> Verdict:
-        """Like `check`, with the details. The observer sees each step that is applied."""
+        """Checks a plan as `check` does, and returns the details too.
+
+        The observer sees each step.
+        """
         run = _Execution(self._prepared, self._advice, plan.steps, budget, observer)
         fault = run.execute() if plan.tree is None else run.execute_hierarchical(plan)
         if fault is not None:
@@ -138,7 +141,10 @@ class _Execution:
         return fault._replace(message=f"{fault.message}\nThe step comes from {origin}.")
 
     def execute(self, between: Callable[[int], Fault | None] | None = None) -> Fault | None:
-        """`between` is asked in each state, with the number of steps that led to it."""
+        """Runs the steps.
+
+        `between` is called in each state, with the number of steps that led to it.
+        """
         steps, state, ground_action = self._steps, self.state, self._prepared.ground_action
         group: list[
             NumberedStep
@@ -207,7 +213,7 @@ class _Execution:
         return Fault(Cause.PRECONDITION, number, message, unmet)
 
     def _parallel_step(self, start: int) -> Iterator[NumberedStep]:
-        """The well-formed steps from this position on that share its time stamp."""
+        """Yields the well-formed steps from this position on that share its time stamp."""
         for number, step in enumerate(self._steps[start:], start + 1):
             if step.time is None or step.time != self._steps[start].time:
                 return

@@ -19,14 +19,14 @@ from planner.validation.verdict import Cause, Fault, NumberedStep, heading, name
 def interference(
     group: Sequence[NumberedStep], state: CheckerState, objects: ObjectsByType
 ) -> Fault | None:
-    """The fault of the first step that does not go with those before it, if there is one."""
+    """Returns the fault of the first step that does not go with those before it, if any."""
     changes = [each.action.changes(state, as_written=True) for each in group]
     step = _ParallelStep(group, changes, state, objects)
     return min(step.faults(), key=lambda fault: fault.number or 0, default=None)
 
 
 class _ParallelStep:
-    """Actions are known here by their positions in the group."""
+    """Finds the faults in one parallel step. An action is known by its position in the group."""
 
     def __init__(
         self,
@@ -77,7 +77,9 @@ class _ParallelStep:
                 return
 
     def _disturbance(self, victim: int, others: Sequence[int]) -> str | None:
-        """What the changes of the others can do to the victim, if they can do anything."""
+        """Returns what the changes of the others can do to the victim, or None if they are
+        harmless.
+        """
         number, _, action = self._group[victim]
         _, _, rest, binding = action.precondition
         lower, upper = self._state.bounds(

@@ -49,7 +49,10 @@ class Fault(NamedTuple):
 
 
 class Verdict(NamedTuple):
-    """`state` is the final state, or the one in which a step failed."""
+    """The result of a check in full.
+
+    `state` is the final state, or the one in which a step failed.
+    """
 
     result: ValidationResult
     fault: Fault | None

@@ -21,7 +21,7 @@ from tests.support.paths import CASES, ROOT, seeds
 
 FILES = [*CASES.glob("*/*.?ddl"), *ROOT.glob("domains/*.?ddl"), *ROOT.glob("problems/*.?ddl")]
 
-# Our reader departs from the grammar in one way, with a warning: `a- t` is `a - t` if no atom has `a-`.
+# To the grammar `a-` is a name. Our reader warns, and reads `a- t` as `a - t`, if no atom has it.
 DASH_AFTER_A_NAME = re.compile(r"\w-\s")
 ADVICE = "a space is missing here"  # on `(on?x)` and `?x -block`, which the grammar allows
 

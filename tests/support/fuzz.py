@@ -1,4 +1,6 @@
-"""Mutation fuzzing of the readers: python -m tests.support.fuzz pddl|hddl|plans CPU_SECONDS [FIRST_SEED]
+"""Mutation fuzzing of the readers.
+
+    python -m tests.support.fuzz pddl|hddl|plans CPU_SECONDS [FIRST_SEED]
 
 Whatever a reader accepts is also linted, solved, validated, repaired or drawn. Run it where the
 kernels are not compiled, so that an index out of bounds raises.
@@ -117,7 +119,7 @@ def inputs(reader, seed):
 
 
 def attempt(reader, seed):
-    """The outcome. Any exception but InputError is a finding."""
+    """The outcome. Any exception but InputError is a bug."""
     domain, problem, plan = inputs(reader, seed)
     try:
         task, parsed = planner.load(domain, problem), read_problem(domain, problem, Budget())[0]

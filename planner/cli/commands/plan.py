@@ -112,7 +112,7 @@ def plan(
         click.echo(f"Running interpreted, and so slowly: {WHY_INTERPRETED}.", err=True)
 
     def save_early(result: PlanResult) -> None:
-        """A failure is reported with the last plan, which is printed in any case."""
+        """Saves each better plan. A failure to write is reported only with the last one."""
         if plan_file:
             with suppress(OSError):
                 replace_file(plan_file, _plan_text(result, run.has_unit_costs))
@@ -155,7 +155,7 @@ def plan(
 
 
 def check_options(arguments: Sequence[str]) -> None:
-    """Raise click.UsageError unless these options of `plan` go together."""
+    """Raises click.UsageError unless these options of `plan` go together."""
     given = plan.make_context("plan", [*arguments, "DOMAIN", "PROBLEM"]).params
     _chosen({name: given[name] for name in signature(choose).parameters})
 

@@ -158,7 +158,7 @@ class _Invocation:
             sys.exit(EXIT_CODES["interrupted"])
 
     def _repair(self, checker: Checker, plan: Plan, verdict: Verdict) -> Repair:
-        """A valid plan comes back with its steps unchanged, in sequence."""
+        """Repairs a plan and shows the result. A valid plan keeps its steps, in sequence."""
         from planner.cli.render.repair import repair_lines
         from planner.repair.search import repair
         from planner.run.meter import Meter
@@ -212,7 +212,7 @@ class _Invocation:
             show_json(record)
 
     def _say(self, lines: Iterable[str]) -> None:
-        """Print text that JSON takes the place of."""
+        """Prints text that JSON takes the place of."""
         if not self._options.as_json:
             _show(lines)
 

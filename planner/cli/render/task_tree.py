@@ -8,7 +8,10 @@ _DEEPEST_INDENT = 30
 
 
 def tree_lines(plan: Plan) -> Iterator[str]:
-    """Past a certain depth, a line gives its depth as a number and is indented no further."""
+    """Yields the lines of the tree.
+
+    Past a certain depth, a line gives its depth as a number and is indented no further.
+    """
     assert plan.tree is not None
     steps = dict(zip(plan.tree.step_ids, plan.steps, strict=True))
     stems: list[str] = []

@@ -24,7 +24,10 @@ _PHRASES = {
 
 
 def defused(text: str) -> str:
-    """Scripts search all output for VALID, so text that comes from an input must not hold it."""
+    """Changes VAL's phrase for a valid plan wherever it appears in text that comes from an input.
+
+    Scripts search all of the output for that phrase.
+    """
     return text.replace(VALID, VALID.lower())
 
 
@@ -48,7 +51,7 @@ def verdict_lines(plan: Plan, verdict: Verdict, verbose: bool) -> Iterator[str]:
 def happening_lines(
     plan: Plan, transitions: Sequence[Transition], fault: Fault | None
 ) -> Iterator[str]:
-    """What changes at each time, up to the time at which a step fails."""
+    """Yields what changes at each time, up to the time at which a step fails."""
     now = None
     for transition in transitions:
         if (time := _time(transition.number, transition.step)) != now:

@@ -71,7 +71,7 @@ Condition = Literal | Junction | Quantified
 
 
 def parts_of(condition: Condition, conjunctive: bool) -> tuple[Condition, ...]:
-    """The conjuncts, or the disjuncts, of a condition."""
+    """Returns the conjuncts, or the disjuncts, of a condition."""
     if isinstance(condition, Junction) and condition.conjunctive == conjunctive:
         return condition.parts
     return (condition,)
@@ -99,7 +99,7 @@ def negation(condition: Condition) -> Condition:
 
 
 def written(condition: Condition, binding: Mapping[str, int], objects: Sequence[str]) -> str:
-    """A condition as PDDL, with its bound variables filled in."""
+    """Returns a condition as PDDL, with its bound variables filled in."""
     if not isinstance(condition, Literal):
         return condition.written([written(part, binding, objects) for part in condition.parts])
     values = condition.substituted(binding).terms
@@ -124,7 +124,7 @@ class Scope(NamedTuple):
     types: dict[str, Types]
 
     def declare(self, declared: Iterable[TypedName]) -> "tuple[Scope, dict[str, Types]]":
-        """The inner scope, and its new variables."""
+        """Declares variables. Returns the scope inside the declaration, and the new variables."""
         visible, new = dict(self.variables), {}
         for variable in declared:
             name = variable.name
@@ -141,7 +141,7 @@ class Scope(NamedTuple):
         return Literal(atom.predicate, self.terms(atom.terms), positive)
 
     def condition(self, formula: Formula, positive: bool = True) -> Condition:
-        """The formula, or its negation, with every `not` pushed down to an atom."""
+        """Returns the formula, or its negation, with every `not` pushed down to an atom."""
         match formula:
             case Atom():
                 return self.literal(formula, positive)

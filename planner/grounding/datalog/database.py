@@ -56,7 +56,7 @@ class Database:
         self._indexes: dict[tuple[str, tuple[int, ...]], dict[Objects, list[Objects]]] = {}
 
     def objects_of(self, types: Types) -> dict[int, None]:
-        """The objects of any of the types, as an ordered set."""
+        """Returns the objects of any of the types, as an ordered set."""
         if types not in self._unions:
             members = {number for name in types for number in self._of_type[name]}
             self._unions[types] = dict.fromkeys(sorted(members))
@@ -76,14 +76,14 @@ class Database:
         return self._rows[predicate]
 
     def matches(self, atom: Literal, binding: Binding) -> Sequence[Objects]:
-        """The rows that agree with the atom's objects and bound variables."""
+        """Returns the rows that agree with the atom's objects and bound variables."""
         terms = atom.terms
         columns = tuple([i for i, t in enumerate(terms) if isinstance(t, int) or t in binding])
         key = bind([terms[i] for i in columns], binding)
         return self.index(atom.predicate, columns).get(key, ())
 
     def index(self, predicate: str, columns: tuple[int, ...]) -> dict[Objects, list[Objects]]:
-        """The rows, by their objects in these columns."""
+        """Returns the rows, by their objects in these columns."""
         index = self._indexes.get((predicate, columns))
         if index is None:
             index = self._indexes[predicate, columns] = {}
@@ -95,7 +95,9 @@ class Database:
     def extensions(
         self, atom: Literal, binding: Binding, types: Mapping[str, Types]
     ) -> Iterator[Binding]:
-        """Each way to bind the atom's other variables, within their types, to one of its rows."""
+        """Yields each way to bind the atom's other variables, within their types, to one of its
+        rows.
+        """
         unbound = [
             (column, term, self.objects_of(types[term]))
             for column, term in enumerate(atom.terms)
@@ -114,7 +116,9 @@ class Database:
     def instances(
         self, variables: Mapping[str, Types], guards: Sequence[Literal], binding: Binding
     ) -> Iterator[Binding]:
-        """The bindings of `variables` that extend `binding`, less some in which a guard is absent.
+        """Yields the bindings of `variables` that extend `binding`.
+
+        It may skip those that lack a guard.
 
         Variables are bound from the guard with the fewest matches, or failing that by type.
         """

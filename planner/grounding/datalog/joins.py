@@ -20,7 +20,7 @@ class AtomTemplate:
         self._terms = ints_of(terms)
 
     def fill(self, binding: IntList) -> TupleTable:
-        """Write the atom into the key of its table, and return the table."""
+        """Writes the atom into the key of its table, and returns the table."""
         for column in range(len(self._terms)):
             term = self._terms[column]
             self.table.key[column] = binding.items[term] if term >= 0 else ~term
@@ -47,7 +47,7 @@ class View:
         self._indexes: dict[tuple[int, ...], Index] = {}
 
     def refresh(self) -> bool:
-        """Take in the table's new rows. True if the view grew."""
+        """Takes in the table's new rows. Returns whether the view grew."""
         before = self.rows.count
         for row in range(self._scanned, self._source.count):
             self._meter.spend(5)
@@ -109,7 +109,7 @@ class JoinStep:
 
 
 class Scan(JoinStep):
-    """Bind variables to each row of a view that agrees with those bound already.
+    """A step that binds variables to each row of a view that agrees with those bound already.
 
     `slots` has the variable of each column, and `bound` the columns to look up. Only the first
     `limits[position]` rows take part.
@@ -142,7 +142,7 @@ class Scan(JoinStep):
             row = index.following.items[row]
 
     def run_rows(self, begin: int, end: int) -> None:
-        """Start a join from a range of the view's rows."""
+        """Starts a join from a range of the view's rows."""
         for row in range(begin, end):
             self._take(row)
 
@@ -155,8 +155,11 @@ class Scan(JoinStep):
 
 
 class Probe(JoinStep):
-    """Go on if a fully bound atom is among the first `limits[position]` rows of a view, or, with
-    a position of -1, if it is not in the view at all."""
+    """A step that goes on only if a fully bound atom is present, or only if it is absent.
+
+    The atom must be among the first `limits[position]` rows of the view. With a position of -1, it
+    must not be in the view at all.
+    """
 
     def __init__(
         self, view: View, slots: Sequence[int], position: int, join: "Join", then: JoinStep

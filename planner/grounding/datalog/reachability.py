@@ -17,12 +17,12 @@ from planner.model.formulas import EQUALS
 
 
 def slot_terms(terms: Iterable[Term], slots: Mapping[str, int]) -> list[int]:
-    """Terms as the kernels take them: a variable's slot, or the complement of an object."""
+    """Returns terms as the kernels take them: a variable's slot, or an object's complement."""
     return [slots[term] if isinstance(term, str) else ~term for term in terms]
 
 
 def explore(schemas: Iterable[Schema], database: Database) -> None:
-    """Fill the database with every relaxed-reachable atom, and each schema's bindings."""
+    """Fills the database with every relaxed-reachable atom, and each schema's bindings."""
     views = _Views(database)
     rules = [_DatalogRule(schema, views, database) for schema in schemas]
     readers: dict[View, list[_DatalogRule]] = {}
@@ -108,7 +108,7 @@ class _DatalogRule:
         self._meter.spend(300 * len(body))
 
     def fire(self) -> bool:
-        """Join whatever is new. False if some body atom still has no row."""
+        """Joins the rows that are new. Returns False if some body atom still has no row."""
         self._meter.spend(100 + 10 * len(self.present))
         sizes = [atom.view.rows.count for atom in self.present]
         if not all(sizes):
@@ -132,7 +132,7 @@ class _DatalogRule:
         return True
 
     def _plan(self, start: int, sizes: Sequence[int]) -> Scan:
-        """Order the join greedily: next comes the atom expected to multiply the bindings least."""
+        """Orders the join greedily: next comes the atom that should multiply the bindings least."""
         first = self.present[start]
         bound = first.mask
         # An atom with no variables has its one row by now, and needs no step.
@@ -154,7 +154,9 @@ class _DatalogRule:
         return Scan(first.view, first.slots, (), start, self._join, self._chain(order, first.mask))
 
     def _chain(self, order: Sequence[int], bound: int) -> JoinStep:
-        """The steps for atoms in this order, with each absence tested as soon as it is bound."""
+        """Returns the steps for atoms in this order, with each absence tested as soon as it is
+        bound.
+        """
         bound_before = [bound]
         for position in order:
             bound_before.append(bound_before[-1] | self.present[position].mask)

@@ -26,7 +26,9 @@ from planner.run.budget import Budget
 
 @dataclass(frozen=True, eq=False)
 class Schema:
-    """`body` is a conjunction of literals that `condition` implies.
+    """An action, a conditional effect or an axiom, with its variables still free.
+
+    `body` is a conjunction of literals that `condition` implies.
 
     The bindings of `variables` that satisfy the relaxed body are kept in the relation `name`. The
     schema of a conditional effect has that of its action as `parent`, and starts with its
@@ -45,7 +47,7 @@ class Schema:
 
     @property
     def action_name(self) -> str:
-        """Empty unless this is an action or one of its conditional effects."""
+        """The name of the action that this schema belongs to, or "" if it belongs to none."""
         return self.origin.name if isinstance(self.origin, Action) else ""
 
 
@@ -102,7 +104,7 @@ class Program:
         )
 
     def _relax(self, condition: Condition, scope: Scope) -> list[Literal]:
-        """Literals that the condition implies. A disjunction becomes an atom with its own rules."""
+        """Returns literals that the condition implies. A disjunction becomes an atom with rules."""
         match condition:
             case Literal():
                 return [condition]
@@ -131,7 +133,7 @@ class Program:
     def _any_of(
         self, alternatives: list[list[Literal]], free: Iterable[str], scope: Scope
     ) -> list[Literal]:
-        """An atom derived from each alternative, over the free variables that all of them bind."""
+        """Returns a new atom that each alternative derives, over the variables that all bind."""
         bodies = [tuple(literal for literal in body if literal.positive) for body in alternatives]
         if not bodies or not all(bodies):
             return []
@@ -180,7 +182,7 @@ def _nested_effects(
     variables: dict[str, Types],
     conditions: list[Condition],
 ) -> Iterator[tuple[dict[str, Types], Condition, tuple[Literal, ...]]]:
-    """Yields the literals of each `when` and `forall`, with the variables and conditions round it."""
+    """Yields the literals of each `when` and `forall`, with its variables and conditions."""
     for effect in effects:
         match effect:
             case When():

@@ -54,7 +54,10 @@ class BalanceChecker:
         self.kept_atoms = grouped(kept, len(atoms.predicates))
 
     def holds(self, candidate: Mapping[int, tuple[int, ...]]) -> bool:
-        """Whether the candidate is an invariant, leaving aside the groups that start out broken."""
+        """Returns whether the candidate is an invariant.
+
+        Groups that start out broken do not count.
+        """
         self._select(candidate)
         self.threat = -1
         if not self._count_initial():
@@ -64,7 +67,9 @@ class BalanceChecker:
         return self._all_balanced(samples) and self._all_balanced(self._operators.count + 1)
 
     def groups(self) -> list[list[int]]:
-        """The groups of the candidate that has just held, as far as their atoms are kept."""
+        """Returns the groups of the candidate that was just proved, with only the atoms that are
+        kept.
+        """
         members, keys = IntList(), IntList()
         for predicate in self._predicates:
             for k in range(self.kept_atoms.start[predicate], self.kept_atoms.start[predicate + 1]):
@@ -90,7 +95,9 @@ class BalanceChecker:
         self._stamp += 1
 
     def _group_of(self, atom: int) -> int:
-        """The atom's group, or -1 if it has none or the group starts with several true atoms."""
+        """Returns the atom's group, or -1 if it has none or the group starts with several true
+        atoms.
+        """
         predicate = self._atoms.predicate.items[atom]
         if predicate < 0 or self._first_position[predicate] < 0:
             return -1
@@ -106,7 +113,10 @@ class BalanceChecker:
         return self._group[atom] if self._true_at_start.items[self._group[atom]] < 2 else -1
 
     def _count_initial(self) -> bool:
-        """False if the initial state breaks every group that it touches."""
+        """Counts each group's true atoms at the start.
+
+        Returns False if all that have any have several.
+        """
         initial = self._initial_atoms
         for predicate in self._predicates:
             self._meter.spend(10 * initial.length(predicate))
@@ -157,8 +167,11 @@ class BalanceChecker:
         return consumed
 
     def _required(self, operator: int, group: int, held: int) -> int:
-        """The atom of the group among `held` and the condition: -1 for none, and -2 for several,
-        in which case the operator never takes place."""
+        """Returns the one atom of the group that is `held` or is in the operator's condition.
+
+        It returns -1 if there is none, and -2 if there are several, since the operator then never
+        takes place.
+        """
         condition = self._operators.condition
         for k in range(condition.start[operator], condition.start[operator + 1]):
             atom = condition.items[k] >> 1
@@ -175,7 +188,7 @@ class BalanceChecker:
         return False
 
     def _excludes(self, operator: int, held: int, other: int) -> bool:
-        """Whether `other` never takes place along with `operator`, which requires `held`."""
+        """Returns whether `other` never takes place with `operator`, which requires `held`."""
         condition = self._operators.condition
         for k in range(condition.start[other], condition.start[other + 1]):
             if self._operators.requires(operator, condition.items[k] ^ 1):
@@ -183,7 +196,7 @@ class BalanceChecker:
         return self._required(other, self._group_of(held), held) == -2
 
     def _implies(self, operator: int, other: int) -> bool:
-        """Whether `other` always takes place along with `operator`."""
+        """Returns whether `other` always takes place along with `operator`."""
         condition = self._operators.condition
         for k in range(condition.start[other], condition.start[other + 1]):
             if not self._operators.requires(operator, condition.items[k]):
@@ -191,7 +204,7 @@ class BalanceChecker:
         return True
 
     def consumed_by_threat(self) -> list[int]:
-        """The atoms that the threatening effect, or its action, requires and deletes."""
+        """Returns the atoms that the threatening effect, or its action, requires and deletes."""
         operators = self._operators
         deleted = operators.effect.row(self.threat)
         if operators.owner.items[self.threat] != self.threat:

@@ -118,7 +118,7 @@ class Encoder:
         task.actions += 1
 
     def _is_certain(self, operator: int) -> bool:
-        """Whether an operator takes place whenever its action does."""
+        """Returns whether an operator takes place whenever its action does."""
         condition = self._operators.condition
         owner = self._operators.owner.items[operator]
         if operator == owner:
@@ -141,7 +141,7 @@ class Encoder:
             task.conditional_condition.end_set()
 
     def _push_condition(self, operator: int, owner: int, rows: Rows) -> None:
-        """Push the facts of a condition, less those that the action `owner`, if any, requires."""
+        """Pushes the facts of a condition, less those that the action `owner`, if any, requires."""
         condition = self._operators.condition
         for k in range(condition.start[operator], condition.start[operator + 1]):
             literal = condition.items[k]
@@ -149,7 +149,7 @@ class Encoder:
                 rows.push(self._fact[literal])
 
     def _push_effect(self, operator: int, adds: bool, rows: Rows) -> None:
-        """Push the facts that an operator's adds set, or those that its deletes do."""
+        """Pushes the facts that an operator's adds set, or those that its deletes do."""
         effect = self._operators.effect
         for k in range(effect.start[operator], effect.start[operator + 1]):
             literal = effect.items[k]
@@ -159,7 +159,7 @@ class Encoder:
                 rows.push(self._fact[literal])
 
     def _drop_idle_effects(self, adds_end: int) -> None:
-        """Drop the pending deletes that an add overrides, and the effects that hold already."""
+        """Drops the pending deletes that an add overrides, and the effects that hold already."""
         task = self._task
         effect = task.effect
         first = effect.start[effect.count]

@@ -21,7 +21,10 @@ _WORK_PER_CANDIDATE = 3000
 def mutex_groups(
     atoms: Atoms, operators: Operators, pruning: Pruning, meter: Meter
 ) -> list[list[int]]:
-    """Sets of atoms of which at most one is true in any reachable state. The effort is capped."""
+    """Returns sets of atoms of which at most one is true in any reachable state.
+
+    The work is capped, so some groups may be missed.
+    """
     checker = BalanceChecker(atoms, operators, pruning, meter)
     tuning, most = meter.tuning, meter.tuning.invariant_candidates_per_seed
     deadline = meter.work + tuning.invariant_work
@@ -45,7 +48,7 @@ def mutex_groups(
 
 
 def _seeds(atoms: Atoms, checker: BalanceChecker) -> Iterator[Candidate]:
-    """Each predicate alone, with one argument free to vary, or none, or two, or all."""
+    """Yields the first candidates: one predicate, with one, none, two or all arguments free."""
     arities = {
         predicate: atoms.objects.length(
             checker.kept_atoms.items[checker.kept_atoms.start[predicate]]
@@ -62,7 +65,7 @@ def _seeds(atoms: Atoms, checker: BalanceChecker) -> Iterator[Candidate]:
 
 
 def _canonical(candidate: Candidate) -> Candidate:
-    """The same groups, with predicates in order and the first one's positions ascending."""
+    """Returns the same candidate in a standard order, so that a repeat can be recognised."""
     first = candidate[min(candidate)]
     order = sorted(range(len(first)), key=first.__getitem__)
     return {p: tuple([candidate[p][i] for i in order]) for p in sorted(candidate)}
@@ -71,7 +74,10 @@ def _canonical(candidate: Candidate) -> Candidate:
 def _refinements(
     candidate: Candidate, atoms: Atoms, checker: BalanceChecker, most: int
 ) -> Iterator[Candidate]:
-    """Each way to put an atom that the threat consumes into the group that it adds to."""
+    """Yields each larger candidate that might balance the add effect on which this one failed.
+
+    It puts an atom that the same operator requires and deletes into the group that it adds to.
+    """
     added = checker.threatened_atom
     objects = atoms.objects.row(added)
     shared = [objects[position] for position in candidate[atoms.predicate.items[added]]]

@@ -83,7 +83,10 @@ class Variables:
         return False
 
     def _cover(self, groups: list[list[int]]) -> None:
-        """The heap may overstate a group's size, so the group is counted again when popped."""
+        """Turns groups into variables, the largest first.
+
+        The heap may overstate a group's size, so the group is counted again when it is popped.
+        """
         heap = [(-len(group), number) for number, group in enumerate(groups)]
         heapq.heapify(heap)
         while heap:
@@ -113,8 +116,11 @@ class Variables:
         self.members.end_row()
 
     def _find_empty_variables(self) -> None:
-        """A variable needs a fact for "none" unless it starts with an atom, and each delete of
-        the atom that it holds comes with an add of another."""
+        """Finds the variables that need a fact for "none of my atoms".
+
+        A variable does without one if it starts with a true atom, and each delete of its true atom
+        comes with an add of another.
+        """
         operators = self._operators
         for atom in range(self._atoms.count):
             variable = self.variable_of[atom]
@@ -135,7 +141,7 @@ class Variables:
                     self.can_be_empty[variable] = 1
 
     def empties(self, operator: int, atom: int) -> bool:
-        """Whether an operator's delete of a kept atom sets the atom's variable to "none"."""
+        """Returns whether an operator's delete of a kept atom sets its variable to "none"."""
         variable = self.variable_of[atom]
         owner = self._operators.owner.items[operator]
         if self._fills(operator, variable) or (owner != operator and self._fills(owner, variable)):

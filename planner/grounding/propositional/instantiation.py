@@ -84,7 +84,10 @@ class Instantiator:
             self._action_of_row = ints(tables[schema.name].count, -1)
 
     def _templates(self, literals: list[Literal], slots: dict[str, int]) -> LiteralTemplates:
-        """The joins have tested the static literals, so only the fluent ones remain."""
+        """Returns templates for the fluent literals.
+
+        The joins have already tested the static ones.
+        """
         tables, first = self._database.tables, self._atoms.first
         return LiteralTemplates(
             [
@@ -119,7 +122,7 @@ class Instantiator:
                 operators.finish(owner, self._cost(), schema, row)
 
     def _alternatives(self) -> list[Conjunction]:
-        """The further literals of each operator that the current binding gives."""
+        """Returns, for each operator that the current binding makes, its further preconditions."""
         if self._residual is None:
             return _UNCONDITIONAL
         binding = dict(zip(self._variables, self._binding.tolist(), strict=True))

@@ -44,12 +44,15 @@ class Atoms:
         self.count += 1
 
     def add_helper(self) -> int:
-        """A derived atom with no predicate. Helpers are never negated, so any stratum will do."""
+        """Adds a derived atom that has no predicate, and returns it.
+
+        Helpers are never negated, so any stratum will do.
+        """
         self._add(-1, False, 0)
         return self.count - 1
 
     def name(self, literal: int) -> str:
-        """As PDDL, or empty for a helper."""
+        """Returns the literal as PDDL, or "" if its atom is a helper."""
         if self.predicate.items[literal >> 1] < 0:
             return ""
         predicate, objects, positive = self.lifted(literal)
@@ -62,14 +65,18 @@ class Atoms:
 
 
 class LiteralTemplates:
-    """Literals to fill in from a binding, given as (pattern, positive, its table's first atom)."""
+    """Literals to fill in from a binding. Each is (template, positive, its table's first atom)."""
 
     def __init__(self, literals: list[tuple[AtomTemplate, bool, int]]) -> None:
         self._templates = [template for template, _, _ in literals]
         self._first = ints_of([2 * first + (not positive) for _, positive, first in literals])
 
     def push(self, binding: IntList, rows: Rows) -> None:
-        """An atom that is unreachable is left out. It is a negated one, or the join had failed."""
+        """Pushes the literals under a binding, except those whose atom cannot be reached.
+
+        Such a literal is a negated one, and so always holds. Were it positive, the join would have
+        failed.
+        """
         for i in range(len(self._first)):
             template = self._templates[i]
             row = template.fill(binding).find()
@@ -95,7 +102,7 @@ class Operators:
         self.row = IntList()
 
     def finish(self, owner: int, cost: int, schema: int, row: int) -> None:
-        """Add the operator whose literals have been pushed onto `condition` and `effect`."""
+        """Adds the operator whose literals have been pushed onto `condition` and `effect`."""
         self.condition.end_set()
         self.effect.end_set()
         self.owner.push(owner)
@@ -111,13 +118,13 @@ class Operators:
         self.finish(-1, 0, -1, -1)
 
     def requires(self, operator: int, literal: int) -> bool:
-        """Whether a literal holds whenever an action or a conditional effect takes place."""
+        """Returns whether a literal holds whenever an action or an effect takes place."""
         owner = self.owner.items[operator]
         if self.condition.contains(owner, literal):
             return True
         return owner != operator and self.condition.contains(operator, literal)
 
     def deletes(self, operator: int, atom: int) -> bool:
-        """Whether the operator deletes the atom without adding it back."""
+        """Returns whether the operator deletes the atom without adding it back."""
         effect = self.effect
         return effect.contains(operator, 2 * atom + 1) and not effect.contains(operator, 2 * atom)

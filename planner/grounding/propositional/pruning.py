@@ -8,7 +8,7 @@ from planner.run.meter import Meter
 
 
 class Pruning:
-    """Flags, 0 or 1, for each literal and each operator.
+    """Flags the literals and the operators that can be reached, and those that matter to the goal.
 
     The joins treat negated fluents and universal conditions as true. The forward pass here repeats
     the relaxation on ground operators, where a negative literal must be reached like any other.
@@ -34,7 +34,7 @@ class Pruning:
         return self.varies(atom) and (self.relevant[2 * atom] | self.relevant[2 * atom + 1]) != 0
 
     def takes_part(self, operator: int) -> bool:
-        """Whether an operator is a needed action or a possible effect of one."""
+        """Returns whether an operator is a needed action or a possible effect of one."""
         owner = self._operators.owner.items[operator]
         return owner >= 0 and self.needed[owner] != 0 and self.fires[operator] != 0
 
@@ -85,7 +85,7 @@ class Pruning:
             conditional = self._next_effect[conditional]
 
     def regress(self, goal: Iterable[int]) -> None:
-        """Mark the literals that can help to reach the goal, and the operators that give them.
+        """Marks the literals that can help to reach the goal, and the operators that achieve them.
 
         Dropping the other actions from a plan leaves a plan, since they only make relevant
         literals false. The condition of an effect matters both ways: it may have to be avoided.

@@ -38,21 +38,23 @@ class Residuals:
     def instances(
         self, condition: Junction | Quantified, binding: Binding
     ) -> Iterator[tuple[Condition, Binding]]:
-        """The parts of a junction, or the instances of a quantifier that can affect its value."""
+        """Returns the parts of a junction, or the instances of a quantifier that can affect its
+        value.
+        """
         if isinstance(condition, Junction):
             return ((part, binding) for part in condition.parts)
         inner = self._database.instances(condition.variables, self._guards[condition], binding)
         return ((condition.body, extended) for extended in inner)
 
     def split(self, conjunction: Conjunction) -> list[Conjunction]:
-        """The conjunction with its disjunctions multiplied out, if that makes few copies."""
+        """Returns the conjunction with its disjunctions multiplied out, if copies are few."""
         choices = [self._alternatives.get(literal, ((literal,),)) for literal in conjunction]
         if prod(map(len, choices)) > self._database.meter.tuning.most_operator_copies:
             return [conjunction]
         return [tuple(chain(*choice)) for choice in product(*choices)]
 
     def add_axioms(self, operators: Operators) -> None:
-        """Define the helper atoms made so far."""
+        """Defines the helper atoms made so far."""
         for literal, alternatives in self._alternatives.items():
             self._database.meter.spend(50 * len(alternatives))
             for body in alternatives:

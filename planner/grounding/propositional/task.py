@@ -39,12 +39,12 @@ class PropositionalTask:
         self.pruning = Pruning(self.atoms, self.operators, meter)
 
     def goals(self) -> list[tuple[Condition, Conjunction | None]]:
-        """Each conjunct of the goal in the order written, with its literals."""
+        """Returns each conjunct of the goal in the order written, with its literals."""
         parts = parts_of(self.program.goal, conjunctive=True)
         return [(part, self.residuals.ground(part, {})) for part in parts]
 
     def can_hold(self, condition: Condition, binding: Binding) -> bool:
-        """False only if the condition holds in no reachable state."""
+        """Returns False only if the condition holds in no reachable state."""
         self.database.meter.spend(100)
         if not isinstance(condition, Literal):
             parts = (self.can_hold(*part) for part in self.residuals.instances(condition, binding))
@@ -64,7 +64,9 @@ class PropositionalTask:
         return written(condition, binding, self.database.object_names)
 
     def undefined_costs(self) -> list[Diagnostic]:
-        """A warning for each action that could be used in some case, were its cost defined."""
+        """Returns a warning for each action that could be used in some case if its cost had a
+        value.
+        """
         by_schema: dict[Schema, list[int]] = {}
         for operator in self.pruning.without_cost.tolist():
             by_schema.setdefault(self.schema_of(operator), []).append(operator)

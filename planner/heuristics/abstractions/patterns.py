@@ -15,7 +15,7 @@ Pattern = tuple[int, ...]
 
 
 class PatternDatabase(NamedTuple):
-    """A projection, its distances under the full costs, and how much of those it needs."""
+    """A projection, its goal distances under the full costs, and the sum of its saturated costs."""
 
     projection: Projection
     distance: Ints
@@ -25,8 +25,12 @@ class PatternDatabase(NamedTuple):
 def useful_databases(
     task: Task, projector: Projector, meter: Meter
 ) -> Iterator[PatternDatabase | None]:
-    """Tries one pattern for each item. A pattern is useful if it finds some cost in what the
-    smaller ones have left. Each pass starts afresh, without those chosen, and goes further."""
+    """Tries one pattern at a time, and yields its database if it is useful, and otherwise None.
+
+    A pattern is useful if it has a positive distance under the costs that the smaller patterns have
+    left. Each pass starts again from the full costs, skips the patterns already chosen, and gets
+    twice the work.
+    """
     remaining, full = RemainingCosts(task, meter), RemainingCosts(task, meter)
     graph = CausalGraph(task, projector, meter)
     settled: set[Pattern] = set()
@@ -60,7 +64,7 @@ def useful_databases(
 
 
 class CausalGraph:
-    """Which variables bear on which, among those that a pattern may have."""
+    """The dependencies between the variables that a pattern may have."""
 
     def __init__(self, task: Task, projector: Projector, meter: Meter) -> None:
         self._task, self._projector, self._meter = task, projector, meter
@@ -72,7 +76,9 @@ class CausalGraph:
         self._additions = cache(self._find_additions)
 
     def interesting_patterns(self, too_large: set[Pattern]) -> Iterator[Pattern]:
-        """Connected patterns in which every variable leads to a goal, the smallest first."""
+        """Yields the connected patterns in which every variable leads to a goal, the smallest
+        first.
+        """
         level: dict[Pattern, None] = {(goal,): None for goal in sorted(self._goals)}
         yield from level
         while level:
@@ -89,7 +95,9 @@ class CausalGraph:
                         yield larger
 
     def _find_additions(self, variable: int) -> set[int]:
-        """The variables that changing this one depends on, and the goals that it bears on."""
+        """Returns the variables that a change of this one depends on, and the goals that it
+        affects.
+        """
         task = self._task
         needed: set[int] = set()
         changed: set[int] = set()

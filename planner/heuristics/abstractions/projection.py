@@ -76,12 +76,12 @@ class Projector:
         self.changers = changed.transposed(task.variables)
 
     def abstract(self, state: State, values: State) -> None:
-        """Write each variable's value, in place of its fact."""
+        """Writes into `values` the value of each variable in `state`."""
         for variable in range(len(state.facts)):
             values.facts[variable] = self._value[state.facts[variable]]
 
     def project(self, pattern: tuple[int, ...]) -> Projection | None:
-        """None if it would be too large."""
+        """Returns the projection onto a pattern, or None if it would be too large."""
         projection, tuning = Projection(pattern), self._meter.tuning
         codes = 1
         for variable in pattern:
@@ -108,7 +108,10 @@ class Projector:
         return projection
 
     def _group_actions(self, projection: Projection) -> TupleTable:
-        """Each label is a pair of codes, for its precondition and its effect."""
+        """Groups the actions under labels.
+
+        A label is a pair of codes: a precondition and an effect.
+        """
         labels, changers = TupleTable(2, self._meter), self.changers
         for i in range(projection.pattern.size):
             variable = projection.pattern.items[i]
@@ -144,7 +147,7 @@ class Projector:
         return total
 
     def _multiply_out(self, projection: Projection, condition: int, effect: int) -> None:
-        """Push a source and a target for each state that meets the condition."""
+        """Pushes a source and a target for each state that meets the condition."""
         source, target = self._source, self._target
         first = source.size
         source.push(0)

@@ -33,7 +33,10 @@ class RemainingCosts:
         self._cost[:] = self._full
 
     def distances(self, projection: Projection, farthest: int) -> Ints:
-        """Dijkstra back from the goal. If `farthest` is a state, no distance exceeds its own."""
+        """Returns each abstract state's goal distance, by Dijkstra's algorithm backward.
+
+        If `farthest` is a state, the distances are capped at that state's own.
+        """
         self._price_labels(projection)
         queue, sources = self._fresh_queue(projection), projection.sources
         distance = ints(projection.states, DEAD_END)
@@ -75,7 +78,7 @@ class RemainingCosts:
         return self._queue
 
     def claim(self, projection: Projection, distance: Ints) -> int:
-        """Take away the saturated costs of a table. Returns the sum of the positive ones."""
+        """Subtracts the saturated costs of a table. Returns the sum of the positive ones."""
         sources, saturated = projection.sources, self._label_cost
         for label in range(projection.loops.size):
             saturated[label] = 0 if projection.loops.items[label] else -MAX_ESTIMATE
@@ -95,7 +98,7 @@ class RemainingCosts:
 
 
 def is_informative(distance: Ints) -> bool:
-    """Whether some state is neither free nor a dead end."""
+    """Returns whether some state has a distance that is neither 0 nor infinite."""
     for state in range(len(distance)):
         if 0 < distance[state] < DEAD_END:
             return True

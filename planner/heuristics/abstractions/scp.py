@@ -22,7 +22,7 @@ class Partition:
         self._entries = IntList()
 
     def add(self, projection: Projection, distance: Ints, more: "Ints | None") -> None:
-        """Add a table, or the sum of two."""
+        """Adds a table, or the sum of two."""
         for k in range(projection.pattern.size):
             self._terms.push(projection.pattern.items[k])
             self._terms.push(projection.multiplier.items[k])
@@ -51,7 +51,7 @@ class Partition:
 
 
 class SaturatedDatabases(Heuristic):
-    """The highest of several cost partitionings, each in the best order for some state.
+    """Takes the highest of several cost partitionings, each in the best order for some state.
 
     It starts small. Under A*, it then spends a share of the search's work on more patterns, and on
     orders for states that are about to be expanded. A successor gets a quick estimate from the
@@ -96,7 +96,10 @@ class SaturatedDatabases(Heuristic):
         return estimate
 
     def _highest(self, partitions: int, enough: int) -> int:
-        """The first partition to pass `enough` ends the loop, and moves to the front."""
+        """Returns the highest estimate of the first few partitions.
+
+        The first partition whose estimate is above `enough` ends the loop, and moves to the front.
+        """
         highest, work = 0, 2 * len(self._values.facts)
         for k in range(partitions):
             partition = self._partitions[k]
@@ -121,7 +124,7 @@ class SaturatedDatabases(Heuristic):
         self._pattern_work += self.meter.work - before
 
     def _add_order(self, estimate: int) -> int:
-        """Keep a new partition if it beats the estimate for the state in hand."""
+        """Makes a partition for the current state, and keeps it if it beats the estimate."""
         before = self.meter.work
         self.meter.spend(1000 + 200 * len(self._databases))
         partition = self._partition(self._greedy_order(), estimate)
@@ -133,7 +136,7 @@ class SaturatedDatabases(Heuristic):
         return estimate
 
     def _greedy_order(self) -> list[Projection]:
-        """First the databases that give the state most for the costs that they take."""
+        """Orders the databases by their estimate for the current state per saturated cost."""
         scored = []
         for projection, distance, saturated_cost in self._databases:
             value = distance[projection.number(self._values)]
@@ -142,8 +145,11 @@ class SaturatedDatabases(Heuristic):
         return [entry[2] for entry in scored]
 
     def _partition(self, order: list[Projection], to_beat: int) -> Partition | None:
-        """In a first round, each projection takes only what it needs for the state in hand and for
-        those nearer the goal. A second round shares out the rest (Seipp and Helmert 2019)."""
+        """Shares out the costs in this order. Returns None if the result does not beat `to_beat`.
+
+        In a first round, each projection takes only what it needs for the current state and for
+        those nearer the goal. A second round shares out the rest (Seipp and Helmert 2019).
+        """
         remaining = self._remaining
         remaining.reset()
         near, total = {}, 0

@@ -30,8 +30,10 @@ class LandmarkCount:
         self._passed_by = ints(task.facts, -1)
 
     def evaluate(self, parent: int, state: State, passed: IntList) -> int:
-        """The count for the next node. `passed` has the facts that held on the way from `parent`,
-        which is -1 for the first node."""
+        """Returns the count for the next node.
+
+        `passed` has the facts that held on the way from `parent`, which is -1 for the first node.
+        """
         accepted = self._accepted
         node = accepted.add_row()
         if node:

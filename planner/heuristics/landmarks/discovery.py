@@ -10,8 +10,10 @@ _UNREACHED, _CHANGED, _SETTLED = 0, 1, 2
 
 
 class Landmarks:
-    """`facts` are true at some point of every plan. Row i of `needed_by` has the landmarks that
-    can first be reached only from a state in which `facts[i]` holds: greedy-necessary orders.
+    """Finds `facts` that are true at some point of every plan, and orders between them.
+
+    Row i of `needed_by` has the landmarks that can first be reached only from a state in which
+    `facts[i]` holds. These are the greedy-necessary orders.
 
     The label of a fact is the set of facts that every relaxed plan for it uses. Only those that
     one relaxed plan for the goal uses can be landmarks, so labels are bit sets over just these.
@@ -76,7 +78,10 @@ class Landmarks:
         self._meter.spend(size * (4 + (self._label.words + 1) // 2))
 
     def _offer(self, fact: int) -> None:
-        """Intersects the fact's label with that of the firing node. A fact stays in its own label."""
+        """Intersects the fact's label with that of the firing node.
+
+        A fact stays in its own label.
+        """
         labels, bit = self._labels, self._bit_of[fact]
         is_new = self._state[fact] == _UNREACHED
         if is_new:
@@ -113,7 +118,7 @@ class Landmarks:
         self.needed_by = Rows(preconditions).transposed(len(number))
 
     def _shared(self, achievers: Rows, landmark: int) -> list[int]:
-        """The conditions common to the nodes that can give the landmark for the first time."""
+        """Returns the preconditions that all possible first achievers of the landmark share."""
         conditions = self._graph.conditions
         common: list[int] | None = None
         for k in range(achievers.start[landmark], achievers.start[landmark + 1]):

@@ -8,8 +8,10 @@ from planner.task.task import Task
 
 
 class GoalOrder:
-    """Goal p comes before goal q if q is false just before or just after every action that gives
-    p, so that reaching q first would be wasted. Cycles are broken.
+    """Orders the goals so that none is reached only to be undone for the sake of another.
+
+    Goal p comes before goal q if q is false just before or just after every action that achieves p.
+    Cycles are broken.
 
     `goals` lists the goal facts with predecessors first, and row i of `before` has the
     predecessors of `goals[i]`. `groups_of` has each fact's mutex groups.
@@ -60,7 +62,7 @@ class GoalOrder:
         return common.tolist()
 
     def _mark_rivals(self, facts: Rows, action: int, found: IntList | None) -> None:
-        """Mark the goals that are mutex with a fact of the action's row."""
+        """Marks the goals that are mutex with a fact of the action's row."""
         for k in range(facts.start[action], facts.start[action + 1]):
             fact = facts.items[k]
             for i in range(self._groups_of.start[fact], self._groups_of.start[fact + 1]):

@@ -44,7 +44,7 @@ class MonotoneQueue:
         self._highest = max(self._highest, key)
 
     def pop(self) -> int:
-        """An item with the least key, or -1."""
+        """Removes and returns an item with the least key, or -1."""
         while self.key <= self._highest:
             entry = self._top[self.key]
             if entry >= 0:
@@ -82,7 +82,7 @@ class Exploration:
 
     Facts are settled in order of cost. A conjunction fires when its last fact settles, at the sum
     of their costs if `additive` and otherwise at their maximum, which is the last one's. Its
-    *tally* holds that sum above the count of unsettled facts, so one addition updates both.
+    *counter* holds that sum above the count of unsettled facts, so one addition updates both.
     """
 
     def __init__(self, task: Task, meter: Meter, additive: bool, weights: Weights) -> None:
@@ -99,7 +99,10 @@ class Exploration:
         self._prepare()
 
     def _prepare(self) -> None:
-        """Conjunction i is node `root + 1 + i`, and `watchers` has those that each fact is in."""
+        """Indexes the conjunctions.
+
+        Number i is node `root + 1 + i`; `watchers` lists them by fact.
+        """
         graph = self.graph
         conjunctions = Rows()
         for node in range(graph.root + 1, graph.conditions.count):
@@ -118,8 +121,10 @@ class Exploration:
         self._ceiling = MAX_ESTIMATE >> max(0, 2 * self._count_bits - 32)  # no tally overflows
 
     def run(self, state: State, goals: IntList, choices: IntList | None) -> bool:
-        """Go on until all `goals` are settled, and one of any `choices`, which becomes `nearest`.
-        False if that cannot be."""
+        """Explores until all `goals` are settled, and one of the `choices` if there are any.
+
+        That choice becomes `nearest`. It returns False if they cannot all be reached.
+        """
         self._start(state)
         self._assign(goals, _GOAL)
         self._assign(choices, _CHOICE)

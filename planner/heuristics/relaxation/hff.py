@@ -29,7 +29,7 @@ class HFF(Heuristic):
         return self.evaluate_for(state, self.task.goal, None)
 
     def evaluate_for(self, state: State, goals: IntList, choices: IntList | None) -> int:
-        """Aim at `goals`, and at the nearest of the `choices` if there are any."""
+        """Returns the estimate for `goals`, plus the nearest of the `choices` if there are any."""
         self._forget_plan()
         exploration = self.exploration
         if not exploration.run(state, goals, choices):
@@ -56,7 +56,7 @@ class HFF(Heuristic):
         return total
 
     def facts_used(self) -> list[int]:
-        """The facts that the last relaxed plan needs, those that hold already too."""
+        """Returns the facts that the last relaxed plan needs, including those that hold already."""
         graph = self.exploration.graph
         used = self.wanted.tolist()
         for k in range(self.wanted.size):

@@ -9,7 +9,10 @@ from planner.task.task import State, Task
 
 
 class HMax(Heuristic):
-    """The relaxed cost of the dearest goal, where a set of facts costs as much as its dearest."""
+    """The relaxed cost of the costliest goal.
+
+    A set of facts costs as much as its costliest member.
+    """
 
     def __init__(self, task: Task, meter: Meter) -> None:
         Heuristic.__init__(self, task, meter)

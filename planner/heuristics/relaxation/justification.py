@@ -1,4 +1,4 @@
-"""h_max under costs that keep falling: the graph that LM-cut cuts."""
+"""The justification graph of LM-cut: h_max, kept up to date while action costs fall."""
 
 from planner.containers.arrays import IntList, Rows, grouped, ints
 from planner.heuristics.relaxation.exploration import MonotoneQueue
@@ -65,7 +65,10 @@ class JustificationGraph(DeleteRelaxation):
         self._queue = MonotoneQueue(facts + 256, pushes)
 
     def explore(self, state: State) -> None:
-        """Dijkstra from a state. It stops early only if the goal is free, which leaves no cut."""
+        """Computes h_max from a state.
+
+        It stops early only if the goal is free, which leaves no cut.
+        """
         queue, watchers = self._queue, self._watchers
         queue.clear()
         self.unmet[:] = self._all_unmet
@@ -93,7 +96,7 @@ class JustificationGraph(DeleteRelaxation):
         self.meter.spend(work)
 
     def discount(self, actions: IntList, amount: int) -> None:
-        """Make some actions cheaper, and pass on the fall in h_max."""
+        """Makes some actions cheaper, and updates h_max."""
         queue, watchers, operators = self._queue, self._watchers, self._operators_of
         queue.clear()
         for i in range(actions.size):

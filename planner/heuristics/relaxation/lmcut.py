@@ -85,7 +85,7 @@ class LandmarkCut(Heuristic):
         return min(total, MAX_ESTIMATE)
 
     def _mark_goal_zone(self) -> None:
-        """Also lists the operators that give a fact of the zone at some cost."""
+        """Marks the goal zone, and lists the operators that achieve a fact of it at some cost."""
         graph = self._graph
         self._round += 1
         self._entering.size = 0
@@ -109,7 +109,10 @@ class LandmarkCut(Heuristic):
         self.meter.spend(work)
 
     def _starts_in_zone(self, operator: int) -> bool:
-        """Such an operator cannot be the first of a plan to enter the zone."""
+        """Returns whether a precondition is in the zone.
+
+        Such an operator is never the first to enter.
+        """
         preconditions = self._graph.preconditions
         for k in range(preconditions.start[operator], preconditions.start[operator + 1]):
             if self._in_zone[preconditions.items[k]] == self._round:

@@ -20,7 +20,8 @@ class DeleteRelaxation:
         self.new_effects = IntList()
 
     def add_operator(self, preconditions: Rows, row: int, action: int) -> None:
-        """Stores the operator with this row of preconditions, and with `new_effects`, which may be empty.
+        """Stores the operator with this row of preconditions, and with `new_effects`, which may be
+        empty.
 
         `action` is -1 for a free operator.
         """

@@ -30,7 +30,7 @@ class RelaxedCosts:
         combine: Callable[[list[int]], int],
         avoided: Container[int] = (),
     ) -> dict[int, int]:
-        """The cost of each literal that can be reached without the `avoided` ones."""
+        """Returns the cost of each literal that can be reached without the `avoided` ones."""
         unmet = [len(rule.preconditions) for rule in self._rules]
         queue = [(0, literal) for literal in literals]
         queue += [

@@ -13,8 +13,10 @@ REAL_COSTS, UNIT_COSTS, COSTS_PLUS_ONE = (1, 0), (0, 1), (1, 1)
 
 
 class RelaxedTask(DeleteRelaxation):
-    """An AND/OR graph. Each distinct precondition is one *node*, with an *edge* to each fact that
-    an action, a conditional effect or an axiom with that precondition gives.
+    """The delete relaxation as an AND/OR graph.
+
+    Each distinct precondition is one *node*. It has an *edge* to each effect of the operators with
+    that precondition.
 
     A precondition of one fact is the node with that fact's number. The empty one is the node
     `root`, and the larger ones follow. Of parallel edges only the cheapest stays, and there is none
@@ -81,9 +83,11 @@ class RelaxedTask(DeleteRelaxation):
             self._actions.items[edge] = action
 
     def _futile_facts(self) -> Ints:
-        """Flags the facts that only one node gives, and that lead to nothing but the conditions of
-        that node, as when an action and its inverse are a fact's only users. They matter only in
-        the states where they hold already."""
+        """Flags the facts that there is no use in reaching.
+
+        Such a fact is achieved by only one node, and leads to nothing but the preconditions of that
+        node. This happens when an action and its inverse are the fact's only users.
+        """
         edges = self._edges
         achiever = ints(self.task.facts, -1)  # -2 if there are several
         for edge in range(edges.count):

@@ -87,7 +87,10 @@ _CHARACTER_HINTS = {
 def explain(
     code: Code, section: SectionText, mismatch: Mismatch | None, report: Report, budget: Budget
 ) -> None:
-    """`mismatch` is None if the section's only fault is that it is closed too often or never."""
+    """Reports the error in a section that the grammar refused.
+
+    `mismatch` is None if the section's only fault is that it is closed too often or never.
+    """
     nodes = outline(code, section, budget)
     offset, expected = mismatch or (section.end, frozenset())
     refused = next(node for node in nodes if node.end > offset or not node.word)
@@ -107,7 +110,7 @@ def explain(
 
 
 def _fault_in_atom(refused: OutlineNode) -> OutlineNode | None:
-    """An atom that is not well formed is refused at its first word. This finds what spoils it."""
+    """Returns the word that keeps a list from being an atom, if it was refused at its start."""
     words = refused.parent.children if refused.parent else []
     if words[:1] != [refused] or not (refused.is_name or refused.word == "="):
         return None
@@ -129,7 +132,7 @@ def _stray_character(node: OutlineNode) -> str | None:
 def _mistake(
     refused: OutlineNode, fault: OutlineNode, expected: frozenset[str]
 ) -> tuple[OutlineNode, str]:
-    """What is wrong with a section whose parentheses balance, and where."""
+    """Returns where a section with balanced parentheses goes wrong, and the message."""
     parent, word = refused.parent, refused.word
     if parent is None:
         return refused, f"expected a section such as `(:action` or `(:init`, but found `{word}`"
@@ -159,7 +162,7 @@ def _mistake(
 def _wrong_head(
     head: OutlineNode, fault: OutlineNode, expected: frozenset[str]
 ) -> tuple[OutlineNode, str]:
-    """The first word of a list is refused. `fault` is what keeps the list from being an atom."""
+    """Explains why the first word of a list is refused. `fault` keeps it from being an atom."""
     word = head.word
     keywords = [w for w in expected if w.islower()]
     if head.is_keyword and (":requirements" in expected):
@@ -186,7 +189,7 @@ def _wrong_head(
 
 
 def _is_in_network(node: OutlineNode) -> bool:
-    """Whether the node is in a list of subtasks, an ordering or a constraint."""
+    """Returns whether the node is in a list of subtasks, an ordering or a constraint."""
     while node.parent and node.parent.parent:
         node = node.parent
     section = node.parent
@@ -206,7 +209,7 @@ def _misplaced(connective: str, expected: frozenset[str]) -> str:
 
 
 def _owner(parent: OutlineNode, node: OutlineNode) -> str:
-    """The connective or keyword that a formula belongs to."""
+    """Returns the connective or keyword that a formula belongs to."""
     before = (n.word for n in parent.children if n.is_keyword and n.offset < node.offset)
     return [parent.head, *before][-1]
 

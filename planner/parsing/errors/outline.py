@@ -71,7 +71,7 @@ class OutlineNode:
 
 
 def outline(code: Code, section: SectionText, budget: Budget) -> list[OutlineNode]:
-    """The nodes in the order of the text, and last an empty word for the end."""
+    """Returns the nodes in the order of the text, and last an empty word for the end."""
     nodes: list[OutlineNode] = []
     parent: OutlineNode | None = None
     line_start = code.text.rfind("\n", 0, section.start) + 1

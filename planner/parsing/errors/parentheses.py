@@ -16,7 +16,7 @@ _CONNECTIVES = ("and", "or", "not", "imply", "when")
 
 
 def report_unclosed(refused: OutlineNode, surplus: int, report: Report) -> None:
-    """A `)` is missing, or there is a `(` too many."""
+    """Reports where a `)` is probably missing, or where there is a `(` too many."""
     code, before = refused.code, refused.previous
     starts_nothing = refused.head[:1] in ("?", ":", "-") and refused.head not in KEYWORDS
     if refused.word == "(" and (starts_nothing or (before and before.word == "(")):
@@ -37,7 +37,7 @@ def report_unclosed(refused: OutlineNode, surplus: int, report: Report) -> None:
 
 
 def report_overclosed(refused: OutlineNode, report: Report) -> None:
-    """There is a `)` too many, or a `(` is missing."""
+    """Reports where there is probably a `)` too many, or where a `(` is missing."""
     if refused.parent and refused.parent is refused.previous and refused.word != ")":
         refused = refused.parent
     before = refused.previous or refused
@@ -63,7 +63,9 @@ def report_overclosed(refused: OutlineNode, report: Report) -> None:
 
 
 def _is_stray_closing(node: OutlineNode) -> bool:
-    """Whether it is the first `)` to start a line, in a file that closes lists at line ends."""
+    """Returns whether it is the first `)` to start a line, in a file that closes lists at line
+    ends.
+    """
     earlier = re.compile(r"\n[ \t]*+\)").search(node.code.text, node.code.start, node.offset)
     return node.word == ")" and node.starts_line and earlier is None
 
@@ -86,7 +88,7 @@ def _is_aligned(closing: OutlineNode, opening: OutlineNode) -> bool:
 
 
 def _is_outside_its_list(node: OutlineNode) -> bool:
-    """Whether the node starts a line as if the list that holds it had been closed."""
+    """Returns whether the node starts a line as if the list that holds it had been closed."""
     inner, outer = node.parent, node.parent and node.parent.parent
     if not node.starts_line or inner is None:
         return False
@@ -101,7 +103,7 @@ def _is_outside_its_list(node: OutlineNode) -> bool:
 
 
 def _is_inside_closed_list(node: OutlineNode) -> bool:
-    """Whether the node starts a line as if the list just before it were still open."""
+    """Returns whether the node starts a line as if the list just before it were still open."""
     closed = node.previous.parent if node.previous and node.previous.word == ")" else None
     if not node.starts_line or closed is None or not closed.has_sublists:
         return False
@@ -111,7 +113,7 @@ def _is_inside_closed_list(node: OutlineNode) -> bool:
 
 
 def _lacks_opening(node: OutlineNode) -> bool:
-    """As `p` does in `(not p ?x)`, which the grammar takes for an atom."""
+    """Returns whether a `(` is missing before the node, as before `p` in `(not p ?x)`."""
     parent = node.parent
     if parent is None or parent.children[1:2] != [node]:
         return False

@@ -64,7 +64,7 @@ def report_unsupported(nodes: list[OutlineNode], report: Report, budget: Budget)
 
 
 def feature_of(node: OutlineNode, section: str) -> str | None:
-    """What a word or a list is an instance of, if that is not supported."""
+    """Returns the unsupported feature that a word or a list belongs to, if any."""
     if node.word == "maximize" and section == ":metric":
         return "metrics other than minimising total-cost"
     if section in (":task", ":method", ":htn"):
@@ -96,5 +96,5 @@ def feature_of(node: OutlineNode, section: str) -> str | None:
 
 
 def _is_expression(node: OutlineNode) -> bool:
-    """`(- t)` after `:parameters` is a typed list that lacks its variable."""
+    """Returns whether `(- ...)` is a subtraction. After `:parameters` it is a faulty typed list."""
     return node.previous is not None and node.previous.word != ":parameters"

@@ -34,7 +34,7 @@ _FORMS = "`ID ACTION OBJECT ...`, `root ID ...` or `ID TASK OBJECT ... -> METHOD
 
 
 def read_hierarchical_plan(source: Source) -> Plan:
-    """The plan in the source, or InputError. Of several, as in an anytime log, it is the last."""
+    """Returns the plan in the source, or raises InputError. Of several, it takes the last."""
     report = Report([source])
     start = max((opening.end() for opening in _OPENING.finditer(source.text)), default=0)
     if not _ROOT_LINE.search(source.text, start):
@@ -80,7 +80,7 @@ def read_hierarchical_plan(source: Source) -> Plan:
 
 
 def _lines(source: Source, offset: int) -> Iterator[tuple[Span, str]]:
-    """Those with more than a comment, in lower case, up to the closing mark or code fence."""
+    """Yields each line with more than a comment, in lower case, up to the closing mark or fence."""
     has_begun = False
     for text in source.text[offset:].split("\n"):
         code = text.partition(";")[0]

@@ -75,7 +75,9 @@ class Written(NamedTuple):
 
 
 class Line(NamedTuple):
-    """`note` is the error of a broken line or a warning, about what stands at `column` (from 0).
+    """What one line of a plan says.
+
+    `note` is the error of a broken line, or a warning. It is about what stands at `column`, from 0.
 
     `label` is the number before the steps. It is "time" in `3:`, "counter" in `Step 3:`, and "item"
     in `3.` or `3)`.
@@ -90,7 +92,10 @@ class Line(NamedTuple):
 
 
 def read_line(text: str, actions: Container[str]) -> Line:
-    """`actions` are names that can be taken for a step where the notation leaves it open."""
+    """Reads one line.
+
+    `actions` help to tell a step from prose, where the notation leaves it open.
+    """
     if text.lstrip().startswith(";") or _MARKUP.fullmatch(text.strip()):
         return Line(LineKind.NOTHING)
     prefix = _LABEL.match(text)
@@ -142,7 +147,7 @@ def _written(match: re.Match[str]) -> Written:
 def _read_steps(
     text: str, first: re.Match[str], actions: Container[str]
 ) -> tuple[LineKind, tuple[Written, ...], str, int]:
-    """The kind of the line, its steps, and a note on what follows them, with its column."""
+    """Returns the kind of the line, its steps, and a note on what follows them, with its column."""
     steps = []
     match: re.Match[str] | None = first
     while match:

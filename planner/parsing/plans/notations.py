@@ -59,7 +59,7 @@ class NotationReader:
         return [entry for entry in self._entries if entry.line.kind in kinds]
 
     def _settle_notation(self) -> None:
-        """Decide the lines that only the other lines can tell from prose."""
+        """Decides the lines that can be told from prose only by looking at the other lines."""
         parenthesised, words = self._of_kind(LineKind.STEPS), self._of_kind(LineKind.WORDS)
         bullets = any(entry.line.bulleted for entry in parenthesised + words)
         mere_words = any(not entry.line.label and "(" not in entry.text for entry in words)
@@ -115,7 +115,7 @@ class NotationReader:
         return sorted(steps, key=lambda step: step.time or 0) if times else steps
 
     def _times(self, entries: Sequence[_PlacedLine]) -> list[Decimal] | None:
-        """The time of each line, or None if the steps simply follow one another."""
+        """Returns the time of each line, or None if the steps simply follow one another."""
         labels = [(entry, *entry.line.label) for entry in entries if entry.line.label]
         stamped = any(style == "time" for _, style, _ in labels)
         unstamped = [e for e in entries if not e.line.label or e.line.label[0] == "item"]

@@ -1,4 +1,4 @@
-"""Reads a plan: a regular one here, and any other through `plan_notations`."""
+"""Reads a plan: one in the usual notation here, and any other through `notations`."""
 
 import re
 from collections.abc import Container, Iterator
@@ -21,7 +21,7 @@ _REGULAR = re.compile(
 
 
 def read_plan(source: Source, actions: Container[str] = ()) -> Plan:
-    """The plan in the source, or InputError.
+    """Returns the plan in the source, or raises InputError.
 
     `actions` are the names of the domain's actions. They tell a step that has neither parentheses
     nor a number from prose, and play no part in what the steps are taken to mean.

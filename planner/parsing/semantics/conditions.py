@@ -45,7 +45,7 @@ class ConditionChecker:
         self._left_to_problem: set[str] = set()
 
     def bind(self, variables: tuple[TypedName, ...], outer: VisibleVariables) -> VisibleVariables:
-        """The scope inside a list of parameters or quantified variables."""
+        """Returns the scope inside a list of parameters or quantified variables."""
         self._vocabulary.check_types(variables)
         inner: dict[str, TypedName] = {}
         for variable in variables:

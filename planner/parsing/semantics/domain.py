@@ -94,7 +94,10 @@ class DomainBuilder:
     def _effects(
         self, effect: EffectSyntax, scope: VisibleVariables, costs: Costs | None
     ) -> list[Effect]:
-        """Increases of total-cost go to `costs`, which is None under `when` and `forall`."""
+        """Builds effects.
+
+        Increases of total-cost go to `costs`, which is None under `when` or `forall`.
+        """
         match effect:
             case Atom() if effect.predicate == "increase" and self._is_cost(effect):
                 keyword = effect.word_spans()[0]
@@ -124,7 +127,7 @@ class DomainBuilder:
                 assert_never(effect)
 
     def _is_cost(self, atom: Atom) -> bool:
-        """Whether this is `(increase total-cost 1)`, which has the form of an atom."""
+        """Returns whether this is `(increase total-cost 1)`, which has the form of an atom."""
         is_predicate = atom.predicate in self._vocabulary.predicates
         return not is_predicate and len(atom.terms) == 2 and atom.terms[0] == TOTAL_COST
 

@@ -36,7 +36,7 @@ class ProblemBuilder:
         self._has_costs = bool(costs)
 
     def build(self, definition: Definition, broken: frozenset[str]) -> Problem:
-        """`broken` are the sections that a syntax error has taken out of the definition."""
+        """Builds the problem. `broken` are the sections that were lost to a syntax error."""
         present = broken | {section.keyword for section in definition.sections}
         for keyword in (":domain", ":init", ":goal"):
             if keyword not in present and not (keyword == ":goal" and ":htn" in present):
@@ -126,7 +126,7 @@ class ProblemBuilder:
             self._report.error(term.span, f"`{term}` is given two different values", related)
 
     def _metric(self, definition: Definition) -> bool:
-        """Whether the problem minimises total-cost."""
+        """Checks the metric, and returns whether the problem minimises total-cost."""
         report, metrics = self._report, definition.all(":metric")
         for metric in metrics:
             _, term = metric.items

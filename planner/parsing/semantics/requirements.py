@@ -51,7 +51,7 @@ _IMPLIES = {
 def check_requirements(
     flags: Iterable[Token], needed: Mapping[str, tuple[Span, str]], report: Report, budget: Budget
 ) -> None:
-    """`needed` maps a flag to the first construct that needs it."""
+    """Warns of wrong flags. `needed` maps each flag to the first construct that needs it."""
     declared: set[str] = set()
     for flag in flags:
         budget.poll()

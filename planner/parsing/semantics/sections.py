@@ -17,7 +17,7 @@ KEYWORDS = frozenset({*ORDER["domain"], *ORDER["problem"], ":durative-action"})
 
 
 def check_sections(definition: Definition, report: Report) -> None:
-    """Lists of declarations may be repeated and sections reordered, each with a warning."""
+    """Reports sections that are repeated or out of order."""
     rank = {keyword: n for n, keyword in enumerate(ORDER[definition.kind])}
     rank |= dict.fromkeys(_REPEATABLE, len(rank))
     first: dict[str, Section] = {}
@@ -41,7 +41,10 @@ def check_sections(definition: Definition, report: Report) -> None:
 def distinct_parts(
     listed: Iterable[Section], owner: str, report: Report, synonyms: Mapping[str, str] = {}
 ) -> dict[str, Section]:
-    """The parts of an action, a method or the like, by keyword. A repeated one is an error."""
+    """Returns the parts of an action, a method or the like, by keyword.
+
+    A repeated one is an error.
+    """
     parts: dict[str, Section] = {}
     for part in listed:
         keyword = synonyms.get(part.keyword, part.keyword)

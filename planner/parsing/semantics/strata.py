@@ -11,7 +11,7 @@ from planner.run.budget import Budget
 def stratify(
     rules: Sequence[tuple[str, Formula]], report: Report, budget: Budget
 ) -> dict[str, int]:
-    """The lowest stratum of each predicate, given its rules as (predicate, body)."""
+    """Returns the lowest stratum of each predicate, given its rules as (predicate, body)."""
     strata = {predicate: 0 for predicate, _ in rules}
     users: dict[str, list[tuple[str, bool]]] = {predicate: [] for predicate in strata}
     negations: list[tuple[str, Atom]] = []
@@ -45,7 +45,7 @@ def stratify(
 def _dependants(
     predicate: str, users: dict[str, list[tuple[str, bool]]], budget: Budget
 ) -> set[str]:
-    """The predicate, and all that depend on it."""
+    """Returns the predicate, and all that depend on it."""
     found, frontier = {predicate}, [predicate]
     while frontier:
         budget.poll()
@@ -56,7 +56,7 @@ def _dependants(
 
 
 def _literals(formula: Formula, negated: bool) -> Iterator[tuple[Atom, bool]]:
-    """Each atom, and whether it is negated in negation normal form."""
+    """Yields each atom, and whether it is negated in negation normal form."""
     match formula:
         case Atom():
             yield formula, negated

@@ -16,7 +16,7 @@ _NUMERIC_TYPES = ("number", "int", "integer", "float", "real")
 
 
 class Vocabulary:
-    """`objects` holds the constants and, if a problem is given, its objects."""
+    """The declared names. `objects` holds the constants and, if there is a problem, its objects."""
 
     def __init__(
         self, domain: Definition, problem: Definition | None, report: Report, budget: Budget
@@ -51,13 +51,16 @@ class Vocabulary:
             previous = name.types
 
     def is_within(self, types: tuple[str, ...], wanted: tuple[str, ...]) -> bool:
-        """Whether an object with all of `types` has one of `wanted`. Undeclared types pass."""
+        """Returns whether an object with all of `types` has one of `wanted`.
+
+        Undeclared types pass.
+        """
         if any(name not in self.types for name in types + wanted):
             return True
         return any(not self.types[name].ancestors.isdisjoint(wanted) for name in types)
 
     def overlaps(self, types: tuple[str, ...], wanted: tuple[str, ...]) -> bool:
-        """Whether some object could have one of `types` and one of `wanted`."""
+        """Returns whether some object could have one of `types` and one of `wanted`."""
         possible = self._possible_types
         return any(self.is_within(p, types) and self.is_within(p, wanted) for p in possible)
 
@@ -75,7 +78,7 @@ class Vocabulary:
                 yield entry
 
     def _read_types(self, domain: Definition) -> dict[str, Type]:
-        """A type may be listed once for each parent, and exists even if only named as a parent."""
+        """Reads the types. One may be listed once for each parent, or be named only as a parent."""
         spans = {ROOT_TYPE: domain.span}
         parents: dict[str, set[str]] = {ROOT_TYPE: set()}
         entries = list(self._entries(domain.items(":types")))
@@ -150,7 +153,7 @@ class Vocabulary:
         return signatures
 
     def _read_functions(self, domain: Definition) -> dict[str, Signature]:
-        """The functions, with total-cost if it is declared."""
+        """Returns the functions, with total-cost if it is declared."""
         listed: list[Signature] = []
         for item in domain.items(":functions"):
             group = item if isinstance(item, FunctionGroup) else FunctionGroup([item], ("number",))

@@ -17,7 +17,10 @@ class Automaton:
         self._builder = builder
 
     def feed(self, token: Token) -> bool:
-        """False if the grammar refuses the token. `$END` leaves the result as the only value."""
+        """Takes one token, and returns False if the grammar refuses it.
+
+        After the token `$END`, the result is the only value left.
+        """
         table, states = self._grammar.states, self.states
         while (action := table[states[-1]].get(token.type)) is not None:
             if action >= 0:
@@ -29,7 +32,7 @@ class Automaton:
         return token.type == "$END" and states[-1] == self._grammar.end
 
     def expected(self) -> list[str]:
-        """The terminals that the current state accepts."""
+        """Returns the terminals that the current state accepts."""
         return [symbol for symbol in self._grammar.states[self.states[-1]] if symbol.isupper()]
 
     def _reduce(self, symbol: str, length: int, builder: str, lists: list[int]) -> None:

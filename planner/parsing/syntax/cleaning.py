@@ -20,7 +20,10 @@ _GLUED = re.compile(r"\?(?<=\w\?)\w|-(?<=\s-)[^\W\d]")
 
 
 class Code(NamedTuple):
-    """`text` is in lower case, without comments. The definition is `text[start:end]`."""
+    """The cleaned `text` of a file: lower case, no comments.
+
+    The definition is `text[start:end]`.
+    """
 
     source: Source
     text: str
@@ -32,7 +35,7 @@ class Code(NamedTuple):
 
 
 def clean(source: Source, kind: str, report: Report, budget: Budget) -> Code | None:
-    """The code of a "domain" or a "problem", or None after an error."""
+    """Returns the code of a "domain" or a "problem", or None after an error."""
     foreign_comments: list[Span] = []
 
     def blank(comment: re.Match[str]) -> str:
@@ -101,7 +104,7 @@ def _find_definition(whole: Code, kind: str, report: Report, budget: Budget) -> 
 
 
 def _closing(code: Code, report: Report, budget: Budget) -> int | None:
-    """Where the first list ends, or the code does. None if it is nested too deeply."""
+    """Returns where the first list ends, or else the code's end. Too deep a nesting gives None."""
     depth = 1
     for match in _PARENTHESIS.finditer(code.text, code.start + 1, code.end):
         budget.poll()
@@ -128,7 +131,7 @@ def _is_prose(text: str) -> bool:
 
 
 def _is_afterword(text: str) -> bool:
-    """Whether what follows the last parenthesis is prose, and not code that it has cut off."""
+    """Returns whether what follows the last parenthesis is prose, and not cut-off code."""
     words = text.strip()
     if not words:
         return True

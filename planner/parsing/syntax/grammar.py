@@ -24,7 +24,7 @@ _COMMENTS = "(?:;[^\r\n]*+\\s*+)*+"
 
 
 class Grammar:
-    """It never changes once built, so threads may share it.
+    """The table and the lexer of a grammar. It never changes once built, so threads may share it.
 
     `states[s][symbol]` is the state to shift to, or the complement of the rule to reduce by. A rule
     is its symbol, its length, the name of its builder, and which children are lists to splice in.
@@ -46,13 +46,13 @@ class Grammar:
 
 @cache
 def grammar_of(*names: str) -> Grammar:
-    """Each file of the `grammars` folder extends those before it."""
+    """Returns the grammar of these files in the `grammars` folder. Each extends those before it."""
     paths = [shipped("grammars") / f"{name}.lark" for name in names]
     return Grammar("\n".join(path.read_text(encoding="utf-8") for path in paths))
 
 
 def _cached_table(text: str) -> Any:
-    """A cache that is absent, damaged or cannot be written only costs time."""
+    """Returns the table from the cache. If that is absent or damaged, the table is built again."""
     name = f"grammar-{_TABLE_FORMAT}-{zlib.crc32(text.encode()):08x}.json"
     path = None
     with suppress(OSError, RuntimeError, ValueError):

@@ -28,7 +28,7 @@ _LITERAL = re.compile(r"(\(\s*+not\s*+)?(\([^()]*+\))(?(1)\s*+\))")
 
 
 class Token(NamedTuple):
-    """`type` is the name of a terminal of the grammar."""
+    """A token. Its `type` is the name of a terminal of the grammar."""
 
     type: str
     text: str
@@ -108,7 +108,7 @@ class FunctionValue(NamedTuple):
 
 
 class AndGroup(NamedTuple):
-    """`and` round effects or initial facts."""
+    """An `and` round effects or initial facts."""
 
     span: Span
     parts: list[Any]
@@ -138,7 +138,7 @@ InitEntry = Atom | Not | AndGroup | FunctionValue
 
 
 def unparenthesised(atom: Atom) -> tuple[FunctionTerm, Token | FunctionTerm]:
-    """The operands of `(= f 1)` or `(increase f 1)`, which the grammar takes for atoms."""
+    """Returns the operands of `(= f 1)` or `(increase f 1)`, which the grammar takes for atoms."""
     (function, amount), (_, function_span, amount_span) = atom.terms, atom.word_spans()
     target = FunctionTerm(function_span, function, ())
     if amount.replace(".", "", 1).isdecimal():
@@ -147,7 +147,10 @@ def unparenthesised(atom: Atom) -> tuple[FunctionTerm, Token | FunctionTerm]:
 
 
 class Builder:
-    """One method a rule, which gets all the rule's children, parentheses too. It has no state."""
+    """Builds the tree, with one method for each rule.
+
+    A method gets the parentheses as children too.
+    """
 
     def ATOM(self, token: Token) -> Atom:
         return _atom(token.span, token.text)
@@ -274,7 +277,7 @@ def _is_dash(child: object) -> bool:
 
 
 def _spliced(children: list[Any]) -> list[Any]:
-    """The children, with each list among them replaced by its items."""
+    """Returns the children, with each list among them replaced by its items."""
     items: list[Any] = []
     for child in children:
         items += child if isinstance(child, list) else (child,)

@@ -6,9 +6,11 @@ from planner.search.engines.lazy_greedy import LazyGreedy
 
 
 class Agenda(LazyGreedy):
-    """A goal is *settled* if it holds and those ordered before it are settled, and *ready* if only
-    its own truth is missing. Each round searches for the nearest ready goal, and commits to the way
-    there.
+    """Reaches the goals one at a time, in their order.
+
+    A goal is *settled* if it holds and the goals ordered before it are settled. It is *ready* if
+    those are settled but it does not hold. Each round searches for the nearest ready goal, and
+    commits to the way there.
 
     A round may undo settled goals, which is how a tower built in the wrong place gets moved. A goal
     that has been undone twice must hold again at the end of each round, so the rounds come to an
@@ -28,7 +30,7 @@ class Agenda(LazyGreedy):
         self._set_targets()
 
     def advance(self, work: int) -> bool:
-        """It keeps its turn for as long as the rounds are short."""
+        """Searches for this much work, and then keeps its turn while its rounds are short."""
         LazyGreedy.advance(self, work)
         while not self.finished and self._visits < self._patience and self.choices.size:
             self.step()

@@ -7,8 +7,11 @@ from planner.search.context import SearchContext
 
 
 class LazySearch(Search):
-    """The edges of the node expanded last are those from `first_edge` on. The preferred ones, whose
-    actions are in the relaxed plan, end at `preferred_end`. A seed other than 0 shuffles them."""
+    """A search that queues edges, and builds a state only when an edge is popped.
+
+    The edges of the node expanded last are those from `first_edge` on. The preferred ones, whose
+    actions are in the relaxed plan, end at `preferred_end`. A seed other than 0 shuffles them.
+    """
 
     def __init__(self, context: SearchContext, hff: HFF, seed: int) -> None:
         Search.__init__(self, context)
@@ -21,7 +24,7 @@ class LazySearch(Search):
         self._random = seed % 0x7FFFFFFF
 
     def add_edges(self, node: int) -> None:
-        """Expand the node in `state`, on which h_FF has just been called."""
+        """Expands the node in `state`, on which h_FF has just been called."""
         self.begin_expansion(node)
         if self._random:
             self._shuffle(self.applicable)
@@ -40,15 +43,17 @@ class LazySearch(Search):
                 self.edge_action.push(self.applicable.items[k])
 
     def _shuffle(self, actions: IntList) -> None:
-        """Fisher and Yates, with Park and Miller's generator."""
+        """Shuffles by the method of Fisher and Yates, with the generator of Park and Miller."""
         for last in range(1, actions.size):
             self._random = self._random * 48271 % 0x7FFFFFFF
             other = self._random % (last + 1)
             actions.items[last], actions.items[other] = actions.items[other], actions.items[last]
 
     def follow(self, edge: int) -> int:
-        """The node that an edge leads to, or -1 if another queue has had this edge. Leaves the
-        parent in `state`."""
+        """Returns the node that an edge leads to, or -1 if another queue has already had this edge.
+
+        Afterwards `state` holds the edge's parent.
+        """
         parent = self.edge_parent.items[edge]
         self.meter.spend(20)
         if parent < 0:

@@ -13,8 +13,10 @@ _FF, _FF_PREFERRED, _LANDMARKS, _LANDMARKS_PREFERRED = 0, 1, 2, 3
 
 
 class LazyGreedy(LazySearch):
-    """Edges are queued under their parent's values. Each heuristic has a queue of all edges and one
-    of the preferred, and a record value of either gives the preferred queues extra turns.
+    """Expands states greedily, and queues each edge under the estimates of its parent.
+
+    Each heuristic has one queue of all edges and one of the preferred edges. A new best estimate
+    gives the preferred queues extra turns.
 
     With `landmarks`, their queue of all edges is ordered by novelty first, as in NOLAN (Corrêa and
     Seipp 2025). With `lookahead`, the state that the relaxed plan leads to is expanded at once, and
@@ -38,7 +40,7 @@ class LazyGreedy(LazySearch):
         self.restart(0)
 
     def restart(self, node: int) -> None:
-        """Forget the search so far, and begin a new round from `node`, which is in `state`."""
+        """Forgets the search so far, and begins a new round from `node`, which is in `state`."""
         self._round += 1
         self._reached_in.items[node] = self._round
         self.parent.items[node] = -1
@@ -75,7 +77,7 @@ class LazyGreedy(LazySearch):
         return node
 
     def _record_path(self, node: int, parent: int, action: int) -> bool:
-        """Record the way to a node, unless this round has been there."""
+        """Records the way to a node. Returns False if this round has been there already."""
         if node == self.parent.size:
             self.parent.push(-1)
             self.action.push(-1)

@@ -8,13 +8,13 @@ from planner.task.task import State
 class Lookahead:
     """Applies the pending steps of the last relaxed plan, cheapest first.
 
-    A step waits, if another can go, when what it gives is mutex with what other steps need. When
-    none applies, one action from outside the plan may *repair* it by giving a needed fact: relaxed
-    plans leave out the way back. A step is dropped once nothing that it gives is missing.
+    A step waits, if another can go, when what it adds is mutex with what other steps need. When
+    none applies, one action from outside the plan may *repair* it by adding a needed fact: relaxed
+    plans leave out the way back. A step is dropped once nothing that it adds is missing.
 
     `_need[f]` counts the pending steps and goals that need fact f, and `_demand[g]` the pending
-    steps' needs within mutex group g. After a run, `path` has the actions, and `passed` the facts
-    that they gave.
+    steps' preconditions within mutex group g. After a run, `path` has the actions, and `passed` the
+    facts that they added.
     """
 
     def __init__(self, context: SearchContext) -> None:
@@ -37,7 +37,7 @@ class Lookahead:
         self._is_goal = context.goal_flags
 
     def run(self, state: State, goals: IntList, choices: IntList) -> None:
-        """Advance `state`, on which h_FF has just been called with these goals and choices."""
+        """Advances `state`, on which h_FF has just been called with these goals and choices."""
         self.path.size = self.passed.size = 0
         self._count_goals(goals, choices, 1)
         self._take_relaxed_plan()
@@ -111,7 +111,7 @@ class Lookahead:
         return others > 0
 
     def _repair(self, state: State) -> int:
-        """The action that gives the most urgent needed fact and does the least harm, or -1."""
+        """Returns the action that adds the most urgent missing fact with the least harm, or -1."""
         conditions = self._graph.conditions
         for k in range(self._pending.size - 1, -1, -1):
             node = self._graph.edge_node.items[self._pending.items[k]]
@@ -127,8 +127,12 @@ class Lookahead:
         return best
 
     def _repair_rank(self, state: State, action: int) -> int:
-        """-1 if the action gives nothing needed. Otherwise it ranks by the needed facts and goals
-        that it undoes, then by urgency, by whether it reaches a choice, and by its deletes."""
+        """Returns -1 if the action adds no fact that is needed, and otherwise a rank: lower is
+        better.
+
+        It ranks by the needed facts and goals that the action undoes, then by urgency, then by
+        whether it reaches a choice, and last by the number of its deletes.
+        """
         task = self._task
         harm, urgency, misses_choice, deletes = 0, -1, 1, 0
         for k in range(task.effect.start[action], task.effect.start[action + 1]):
@@ -151,7 +155,11 @@ class Lookahead:
         return _then(rank, deletes, 256)
 
     def _drop_finished(self, state: State, applied: int) -> bool:
-        """True if some step went. The dearest are looked at first, so that their needs go too."""
+        """Drops the pending steps that are done or useless. Returns whether there was any.
+
+        The costliest steps are looked at first, so that a step which only served them is dropped
+        too.
+        """
         before = self._pending.size
         for k in range(before - 1, -1, -1):
             edge = self._pending.items[k]

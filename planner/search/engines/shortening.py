@@ -53,7 +53,7 @@ class Neighbourhood(Search):
         self._follow(IntList(plan))
 
     def _follow(self, plan: IntList) -> None:
-        """Keep, for each state of the plan, the last action that the plan takes from it."""
+        """Registers the states of the plan, each with the last action taken from it."""
         node = 0
         self._plan_action, self._plan_target = ints(plan.size + 1, -1), ints(plan.size + 1, -1)
         for k in range(plan.size):
@@ -76,7 +76,10 @@ class Neighbourhood(Search):
         self.meter.spend(40 * self.applicable.size)
 
     def cheapest_plan(self) -> list[int]:
-        """Dijkstra's algorithm. Of the states at the rim, only the plan's are looked at."""
+        """Returns the cheapest plan through the states seen so far, by Dijkstra's algorithm.
+
+        States that have not been expanded are used only if they are on the first plan.
+        """
         count = max(self._targets.count, len(self._plan_action))
         self._g = longs(count, -1)
         self._open = OpenList(self.meter)

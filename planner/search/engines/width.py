@@ -13,10 +13,10 @@ _MOST_RELEVANT_FACTS = 62
 class BestFirstWidth(Search):
     """Orders nodes by novelty, then by the goals that they miss, then by depth.
 
-    Novelty is measured among the nodes that miss as many goals, and have passed as many
-    *milestones*: the first facts of a relaxed plan. That plan is made anew only when a goal is
-    gained, so a node costs far less than a call of h_FF. A node's `_passed` has a bit for each
-    milestone in its row of `_relevant`.
+    Novelty is measured among the nodes that miss as many goals, and have passed as many *relevant
+    facts*: the first facts of a relaxed plan. That plan is made anew only when a goal is gained, so
+    a node costs far less than a call of h_FF. A node's `_passed` has a bit for each relevant fact
+    in its row of `_relevant`.
     """
 
     def __init__(self, context: SearchContext) -> None:
@@ -57,7 +57,7 @@ class BestFirstWidth(Search):
         self._number_relevant_facts(self._row.items[node], False)
 
     def _choose_relevant_facts(self, node: int) -> bool:
-        """False if the node is a dead end."""
+        """Takes the node's relevant facts from a new relaxed plan. Returns False at a dead end."""
         self.meter.evaluated += 1
         if self._hff.evaluate(self.state) == DEAD_END:
             return False

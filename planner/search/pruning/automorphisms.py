@@ -11,9 +11,10 @@ Permutation = dict[int, int]
 
 
 def generators(task: Task, meter: Meter, work: int) -> list[Permutation]:
-    """Permutations of the facts that keep the variables, the goal, and the actions with their
-    costs. They need not keep the initial state. Each is verified; some may be missed, and the
-    search ends after about `work`. For tasks without conditional effects or derived variables.
+    """Returns symmetries of a STRIPS task, as permutations of its facts.
+
+    They keep the variables, the goal, and the actions with their costs, but need not keep the
+    initial state. Each is verified. Some may be missed, since the search ends after about `work`.
 
     Facts are fixed one after another until all differ in colour. Then, from the last of those
     back, each is tried against the others that had its colour and are not yet in its orbit.
@@ -48,7 +49,7 @@ def _cells(colours: Colours, meter: Meter) -> dict[int, list[int]]:
 
 
 def _largest_cell(colours: Colours, meter: Meter) -> list[int]:
-    """Empty if no two facts share a colour."""
+    """Returns the largest set of facts that share a colour, or [] if no two do."""
     cell = max(_cells(colours, meter).values(), key=len, default=[])
     return cell if len(cell) > 1 else []
 
@@ -65,8 +66,10 @@ def _orbit(fact: int, permutations: list[Permutation]) -> set[int]:
 def _guesses(
     left: Colours, right: Colours, refiner: Refiner, meter: Meter, until: int
 ) -> Iterator[Permutation]:
-    """Maps from one colouring to the other that move as few facts as they can. After each, one of
-    the choices that it made is fixed, and its consequences are refined."""
+    """Yields permutations that map one colouring to the other, and move as few facts as they can.
+
+    After each guess, one of the choices that it made is fixed, and the colourings are refined.
+    """
     while meter.work < until:
         sources, targets = _cells(left, meter), _cells(right, meter)
         guess: Permutation = {}
@@ -87,7 +90,10 @@ def _guesses(
 
 
 class SymmetryCheck:
-    """The exact test, since colours are only hashes."""
+    """Tests exactly whether a permutation is a symmetry.
+
+    Colours are only hashes, and can mislead.
+    """
 
     def __init__(self, task: Task, meter: Meter) -> None:
         self._task = task
@@ -122,6 +128,6 @@ class SymmetryCheck:
         return frozenset(range(first[variable], first[variable + 1]))
 
     def _variable_with(self, permutation: Permutation, variable: int) -> frozenset[int]:
-        """The facts of the variable that this one's first fact goes to."""
+        """Returns the facts of the variable to which the permutation maps this one's first fact."""
         fact = self._task.first_fact.items[variable]
         return self._facts_of(self._task.variable_of.items[permutation.get(fact, fact)])

@@ -19,8 +19,11 @@ def _mix(one: int, other: int) -> int:
 
 
 class Refiner:
-    """A colour is a hash of the fact's last colour and of those of its variable and its actions.
-    It does not depend on how facts are numbered, so two colourings can be compared."""
+    """Refines colourings of the facts until they are stable.
+
+    A colour is a hash of the fact's last colour and of those of its variable and its actions. It
+    does not depend on how facts are numbered, so two colourings can be compared.
+    """
 
     def __init__(self, task: Task, meter: Meter) -> None:
         self._task = task
@@ -42,7 +45,7 @@ class Refiner:
         return colours
 
     def fixing(self, colours: Colours, fact: int) -> Colours:
-        """A finer colouring, in which one fact has a colour of its own."""
+        """Returns a finer colouring, in which one fact has a colour of its own."""
         finer = longs(len(colours), 0)
         finer[:] = colours
         finer[fact] = _mix(finer[fact], 1)

@@ -62,8 +62,10 @@ class Orbits:
         self._applied.push(generator)
 
     def real_plan(self, path: list[int]) -> list[int]:
-        """The real plan for a path that starts in the initial state and is canonicalised after each
-        action. `real[f]` is what the fact f of the canonical state stands for."""
+        """Returns the real plan for a path whose states were each replaced by their canonical ones.
+
+        `real[f]` is the fact of the real state that fact f of the canonical state stands for.
+        """
         context = self._context
         canonical, state = context.initial_state(), context.initial_state()
         real = list(range(self._facts))
@@ -79,7 +81,7 @@ class Orbits:
         return plan
 
     def _cheapest_step(self, state: State, target: set[int]) -> int:
-        """Applies it, too."""
+        """Applies the cheapest action that leads to the `target` state, and returns it."""
         context, applicable = self._context, IntList()
         context.successors.collect(state, applicable)
         for action in sorted(applicable.tolist(), key=context.task.cost.items.__getitem__):

@@ -6,7 +6,7 @@ from planner.task.task import State, Task
 
 
 class ActionMarks:
-    """For one kind of mention, which facts have had their actions added in this round."""
+    """The achievers or the consumers of each fact, with marks for those added in this round."""
 
     def __init__(self, task: Task, mentions: Rows) -> None:
         self.actions = mentions.transposed(task.facts)
@@ -20,8 +20,7 @@ class StubbornSets:
 
     The set starts with the achievers of an unmet goal. For an action in it that applies, it takes
     in all that interfere with it, and for one that does not, the achievers of an unmet
-    precondition. It switches off if it prunes little. For tasks without conditional effects or
-    derived variables.
+    precondition. It switches off if it prunes little. It is sound for STRIPS tasks.
     """
 
     def __init__(self, task: Task, meter: Meter) -> None:
@@ -41,7 +40,7 @@ class StubbornSets:
         self._least_pruned = meter.tuning.stubborn_least_pruned
 
     def prune(self, state: State, applicable: IntList) -> None:
-        """Shorten the list of the actions that apply in a state that is no goal."""
+        """Shortens the list of the actions that apply in a state that is no goal."""
         self._round += 1
         for k in range(applicable.size):
             self._is_applicable[applicable.items[k]] = self._round
@@ -67,7 +66,9 @@ class StubbornSets:
             self.is_on = False
 
     def _add_enablers(self, state: State, conditions: Rows, row: int) -> None:
-        """The achievers of the first unmet fact, unless those of another are in already."""
+        """Adds the achievers of the first unmet fact, unless those of another unmet fact are in the
+        set.
+        """
         first = -1
         for k in range(conditions.start[row], conditions.start[row + 1]):
             fact = conditions.items[k]
@@ -86,7 +87,7 @@ class StubbornSets:
             self._add_siblings(self._consumers, effects.items[k])
 
     def _add_siblings(self, marks: ActionMarks, fact: int) -> None:
-        """Add the actions of the other facts of a variable."""
+        """Adds the actions of the other facts of a variable."""
         variable, first = self._task.variable_of.items[fact], self._task.first_fact
         if marks.variable_round[variable] != self._round:
             marks.variable_round[variable], marks.spared[variable] = self._round, fact

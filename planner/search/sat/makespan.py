@@ -55,7 +55,7 @@ def least_makespan(context: SearchContext, strips: StripsTask) -> Stream:
 def _without_needless_actions(
     steps: Schedule, strips: StripsTask, context: SearchContext
 ) -> Schedule:
-    """Drop an action along with those that then cannot run, for as long as a plan is left."""
+    """Drops actions, each with those that then cannot run, for as long as a valid plan is left."""
     length = None
     while length != len(steps):
         length, position = len(steps), 0
@@ -70,7 +70,7 @@ def _without_needless_actions(
 
 
 def _executed(steps: Schedule, strips: StripsTask) -> Schedule | None:
-    """The steps that can run, or None if they miss the goal."""
+    """Returns the steps that can run, or None if they miss the goal."""
     state, done = strips.initial, []
     for _, together in groupby(steps, key=lambda step: step[0]):
         for step in [step for step in together if strips.actions[step[1]].applies_in(state)]:

@@ -8,8 +8,11 @@ from planner.task.strips import StripsTask
 
 
 class StepFormula:
-    """Each time has a block of variables: the atoms, the actions, and then some helpers. The
-    clauses are kept for time 0, and shifted for the others. Their number is linear in the task."""
+    """The clauses that lead from one time to the next. Their number is linear in the task.
+
+    Each time has a block of variables: the atoms, the actions, and then some helpers. The clauses
+    are kept for time 0, and shifted for the others.
+    """
 
     def __init__(self, strips: StripsTask, meter: Meter) -> None:
         self._strips = strips
@@ -29,14 +32,16 @@ class StepFormula:
         return time * self._width + self._strips.atoms + action + 1
 
     def clauses(self, time: int) -> Iterator[list[int]]:
-        """Those that lead from this time to the next."""
+        """Yields the clauses that lead from this time to the next."""
         shift = time * self._width
         for clause in self._clauses:
             self._meter.spend(300)
             yield [each + shift if each > 0 else each - shift for each in clause]
 
     def _relate_states(self) -> None:
-        """An action implies its preconditions and its effects, and a change implies an action."""
+        """Adds that an action implies its preconditions and effects, and a change implies an
+        action.
+        """
         for number, action in enumerate(self._strips.actions):
             self._meter.spend(2000)
             for literals, time in ((action.preconditions, 0), (sorted(action.effects), 1)):
@@ -48,7 +53,7 @@ class StepFormula:
             self._clauses.append([self.literal(literal, 0), -self.literal(literal, 1), *causes])
 
     def _forbid_interference(self) -> None:
-        """No action may harm a literal that another relies on, by the lists as written."""
+        """Adds that no action makes false a precondition or an add effect of another."""
         harming: dict[int, set[int]] = {}
         relying: dict[int, set[int]] = {}
         for number, action in enumerate(self._strips.actions):
@@ -63,7 +68,7 @@ class StepFormula:
             self._at_most_one(sorted(harm & rely) + sides)
 
     def _any_of(self, variables: Sequence[int]) -> int:
-        """A variable that each of these implies."""
+        """Returns a variable that each of these implies."""
         if len(variables) == 1:
             return variables[0]
         self._width += 1
@@ -71,7 +76,9 @@ class StepFormula:
         return self._width
 
     def _at_most_one(self, variables: Sequence[int]) -> None:
-        """Pair by pair for a few, and otherwise by a sequential counter (Sinz 2005)."""
+        """Allows at most one of the variables: pair by pair, or by a sequential counter (Sinz
+        2005).
+        """
         self._meter.spend(500 * len(variables))
         if len(variables) <= self._meter.tuning.sat_most_pairwise:
             self._clauses += [[-one, -other] for one, other in combinations(variables, 2)]

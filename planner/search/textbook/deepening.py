@@ -6,7 +6,7 @@ from planner.search.context import SearchContext
 
 
 class IterativeDeepening(Search):
-    """Depth-first searches to the bounds 1, 2, 3..., so the first plan has the fewest steps.
+    """Searches depth first to the bounds 1, 2, 3 and so on, so its plan has the fewest steps.
 
     Beside the current path, it keeps only a transposition table of a fixed size, with the states
     nearest the start. A state is first met at its true distance, and is followed only at that

@@ -15,7 +15,10 @@ class Goal(NamedTuple):
 
 
 class CompoundGoal(NamedTuple):
-    """`failed_in` has the states in which it was checked and did not hold."""
+    """A conjunction of goals.
+
+    `failed_in` has the states in which it was checked and did not hold.
+    """
 
     literals: tuple[int, ...]
     failed_in: tuple[frozenset[int], ...] = ()
@@ -26,21 +29,23 @@ class Operator(NamedTuple):
     purpose: int  # the literal that it is there to give
 
 
-Item = Goal | CompoundGoal | Operator
+StackItem = Goal | CompoundGoal | Operator
 
 
 class StackState(NamedTuple):
-    """The top of the stack is its first item. `note` says what led here."""
+    """A node of the search.
+
+    The top of the stack is its first item, and `note` says what led here.
+    """
 
     state: frozenset[int]
-    stack: tuple[Item, ...]
+    stack: tuple[StackItem, ...]
     plan: tuple[int, ...]
     note: str
 
 
 class GoalStack:
-    """Depth-first search over two kinds of choice: which action is to give a goal, and which part
-    of a conjunction comes first.
+    """Searches depth first over two choices: the action for a goal, and the order of a conjunction.
 
     Two loops are cut. A goal may not be pursued for the sake of itself, and a conjunction may not
     fail twice in the same state.
@@ -111,7 +116,9 @@ class GoalStack:
                 assert_never(top)
 
     def _achievers(self, literal: int, state: frozenset[int], pursued: set[int]) -> list[int]:
-        """Those that can do without a pursued goal, the nearest by h_add first."""
+        """Returns the achievers that do not need a goal which is being pursued, by least h_add
+        first.
+        """
         if literal in pursued:
             return []
         strips = self._strips
@@ -143,7 +150,7 @@ class GoalStack:
         trace.line(f"    stack: {listed(list(map(self._item, current.stack)), ' | ')}")
         trace.line(f"    state: {listed(sorted(self._strips.names(2 * p for p in current.state)))}")
 
-    def _item(self, item: Item) -> str:
+    def _item(self, item: StackItem) -> str:
         match item:
             case Goal(literal):
                 return self._strips.literal_name(literal)
@@ -155,5 +162,5 @@ class GoalStack:
                 assert_never(item)
 
 
-def _wanted(literals: tuple[int, ...]) -> tuple[Item, ...]:
+def _wanted(literals: tuple[int, ...]) -> tuple[StackItem, ...]:
     return (CompoundGoal(literals),) if len(literals) > 1 else tuple(map(Goal, literals))

@@ -10,7 +10,7 @@ from planner.task.strips import StripsTask, holds, mutex_pair
 
 
 class Subgoal(NamedTuple):
-    """From any state that satisfies the literals, `action` leads to the subgoal `parent`."""
+    """A node of the search. From any state with these literals, `action` leads to the `parent`."""
 
     literals: frozenset[int]
     parent: int
@@ -44,8 +44,11 @@ class SubsetIndex:
 
 
 class Regression:
-    """A subgoal is dropped if no reachable state satisfies it, by a mutex, or if it asks for all
-    that an earlier one does. The earlier one is no deeper, so the plan has the fewest steps."""
+    """Searches breadth first from the goal, so its plan has the fewest steps.
+
+    A subgoal is dropped if a mutex rules it out, or if it contains an earlier subgoal. The earlier
+    one is no deeper, so no shorter plan is lost.
+    """
 
     def __init__(self, context: SearchContext, strips: StripsTask) -> None:
         self._strips = strips
@@ -76,7 +79,7 @@ class Regression:
         yield SearchResult(self._plan() if reached else None, optimal, reason)
 
     def _regressions(self, parent: int) -> Iterator[Subgoal]:
-        """An action is relevant if it gives a literal of the subgoal, and the opposite of none."""
+        """Yields a subgoal for each action that achieves some literal and contradicts none."""
         strips, wanted = self._strips, self._subgoals[parent].literals
         opposites = {literal ^ 1 for literal in wanted}
         for number in sorted({each for literal in wanted for each in strips.achievers[literal]}):
@@ -102,7 +105,7 @@ class Regression:
         return not clash and earlier is None and self._add(subgoal)
 
     def _add(self, subgoal: Subgoal) -> bool:
-        """True if the start state satisfies it."""
+        """Adds a subgoal. Returns whether the start state satisfies it."""
         self._index.add(subgoal.literals, len(self._subgoals))
         self._subgoals.append(subgoal)
         return all(holds(literal, self._strips.initial) for literal in subgoal.literals)

@@ -26,7 +26,7 @@ _NO_REMEDY = "No action makes it true."
 
 
 class Advice:
-    """Advice in words. It is kept, since many plans for one task fail in the same way."""
+    """Puts advice into words. It caches each sentence, since many plans fail in the same way."""
 
     def __init__(self, prepared: PreparedProblem) -> None:
         self._prepared = prepared
@@ -35,7 +35,7 @@ class Advice:
         self.for_formula = lru_cache(_SENTENCES_KEPT)(self._for_formula)
 
     def _for_malformed(self, name: str, arguments: tuple[str, ...]) -> str:
-        """What is wrong with a step that is no instance of any action, as a clause."""
+        """Returns a clause on what is wrong with a step that is no instance of any action."""
         actions = self._prepared.problem.domain.actions
         if name not in actions:
             return f"the domain has no action `{name}`{did_you_mean(name, actions)}"
@@ -44,7 +44,7 @@ class Advice:
     def for_arguments(
         self, name: str, parameters: tuple[TypedName, ...], arguments: tuple[str, ...]
     ) -> str:
-        """Why the arguments do not fit an action or a task, or nothing if they do."""
+        """Returns why the arguments do not fit an action or a task, or "" if they do."""
         objects = self._prepared.problem.objects
         if len(parameters) != len(arguments):
             declared = f" ({' '.join(map(str, parameters))})" if parameters else ""
@@ -84,8 +84,11 @@ def _one_of(actions: Iterable[str]) -> str:
 def _actions_setting(
     prepared: PreparedProblem, lifted: LiftedFact, truth: bool
 ) -> Iterator[tuple[str, bool]]:
-    """The actions that add, or else delete, a fact like the pattern: each with the arguments that
-    this fixes, such as "(stack a ?y)", and whether the effect is conditional."""
+    """Yields the actions that add, or else delete, a matching fact.
+
+    Each comes with the arguments that the match fixes, as in "(stack a ?y)", and with whether the
+    effect is conditional.
+    """
     for writer in prepared.writers.get(lifted[0], ()):
         if writer.adds == truth and (binding := _unify(prepared, writer, lifted)) is not None:
             action = writer.action
@@ -96,7 +99,9 @@ def _actions_setting(
 
 
 def _actions_helping(prepared: PreparedProblem, formula: Formula) -> Iterator[str]:
-    """The actions that move an atom of the formula the right way, also through derived rules."""
+    """Yields the actions that move an atom of the formula the right way, also through derived
+    rules.
+    """
     waiting = list(_helpful_changes(Normaliser(prepared.objects).node(formula, {}), True))
     seen = set(waiting)
     for lifted, truth in waiting:
@@ -112,7 +117,7 @@ def _actions_helping(prepared: PreparedProblem, formula: Formula) -> Iterator[st
 def _helpful_changes(
     node: NormalForm, truth: bool, head: Substitution | None = None
 ) -> Iterator[tuple[LiftedFact, bool]]:
-    """Each atom of the node, with the truth that brings the node closer to `truth`."""
+    """Yields each atom of the node, with the truth value that brings the node closer to `truth`."""
     match node:
         case LiteralNode():
             terms = ground(node.lifted, head or {})

@@ -34,7 +34,9 @@ class FailureExplainer:
         self._alongside = [(other, other.action.changes(state)) for other in alongside]
 
     def lines(self, unmet: Sequence[Unmet]) -> Iterator[str]:
-        """A line for each condition: that it is false, since when, and what would make it true."""
+        """Yields a line for each condition: that it is false, since when, and what would make it
+        true.
+        """
         literals = [(formula, self._basic_literal(formula)) for formula, _ in unmet]
         undone_by = self._replay([formula for formula, literal in literals if literal is None])
         for formula, literal in literals:
@@ -49,7 +51,7 @@ class FailureExplainer:
             yield f"  {formula} is false: {history}. {remedy}"
 
     def _basic_literal(self, formula: Formula) -> tuple[Fact, bool] | None:
-        """The fact and the truth that it should have, if that is all the formula asks."""
+        """Returns the fact and the truth that it should have, if that is all the formula asks."""
         atom = formula.body if isinstance(formula, Not) else formula
         if not isinstance(atom, Atom) or atom.predicate == EQUALS:
             return None
@@ -58,7 +60,7 @@ class FailureExplainer:
         return as_tuple(atom), atom is formula
 
     def _replay(self, formulas: Sequence[Formula]) -> dict[Formula, int]:
-        """For each formula that ever held, the last step that made it false."""
+        """Returns, for each formula that ever held, the last step that made it false."""
         if not formulas:
             return {}
         tests = [compile_test(formula, self._prepared.objects) for formula in formulas]

@@ -31,8 +31,10 @@ class NetworkUse(NamedTuple):
 
 
 class TreeCheck:
-    """What can be told without a state. After `run`, `uses[n]` are the networks that begin once n
-    steps are done, outermost first."""
+    """Checks all of a decomposition that can be checked without a state.
+
+    After `run`, `uses[n]` are the networks that begin once n steps are done, outermost first.
+    """
 
     def __init__(
         self, prepared: PreparedProblem, advice: Advice, plan: Plan, poll: Callable[[], None]
@@ -75,7 +77,7 @@ class TreeCheck:
         return f"method `{self._tree.applications[owner].method}` for {self._name(owner)}"
 
     def origin_of(self, step: int) -> str:
-        """Where the step with this number, from 1, comes from."""
+        """Returns the method that the step with this number, counted from 1, comes from."""
         return self.describe(self._parents[self._tree.step_ids[step - 1]])
 
     def _name(self, number: int) -> str:
@@ -86,7 +88,9 @@ class TreeCheck:
         return self._steps.get(number) or self._tree.applications[number].task
 
     def _root(self) -> tuple[int, ...]:
-        """Some planners put one artificial task above the initial network."""
+        """Returns the ids of the initial network, skipping the artificial top task of some
+        planners.
+        """
         root = self._tree.root
         top = self._tree.applications.get(root[0]) if len(root) == 1 else None
         if top is None or top.task.action in self._hierarchy.tasks:
@@ -126,8 +130,10 @@ class TreeCheck:
     def _misfit(
         self, owner: int | None, network: Network, binding: Substitution, subtasks: Sequence[int]
     ) -> str:
-        """Why the ids are not the network's subtasks, if so. On the way it extends the
-        binding, and notes the parents."""
+        """Returns why the ids are not the network's subtasks, or "" if they are.
+
+        On the way it extends the binding, and notes the parents.
+        """
         for number in subtasks:
             if number not in self._steps and number not in self._tree.applications:
                 return f"the plan has no action or task with the id {number}."

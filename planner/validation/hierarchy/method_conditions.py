@@ -12,8 +12,11 @@ from planner.validation.semantics.unmet import Unmet, compile_test, unmet_parts
 
 
 class MethodConditions:
-    """A plan does not say what a parameter stands for unless some task has it as an argument. Any
-    other parameter may stand for any object of its type."""
+    """Tests the conditions of the methods that a plan uses.
+
+    A plan does not say what a parameter stands for unless some task has it as an argument. Any
+    other parameter may stand for any object of its type.
+    """
 
     def __init__(self, objects: ObjectsByType) -> None:
         self._objects = objects
@@ -32,7 +35,7 @@ class MethodConditions:
         return None
 
     def _closed(self, use: NetworkUse) -> Formula:
-        """The condition, with one `exists` round the parts that have the other parameters."""
+        """Returns the condition, with one `exists` round the parts with unbound parameters."""
         condition = use.network.condition
         others = tuple(each for each in use.network.parameters if each.name not in use.binding)
         if not others:

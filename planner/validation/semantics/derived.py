@@ -63,7 +63,7 @@ class RecursiveGroup:
 
 
 def _using_newest(node: NormalForm, group: Container[str]) -> Iterator[list[NormalForm]]:
-    """Conjunctions that cover every way in which the newest facts can make the node true."""
+    """Yields conjunctions that cover every way in which the newest facts can make the node true."""
     match node:
         case LiteralNode():
             if node.table in group:

@@ -24,7 +24,7 @@ def ground(lifted: LiftedFact, binding: Substitution) -> Fact:
 def instantiator(
     parameters: tuple[str, ...], lifted_facts: Sequence[LiftedFact]
 ) -> Callable[[tuple[str, ...]], list[Fact]]:
-    """A function from arguments to what `ground` makes of each pattern, several times as fast."""
+    """Returns a function that grounds all these facts for given arguments, faster than `ground`."""
     names = tuple({term: None for p in lifted_facts for term in p if term not in parameters})
     slot = {term: position for position, term in enumerate(parameters + names)}
     getters: list[Callable[[tuple[str, ...]], Fact]] = []
@@ -44,7 +44,7 @@ def as_pddl(fact: Fact) -> str:
 
 
 class FactSet:
-    """Read `facts` freely, but change it only by `change`, which keeps the indexes true.
+    """A set of facts with indexes. Read `facts` freely, but change it only through `change`.
 
     Threads may share a set that none of them changes.
     """
@@ -59,7 +59,10 @@ class FactSet:
         return FactSet(self.facts.copy())
 
     def change(self, deletes: Iterable[Fact], adds: Collection[Fact]) -> list[Fact]:
-        """Delete, then add, so a fact that is in both stays. Returns the facts that changed."""
+        """Deletes and then adds, so a fact that is in both stays.
+
+        Returns the facts that changed.
+        """
         facts, changed = self.facts, []
         for fact in deletes:
             if fact in facts and fact not in adds:
@@ -82,7 +85,7 @@ class FactSet:
                     del index[key(fact)][fact]
 
     def matching(self, lifted: LiftedFact, positions: tuple[int, ...]) -> Iterable[Fact]:
-        """The facts that agree with the pattern at `positions`, of which the first is 0."""
+        """Returns the facts that agree with `lifted` at these positions, the first being 0."""
         predicate = lifted[0]
         try:
             key, index = self._indexes[predicate][positions]

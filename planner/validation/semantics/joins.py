@@ -43,7 +43,7 @@ class Effort(IntEnum):
 
 
 def effort(node: NormalForm, bound: VariableSet) -> tuple[Effort, int]:
-    """The kind of work, and the number of variables that it binds."""
+    """Returns the kind of work, and the number of variables that it binds."""
     unbound = node.free - bound
     if not unbound:
         return Effort.TEST, 0
@@ -67,13 +67,13 @@ def effort(node: NormalForm, bound: VariableSet) -> tuple[Effort, int]:
 
 
 class Joins:
-    """`ranges` gives the objects of every variable in the nodes that it is asked about."""
+    """Compiles conditions. `ranges` gives the objects of every variable that they have."""
 
     def __init__(self, ranges: Mapping[str, TypeMembers]) -> None:
         self._ranges = ranges
 
     def test(self, node: NormalForm) -> StateTest:
-        """Whether the node holds, given a binding of all its free variables."""
+        """Returns a test of whether the node holds, given a binding of all its free variables."""
         match node:
             case LiteralNode():
                 return _test_literal(node)
@@ -93,8 +93,11 @@ class Joins:
     def search(
         self, node: NormalForm, bound: VariableSet, wanted: Iterable[str] = ()
     ) -> BindingSearch:
-        """The ways to extend a binding of `bound` to the node's free variables and to `wanted`,
-        so that the node holds. The same one may come more than once."""
+        """Returns a search for the bindings under which the node holds.
+
+        It extends a binding of `bound` to the node's free variables and to `wanted`. The same
+        result may come more than once.
+        """
         stages = self._stages(node, bound)
         stages += [self._try_objects(v) for v in sorted(set(wanted) - node.free - bound)]
 
@@ -127,7 +130,7 @@ class Joins:
                 assert_never(node)
 
     def _conjunction(self, parts: Sequence[NormalForm], bound: VariableSet) -> list[BindingStage]:
-        """Test each part as soon as its variables are bound, and else take the least effort."""
+        """Returns stages that test each part once it is bound, and bind by the cheapest."""
         stages = []
         waiting = list(parts)
         while True:
@@ -219,7 +222,7 @@ def _union(searches: Sequence[BindingSearch]) -> BindingStage:
 
 
 def _distinct(search: BindingSearch, variables: tuple[str, ...]) -> BindingStage:
-    """One result of the search for each choice of the variables."""
+    """Returns a stage that keeps one result of the search for each choice of the variables."""
 
     def distinct(state: CheckerState, bindings: Iterable[Substitution]) -> Iterator[Substitution]:
         for binding in bindings:

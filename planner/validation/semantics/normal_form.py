@@ -27,7 +27,7 @@ Renaming = dict[str, str]  # a variable as written -> its new name
 
 
 class LiteralNode(NamedTuple):
-    """`table` names the facts to look in: those of the predicate, as a rule."""
+    """An atom or its negation. `table` names the facts to look in, usually the predicate's."""
 
     free: frozenset[str]
     lifted: LiftedFact
@@ -84,7 +84,7 @@ def _connect(kind: type[AllOf | AnyOf], nodes: Iterable[NormalForm]) -> NormalFo
 
 
 def _independent(parts: Iterable[NormalForm], hidden: frozenset[str]) -> list[list[NormalForm]]:
-    """Groups that share no hidden variable, so that a search need not try their product."""
+    """Splits the parts into groups that share no hidden variable, to be searched one by one."""
     groups: dict[frozenset[str], list[NormalForm]] = {}
     for part in parts:
         own = part.free & hidden
@@ -114,7 +114,7 @@ class Normaliser:
         self.ranges: dict[str, TypeMembers] = {p.name: objects.of_type(p.types) for p in parameters}
 
     def declare(self, variables: Iterable[TypedName]) -> Renaming:
-        """New names for the variables of a quantifier."""
+        """Returns new names for the variables of a quantifier."""
         scope = {}
         for variable in variables:
             name = scope[variable.name] = f"{variable.name} {len(self.ranges)}"
@@ -122,7 +122,7 @@ class Normaliser:
         return scope
 
     def some(self, variables: Iterable[str], body: NormalForm) -> NormalForm:
-        """There are values of the variables for which the body holds."""
+        """Returns the node that says: the body holds for some values of these variables."""
         hidden = frozenset(variables)
         if not all(self.ranges[variable] for variable in hidden):
             return any_of([])
@@ -135,7 +135,7 @@ class Normaliser:
         return Some(body.free - hidden, body.body if isinstance(body, Some) else body)
 
     def node(self, formula: Formula, scope: Renaming, positive: bool = True) -> NormalForm:
-        """The formula, or its negation."""
+        """Returns the normal form of the formula, or of its negation."""
         match formula:
             case Atom():
                 return literal(ground(as_tuple(formula), scope), positive)

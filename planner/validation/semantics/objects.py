@@ -11,7 +11,7 @@ class ObjectsByType:
         self._ranges: dict[tuple[str, ...], TypeMembers] = {}
 
     def of_type(self, types: tuple[str, ...]) -> TypeMembers:
-        """The objects that have any of these types."""
+        """Returns the objects that have any of these types."""
         if types not in self._ranges:
             fitting = {
                 name

@@ -50,7 +50,10 @@ class GroundCondition(NamedTuple):
     binding: Substitution
 
     def holds(self, state: CheckerState) -> bool:
-        """The state must be an ordinary one, and not a bound."""
+        """Returns whether the condition holds.
+
+        The state must be an ordinary one, and not a bound.
+        """
         required, forbidden, rest, binding = self
         fluent, static = state.fluent.facts, state.static.facts
         for fact in required:
@@ -84,11 +87,11 @@ class PreparedAction:
         self._slices = [slice(*ends) for ends in pairwise(accumulate(map(len, lists), initial=0))]
 
     def accepts(self, arguments: tuple[str, ...]) -> bool:
-        """Whether each parameter gets one object of its type."""
+        """Returns whether each parameter gets one object of its type."""
         return len(arguments) == len(self._ranges) and all(map(contains, self._ranges, arguments))
 
     def instantiate(self, arguments: tuple[str, ...]) -> tuple[GroundCondition, Changes]:
-        """The precondition, and the changes that stand in no `when` or `forall`."""
+        """Returns the precondition, and the changes that stand in no `when` or `forall`."""
         facts = self._instantiate(arguments)
         required, forbidden, deletes, adds = self._slices
         binding = dict(zip(self._parameters, arguments, strict=True))
@@ -117,7 +120,9 @@ class GroundAction(NamedTuple):
     cost: Fraction | int | Fact
 
     def changes(self, state: CheckerState, as_written: bool = False) -> Changes:
-        """What the action deletes and adds. Every effect condition is read from the given state.
+        """Returns what the action deletes and adds.
+
+        Effect conditions are read from the given state.
 
         Unless `as_written`, it may leave out deletes of facts that are false anyway.
         """

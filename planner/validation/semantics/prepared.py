@@ -1,6 +1,6 @@
 """A problem with the tables that checking needs. Each is built when it is first used.
 
-A table is complete before it is stored and is never changed after, so threads can share a world.
+A table is complete before it is stored and is never changed after, so threads can share it.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -25,7 +25,7 @@ _GROUND_ACTIONS_KEPT = 10_000
 
 
 def simplest(number: Fraction) -> Fraction | int:
-    """Whole numbers as ints, which add up much faster."""
+    """Returns a whole number as an int, since those add up much faster."""
     return number.numerator if number.denominator == 1 else number
 
 
@@ -47,7 +47,7 @@ class PreparedProblem:
         self.ground_action = lru_cache(_GROUND_ACTIONS_KEPT)(self._ground_action)
 
     def _ground_action(self, name: str, arguments: tuple[str, ...]) -> GroundAction | None:
-        """None if the domain has no such action, or the arguments do not fit it."""
+        """Returns the action, or None if there is no such action or the arguments do not fit."""
         operator = self._operators.get(name)
         if operator is None and (action := self.problem.domain.actions.get(name)):
             operator = self._operators[name] = PreparedAction(

@@ -14,11 +14,11 @@ class Rules(Protocol):
         """For each derived predicate, every predicate that its truth depends on."""
 
     def derive(self, predicate: str, state: "CheckerState") -> None:
-        """Put the facts of the predicate in `state.derived`."""
+        """Puts the facts of the predicate in `state.derived`."""
 
 
 class CheckerState:
-    """Static facts are shared between states. Derived facts are worked out when first asked for.
+    """A state of the checker. It shares the static facts, and derives facts when first asked.
 
     A state may also be one of two `bounds` on a range of states. Negation looks at the opposite
     bound, so a condition that holds in the lower bound holds in every state of the range, and one
@@ -47,7 +47,7 @@ class CheckerState:
         return self._opposite or self
 
     def table(self, predicate: str) -> FactSet:
-        """The set that holds the facts of this predicate."""
+        """Returns the set that holds the facts of this predicate."""
         if predicate in self._fluent_predicates:
             return self.fluent
         if predicate not in self.derived and predicate in self._rules.depends_on:
@@ -61,7 +61,7 @@ class CheckerState:
         return {fact for name in self._rules.depends_on for fact in self.table(name).facts}
 
     def apply(self, deletes: Collection[Fact], adds: Collection[Fact], step: int) -> list[Fact]:
-        """Delete, then add. Returns the facts whose truth changed."""
+        """Deletes and then adds. Returns the facts whose truth changed."""
         changed = self.fluent.change(deletes, adds)
         for fact in changed:
             self.changed_by[fact] = step
@@ -75,7 +75,7 @@ class CheckerState:
     def bounds(
         self, deletes: Collection[Fact], adds: Collection[Fact]
     ) -> "tuple[CheckerState, CheckerState]":
-        """The lower and upper bound of the states that any part of these changes leads to."""
+        """Returns the lower and upper bound of the states that these changes can lead to."""
         lower, upper = self._copy(), self._copy()
         lower.apply(deletes, (), 0)
         upper.apply((), adds, 0)

@@ -44,20 +44,23 @@ def compile_test(formula: Formula, objects: ObjectsByType, positive: bool = True
 def unmet_parts(
     formula: Formula, binding: Substitution, state: CheckerState, objects: ObjectsByType
 ) -> tuple[Unmet, ...]:
-    """What is really false, each once: a conjunction gives its false parts, a `forall` its
-    counterexamples, and an `imply` its conclusion. Empty if the formula holds."""
+    """Returns the ground conditions that make a formula false, each once, or () if it holds.
+
+    A conjunction gives its false parts, a `forall` its counterexamples, and an `imply` its
+    conclusion.
+    """
     found = _Finder(state, objects).unmet(formula, binding, True)
     return tuple({unmet.formula: unmet for unmet in found}.values())
 
 
 def _outside(quantifier: Exists | Forall, binding: Substitution) -> Substitution:
-    """The binding without the variables that the quantifier hides."""
+    """Returns the binding without the variables that the quantifier hides."""
     hidden = {variable.name for variable in quantifier.variables}
     return {variable: value for variable, value in binding.items() if variable not in hidden}
 
 
 class _Finder:
-    """Where `positive` is false, the condition is the negation of the formula."""
+    """Finds the false parts of a formula, or where `positive` is false, of its negation."""
 
     def __init__(self, state: CheckerState, objects: ObjectsByType) -> None:
         self._state = state
