@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import pytest
 
-from tests.support.ground_tasks import FRAGMENTS, grounded, samples
+from tests.support.ground_tasks import FRAGMENTS, ground_text, grounded, samples
 
 pytestmark = pytest.mark.kernels
 
@@ -57,3 +57,17 @@ def test_grounding_refuses_only_unsolvable_tasks(fragment):
     refused = [sample for sample in samples(fragment) if sample.ground() is None]
     assert refused
     assert all(sample.optimum == math.inf for sample in refused)
+
+
+def test_a_long_precondition_with_repeats_becomes_a_sorted_set():
+    names = [f"o{number}" for number in range(70)]
+    wanted = " ".join(f"(p {name})" for name in reversed(names))
+    task = ground_text(
+        f"""(define (domain d) (:constants {" ".join(names)}) (:predicates (p ?x) (done))
+          (:action make :parameters (?x) :effect (p ?x))
+          (:action end :parameters (?x) :precondition (and (p ?x) {wanted}) :effect (done)))""",
+        "(define (problem p) (:domain d) (:init) (:goal (done)))",
+    )
+    row = task.precondition.row(task.actions - 1)
+    assert row == sorted(row)
+    assert sorted(map(task.atom_name, row)) == sorted(f"(p {name})" for name in names)

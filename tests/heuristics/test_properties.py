@@ -37,8 +37,13 @@ def test_goals_dead_ends_and_admissibility(name):
 
 
 @pytest.mark.parametrize("fragment", ["strips", "costs"])
-def test_relaxation_heuristics_have_their_textbook_values(fragment):
+@pytest.mark.parametrize("scale", [1, 997])
+def test_relaxation_heuristics_have_their_textbook_values(fragment, scale):
+    """Costs in smaller units outgrow the buckets of the queue, and go into its heap."""
     for sample, task in grounded(fragment):
+        task.cost_scale *= scale
+        for action in range(task.actions):
+            task.cost.items[action] *= scale
         h_max, h_add, h_ff = (evaluator(name, task) for name in ("hmax", "hadd", "hff"))
         for lifted, _, state, _ in islice(sample.walk(task), 12):
             assert h_max(state) == sample.reference.h_max(lifted)

@@ -27,6 +27,7 @@ TUNINGS = {
     "default": Tuning(),
     "no head start": AT_ONCE,
     "short turns": Tuning(slice_work=300, optimal_head_start=20_000, stubborn_trial_states=3),
+    "no h2": AT_ONCE._replace(optimal_h2_cells=0),
     "small patterns": AT_ONCE._replace(pattern_states=4, all_patterns_transitions=20),
 }
 

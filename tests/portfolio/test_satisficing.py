@@ -114,7 +114,7 @@ def test_auto_is_right_when_every_search_has_to_share_its_time(fragment, anytime
         slice_work=200,
         lazy_head_start=0,
         restart_work=2000,
-        agenda_patience=0,
+        agenda_patience=2,
         novelty_words=3,
         anytime_attempt_work=1000,
         anytime_fresh_plan_work=20_000,
@@ -174,6 +174,13 @@ def test_goals_are_ordered_from_the_bottom_of_a_tower_up():
         for goal in context.goal_order.goals.tolist()
     ]
     assert (achievers, context.goal_order.before.size) == (["(stack b c)", "(stack a b)"], 1)
+
+
+def test_a_cycle_of_goal_orders_is_broken():
+    start, _ = problem_text(4, 0, 1).split("(:goal")
+    task = ground_text(BLOCKS, start + "(:goal (and (on b1 b2) (on b2 b3) (on b3 b1))))")
+    order = SearchContext(task, Meter(Budget())).goal_order
+    assert (sorted(order.goals.tolist()), order.before.size) == (task.goal.tolist(), 0)
 
 
 @pytest.mark.parametrize("whole_goal", [True, False])

@@ -1,11 +1,17 @@
 """`plan --trace` shows the working, and changes nothing."""
 
 import re
+import threading
 
 import pytest
 
+import planner
 from planner.portfolio.registry import SEARCHES
-from planner.run.trace import MOST_LINES
+from planner.portfolio.selection import choose
+from planner.run.budget import Budget
+from planner.run.meter import Meter
+from planner.run.trace import MOST_LINES, Trace
+from planner.solving.run import Run
 from tests.support.commands import BLOCKS, SUSSMAN, reversed_tower, run, run_json, write_task
 
 METHODS = [["--search", name] for name in SEARCHES] + [["--optimal"], ["--parallel"], ["--anytime"]]
@@ -35,11 +41,19 @@ def test_astar_takes_the_head_of_an_open_list_that_is_sorted_by_f():
 
 
 @pytest.mark.parametrize("search", ["bfs", "regression", "goal-stack"])
-def test_it_is_capped(tmp_path, search):
-    task = write_task(tmp_path, BLOCKS.read_text(), reversed_tower(50))
-    trace = run("plan", *task, "--search", search, "--trace", "-q", "--time-limit", "3").stderr
-    assert trace.splitlines()[MOST_LINES] == f"The trace stops after {MOST_LINES:,} lines."
-    assert len(trace.splitlines()) < MOST_LINES + 20
+def test_it_is_capped(search):
+    lines, cancel = [], threading.Event()
+
+    def write(line):
+        lines.append(line)
+        if len(lines) > MOST_LINES:
+            cancel.set()
+
+    problem = planner.load(BLOCKS, reversed_tower(50))._problem
+    meter = Meter(Budget(cancel=cancel), Trace(write))
+    Run(choose(search), meter).solve(lambda _: (problem, ()))
+    assert lines[MOST_LINES:] == [f"The trace stops after {MOST_LINES:,} lines."]
+    assert max(map(len, lines)) < 1010
 
 
 def test_a_cheaper_path_to_a_known_state_is_told(tmp_path):
