@@ -4,6 +4,7 @@ from planner.containers.arrays cimport IntList
 
 cdef int _word(unsigned int member) noexcept
 cdef int _bit(unsigned int member) noexcept
+cdef int _ones(int count) noexcept
 cdef int _first_member(int word) noexcept
 
 @cython.final
@@ -12,10 +13,12 @@ cdef class BitSets(IntList):
     cpdef Py_ssize_t add_row(self) except -1
     cpdef bint has(self, Py_ssize_t row, unsigned int member) noexcept
     cpdef void add(self, Py_ssize_t row, unsigned int member) noexcept
+    cpdef void add_range(self, Py_ssize_t row, int start, int end) noexcept
     cpdef void discard(self, Py_ssize_t row, unsigned int member) noexcept
     cpdef void toggle(self, Py_ssize_t row, int[::1] members, Py_ssize_t count) noexcept
     @cython.locals(bits=int)
     cpdef void members_between(self, Py_ssize_t row, int start, int end, IntList found)
+    @cython.locals(bits=int, only=int)
     cpdef int only_member(self, Py_ssize_t row, int start, int end) noexcept
     cpdef void clear(self, Py_ssize_t row) noexcept
     cpdef void fill(self, Py_ssize_t row) noexcept

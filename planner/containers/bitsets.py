@@ -15,6 +15,10 @@ def _bit(member: int) -> int:
     return member % 31
 
 
+def _ones(count: int) -> int:
+    return 0x7FFFFFFF >> (31 - count)
+
+
 def _first_member(word: int) -> int:
     return word * 31
 
@@ -48,6 +52,12 @@ class BitSets(IntList):
     def add(self, row: int, member: int) -> None:
         self.items[row * self.words + _word(member)] |= 1 << _bit(member)
 
+    def add_range(self, row: int, start: int, end: int) -> None:
+        while start < end:
+            word_end = min(_first_member(_word(start) + 1), end)
+            self.items[row * self.words + _word(start)] |= _ones(word_end - start) << _bit(start)
+            start = word_end
+
     def discard(self, row: int, member: int) -> None:
         self.items[row * self.words + _word(member)] &= ~(1 << _bit(member))
 
@@ -71,11 +81,18 @@ class BitSets(IntList):
     def only_member(self, row: int, start: int, end: int) -> int:
         """Returns the one member from `start` up to `end`: -1 if there is none, -2 if several."""
         only = -1
-        for member in range(start, end):
-            if self.has(row, member):
-                if only >= 0:
+        while start < end:
+            word_end = min(_first_member(_word(start) + 1), end)
+            bits = self.items[row * self.words + _word(start)] >> _bit(start)
+            bits &= _ones(word_end - start)
+            if bits:
+                if only >= 0 or bits & (bits - 1):
                     return -2
-                only = member
+                only = start
+                while bits > 1:
+                    bits >>= 1
+                    only += 1
+            start = word_end
         return only
 
     def clear(self, row: int) -> None:
@@ -87,7 +104,7 @@ class BitSets(IntList):
         last = (row + 1) * self.words - 1
         for word in range(row * self.words, last):
             self.items[word] = 0x7FFFFFFF
-        self.items[last] = (1 << _bit(self.universe)) - 1
+        self.items[last] = _ones(_bit(self.universe))
 
     def copy(self, row: int, source: "BitSets", source_row: int) -> None:
         first, other = row * self.words, source_row * self.words

@@ -1,11 +1,10 @@
 """What a domain declares by name: types, and the signatures of predicates, functions and tasks."""
 
-from dataclasses import dataclass
-
 from planner.model.formulas import Element, TypedName
+from planner.model.records import record
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+@record
 class Type(Element):
     """A type of objects. `ancestors` holds the type itself, every type above it, and ROOT_TYPE."""
 
@@ -13,7 +12,7 @@ class Type(Element):
     ancestors: frozenset[str]
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+@record
 class Signature(Element):
     """The declaration of a predicate, a function or a task. Its variable names may repeat."""
 

@@ -4,19 +4,19 @@ Mappings keep the order of the file.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from planner.model.declarations import Signature, Type
 from planner.model.formulas import Atom, Effect, Element, Formula, TypedName, parenthesised
+from planner.model.records import record
 from planner.model.source import Span
 
 if TYPE_CHECKING:
     from planner.model.hierarchy import Hierarchy, Network
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+@record
 class FunctionTerm(Element):
     """A static function applied to terms. The problem gives its values."""
 
@@ -35,7 +35,7 @@ class FunctionTerm(Element):
 Amount = Fraction | FunctionTerm
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+@record
 class Action(Element):
     """An action schema. `costs` are what it adds to total-cost, and none of them is negative."""
 
@@ -46,7 +46,7 @@ class Action(Element):
     costs: tuple[Amount, ...]
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+@record
 class Axiom(Element):
     """A `:derived` rule: the predicate holds of distinct variables `parameters` if the body does.
 
@@ -60,7 +60,7 @@ class Axiom(Element):
     stratum: int
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+@record
 class Domain(Element):
     """A domain. `types` includes ROOT_TYPE, and `functions` leaves out total-cost."""
 
@@ -74,7 +74,7 @@ class Domain(Element):
     hierarchy: "Hierarchy | None" = None
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+@record
 class Problem(Element):
     """A problem with its domain.
 

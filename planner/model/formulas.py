@@ -8,8 +8,9 @@ equality.
 each place that a new kind has to reach.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
+from planner.model.records import record
 from planner.model.source import Span
 
 EQUALS = "="
@@ -28,7 +29,7 @@ def type_name(types: tuple[str, ...]) -> str:
     return types[0] if len(types) == 1 else parenthesised("either", *types)
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+@record
 class Element:
     """A part of a file. The `span` of a formula or an effect is its whole text, and that of a
     declaration is its name.
@@ -52,7 +53,7 @@ class Element:
         return f"{type(self).__name__}{self._content()!r}"
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+@record
 class TypedName(Element):
     """A variable that ranges over the objects of any of `types`, or an object that has them all."""
 
@@ -68,7 +69,7 @@ class TypedName(Element):
         return self.name if self.types == (ROOT_TYPE,) else f"{self.name} - {self.type_name}"
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+@record
 class Atom(Element):
     """A predicate, or EQUALS, applied to terms."""
 
@@ -83,7 +84,7 @@ class Atom(Element):
         return self.span.of_words((self.predicate, *self.terms))
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+@record
 class Not(Element):
     """A negation."""
 
@@ -93,7 +94,7 @@ class Not(Element):
         return parenthesised("not", self.body)
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+@record
 class And(Element):
     """A conjunction. With no parts it is true."""
 
@@ -103,7 +104,7 @@ class And(Element):
         return parenthesised("and", *self.parts)
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+@record
 class Or(Element):
     """A disjunction. With no parts it is false."""
 
@@ -113,7 +114,7 @@ class Or(Element):
         return parenthesised("or", *self.parts)
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+@record
 class Imply(Element):
     """An implication."""
 
@@ -124,7 +125,7 @@ class Imply(Element):
         return parenthesised("imply", self.premise, self.conclusion)
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+@record
 class Exists(Element):
     """True if the body holds of some objects."""
 
@@ -135,7 +136,7 @@ class Exists(Element):
         return parenthesised("exists", parenthesised(*self.variables), self.body)
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+@record
 class Forall(Element):
     """True if the body holds of all objects."""
 
@@ -155,21 +156,21 @@ def conjuncts(formula: Formula) -> list[Formula]:
     return [formula]
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+@record
 class Add(Element):
     """Makes the atom true."""
 
     atom: Atom
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+@record
 class Delete(Element):
     """Makes the atom false, unless the same step adds it."""
 
     atom: Atom
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+@record
 class When(Element):
     """Effects that happen if the condition holds in the state before the action."""
 
@@ -177,7 +178,7 @@ class When(Element):
     effects: "tuple[Effect, ...]"
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+@record
 class ForEach(Element):
     """A universal effect: `forall` in an effect."""
 

@@ -1,10 +1,10 @@
 """The tasks, methods and task networks of HDDL. The parser has checked every name in them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from planner.model.declarations import Signature
 from planner.model.formulas import Atom, Element, Exists, Formula, TypedName
+from planner.model.records import record
 
 
 class SortOf(Exists):
@@ -21,7 +21,7 @@ class SortOf(Exists):
         return f"(sortof {self.term} - {self.variables[0].type_name})"
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+@record
 class Network(Element):
     """Subtasks, each written like an atom whose predicate is an action or a compound task.
 
@@ -43,7 +43,7 @@ class Network(Element):
         )
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+@record
 class Method(Element):
     """One way to do `task`, whose variables are among the parameters of the network."""
 
@@ -52,7 +52,7 @@ class Method(Element):
     network: Network
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+@record
 class Hierarchy(Element):
     """The compound tasks of a domain, and their methods. No task has the name of an action."""
 

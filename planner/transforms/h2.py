@@ -146,8 +146,8 @@ class H2Pruning:
         task = self._task
         for k in range(task.effect.start[action], task.effect.start[action + 1]):
             variable = task.variable_of.items[task.effect.items[k]]
-            for fact in range(task.first_fact.items[variable], task.first_fact.items[variable + 1]):
-                self._possible.add(0, fact)
+            begin, end = task.first_fact.items[variable], task.first_fact.items[variable + 1]
+            self._possible.add_range(0, begin, end)
         self._restrict(targets, action, self._allowed)
         for k in range(task.effect.start[action], task.effect.start[action + 1]):
             variable = task.variable_of.items[task.effect.items[k]]

@@ -13,7 +13,6 @@ from planner.run.diagnostics import clipped
 from planner.run.results import ValidationResult, exact_cost
 from planner.validation.explain.advice import Advice
 from planner.validation.explain.explanation import FailureExplainer
-from planner.validation.interference import interference
 from planner.validation.semantics.facts import Fact, as_pddl
 from planner.validation.semantics.operators import GroundAction
 from planner.validation.semantics.prepared import PreparedProblem, simplest
@@ -178,8 +177,11 @@ class _Execution:
         return None if self._prepared.goal.holds(state) else self._goal_missed()
 
     def _apply_together(self, group: Sequence[NumberedStep]) -> Fault | None:
-        if len(group) > 1 and (fault := interference(group, self.state, self._prepared.objects)):
-            return fault
+        if len(group) > 1:
+            from planner.validation.interference import interference
+
+            if fault := interference(group, self.state, self._prepared.objects):
+                return fault
         # Without interference, one after the other is the same as all at once.
         for instance in group:
             self._apply(*instance)

@@ -51,6 +51,10 @@ def test_bit_sets_behave_like_sets(universe):
             case 7:
                 table.toggle(row, IntList([member, 0]).items, 1)
                 sets[row] ^= {member}
+            case 10:
+                end = rng.randint(member, universe)
+                table.add_range(row, member, end)
+                sets[row].update(range(member, end))
             case 8 | 9:
                 table.discard(row, member)
                 sets[row].discard(member)

@@ -172,11 +172,11 @@ def test_the_replay_matches_the_reference(seed):
     basic, shown, met = reference.initial, {*replay.start, *replay.static}, replay.met
     states = [reference.with_derived(basic)]
     for step, frame in zip(steps, replay.frames, strict=True):
-        for need in frame.needs:
-            atom = next((fact for fact in states[-1] if form(*fact) == need.text), None)
+        for part in frame.preconditions:
+            atom = next((fact for fact in states[-1] if form(*fact) == part.text), None)
             if atom:
                 since = max((n + 1 for n, s in enumerate(states) if atom not in s), default=0)
-                assert need.suppliers == [since]
+                assert part.suppliers == [since]
         basic = next(after for name, _, after in reference.successors(basic) if name == str(step))
         states.append(reference.with_derived(basic))
         shown = shown.difference(frame.removed).union(frame.added)

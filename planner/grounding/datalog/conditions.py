@@ -1,7 +1,7 @@
 """Conditions in negation normal form, over numbered objects. The form is linear in the formula."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple, assert_never
 
 from planner.model.formulas import (
@@ -17,6 +17,7 @@ from planner.model.formulas import (
     parenthesised,
     type_name,
 )
+from planner.model.records import record
 
 Term = int | str  # the number of an object, or the name of a variable
 Types = tuple[str, ...]  # any one of these
@@ -36,7 +37,7 @@ class Literal(NamedTuple):
         return Literal(self.predicate, tuple(terms), self.positive)
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Junction:
     """A conjunction or a disjunction, with no part of its own kind."""
 
@@ -48,7 +49,7 @@ class Junction:
         return parenthesised("and" if self.conjunctive else "or", *parts)
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Quantified:
     """A universal condition, which is a conjunction over objects, or an existential one."""
 

@@ -5,7 +5,6 @@ reachability and the bindings worth grounding. As a template, it gives an operat
 """
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
 from fractions import Fraction
 from typing import assert_never
 
@@ -21,10 +20,11 @@ from planner.grounding.datalog.conditions import (
 )
 from planner.model.definitions import Action, Amount, Axiom, FunctionTerm, Problem
 from planner.model.formulas import Add, Delete, Effect, ForEach, When
+from planner.model.records import record
 from planner.run.budget import Budget
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Schema:
     """An action, a conditional effect or an axiom, with its variables still free.
 
