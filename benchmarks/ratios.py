@@ -24,11 +24,11 @@ def main(path):
         slowest = max((record.wall_seconds for record in mine.values()), default=0)
         largest = max((record.peak_bytes for record in mine.values()), default=0) / 2**20
         print(f"{name}: {len(mine)} of {len(runs[name])}, in {slowest:.1f} s and {largest:.0f} MiB")
-        to_known = [r.cost / r.reference_cost for r in mine.values() if r.reference_cost]
+        to_known = [float(r.cost) / r.reference_cost for r in mine.values() if r.reference_cost]
         show("cost over the known cost, mean", mean, to_known)
         show("cost over the known cost, geometric mean", geometric_mean, to_known)
         pairs = [(first[task], mine[task]) for task in mine if task in first and mine is not first]
-        costs = [a.cost / b.cost for a, b in pairs if a.cost and b.cost]
+        costs = [float(a.cost / b.cost) for a, b in pairs if a.cost and b.cost]
         show("the first's cost over this, geometric mean", geometric_mean, costs)
         times = [(b.wall_seconds / a.wall_seconds, b.wall_seconds) for a, b in pairs]
         show("time over the first's, geometric mean", geometric_mean, [t for t, _ in times])

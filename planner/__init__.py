@@ -2,7 +2,8 @@
 
 import os
 from importlib import import_module
-from typing import TYPE_CHECKING
+
+TYPE_CHECKING = False  # `typing` is slow to import
 
 __all__ = [
     "DecomposedTask",
@@ -38,7 +39,7 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> object:
-        """Returns the library loads on first use, since the commands start sooner without it."""
+        """Loads the library on first use, since the commands start sooner without it."""
         if name not in __all__:
             raise AttributeError(f"module 'planner' has no attribute {name!r}")
         for home in ("api", "run.diagnostics", "run.results"):

@@ -1,7 +1,7 @@
 """The library. It never prints or exits.
 
-A domain, a problem or a plan is a `Path` to a file or a `str` of text. Bad input raises
-`InputError`, and bad options raise `ValueError`.
+A domain, a problem or a plan is a `Path` to a file or a `str` of text. A plan may also be a list of
+steps. Bad input raises `InputError`, and bad options raise `ValueError`.
 """
 
 from collections.abc import Callable, Generator, Mapping, Set
@@ -11,7 +11,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from planner.model.definitions import Problem
-from planner.parsing.reader import read_problem
+from planner.model.plan import Plan
+from planner.model.source import Source
+from planner.parsing.reader import Input, read_problem
 from planner.parsing.text import read_source
 from planner.run.budget import Budget
 from planner.run.diagnostics import Diagnostic
@@ -25,6 +27,8 @@ if TYPE_CHECKING:
 
     from planner.inspection.text_states import TextStates
     from planner.solving.run import Run
+
+PlanInput = Path | str | list[str] | tuple[str, ...]
 
 
 class LimitOptions(TypedDict, total=False):
@@ -56,7 +60,7 @@ class LoadedTask:
 
     def solve(self, **options: Unpack[SolveOptions]) -> PlanResult:
         """Searches for a plan."""
-        return _run(options).solve(self._read)
+        return new_run(options).solve(self._read)
 
     def plans(self, **options: Unpack[SolveOptions]) -> Generator[PlanResult, None, None]:
         """Yields ever cheaper plans, or one result without a plan.
@@ -64,24 +68,22 @@ class LoadedTask:
         The last result may repeat the one before, now proved optimal or with the message of a
         limit.
         """
-        return _run({"anytime": True, **options}).improving(self._read)
+        return new_run({"anytime": True, **options}).improving(self._read)
 
-    def validate(self, plan: Path | str) -> ValidationResult:
+    def validate(self, plan: PlanInput) -> ValidationResult:
         """Checks a plan."""
-        steps = self._checker.read(read_source(plan, "<plan>"))
-        result = self._checker.check(steps, Budget())
+        result = self._checker.check(self._plan(plan), Budget())
         if not self.diagnostics:
             return result
         return replace(result, diagnostics=self.diagnostics + result.diagnostics)
 
-    def repair(self, plan: Path | str, **limits: Unpack[LimitOptions]) -> Repair:
+    def repair(self, plan: PlanInput, **limits: Unpack[LimitOptions]) -> Repair:
         """Mends a plan, with as few changes as can be found."""
         from planner.repair.search import repair
         from planner.run.meter import Meter
 
         _check_names(limits, LimitOptions)
-        steps = self._checker.read(read_source(plan, "<plan>"))
-        return repair(self._checker, steps, Meter(_budget(limits)))
+        return repair(self._checker, self._plan(plan), Meter(_budget(limits)))
 
     @property
     def initial_state(self) -> frozenset[str]:
@@ -105,27 +107,47 @@ class LoadedTask:
 
         return TextStates(self._problem)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Pickles the task as its two texts, which are far smaller than the model."""
+        sources = self._problem.domain.span.source, self._problem.span.source
+        return _unpickled, tuple((source.name, source.text) for source in sources)
+
+    def _plan(self, plan: PlanInput) -> Plan:
+        if plan is None:
+            raise TypeError("the plan is None, as in a result that is not solved")
+        text = "\n".join(plan) if isinstance(plan, list | tuple) else plan
+        return self._checker.read(read_source(text, "<plan>"))
+
     def _read(self, _budget: Budget) -> tuple[Problem, tuple[Diagnostic, ...]]:
         return self._problem, self.diagnostics
 
 
 def load(domain: Path | str, problem: Path | str) -> LoadedTask:
     """Reads a domain and a problem."""
-    parsed, warnings = read_problem(domain, problem, Budget())
-    return LoadedTask(warnings, parsed, Checker(parsed))
+    return _loaded(domain, problem)
 
 
 def solve(domain: Path | str, problem: Path | str, **options: Unpack[SolveOptions]) -> PlanResult:
     """Searches for a plan. The limits cover reading the task too."""
-    return _run(options).solve(lambda budget: read_problem(domain, problem, budget))
+    return new_run(options).solve(lambda budget: read_problem(domain, problem, budget))
 
 
-def validate(domain: Path | str, problem: Path | str, plan: Path | str) -> ValidationResult:
+def validate(domain: Path | str, problem: Path | str, plan: PlanInput) -> ValidationResult:
     """Checks a plan."""
     return load(domain, problem).validate(plan)
 
 
-def _run(options: Mapping[str, Any]) -> "Run":
+def _loaded(domain: Input, problem: Input) -> LoadedTask:
+    parsed, warnings = read_problem(domain, problem, Budget())
+    return LoadedTask(warnings, parsed, Checker(parsed))
+
+
+def _unpickled(domain: tuple[str, str], problem: tuple[str, str]) -> LoadedTask:
+    return _loaded(Source(*domain), Source(*problem))
+
+
+def new_run(options: Mapping[str, Any]) -> "Run":
+    """Returns a run with the options of `solve`. Its time starts now."""
     from planner.portfolio.selection import choose
     from planner.run.meter import Meter
     from planner.solving.run import Run

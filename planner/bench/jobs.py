@@ -9,6 +9,7 @@ from typing import Any
 from planner.bench.configurations import FAST_DOWNWARD, OURS, PYPERPLAN, Configuration
 from planner.bench.outputs import Claim, read_claim
 from planner.bench.records import Limits, Record, this_machine
+from planner.bench.search_path import path_for_peers
 from planner.model.definitions import Problem
 from planner.parsing.reader import read_problem
 from planner.parsing.text import read_source
@@ -53,7 +54,8 @@ def execute(job: Job) -> Record:
             return replace(record, outcome=error.status, message=message)
         record = replace(record, objects=len(problem.objects))
         order = {"command": _command(job), "plans": _PLANS, **job.limits._asdict()}
-        return _judge(job, record, problem, folder, supervised(order, folder))
+        measured = supervised(order, folder, path_for_peers(folder / ".path"))
+        return _judge(job, record, problem, folder, measured)
 
 
 def _command(job: Job) -> list[str]:
@@ -111,9 +113,13 @@ def _with_plan(
         if length == 0 and (isinstance(plan, str) or record.outcome != "gave-up"):
             return record
         return replace(record, outcome="invalid-plan", message=verdict.message)
-    cost = verdict.cost if isinstance(verdict.cost, int) else float(verdict.cost)
     return replace(
-        record, outcome="solved", message="", cost=cost, length=length, optimal=claim.optimal
+        record,
+        outcome="solved",
+        message="",
+        cost=verdict.cost,
+        length=length,
+        optimal=claim.optimal,
     )
 
 

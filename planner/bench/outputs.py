@@ -8,7 +8,7 @@ from planner.bench.configurations import FAST_DOWNWARD, OURS, PYPERPLAN
 
 _FAST_DOWNWARD_EXITS = {
     **dict.fromkeys((10, 11), "unsolvable"),
-    **dict.fromkeys((0, 12), "gave-up"),
+    **dict.fromkeys((0, 12, 13), "gave-up"),  # 13: there is no plan within a bound
     **dict.fromkeys((20, 22, 24), "out-of-memory"),
     **dict.fromkeys((21, 23), "timeout"),
     **dict.fromkeys((31, 33, 36), "input-error"),

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 import psutil
 
+from planner.run.results import Cost
+
 
 class Limits(NamedTuple):
     seconds: float
@@ -25,7 +27,7 @@ class Record:
     domain: str
     configuration: str
     outcome: str
-    cost: float | None = None
+    cost: Cost | None = None
     length: int | None = None
     optimal: bool | None = None
     wall_seconds: float | None = None

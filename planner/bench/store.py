@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, fields
+from decimal import Decimal
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -12,9 +13,12 @@ from planner.bench.errors import BenchError
 from planner.bench.records import Limits, Record, this_machine
 from planner.posix.processes import try_to_lock
 from planner.run.build import description
+from planner.run.exact_json import exact_json
 
 FORMAT = 1
 RESULTS_FILE = "results.jsonl"
+
+_RECORD_KEYS = frozenset(each.name for each in fields(Record))
 
 
 @dataclass(frozen=True)
@@ -75,14 +79,13 @@ def open_store(path: Path, limits: Limits) -> Iterator[Store]:
 
 
 def _write_line(file: BinaryIO, value: dict[str, Any]) -> None:
-    file.write(json.dumps(value).encode() + b"\n")
+    file.write(exact_json(value).encode() + b"\n")
     file.flush()
     os.fsync(file.fileno())
 
 
 def _parse(path: Path, content: bytes) -> tuple[Results, int]:
     """Returns the results, and the length of the content without a torn last line."""
-    known = {each.name for each in fields(Record)}
     limits, records, whole = None, [], 0
     for number, line in enumerate(content.splitlines(keepends=True), start=1):
         try:
@@ -91,7 +94,7 @@ def _parse(path: Path, content: bytes) -> tuple[Results, int]:
             elif limits is None:
                 limits = _limits(path, json.loads(line))
             else:
-                records.append(Record(**{k: v for k, v in json.loads(line).items() if k in known}))
+                records.append(_record(line))
         except (ValueError, TypeError, KeyError, AttributeError):
             if limits is not None and not content[whole + len(line) :].strip():
                 break
@@ -101,6 +104,13 @@ def _parse(path: Path, content: bytes) -> tuple[Results, int]:
     if limits is None:
         raise BenchError(f"{path} is empty")
     return Results(limits, _current(records)), whole
+
+
+def _record(line: bytes) -> Record:
+    values = {key: value for key, value in json.loads(line).items() if key in _RECORD_KEYS}
+    if isinstance(values.get("cost"), float):
+        values["cost"] = json.loads(line, parse_float=Decimal)["cost"]
+    return Record(**values)
 
 
 def _limits(path: Path, header: dict[str, Any]) -> Limits:

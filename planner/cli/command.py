@@ -1,16 +1,19 @@
-"""What every command does when its output cannot be written."""
+"""What every command does on a signal, and when its output cannot be written."""
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
 import click
 
-from planner.cli.reporting import EXIT_CODES
+from planner.cli.reporting import EXIT_CODES, tell
+from planner.cli.signals import interruptible
+from planner.run.budget import LimitReached
 
 _CLOSED_PIPE = 141  # as if SIGPIPE had ended it
+_WINDS_UP = "planner.winds_up"
 
 
 class Command(click.Command):
@@ -29,12 +32,29 @@ class Command(click.Command):
             return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
-        with _writing():
-            return super().invoke(ctx)
+        with _writing(), interruptible(lambda reason: _winds_up(ctx, reason)):
+            try:
+                return super().invoke(ctx)
+            except LimitReached as stop:
+                tell(str(stop))
+                sys.exit(EXIT_CODES[stop.status])
 
 
 class Group(Command, click.Group):
     command_class = Command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with _writing():  # its command takes the signals, once it has loaded
+            return click.Group.invoke(self, ctx)
+
+
+def on_first_signal(winds_up: Callable[[LimitReached], bool]) -> None:
+    """Offers the first signal to this function, for the rest of the current command."""
+    click.get_current_context().meta[_WINDS_UP] = winds_up
+
+
+def _winds_up(context: click.Context, reason: LimitReached) -> bool:
+    return _WINDS_UP in context.meta and bool(context.meta[_WINDS_UP](reason))
 
 
 @contextmanager

@@ -7,7 +7,8 @@ import click
 from planner.cli.command import Group
 
 # Each is the function of that name in the module of that name, imported only when it is used.
-_COMMANDS = ("plan", "validate", "check", "inspect", "generate", "bench")
+_COMMANDS = ("plan", "validate", "check", "inspect", "generate", "bench", "shims")
+_FOR_SHIMS = ("as-val",)
 _EXAMPLES = """\b
 Examples:
   planner plan domain.pddl problem.pddl > plan.txt
@@ -21,11 +22,10 @@ class _LazyGroup(Group):
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
+        if cmd_name not in _COMMANDS + _FOR_SHIMS:
             return None
-        command: click.Command = getattr(
-            import_module(f"planner.cli.commands.{cmd_name}"), cmd_name
-        )
+        name = cmd_name.replace("-", "_")
+        command: click.Command = getattr(import_module(f"planner.cli.commands.{name}"), name)
         return command
 
 

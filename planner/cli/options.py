@@ -53,5 +53,24 @@ class _Limit(click.ParamType[float | None]):
             self.fail(str(error), param, ctx)
 
 
+def val_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the options that `validate` shares with VAL."""
+    flags = (
+        ("-v", "verbose", "Show each change, and VAL's repair advice."),
+        ("-s", "only_failures", "Print only what fails."),
+        ("-S", "only_values", "Print only each plan's value, or `failed`."),
+        ("-c", "goes_on", "Go on after a step that cannot be applied."),
+        ("-e", "error_report", "Go on as with -c, and give advice on every fault."),
+        ("-L", "with_length", "Give the number of steps after the metric's value."),
+    )
+    tolerance = "VAL's tolerance. It has no effect on a plan without durations."
+    command = click.option("-t", type=float, metavar="TOL", expose_value=False, help=tolerance)(
+        command
+    )
+    for flag, name, text in reversed(flags):
+        command = click.option(flag, name, is_flag=True, help=text)(command)
+    return command
+
+
 TIME = _Limit("time", seconds)
 MEMORY = _Limit("size", byte_count)

@@ -1,18 +1,16 @@
 """What the commands share: exit codes, JSON, diagnostics, and failures without a traceback."""
 
-import json
-import signal
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from decimal import Decimal
+import os
+import sys
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from types import FrameType
 from typing import NamedTuple
 
 import click
 
 from planner.run.budget import LimitReached
 from planner.run.diagnostics import Diagnostic, InputError
+from planner.run.exact_json import exact_json
 from planner.run.files import replace_file
 
 EXIT_CODES = {
@@ -66,21 +64,20 @@ class Failure(NamedTuple):
     def show(self) -> None:
         show_diagnostics(self.diagnostics)
         if not self.diagnostics:
-            click.echo(self.message, err=True)
+            tell(self.message)
 
 
-@contextmanager
-def interruptible() -> Iterator[None]:
-    """Turns Ctrl-C into a limit like the others."""
+def tell(text: str, nl: bool = True) -> None:
+    """Writes to standard error. If that fails the command goes on, for the sake of its result.
 
-    def interrupt(_signal: int, _frame: FrameType | None) -> None:
-        raise LimitReached("interrupted", "Interrupted.")
-
-    previous = signal.signal(signal.SIGINT, interrupt)
+    Only if both outputs are one file is there no point in going on.
+    """
     try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, previous)
+        click.echo(text, err=True, nl=nl)
+    except OSError:
+        if sys.stdout is not None and os.path.sameopenfile(sys.stdout.fileno(), 2):
+            raise
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
 
 
 def save(path: Path, text: str) -> None:
@@ -95,25 +92,16 @@ def try_to_save(path: Path, text: str) -> bool:
     try:
         save(path, text)
     except Refusal as error:
-        click.echo(error.message, err=True)
+        tell(error.message)
         return False
     return True
 
 
 def show_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
     for diagnostic in diagnostics:
-        click.echo(str(diagnostic), err=True)
+        tell(str(diagnostic))
 
 
 def show_json(record: Mapping[str, object]) -> None:
     """Prints one object on one line. It may hold diagnostics and decimal costs."""
-    click.echo(json.dumps(record, default=_as_json))
-
-
-def _as_json(value: object) -> object:
-    if isinstance(value, Diagnostic):
-        keys = ("severity", "file", "line", "column", "message")
-        return {key: getattr(value, key) for key in keys}
-    if isinstance(value, Decimal):
-        return float(value)
-    raise TypeError(f"no JSON form for {value!r}")
+    click.echo(exact_json(record))

@@ -6,6 +6,7 @@ from functools import cache
 from planner.containers.arrays import grouped
 from planner.grounding.datalog.conditions import Literal, parts_of
 from planner.grounding.datalog.schemas import Schema
+from planner.grounding.footprints import Footprints
 from planner.grounding.propositional.task import PropositionalTask
 from planner.model.features import Capability, Feature, FeatureUse
 from planner.model.source import Span
@@ -63,4 +64,5 @@ def strips_task(
     goal = tuple(dict.fromkeys(g for _, literals in propositional.goals() for g in literals or ()))
     check(goal, propositional.problem.goal.span, "the goal")
     initial = frozenset(atom for atom, is_true in enumerate(atoms.initial.tolist()) if is_true)
-    return StripsTask(atoms.count, list(map(action, sources)), initial, goal, groups, atoms.name)
+    actions, footprint = list(map(action, sources)), Footprints(propositional, sources).of
+    return StripsTask(atoms.count, actions, initial, goal, groups, atoms.name, footprint)

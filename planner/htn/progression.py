@@ -133,7 +133,11 @@ class Progression:
             arguments, kept = row[:arity], row[arity:]
             if isinstance(task, Primitive):
                 if (after := task.apply(state, arguments)) is not None:
-                    yield (after, following, kept, call), (history, Event(task.name, arguments))
+                    done = history, Event(task.name, arguments)
+                    if following is not None and following.is_forced and self._merges_tails:
+                        yield from self._do_forced(after, following, kept, call, done)
+                    else:
+                        yield (after, following, kept, call), done
             elif task is None or (following is None and self._merges_tails):
                 yield (state, task, arguments, call), history
             elif (callee := self._calls.get((state, task, arguments))) is None:
@@ -145,6 +149,26 @@ class Progression:
                 callee.waiting[following, kept, call] = history
                 for end, inside in callee.ends.copy():
                     yield (end, following, kept, call), (history, inside)
+
+    def _do_forced(
+        self, state: StateBits, first: MethodStep, values: Objects, call: Call, history: History
+    ) -> Successors:
+        """Does all the actions that follow with no choice, and keeps none of the states between.
+
+        A state grows with the problem, so a long network would take quadratic memory otherwise.
+        """
+        step: MethodStep | None = first
+        while step is not None and step.is_forced:
+            self._meter.spend(_NODE_WORK)
+            assert isinstance(step.subtask, Primitive)
+            if (row := next(iter(step.choices(state, values)), None)) is None:
+                return
+            arguments, values = row[: step.arity], row[step.arity :]
+            if (after := step.subtask.apply(state, arguments)) is None:
+                return
+            history = history, Event(step.subtask.name, arguments)
+            state, step = after, step.following
+        yield (state, step, values, call), history
 
     def _end(self, state: StateBits, call: Call, inside: History) -> Successors:
         call.ends.append((state, inside))

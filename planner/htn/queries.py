@@ -58,7 +58,7 @@ class Queries:
         constants = tuple({term: None for term in terms if isinstance(term, int)})
         pipeline = _Pipeline(self, [*given, *constants], ranges)
         stages = list(pipeline.stages(list(dict.fromkeys(parts)), wanted))
-        result = picker([pipeline.row.index(term) for term in wanted])
+        result = picker([pipeline.columns[term] for term in wanted])
 
         def query(state: StateBits, values: Objects) -> Iterable[Objects]:
             rows: Iterable[Objects] = (values + constants,)
@@ -75,10 +75,12 @@ class Queries:
 
 
 class _Pipeline:
-    """Plans one query. `row` has the term of each column that the stages so far have filled."""
+    """Plans one query. `columns` says where each term stands in a row, after the stages so far."""
 
     def __init__(self, queries: Queries, row: list[Term], ranges: Ranges) -> None:
-        self.row = row
+        self.columns: dict[Term, int] = {}
+        self._width = 0
+        self._extend(row)
         self._queries = queries
         self._database = queries.database
         self._fluents = queries.fluents
@@ -91,7 +93,9 @@ class _Pipeline:
         """
         while True:
             self._database.meter.spend(_ROW_WORK * (1 + len(waiting)))
-            missing = [term for term in wanted if isinstance(term, str) and term not in self.row]
+            missing = [
+                term for term in wanted if isinstance(term, str) and term not in self.columns
+            ]
             tests = [self._test(part) for part in waiting if not self._unbound(part)]
             groups = self._connected([part for part in waiting if self._unbound(part)])
             waiting = []
@@ -111,8 +115,13 @@ class _Pipeline:
             else:
                 return
 
+    def _extend(self, terms: Iterable[Term]) -> None:
+        for term in terms:
+            self.columns.setdefault(term, self._width)
+            self._width += 1
+
     def _unbound(self, condition: Condition) -> list[str]:
-        return [variable for variable in condition.free if variable not in self.row]
+        return [variable for variable in condition.free if variable not in self.columns]
 
     def _connected(self, parts: list[Condition]) -> list[tuple[set[str], list[Condition]]]:
         """Returns the groups that unbound variables tie together, each with those variables."""
@@ -151,7 +160,7 @@ class _Pipeline:
         return lambda state, row: not counterexample(state, row)
 
     def _test_literal(self, literal: Literal) -> Test:
-        key_of, truth = picker([self.row.index(term) for term in literal.terms]), literal.positive
+        key_of, truth = picker([self.columns[term] for term in literal.terms]), literal.positive
         if literal.predicate not in self._fluents.numbers:
             rows = self._database.all_rows(literal.predicate)
             return lambda _, row: (key_of(row) in rows) == truth
@@ -164,23 +173,23 @@ class _Pipeline:
         return test
 
     def _some(self, parts: list[Condition], ranges: Ranges) -> Test:
-        given = list({v: None for part in parts for v in part.free if v in self.row})
-        values_of = picker([self.row.index(variable) for variable in given])
+        given = list({v: None for part in parts for v in part.free if v in self.columns})
+        values_of = picker([self.columns[variable] for variable in given])
         query = self._queries.query(parts, given, (), ranges)
         return lambda state, row: () in query(state, values_of(row))
 
     def _match(self, atom: Literal) -> Stage:
         """Returns a stage that extends a row with the objects of each atom that matches."""
         terms, spend = atom.terms, self._database.meter.spend
-        known = tuple(column for column, term in enumerate(terms) if term in self.row)
-        key_of = picker([self.row.index(terms[column]) for column in known])
+        known = tuple(column for column, term in enumerate(terms) if term in self.columns)
+        key_of = picker([self.columns[terms[column]] for column in known])
         checks = [
             (column, terms.index(term), self._ranges[term])
             for column, term in enumerate(terms)
             if isinstance(term, str) and column not in known
         ]
         candidates = self._look_up(atom.predicate, known)
-        self.row += terms
+        self._extend(terms)
 
         def match(state: StateBits, rows: Iterable[Objects]) -> Iterator[Objects]:
             for row in rows:
@@ -204,7 +213,7 @@ class _Pipeline:
     def _try_objects(self, variable: str) -> Stage:
         choices = [(number,) for number in sorted(self._ranges[variable])]
         spend = self._database.meter.spend
-        self.row.append(variable)
+        self._extend([variable])
 
         def try_objects(_state: StateBits, rows: Iterable[Objects]) -> Iterator[Objects]:
             for row in rows:

@@ -44,6 +44,7 @@ class MethodStep:
     following: "MethodStep | None"
     distance: int  # of all the subtasks from here on
     queries: Queries
+    is_forced: bool = False  # an action with all its arguments known, in a long network
     narrower: Sequence[tuple[int, Range]] = ()  # arguments of which a method takes only some
 
     @property
@@ -132,6 +133,7 @@ class StepChains:
         guards = self._guards(method, afterwards, bound_at)
 
         queries = self._problem.queries
+        is_long = len(method.subtasks) > self._problem.meter.tuning.htn_long_network
         step, kept = None, list[str]()
         for position, (name, terms, _) in reversed(list(enumerate(method.subtasks))):
             self._problem.meter.spend(500 + 10 * len(kept))
@@ -144,6 +146,8 @@ class StepChains:
             step = MethodStep(
                 method, position, task, len(terms), given, guard, wanted, step, distance, queries
             )
+            has_choice = any(isinstance(t, str) and bound_at[t] == position for t in terms)
+            step.is_forced = is_long and isinstance(task, Primitive) and not has_choice
         return step or MethodStep(method, 0, None, 0, head, guards[0], (), None, 0, queries)
 
     def _guards(

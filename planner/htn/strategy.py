@@ -2,15 +2,17 @@
 
 import random
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import chain
 
-from planner.grounding.datalog.conditions import Literal, written
+from planner.grounding.datalog.database import Objects
 from planner.grounding.grounder import Unsolvable
 from planner.htn.look_ahead import LookAhead
 from planner.htn.problem import HtnProblem
 from planner.htn.progression import Event, Progression
 from planner.htn.ranks import RANKS
 from planner.htn.steps import MethodStep, StepChains
+from planner.model.formulas import parenthesised
 from planner.run.meter import Meter
 from planner.run.results import DecomposedTask, Decomposition
 from planner.run.scheduler import Participant, for_work, in_turns
@@ -58,11 +60,17 @@ def _tree(problem: HtnProblem, events: Sequence[Event]) -> tuple[list[str], Deco
     tree = Decomposition([], [])
     first_task_id = sum(event.method is None for event in events)
     parents = [(tree.root, len(problem.root.subtasks))]
+    names = problem.database.object_names
+
+    @cache
+    def written(task: str, arguments: Objects) -> str:
+        return parenthesised(task, *[names[each] for each in arguments])
+
     for task, arguments, method in events:
         problem.meter.spend(200)
         while len(parents[-1][0]) == parents[-1][1]:
             parents.pop()
-        text = written(Literal(task, arguments), {}, problem.database.object_names)
+        text = written(task, arguments)
         if method is None:
             parents[-1][0].append(len(plan))
             plan.append(text)

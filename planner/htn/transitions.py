@@ -8,25 +8,32 @@ from planner.grounding.datalog.conditions import Literal, parts_of, written
 from planner.grounding.datalog.database import Objects, bind
 from planner.grounding.datalog.schemas import Schema
 from planner.htn.queries import Queries
-from planner.htn.states import Fluents, StateBits
+from planner.htn.states import StateBits
 from planner.model.definitions import Axiom
 
 
 class _Effects:
-    """The atoms that a schema deletes and adds, for each binding of its variables."""
+    """The atoms that a schema deletes and adds, for each binding of its variables.
 
-    def __init__(self, schema: Schema, fluents: Fluents) -> None:
+    A set of bits is as wide as its highest atom, so only the narrow ones are kept.
+    """
+
+    def __init__(self, schema: Schema, queries: Queries) -> None:
         self._schema = schema
-        self._fluents = fluents
+        self._fluents = queries.fluents
+        self._widest = queries.database.meter.tuning.htn_widest_kept_effect
         self._known: dict[Objects, tuple[StateBits, StateBits]] = {}
 
     def of(self, values: Objects) -> tuple[StateBits, StateBits]:
-        if values not in self._known:
-            binding, bits = dict(zip(self._schema.variables, values, strict=True)), [0, 0]
-            for predicate, terms, adds in self._schema.effects:
-                bits[adds] |= self._fluents.bit(predicate, bind(terms, binding))
-            self._known[values] = bits[False], bits[True]
-        return self._known[values]
+        if known := self._known.get(values):
+            return known
+        binding, bits = dict(zip(self._schema.variables, values, strict=True)), [0, 0]
+        for predicate, terms, adds in self._schema.effects:
+            bits[adds] |= self._fluents.bit(predicate, bind(terms, binding))
+        effects = bits[False], bits[True]
+        if max(effects).bit_length() <= self._widest:
+            self._known[values] = effects
+        return effects
 
 
 class _ConditionalRule:
@@ -36,7 +43,7 @@ class _ConditionalRule:
         given = list(schema.parent.variables if schema.parent else ())
         ranges = queries.ranges(schema.variables)
         self._bindings = queries.query([schema.condition], given, list(ranges), ranges)
-        self._effects = _Effects(schema, queries.fluents)
+        self._effects = _Effects(schema, queries)
 
     def changes(self, state: StateBits, arguments: Objects) -> tuple[StateBits, StateBits]:
         deletes = adds = 0
@@ -90,7 +97,7 @@ class Primitive:
         self.literals = [part for part in parts if isinstance(part, Literal)]
         given, rest = list(self.schema.variables), [p for p in parts if not isinstance(p, Literal)]
         self._rest = [(part, queries.test([part], given, {})) for part in rest]
-        self._effects = _Effects(self.schema, queries.fluents)
+        self._effects = _Effects(self.schema, queries)
         self._rules = [_ConditionalRule(schema, queries) for schema in conditional]
         self._axioms = axioms if axioms.predicates else None
         self._values = values
@@ -104,7 +111,7 @@ class Primitive:
         for rule in self._rules:
             deleted, added = rule.changes(state, arguments)
             deletes, adds = deletes | deleted, adds | added
-        state = state & ~deletes | adds
+        state = state ^ (state & deletes) | adds
         return self._axioms.closure(state) if self._axioms else state
 
     def obstacle(self, state: StateBits, arguments: Objects) -> str:

@@ -51,7 +51,7 @@ def _goal(simulation: Simulation) -> dict[SignedFact, Formula]:
         literal = _literal(part)
         if literal is None:
             raise _refusal(part.span, "a goal that is more than a conjunction of literals")
-        if literal[0][0] in simulation.prepared.rules.depends_on:
+        if literal[0][0] in simulation.prepared.rules.predicates:
             raise _refusal(part.span, "derived predicates in the goal")
         goal[literal] = part
     return goal

@@ -50,7 +50,7 @@ class TextStates:
                 raise ValueError(f"{atom} is not an atom of this task")
             if predicate in self._prepared.writers:
                 fluent.append(fact)
-            elif predicate not in self._prepared.rules.depends_on:
+            elif predicate not in self._prepared.rules.predicates:
                 raise ValueError(f"no action changes {atom}, so it must stay as it is in :init")
         return self._simulation.state(fluent)
 

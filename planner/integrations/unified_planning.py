@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Iterator
-from fractions import Fraction
 from typing import Any
 
 from unified_planning.engines import (
@@ -23,19 +22,25 @@ from unified_planning.engines.mixins import (
     PlanValidatorMixin,
 )
 from unified_planning.environment import Environment, get_environment
-from unified_planning.exceptions import UPException, UPUnsupportedProblemTypeError
-from unified_planning.io import PDDLWriter
+from unified_planning.exceptions import UPUnsupportedProblemTypeError
 from unified_planning.model import ProblemKind
 from unified_planning.plans import ActionInstance, PlanKind, SequentialPlan
 
 import planner
+from planner.api import new_run
+from planner.integrations.conversion import Conversion
+from planner.model.definitions import Problem
+from planner.model.source import Source
+from planner.run.budget import Budget
+from planner.run.results import total_seconds
+from planner.validation.checker import Checker
 
 _FEATURES = """ACTION_BASED FLAT_TYPING HIERARCHICAL_TYPING
     NEGATIVE_CONDITIONS DISJUNCTIVE_CONDITIONS EQUALITIES EXISTENTIAL_CONDITIONS
     UNIVERSAL_CONDITIONS CONDITIONAL_EFFECTS FORALL_EFFECTS
     STATIC_FLUENTS_IN_BOOLEAN_ASSIGNMENTS FLUENTS_IN_BOOLEAN_ASSIGNMENTS
     PLAN_LENGTH ACTIONS_COST STATIC_FLUENTS_IN_ACTIONS_COST INT_NUMBERS_IN_ACTIONS_COST
-    UNDEFINED_INITIAL_NUMERIC"""
+    REAL_NUMBERS_IN_ACTIONS_COST UNDEFINED_INITIAL_NUMERIC"""
 _FAILURES = {
     "unsolvable": Status.UNSOLVABLE_PROVEN,
     "gave-up": Status.UNSOLVABLE_INCOMPLETELY,
@@ -53,17 +58,8 @@ def register(environment: Environment | None = None) -> None:
             factory.add_engine(engine.NAME, __name__, engine.__name__)
 
 
-def _loaded(problem: Any) -> tuple[planner.LoadedTask, PDDLWriter]:
-    writer = PDDLWriter(problem, rewrite_bool_assignments=True)
-    try:
-        return planner.load(writer.get_domain(), writer.get_problem()), writer
-    except (UPException, planner.InputError) as error:
-        message = f"the problem does not come through as classical PDDL: {error!s}"
-        raise UPUnsupportedProblemTypeError(message) from error
-
-
 class _Engine(Engine):
-    """Problems pass through PDDL text. `options` are those of `planner.solve`."""
+    """What the engines share. `options` are those of `planner.solve`."""
 
     NAME = ""
 
@@ -92,26 +88,37 @@ class _Engine(Engine):
         options = dict(self._options)
         if timeout is not None:
             options["time_limit"] = max(timeout, 1e-9)
+        conversion = Conversion(problem)
+
+        def read(budget: Budget) -> tuple[Problem, tuple[()]]:
+            return conversion.problem(budget), ()
+
+        run = new_run({"anytime": True, **options} if stream else options)
         try:
-            task, writer = _loaded(problem)
-            for result in task.plans(**options) if stream else [task.solve(**options)]:
-                yield self._translated(result, problem, writer)
-        except (UPUnsupportedProblemTypeError, planner.InputError) as error:
-            log = [LogMessage(LogLevel.ERROR, str(error))]
+            for result in run.improving(read) if stream else [run.solve(read)]:
+                yield self._translated(result, problem, conversion)
+        except planner.InputError as error:
+            log = [LogMessage(LogLevel.ERROR, error.diagnostics[0].message)]
             yield PlanGenerationResult(Status.UNSUPPORTED_PROBLEM, None, self.name, None, log)
 
     def _translated(
-        self, result: planner.PlanResult, problem: Any, writer: PDDLWriter
+        self, result: planner.PlanResult, problem: Any, conversion: Conversion
     ) -> PlanGenerationResult:
         stats = result.stats
-        seconds = stats.parse_seconds + stats.ground_seconds + stats.search_seconds
-        metrics = {"engine_internal_time": str(seconds), "expanded": str(stats.expanded)}
+        metrics = {
+            "engine_internal_time": str(total_seconds(stats)),
+            "expanded": str(stats.expanded),
+        }
         log = [LogMessage(LogLevel.INFO, result.message)] if result.message else None
         if result.plan is None:
             return PlanGenerationResult(_FAILURES[result.status], None, self.name, metrics, log)
         metrics["cost"] = str(result.cost)
-        steps = [list(map(writer.get_item_named, step[1:-1].split())) for step in result.plan]
-        actions = [ActionInstance(action, objects) for action, *objects in steps]
+        actions = [
+            ActionInstance(
+                conversion.actions.named[name], [conversion.objects.named[o] for o in objects]
+            )
+            for name, *objects in (step[1:-1].split() for step in result.plan)
+        ]
         is_optimal = result.optimal and bool(problem.quality_metrics)
         status = Status.SOLVED_OPTIMALLY if is_optimal else Status.SOLVED_SATISFICING
         plan = SequentialPlan(actions, problem.environment)
@@ -180,11 +187,16 @@ class Validator(_Engine, PlanValidatorMixin):
         return bool(plan_kind == PlanKind.SEQUENTIAL_PLAN)
 
     def _validate(self, problem: Any, plan: Any) -> ValidationResult:
-        task, writer = _loaded(problem)
-        verdict = task.validate(writer.get_plan(plan))
+        conversion = Conversion(problem)
+        try:
+            checker = Checker(conversion.problem(Budget()))
+        except planner.InputError as error:
+            raise UPUnsupportedProblemTypeError(error.diagnostics[0].message) from None
+        text = "\n".join(map(conversion.step_text, plan.actions))
+        verdict = checker.check(checker.read(Source("<plan>", text)), Budget())
         log = [LogMessage(LogLevel.INFO, verdict.message)]
         if verdict.cost is not None:
-            value = verdict.cost if isinstance(verdict.cost, int) else Fraction(verdict.cost)
+            value = conversion.cost_of(plan.actions)
             values = dict.fromkeys(problem.quality_metrics, value) or None
             return ValidationResult(ValidationResultStatus.VALID, self.name, log, values)
         reason, action = FailedValidationReason.UNSATISFIED_GOALS, None

@@ -28,6 +28,7 @@ from planner.model.formulas import (
     conjuncts,
     type_name,
 )
+from planner.model.subtypes import TypeHierarchy
 from planner.run.diagnostics import Diagnostic
 from planner.run.meter import Meter
 from planner.task.strips import mutex_pair
@@ -53,8 +54,10 @@ def lint_problem(problem: Problem, meter: Meter) -> Iterator[Diagnostic]:
     """Yields the domain's warnings, then empty types, idle actions and goals out of reach."""
     yield from lint_domain(problem.domain, [problem.goal])
     propositional = PropositionalTask(problem, meter)
+    in_use = {name for each in problem.objects.values() for name in each.types}
+    inhabited = TypeHierarchy(problem.domain.types).ancestors(in_use)
     for name, declared in problem.domain.types.items():
-        if name != ROOT_TYPE and not propositional.database.objects_of((name,)):
+        if name != ROOT_TYPE and name not in inhabited:
             yield declared.span.warning(f"type `{name}` has no objects in this problem")
     yield from propositional.undefined_costs()
     yield from _idle_actions(propositional)

@@ -6,10 +6,10 @@ from planner.model.records import record
 
 @record
 class Type(Element):
-    """A type of objects. `ancestors` holds the type itself, every type above it, and ROOT_TYPE."""
+    """A type of objects. One that is declared with no parent has ROOT_TYPE, which has none."""
 
     name: str
-    ancestors: frozenset[str]
+    parents: tuple[str, ...]
 
 
 @record

@@ -8,6 +8,7 @@ equality.
 each place that a new kind has to reach.
 """
 
+from collections.abc import Sequence
 from dataclasses import field
 
 from planner.model.records import record
@@ -66,7 +67,13 @@ class TypedName(Element):
         return type_name(self.types)
 
     def __str__(self) -> str:
-        return self.name if self.types == (ROOT_TYPE,) else f"{self.name} - {self.type_name}"
+        return f"{self.name} - {self.type_name}"
+
+
+def typed_list(names: Sequence[TypedName]) -> list[str]:
+    """Returns the names as PDDL. It leaves out `- object` only where no other type follows."""
+    last_typed = max((i for i, each in enumerate(names) if each.types != (ROOT_TYPE,)), default=-1)
+    return [str(each) if i <= last_typed else each.name for i, each in enumerate(names)]
 
 
 @record
@@ -133,7 +140,7 @@ class Exists(Element):
     body: "Formula"
 
     def __str__(self) -> str:
-        return parenthesised("exists", parenthesised(*self.variables), self.body)
+        return parenthesised("exists", parenthesised(*typed_list(self.variables)), self.body)
 
 
 @record
@@ -144,7 +151,7 @@ class Forall(Element):
     body: "Formula"
 
     def __str__(self) -> str:
-        return parenthesised("forall", parenthesised(*self.variables), self.body)
+        return parenthesised("forall", parenthesised(*typed_list(self.variables)), self.body)
 
 
 Formula = Atom | Not | And | Or | Imply | Exists | Forall

@@ -23,6 +23,8 @@ from planner.parsing.text import read_source
 from planner.run.budget import Budget
 from planner.run.diagnostics import Diagnostic, InputError
 
+Input = Path | str | Source
+
 
 class Analysis(NamedTuple):
     """The model as far as it could be built, and all that is wrong with the files.
@@ -41,7 +43,7 @@ class Analysis(NamedTuple):
         return Analysis(None, None, failure.diagnostics, failure)
 
 
-def read_domain(domain: Path | str, budget: Budget) -> tuple[Domain, tuple[Diagnostic, ...]]:
+def read_domain(domain: Input, budget: Budget) -> tuple[Domain, tuple[Diagnostic, ...]]:
     """Returns a domain on its own and its warnings, or raises InputError."""
     model, _, warnings, failure = analyse(domain, None, budget)
     if failure is not None:
@@ -51,7 +53,7 @@ def read_domain(domain: Path | str, budget: Budget) -> tuple[Domain, tuple[Diagn
 
 
 def read_problem(
-    domain: Path | str, problem: Path | str, budget: Budget
+    domain: Input, problem: Input, budget: Budget
 ) -> tuple[Problem, tuple[Diagnostic, ...]]:
     """Returns a problem with its domain and the warnings of both, or raises InputError."""
     _, model, warnings, failure = analyse(domain, problem, budget)
@@ -61,7 +63,7 @@ def read_problem(
     return model, warnings
 
 
-def analyse(domain: Path | str, problem: Path | str | None, budget: Budget) -> Analysis:
+def analyse(domain: Input, problem: Input | None, budget: Budget) -> Analysis:
     """Reads a domain, and a problem if one is given. Only a limit of the budget can stop it."""
     given = {"domain": domain} if problem is None else {"domain": domain, "problem": problem}
     sources, errors = _sources(given)
@@ -104,7 +106,7 @@ def _build(
     return domain, problem
 
 
-def _sources(given: dict[str, Path | str]) -> tuple[dict[str, Source], list[Diagnostic]]:
+def _sources(given: dict[str, Input]) -> tuple[dict[str, Source], list[Diagnostic]]:
     sources: dict[str, Source] = {}
     errors: list[Diagnostic] = []
     for kind, path_or_text in given.items():

@@ -11,8 +11,10 @@ from planner.run.diagnostics import InputError
 MOST_BYTES = 2**27
 
 
-def read_source(given: Path | str, name: str) -> Source:
+def read_source(given: Path | str | Source, name: str) -> Source:
     """Returns the source of a file, given its path, or of a `str`, which messages call `name`."""
+    if isinstance(given, Source):
+        return given
     if isinstance(given, str):
         _check_size(len(given), name)
         return _source(given.removeprefix("\ufeff"), name)

@@ -42,6 +42,7 @@ def _first_plan(context: SearchContext, options: SearchOptions, jobs: int) -> Se
     if options.techniques:
         h = context.hff.evaluate(context.initial_state())
         context.initial_h = h if h == DEAD_END else h * context.task.cost_scale
+        jobs = jobs if SEARCHES[options.search].seeded else 1
         shares = split(options.techniques, options.seed, jobs)
         per_job = [options._replace(seed=seed, techniques=tuple(mine)) for seed, mine in shares]
     with closing(
@@ -66,7 +67,7 @@ def _better_plans(context: SearchContext, plan: list[int], seed: int, jobs: int)
     import mmap
 
     if context.cost_of(plan) > MAX_COST:
-        raise CostOverflow("The plan's cost is past 2^60, and cannot be improved on.")
+        raise CostOverflow("the plan's cost is past 2^60")
     bound = memoryview(mmap.mmap(-1, 8)).cast("q")  # this memory stays shared across a fork
     bound[0] = context.cost_of(plan)
 

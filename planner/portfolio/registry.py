@@ -17,6 +17,7 @@ class SearchEntry(NamedTuple):
 
     `minimises` is what its plans are least in, given an admissible heuristic if it takes one. A
     search that is not `complete` may give up. One that has `strips_form` reads `task.strips`.
+    Only one that is `seeded` pays heed to a seed, and gains from several jobs.
     """
 
     start: Callable[[SearchContext, SearchOptions], Stream]
@@ -25,6 +26,7 @@ class SearchEntry(NamedTuple):
     minimises: Literal["cost", "length"] | None = None
     complete: bool = True
     strips_form: bool = False
+    seeded: bool = False
 
 
 def _heuristic(context: SearchContext, options: SearchOptions) -> Heuristic:
@@ -98,7 +100,7 @@ def _auto(context: SearchContext, options: SearchOptions) -> Stream:
 
 
 SEARCHES = {
-    "auto": SearchEntry(_auto, HIERARCHICAL, None, "cost"),
+    "auto": SearchEntry(_auto, HIERARCHICAL, None, "cost", seeded=True),
     "bfs": SearchEntry(_breadth_first, CLASSICAL, None, "length"),
     "dfs": SearchEntry(_depth_first, CLASSICAL),
     "dfid": SearchEntry(_deepening, CLASSICAL, None, "length"),
@@ -106,7 +108,10 @@ SEARCHES = {
     "astar": SearchEntry(_astar, CLASSICAL, "hmax", "cost"),
     "regression": SearchEntry(_regression, STRIPS, None, "length", strips_form=True),
     "goal-stack": SearchEntry(_goal_stack, STRIPS, complete=False, strips_form=True),
-    **{name: SearchEntry(_portfolio, member.supports) for name, member in MEMBERS.items()},
+    **{
+        name: SearchEntry(_portfolio, member.supports, seeded=member.seeded)
+        for name, member in MEMBERS.items()
+    },
 }
 
 # What the other options support. A heuristic that the user writes is the `function`.

@@ -48,11 +48,12 @@ class Member(NamedTuple):
 
     start: Callable[[SearchContext, int], Stream]
     supports: Features
+    seeded: bool = True
 
 
 MEMBERS = {
     "lazy": Member(_lazy, CLASSICAL),
-    "bfws": Member(_width, CLASSICAL),
+    "bfws": Member(_width, CLASSICAL, seeded=False),
     "lookahead": Member(_lookahead, CLASSICAL),
     "agenda": Member(_agenda, CLASSICAL),
     "restarts": Member(_restarts, CLASSICAL),
@@ -83,7 +84,7 @@ def split(techniques: Collection[str], seed: int, jobs: int) -> Iterator[tuple[i
         if job < len(members):
             yield seed, members[job::jobs] + others
         else:
-            seeded = [name for name in members if name != "bfws"] or members
+            seeded = [name for name in members if MEMBERS[name].seeded]
             yield seed + job, [seeded[job % len(seeded)], *others]
 
 

@@ -7,6 +7,7 @@ from planner.model.features import Capability
 from planner.portfolio.options import HeuristicFunction, SearchOptions
 from planner.portfolio.registry import MODES, SEARCHES
 from planner.portfolio.satisficing import MEMBERS, TECHNIQUES
+from planner.posix import IS_POSIX
 from planner.run.diagnostics import OptionError
 
 MOST_JOBS = 256
@@ -55,6 +56,19 @@ def choose(
         capabilities=tuple(_capabilities(options)),
         strips_for=MODES["parallel"] if parallel else strips_for,
     )
+
+
+def without_effect(options: SearchOptions) -> Iterator[str]:
+    """Yields a sentence for each option that was given, and that the search has no use for."""
+    mode = next((name for name in ("optimal", "parallel") if getattr(options, name)), None)
+    if not options.anytime and (mode or not SEARCHES[options.search].seeded):
+        chosen = f"--{mode}" if mode else f"the search {options.search}"
+        if options.seed:
+            yield f"--seed has no effect with {chosen}, which leaves nothing to chance"
+        if options.jobs > 1:
+            yield f"--jobs has no effect with {chosen}, which uses one core"
+    elif options.jobs > 1 and not IS_POSIX:
+        yield "--jobs has no effect on a system without `fork`"
 
 
 def _check_modes(options: SearchOptions) -> None:

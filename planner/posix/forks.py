@@ -1,11 +1,16 @@
-"""Running streams in forked processes, which inherit the ground task."""
+"""Running streams in forked processes, which inherit the ground task.
 
-import multiprocessing
+It forks by itself, since `multiprocessing` lets no worker of a pool have children.
+"""
+
+import mmap
 import os
 import signal
+import time
 from collections.abc import Callable, Generator, Iterator, Sequence
-from multiprocessing.connection import Connection, wait
-from typing import TypeVar
+from contextlib import suppress
+from multiprocessing.connection import Connection, Pipe, wait
+from typing import NamedTuple, TypeVar
 
 import psutil
 
@@ -19,43 +24,63 @@ _SECONDS_BETWEEN_POLLS = 0.02
 _COUNTERS = ("work", "expanded", "evaluated", "generated", "lower_bound")
 
 
+class _Shared(NamedTuple):
+    """What a child and its parent both see."""
+
+    parent: int
+    is_paused: memoryview
+    counters: memoryview
+
+
+def _shared_integers(count: int) -> memoryview:
+    """Returns zeroed integers that stay shared across a fork."""
+    return memoryview(mmap.mmap(-1, 8 * count)).cast("q")
+
+
 def in_processes(
     streams: Sequence[Callable[[], Iterator[Item | None]]], meter: Meter
 ) -> Generator[Item, None, None]:
     """Yields the items of all the streams, except None. Closing the generator ends the processes.
 
     This process only watches. It adds up the children's counters, and holds what they allocate
-    against the one memory limit.
+    against the one memory limit. The children wait while the generator is suspended.
     """
-    context = multiprocessing.get_context("fork")
     before = [getattr(meter, name) for name in _COUNTERS]
-    counters = [context.RawArray("q", len(_COUNTERS)) for _ in streams]
+    is_paused = _shared_integers(1)
+    counters = [_shared_integers(len(_COUNTERS)) for _ in streams]
     inherited = psutil.Process().memory_info().rss
     children, pipes = [], []
     try:
-        for stream, shared in zip(streams, counters, strict=True):
-            receiver, sender = context.Pipe(duplex=False)
+        for stream, own in zip(streams, counters, strict=True):
+            receiver, sender = Pipe(duplex=False)
             pipes.append(receiver)
+            shared = _Shared(os.getpid(), is_paused, own)
             with sender:
-                arguments = stream, meter, shared, sender, os.getpid()
-                children.append(context.Process(target=_work, args=arguments, daemon=True))
-                children[-1].start()
-        watched = [psutil.Process(child.pid) for child in children]
+                try:
+                    if child := os.fork():
+                        children.append(psutil.Process(child))
+                    else:
+                        _work(stream, meter, shared, sender, pipes)
+                finally:
+                    if os.getpid() != shared.parent:
+                        os._exit(0)
         while True:
             ready = wait(pipes, _SECONDS_BETWEEN_POLLS)
             for number, name in enumerate(_COUNTERS):
-                setattr(meter, name, before[number] + sum(shared[number] for shared in counters))
+                setattr(meter, name, before[number] + sum(own[number] for own in counters))
             for pipe in pipes:
                 if pipe in ready:
-                    yield _receive(pipe)
+                    item = _receive(pipe)
+                    is_paused[0] = True
+                    yield item
+                    is_paused[0] = False
             meter.budget.poll()
-            meter.budget.reserve(sum(_growth(child, inherited) for child in watched))
+            meter.budget.reserve(sum(_growth(child, inherited) for child in children))
     finally:
-        for child in children:
-            if child.pid is not None:
-                child.kill()
-                child.join()
-                child.close()
+        for process in children:
+            with suppress(psutil.Error, ChildProcessError):
+                process.kill()
+                os.waitpid(process.pid, 0)
         for pipe in pipes:
             pipe.close()
 
@@ -71,7 +96,8 @@ def _receive(pipe: "Connection[None, Item | BaseException]") -> Item:
     try:
         message = pipe.recv()
     except EOFError:
-        raise MemoryError("a search process was killed") from None
+        reason = "A search process was killed, perhaps for lack of memory."
+        raise LimitReached("out-of-memory", reason) from None
     if isinstance(message, BaseException):
         raise message
     return message
@@ -80,19 +106,28 @@ def _receive(pipe: "Connection[None, Item | BaseException]") -> Item:
 def _work(
     stream: Callable[[], Iterator[Item | None]],
     meter: Meter,
-    shared: list[int],
+    shared: _Shared,
     pipe: "Connection[Item | BaseException, None]",
-    parent: int,
+    parents_pipes: "Sequence[Connection[None, Item | BaseException]]",
 ) -> None:
-    """Runs until it is killed, or finds that its parent was."""
+    """Runs until it is killed, or finds that its parent was.
+
+    A signal to the whole process group is the parent's to act on.
+    """
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    for other in parents_pipes:
+        other.close()
     before = [getattr(meter, name) for name in _COUNTERS]
 
     def report() -> None:
-        if os.getppid() != parent:
-            os._exit(0)
         for number, name in enumerate(_COUNTERS):
-            shared[number] = getattr(meter, name) - before[number]
+            shared.counters[number] = getattr(meter, name) - before[number]
+        while os.getppid() == shared.parent:
+            if not shared.is_paused[0]:
+                return
+            time.sleep(_SECONDS_BETWEEN_POLLS)
+        os._exit(0)
 
     meter.budget.on_poll, meter.budget.cancel = report, None
     try:
@@ -105,4 +140,4 @@ def _work(
         pipe.send(error)
     while True:
         report()
-        wait([], _SECONDS_BETWEEN_POLLS)
+        time.sleep(_SECONDS_BETWEEN_POLLS)

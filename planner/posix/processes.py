@@ -1,18 +1,20 @@
 """What a benchmark needs of the system: a supervised run, and a file of its own."""
 
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
 from typing import Any, BinaryIO
 
 
-def supervised(order: dict[str, object], folder: Path) -> dict[str, Any]:
+def supervised(order: dict[str, object], folder: Path, search_path: str) -> dict[str, Any]:
     """Runs a command under `supervisor.py`. Returns its measurements, or an "error"."""
     script = Path(__file__).with_name("supervisor.py")
     with subprocess.Popen(
         [sys.executable, "-P", script, json.dumps(order)],
         cwd=folder,
+        env=os.environ | {"PATH": search_path},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         start_new_session=True,

@@ -71,7 +71,7 @@ def edit_problem(problem: Problem, steps: Sequence[Step]) -> Problem:
         problem,
         domain=replace(
             domain,
-            types={**domain.types, _POSITION: Type(span, _POSITION, frozenset([_POSITION]))},
+            types={**domain.types, _POSITION: Type(span, _POSITION, ())},
             predicates={**domain.predicates, **{each.name: each for each in signatures}},
             actions={action.name: action for action in actions},
         ),

@@ -12,7 +12,7 @@ from planner.model.plan import Plan
 from planner.report.blocks import scene
 from planner.report.replay import Replay
 from planner.run.diagnostics import clipped, printable
-from planner.run.results import ValidationResult
+from planner.run.results import ValidationResult, digits
 from planner.validation.semantics.facts import Fact, as_pddl
 
 _ASSETS = Path(__file__).with_name("assets")
@@ -26,7 +26,7 @@ def plan_html(problem: Problem, plan: Plan, result: ValidationResult, file_name:
         "title": f"{problem.name} ({problem.domain.name})",
         "file": printable(file_name),
         "valid": result.status == "valid",
-        "cost": None if result.cost is None else str(result.cost),
+        "cost": None if result.cost is None else digits(result.cost),
         "message": result.message,
         "failedStep": result.failed_step,
         "steps": [

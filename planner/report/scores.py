@@ -41,12 +41,12 @@ def scores(results: Results) -> list[Score]:
     best: dict[str, float] = {}
     for record in results.records:
         costs = (record.cost, record.reference_cost, best.get(record.task, inf))
-        best[record.task] = min(cost for cost in costs if cost is not None)
+        best[record.task] = min(float(cost) for cost in costs if cost is not None)
     table = []
     for name, records in by_configuration(results.records).items():
         solved = [record for record in records if record.is_solved]
         agile = sum(agile_score(r.wall_seconds or 0, results.limits.seconds) for r in solved)
-        quality = sum(best[r.task] / r.cost if r.cost else 1.0 for r in solved)
+        quality = sum(best[r.task] / float(r.cost) if r.cost else 1.0 for r in solved)
         failures = Counter(record.outcome for record in records if not record.is_solved)
         table.append(Score(name, len(records), len(solved), agile, quality, failures))
     return table

@@ -13,4 +13,4 @@ def description() -> str:
     """Returns the version and the build, as in "planner 0.1.0 (compiled)"."""
     from importlib.metadata import version
 
-    return f"planner {version('planner')} ({'compiled' if IS_COMPILED else 'interpreted'})"
+    return f"planner {version('planner-pddl')} ({'compiled' if IS_COMPILED else 'interpreted'})"

@@ -1,6 +1,7 @@
 """What `solve` and `validate` return."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
 from typing import Literal, NamedTuple
@@ -14,13 +15,17 @@ PlanStatus = Literal["solved", "unsolvable", "gave-up", "timeout", "out-of-memor
 
 
 def exact_cost(value: Fraction | int) -> Cost:
-    """Returns a sum of decimal numbers exactly: as an int if it is whole, or else as a Decimal."""
+    """Returns a cost as an int if it is whole, or else as a Decimal.
+
+    That is exact for any sum of the numbers in a file. Only a fraction such as 1/3, which a
+    program can pass in, is rounded.
+    """
     if value.denominator == 1:
         return int(value)
-    places = next(
-        n for n in range(value.denominator.bit_length()) if 10**n % value.denominator == 0
-    )
-    return Decimal(f"{int(value * 10**places)}e-{places}")
+    for places in range(value.denominator.bit_length()):
+        if 10**places % value.denominator == 0:
+            return Decimal(f"{int(value * 10**places)}e-{places}")
+    return Decimal(value.numerator) / value.denominator
 
 
 def digits(cost: Cost) -> str:
@@ -45,17 +50,45 @@ class Decomposition(NamedTuple):
     tasks: list[DecomposedTask]
 
 
-def plan_text(plan: list[str], times: list[int] | None, tree: Decomposition | None) -> str:
+class Spelling(NamedTuple):
+    """How names were declared, where that is not in lower case. `tasks` includes the actions."""
+
+    tasks: Mapping[str, str]
+    methods: Mapping[str, str]
+    objects: Mapping[str, str]
+
+    def of_task(self, task: str) -> str:
+        """Returns a task such as "(get-to home)" as it was declared, without its parentheses."""
+        if not (self.tasks or self.objects):
+            return task[1:-1]
+        name, *arguments = task[1:-1].split()
+        return " ".join([self.tasks.get(name, name), *map(self.objects.get, arguments, arguments)])
+
+
+_LOWER_CASE = Spelling({}, {}, {})
+
+
+def plan_text(
+    plan: list[str],
+    times: list[int] | None,
+    tree: Decomposition | None,
+    spelling: Spelling | None = None,
+) -> str:
     """Returns a plan in the competition's format for its kind."""
     lines = plan
     if times is not None:
         lines = [f"{time}: {step}" for time, step in zip(times, plan, strict=True)]
     if tree is not None:
-        rows: list[tuple[object, ...]] = [(n, step[1:-1]) for n, step in enumerate(plan)]
-        rows.append(("root", *tree.root))
-        rows += [(n, task[1:-1], "->", method, *ids) for n, task, method, ids in tree.tasks]
-        lines = ["==>", *(" ".join(map(str, row)) for row in rows), "<=="]
-    return "".join(f"{line}\n" for line in lines)
+        spelling = spelling or _LOWER_CASE
+        spelt, methods = spelling.of_task, spelling.methods
+        lines = ["==>", *(f"{number} {spelt(step)}" for number, step in enumerate(plan))]
+        lines.append(" ".join(["root", *map(str, tree.root)]))
+        lines += [
+            " ".join([f"{number} {spelt(task)} -> {methods.get(method, method)}", *map(str, ids)])
+            for number, task, method, ids in tree.tasks
+        ]
+        lines.append("<==")
+    return "\n".join([*lines, ""])
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -71,6 +104,11 @@ class Statistics:
     parse_seconds: float = 0.0
     ground_seconds: float = 0.0
     search_seconds: float = 0.0
+    check_seconds: float = 0.0
+
+
+def total_seconds(stats: Statistics) -> float:
+    return stats.parse_seconds + stats.ground_seconds + stats.search_seconds + stats.check_seconds
 
 
 class Progress(NamedTuple):
@@ -98,11 +136,12 @@ class PlanResult:
     message: str = ""
     diagnostics: tuple[Diagnostic, ...] = ()
     stats: Statistics
+    _spelling: Spelling | None = field(default=None, repr=False, compare=False)
 
     @property
     def text(self) -> str:
         """The plan as `validate` reads it. It is empty if there is none."""
-        return plan_text(self.plan or [], self.times, self.decomposition)
+        return plan_text(self.plan or [], self.times, self.decomposition, self._spelling)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -79,6 +79,8 @@ class Tuning(NamedTuple):
     # Hierarchies
     htn_head_start: int = 20_000_000  # of depth-first search
     htn_look_ahead: int = 100  # subtasks, so that a long network takes linear time
+    htn_long_network: int = 100  # subtasks, beyond which no state is kept where there is no choice
+    htn_widest_kept_effect: int = 16_384  # bits
     htn_explanation_polls: int = 1000
     htn_explanation_work: int = 10_000_000  # for each network
 

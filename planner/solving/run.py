@@ -16,8 +16,17 @@ from planner.portfolio.options import SearchOptions
 from planner.portfolio.plans import ever_better_plans
 from planner.run.budget import Budget, LimitReached
 from planner.run.diagnostics import Diagnostic, InputError
+from planner.run.memory import release_memory
 from planner.run.meter import Meter
-from planner.run.results import PlanResult, PlanStatus, Progress, ValidationResult, plan_text
+from planner.run.results import (
+    Decomposition,
+    PlanResult,
+    PlanStatus,
+    Progress,
+    Spelling,
+    ValidationResult,
+    plan_text,
+)
 from planner.search.context import SearchContext
 from planner.search.streams import GaveUp, SearchResult
 from planner.solving.statistics import StatisticsCollector
@@ -39,17 +48,30 @@ class Checked(NamedTuple):
 
 
 class Run:
-    """Reads a problem, searches for plans as the options say, and has each one checked."""
+    """Reads a problem, searches for plans as the options say, and has each one checked.
+
+    `on_better_plan` gets the first plan, and in an anytime run each better one. `ended_by` is what
+    cut the run short, if anything did.
+    """
 
     def __init__(self, options: SearchOptions, meter: Meter) -> None:
         self.has_unit_costs = True
         self.checked: Checked | None = None  # the latest plan
-        self.on_better_plan: Callable[[PlanResult], None] | None = None  # of an anytime run
+        self.on_better_plan: Callable[[PlanResult], None] | None = None
+        self.ended_by: str | None = None
         self._options = options
         self._budget = meter.budget
         self._meter = meter
         self.collector = StatisticsCollector(self._meter)
         self._warnings: tuple[Diagnostic, ...] = ()
+        self._has_plan = False
+        self._confirmed: tuple[SearchResult, PlanResult] | None = None
+
+    def wind_up(self, reason: LimitReached) -> bool:
+        """Asks a run that has found a plan to end with it. Returns False if it has found none."""
+        if self._has_plan:
+            self._budget.stop = reason
+        return self._has_plan
 
     def solve(self, read: Reader) -> PlanResult:
         return deque(self._results(read), maxlen=1)[0]
@@ -84,18 +106,30 @@ class Run:
             uses = checker.features
             self._require(uses, uses.keys() - MAY_BE_COMPILED_AWAY)
             if Feature.HIERARCHY in uses:
-                yield self._decompose(checker)
+                outcome = self._decompose(checker)
             else:
-                yield from self._search(checker)
+                outcome = yield from self._search(checker)
         except Unsolvable as reason:
-            yield self._without_plan("unsolvable", str(reason))
+            outcome = self._without_plan("unsolvable", str(reason))
         except GaveUp as reason:
-            yield self._without_plan("gave-up", str(reason))
+            outcome = self._without_plan("gave-up", str(reason))
         except (LimitReached, MemoryError) as stop:
-            limit = LimitReached.of(stop)
-            yield self._without_plan(limit.status, str(limit))
+            outcome = self._without_plan(LimitReached.of(stop).status, self._why(stop))
         finally:
             self._budget.on_poll = None
+            self.collector.freeze()
+        if self.ended_by == "out-of-memory":
+            release_memory()
+        yield outcome
+
+    def _why(self, stop: LimitReached | MemoryError | CostOverflow) -> str:
+        """Notes what has cut the run short, and returns it as a sentence."""
+        if isinstance(stop, CostOverflow):
+            self.ended_by = "cost overflow"
+            return f"The search stopped, since {stop}."
+        limit = LimitReached.of(stop)
+        self.ended_by = limit.status
+        return str(limit)
 
     def _require(self, uses: Mapping[Feature, FeatureUse], present: Set[Feature]) -> None:
         """Refuses the run if a feature is `present` that one of the chosen options does not
@@ -104,7 +138,8 @@ class Run:
         for capability in self._options.capabilities:
             capability.require(use for use in uses.values() if use.feature in present)
 
-    def _search(self, checker: Checker) -> PlanResults:
+    def _search(self, checker: Checker) -> Generator[PlanResult, None, PlanResult]:
+        """Yields the plans of an anytime run, and returns the last plan of any run."""
         problem = checker.problem
         with self.collector.timed("ground"):
             context = self._ground(problem)
@@ -115,26 +150,46 @@ class Run:
                 self.collector.timed("search"),
                 closing(ever_better_plans(context, self._options)) as better,
             ):
-                for best in better:
+                for found in better:
+                    best, self._has_plan = found, True
                     self.collector.best_cost = self.collector.plan_cost(
                         context.cost_of(best.plan or [])
                     )
                     self._meter.trace.line(f"Found a plan of length {len(best.plan or ())}.")
-                    if self._options.anytime:
+                    if self._options.anytime or self._needs_fallback():
                         result = self._classical_result(checker, context, best)
                         if self.on_better_plan is not None:
                             self.on_better_plan(result)
-                        yield result
+                        if self._options.anytime:
+                            yield result
+                        else:
+                            self._budget.held_back = self.collector.last_check_seconds
+                            self._budget.poll()
         except (LimitReached, MemoryError, CostOverflow) as stop:
             if best is not None:
-                message = str(stop)
+                message = self._why(stop)
             elif isinstance(stop, CostOverflow):
                 message = f"{stop}; use smaller costs or fewer decimal places"
                 raise InputError([problem.span.error(message)], "unsupported") from None
             else:
                 raise
         assert best is not None
-        yield replace(self._classical_result(checker, context, best), message=message)
+        try:
+            return replace(self._classical_result(checker, context, best), message=message)
+        except (LimitReached, MemoryError) as stop:
+            if self._confirmed is None:
+                raise
+            fallback = self._classical_result(checker, context, self._confirmed[0])
+            return replace(fallback, message=self._why(stop))
+
+    def _needs_fallback(self) -> bool:
+        """Returns whether to check the first plan at once, and not wait for a shorter one.
+
+        It can then be saved. Under a time limit, its check shows how much time to keep for the last
+        plan's, and if that is too little, the run still has a plan.
+        """
+        is_wanted = self.on_better_plan is not None or self._budget.seconds is not None
+        return is_wanted and self._confirmed is None and "shortening" in self._options.techniques
 
     def _ground(self, problem: Problem) -> SearchContext:
         propositional, function = PropositionalTask(problem, self._meter), self._options.function
@@ -154,39 +209,57 @@ class Run:
     def _classical_result(
         self, checker: Checker, context: SearchContext, found: SearchResult
     ) -> PlanResult:
-        """Checks a plan and returns its result.
-
-        No limit applies, so a run at its limit keeps its plan.
-        """
+        """Returns the result for a plan. It checks the plan, unless it has just done so."""
         assert found.plan is not None
-        plan = [context.task.action_name(action) for action in found.plan]
-        result = self._checked(checker, plan, plan_text(plan, found.times, None), Budget())
-        if result.cost != self.collector.plan_cost(context.cost_of(found.plan)):
-            raise RuntimeError(f"the checker finds another cost for the plan: {result.cost}")
+        if self._confirmed is None or self._confirmed[0].plan != found.plan:
+            plan = [context.task.action_name(action) for action in found.plan]
+            result = self._checked(checker, plan, found.times)
+            if result.cost != self.collector.plan_cost(context.cost_of(found.plan)):
+                raise RuntimeError(f"the checker finds another cost for the plan: {result.cost}")
+            self._confirmed = found, result
+        result = replace(self._confirmed[1], stats=self.collector.statistics())
         is_cheapest = found.optimal and found.times is None
         bound = result.cost if is_cheapest else self.collector.lower_bound()
-        return replace(result, optimal=found.optimal, lower_bound=bound, times=found.times)
+        return replace(result, optimal=found.optimal, lower_bound=bound)
 
     def _decompose(self, checker: Checker) -> PlanResult:
         from planner.htn.problem import HtnProblem
+        from planner.htn.spelling import declared_spelling
         from planner.htn.strategy import decompose
 
         with self.collector.timed("ground"):
             numbered = HtnProblem(checker.problem, self._meter)
         with self.collector.timed("search"):
             plan, tree = decompose(numbered, self._options.seed)
-        result = self._checked(checker, plan, plan_text(plan, None, tree), self._budget)
-        return replace(result, decomposition=tree)
+        self._has_plan = True
+        return self._checked(checker, plan, None, tree, declared_spelling(checker.problem))
 
-    def _checked(self, checker: Checker, plan: list[str], text: str, budget: Budget) -> PlanResult:
+    def _checked(
+        self,
+        checker: Checker,
+        plan: list[str],
+        times: list[int] | None,
+        tree: Decomposition | None = None,
+        spelling: Spelling | None = None,
+    ) -> PlanResult:
         """Returns the result for a plan, once the checker has read it back from text and agreed."""
-        as_read, verdict = checker.confirm(text, budget)
+        budget = self._budget.for_checking()
+        try:
+            with self.collector.checking():
+                budget.poll()
+                as_read, verdict = checker.confirm(plan_text(plan, times, tree, spelling), budget)
+        except LimitReached as limit:
+            found = f"A plan of {len(plan):,} steps was found, but its check did not finish."
+            raise LimitReached(limit.status, f"{limit} {found}") from None
         self.checked = Checked(checker.problem, as_read, verdict)
         return PlanResult(
             status="solved",
             plan=plan,
             cost=verdict.cost,
             makespan=verdict.makespan,
+            times=times,
+            decomposition=tree,
+            _spelling=spelling,
             diagnostics=self._warnings,
             stats=self.collector.statistics(),
         )

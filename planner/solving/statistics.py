@@ -18,12 +18,15 @@ class StatisticsCollector:
 
     def __init__(self, meter: Meter) -> None:
         self.best_cost: Cost | None = None
+        self.last_check_seconds = 0.0
         self._meter = meter
         self._phase: Phase = "parse"
         self._phase_started: float | None = None
-        self._seconds = {"parse": 0.0, "ground": 0.0, "search": 0.0}
+        self._seconds = {"parse": 0.0, "ground": 0.0, "search": 0.0, "check": 0.0}
         self._context: SearchContext | None = None
-        self._atoms = 0
+        self._atoms = self._actions = 0
+        self._cost_scale = 1
+        self._initial_h: Cost | None = None
         self._initial_cost = Fraction(0)
 
     @contextmanager
@@ -36,14 +39,30 @@ class StatisticsCollector:
             self._seconds[phase] += self._meter.budget.elapsed() - started
             self._phase_started = None
 
+    @contextmanager
+    def checking(self) -> Iterator[None]:
+        """Counts the time of a check, and leaves it out of any phase that it interrupts."""
+        started = self._meter.budget.elapsed()
+        try:
+            yield
+        finally:
+            self.last_check_seconds = self._meter.budget.elapsed() - started
+            self._seconds["check"] += self.last_check_seconds
+            if self._phase_started is not None:
+                self._seconds[self._phase] -= self.last_check_seconds
+
     def follow(self, context: SearchContext, initial_cost: Fraction) -> None:
         """Includes this ground task in the figures from now on."""
         self._context, self._initial_cost = context, initial_cost
-        self._atoms = sum(context.task.is_atom.tolist())
+        self._atoms, self._actions = sum(context.task.is_atom.tolist()), context.task.actions
+        self._cost_scale = context.task.cost_scale
+
+    def freeze(self) -> None:
+        """Keeps the figures of the ground task, and lets go of the task itself."""
+        self._initial_h, self._context = self._current_initial_h(), None
 
     def plan_cost(self, scaled: int) -> Cost:
-        assert self._context is not None
-        return exact_cost(self._initial_cost + Fraction(scaled, self._context.task.cost_scale))
+        return exact_cost(self._initial_cost + Fraction(scaled, self._cost_scale))
 
     def lower_bound(self) -> Cost | None:
         """Returns the cost that no plan is below, as far as the search has proved."""
@@ -59,17 +78,18 @@ class StatisticsCollector:
             seconds[self._phase] += self._meter.budget.elapsed() - self._phase_started
         return Statistics(
             atoms=self._atoms,
-            actions=self._context.task.actions if self._context else 0,
-            initial_h=self._initial_h(),
+            actions=self._actions,
+            initial_h=self._current_initial_h(),
             expanded=self._meter.expanded,
             evaluated=self._meter.evaluated,
             generated=self._meter.generated,
             parse_seconds=seconds["parse"],
             ground_seconds=seconds["ground"],
             search_seconds=seconds["search"],
+            check_seconds=seconds["check"],
         )
 
-    def _initial_h(self) -> Cost | None:
+    def _current_initial_h(self) -> Cost | None:
         if self._context is None or (h := self._context.initial_h) is None or h == DEAD_END:
-            return None
-        return exact_cost(Fraction(h, self._context.task.cost_scale))
+            return self._initial_h
+        return exact_cost(Fraction(h, self._cost_scale))

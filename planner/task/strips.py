@@ -1,6 +1,6 @@
 """A ground task as the textbooks have it, with precondition, add and delete lists."""
 
-from collections.abc import Callable, Iterable, Sequence, Set
+from collections.abc import Callable, Hashable, Iterable, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -42,6 +42,14 @@ class StripsAction(NamedTuple):
         return state - self.deletes | self.adds
 
 
+class Footprint(NamedTuple):
+    """The atoms that an action mentions as it is written, even those that grounding has dropped."""
+
+    reads: set[Hashable]
+    adds: set[Hashable]
+    deletes: set[Hashable]
+
+
 @dataclass(frozen=True)
 class StripsTask:
     """A ground task with add and delete lists.
@@ -56,6 +64,7 @@ class StripsTask:
     goal: tuple[int, ...]
     mutex_groups: list[list[int]]
     literal_name: Callable[[int], str]
+    footprint: Callable[[int], Footprint]
 
     @cached_property
     def achievers(self) -> list[list[int]]:

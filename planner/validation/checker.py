@@ -9,7 +9,7 @@ from planner.model.plan import Plan, Step
 from planner.model.source import Source
 from planner.parsing.plans.reader import read_plan
 from planner.run.budget import Budget
-from planner.run.diagnostics import clipped
+from planner.run.diagnostics import Diagnostic, clipped
 from planner.run.results import ValidationResult, exact_cost
 from planner.validation.explain.advice import Advice
 from planner.validation.explain.explanation import FailureExplainer
@@ -29,6 +29,7 @@ from planner.validation.verdict import (
 
 _CHECKER = Capability("the checker", HIERARCHICAL)
 _STEPS_BETWEEN_POLLS = 32
+MOST_FAULTS = 100
 
 Observer = Callable[[Transition], None]
 
@@ -62,15 +63,18 @@ class Checker:
             raise RuntimeError(f"the checker refused the plan: {result.message}")
         return plan, result
 
-    def examine(self, plan: Plan, budget: Budget, observer: Observer | None = None) -> Verdict:
+    def examine(
+        self, plan: Plan, budget: Budget, observer: Observer | None = None, goes_on: bool = False
+    ) -> Verdict:
         """Checks a plan as `check` does, and returns the details too.
 
-        The observer sees each step.
+        The observer sees each step. If it `goes_on`, it applies a step whose precondition fails
+        all the same, to find the later faults.
         """
-        run = _Execution(self._prepared, self._advice, plan.steps, budget, observer)
-        fault = run.execute() if plan.tree is None else run.execute_hierarchical(plan)
-        if fault is not None:
-            fault = fault._replace(message="\n".join(map(clipped, fault.message.split("\n"))))
+        run = _Execution(self._prepared, self._advice, plan.steps, budget, observer, goes_on)
+        last = run.execute() if plan.tree is None else run.execute_hierarchical(plan)
+        faults = [_clipped(fault) for fault in (*run.passed_over, last) if fault is not None]
+        fault, warnings = faults[0] if faults else None, plan.warnings + run.warnings
         if fault is None:
             result = ValidationResult(
                 status="valid",
@@ -78,7 +82,7 @@ class Checker:
                 makespan=run.makespan,
                 unsatisfied=[],
                 message=f"The plan reaches the goal in {counted(len(plan.steps), 'step')}.",
-                diagnostics=plan.warnings,
+                diagnostics=warnings,
             )
         else:
             result = ValidationResult(
@@ -86,9 +90,9 @@ class Checker:
                 failed_step=fault.number,
                 unsatisfied=[str(unmet.formula) for unmet in fault.unmet],
                 message=fault.message,
-                diagnostics=plan.warnings,
+                diagnostics=warnings,
             )
-        return Verdict(result, fault, run.state)
+        return Verdict(result, fault, run.state, tuple(faults[1:]))
 
 
 class _Execution:
@@ -101,7 +105,11 @@ class _Execution:
         steps: Sequence[Step],
         budget: Budget,
         observer: Observer | None,
+        goes_on: bool,
     ) -> None:
+        self.passed_over: list[Fault] = []
+        self.warnings: tuple[Diagnostic, ...] = ()
+        self._goes_on = goes_on
         self._prepared = prepared
         self._advice = advice
         self._steps = steps
@@ -145,9 +153,7 @@ class _Execution:
         `between` is called in each state, with the number of steps that led to it.
         """
         steps, state, ground_action = self._steps, self.state, self._prepared.ground_action
-        group: list[
-            NumberedStep
-        ] = []  # the actions of this time stamp, which wait for the last one
+        group: list[NumberedStep] = []  # the actions of this time stamp so far
         for number, step in enumerate(steps, 1):
             if number % _STEPS_BETWEEN_POLLS == 1:
                 state.poll()
@@ -157,9 +163,11 @@ class _Execution:
             if action is None:
                 return self._malformed(number, step)
             if not action.precondition.holds(state):
-                return self._inapplicable(
-                    NumberedStep(number, step, action), number - 1 - len(group)
-                )
+                instance, applied = NumberedStep(number, step, action), number - 1 - len(group)
+                if not self._goes_on:
+                    return self._inapplicable(instance, applied)
+                if len(self.passed_over) < MOST_FAULTS:
+                    self.passed_over.append(self._inapplicable(instance, applied))
             if isinstance(action.cost, tuple):
                 return _missing_cost(number, step, action.cost)
             self.cost += action.cost
@@ -177,11 +185,13 @@ class _Execution:
         return None if self._prepared.goal.holds(state) else self._goal_missed()
 
     def _apply_together(self, group: Sequence[NumberedStep]) -> Fault | None:
-        if len(group) > 1:
-            from planner.validation.interference import interference
+        if len(group) > 1 and not self.passed_over:
+            from planner.validation.interference import interference, stricter_fault
 
             if fault := interference(group, self.state, self._prepared.objects):
                 return fault
+            if not self.warnings and (warning := stricter_fault(group, self.state)):
+                self.warnings = (warning,)
         # Without interference, one after the other is the same as all at once.
         for instance in group:
             self._apply(*instance)
@@ -236,6 +246,10 @@ class _Execution:
         return FailureExplainer(self._prepared, self._advice, done, self.state, alongside).lines(
             unmet
         )
+
+
+def _clipped(fault: Fault) -> Fault:
+    return fault._replace(message="\n".join(map(clipped, fault.message.split("\n"))))
 
 
 def _missing_cost(number: int, step: Step, term: Fact) -> Fault:

@@ -8,6 +8,7 @@ actions is executable and ends in the same state.
 
 from collections.abc import Iterator, Sequence
 
+from planner.run.diagnostics import Diagnostic
 from planner.validation.semantics.facts import Fact, as_pddl
 from planner.validation.semantics.objects import ObjectsByType
 from planner.validation.semantics.operators import Changes
@@ -23,6 +24,30 @@ def interference(
     changes = [each.action.changes(state, as_written=True) for each in group]
     step = _ParallelStep(group, changes, state, objects)
     return min(step.faults(), key=lambda fault: fault.number or 0, default=None)
+
+
+def stricter_fault(group: Sequence[NumberedStep], state: CheckerState) -> Diagnostic | None:
+    """Returns a warning if VAL would refuse this step, in which the actions do not interfere.
+
+    VAL lets no action add or delete an atom that is in the precondition of another, even if that
+    can only help.
+    """
+    writers: dict[str, dict[Fact, dict[int, str]]] = {}
+    for number, _, action in group:
+        deletes, adds = action.changes(state, as_written=True)
+        for verb, facts in (("deletes", deletes), ("adds", adds)):
+            for fact in facts:
+                writers.setdefault(fact[0], {}).setdefault(fact, {})[number] = verb
+    for number, step, action in group:
+        state.poll()
+        for fact in action.operator.reads_among(writers, action.precondition.binding):
+            for other, verb in writers[fact[0]][fact].items():
+                if other != number:
+                    return step.span.warning(
+                        f"step {other} {verb} {as_pddl(fact)}, which is in the precondition of "
+                        f"step {number} at the same time; that does no harm, but VAL refuses it"
+                    )
+    return None
 
 
 class _ParallelStep:

@@ -51,12 +51,14 @@ class Fault(NamedTuple):
 class Verdict(NamedTuple):
     """The result of a check in full.
 
-    `state` is the final state, or the one in which a step failed.
+    `state` is the final state, or the one in which a step failed. `later` are the faults after the
+    first, if the check was told to go on.
     """
 
     result: ValidationResult
     fault: Fault | None
     state: CheckerState
+    later: tuple[Fault, ...] = ()
 
 
 def counted(number: int, noun: str) -> str:

@@ -3,14 +3,15 @@
 import dataclasses
 import subprocess
 import sys
+import tomllib
 from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 
 import pytest
 
 import planner
-from tests.support.commands import BLOCKS, SUSSMAN, reversed_tower
-from tests.support.paths import CASES
+from tests.support.commands import BLOCKS, SUSSMAN, reversed_tower, run
+from tests.support.paths import CASES, ROOT
 
 
 def test_a_loaded_task_solves_and_validates_again_and_again(capsys):
@@ -73,3 +74,28 @@ print(*[globals()[name].__name__ for name in planner.__all__])
 """
     names = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert names == planner.__all__
+
+
+@pytest.mark.parametrize("scale", [1e-9, 0.01, 1e12])
+def test_a_heuristic_function_keeps_its_order_at_any_scale(scale):
+    task = planner.load(BLOCKS, reversed_tower(5))
+    goal = {f"(on b{n + 1} b{n})" for n in range(4)}
+    whole = task.solve(heuristic=lambda state: len(goal - state))
+    scaled = task.solve(heuristic=lambda state: scale * len(goal - state))
+    assert (scaled.plan, scaled.stats.expanded) == (whole.plan, whole.stats.expanded)
+
+
+def test_a_star_heeds_a_fraction_of_a_cost():
+    task = planner.load(BLOCKS, reversed_tower(5))
+    goal = {f"(on b{n + 1} b{n})" for n in range(4)}
+    blind = task.solve(search="astar", heuristic=lambda state: 0)
+    guided = task.solve(search="astar", heuristic=lambda state: 0.1 * len(goal - state))
+    assert guided.cost == blind.cost == 10
+    assert guided.stats.expanded < blind.stats.expanded
+
+
+def test_the_distribution_has_a_name_of_its_own():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    assert project["name"] == "planner-pddl"
+    assert project["optional-dependencies"]["test"][0].startswith("planner-pddl[")
+    assert f"planner {project['version']} (" in run("--version").stdout

@@ -2,11 +2,13 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
+from planner.bench.outputs import read_claim
 from tests.support.benches import bench, fake_peer, is_gone, records, sussman_suite, wait_until
-from tests.support.commands import PLANNER, reversed_tower
+from tests.support.commands import PLANNER, reversed_tower, run
 
 WRITE = "open(sys.argv[3], 'w').write"
 PEERS = {
@@ -132,3 +134,25 @@ def test_what_is_reported_before_the_first_run(tmp_path):
 def test_the_ladder_needs_no_suite(tmp_path):
     assert bench("--config", "auto", "--time-limit", 30, "--out", tmp_path).exit_code == 0
     assert [r["objects"] for r in records(tmp_path) if r["outcome"] == "solved"][:3] == [4, 6, 8]
+
+
+def test_a_peer_finds_every_program_on_the_path_but_ours(tmp_path, monkeypatch):
+    ours, shims, others = Path(sys.executable).parent, tmp_path / "shims", tmp_path / "others"
+    assert (ours / "validate").exists()
+    run("shims", shims)
+    for helper in (shims / "helper", others / "validate"):
+        helper.parent.mkdir(exist_ok=True)
+        helper.write_text("#!/bin/sh\necho theirs\n")
+        helper.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{shims}:{ours}:{others}")
+    body = f"""import shutil
+assert not any(map(shutil.which, ["plan", "planner", "Validate"]))
+assert subprocess.check_output("helper") == subprocess.check_output("validate") == b"theirs\\n"
+subprocess.check_call(["python", "-c", "import lark"])
+{WRITE}(GOOD)"""
+    bench(sussman_suite(tmp_path), *fake_peer(tmp_path, "peer", body), "--out", tmp_path / "out")
+    assert [(r["outcome"], r["message"]) for r in records(tmp_path / "out")] == [("solved", "")] * 2
+
+
+def test_fast_downward_without_a_plan_within_its_bound_has_not_crashed():
+    assert read_claim("fast-downward", 13, "").outcome == "gave-up"

@@ -50,6 +50,9 @@ def priced(cost, length=1):
 @pytest.mark.parametrize("options", [[], ["--optimal"]], ids=["auto", "optimal"])
 def test_case(case, options):
     expected = json.loads((case / "expect.json").read_text())
+    if options and b":htn" in (case / "problem.pddl").read_bytes():
+        assert run("plan", case / "domain.pddl", case / "problem.pddl", *options).exit_code == 2
+        return
     code, record = run_json("plan", case / "domain.pddl", case / "problem.pddl", *options)
     assert (record["status"], code) == (expected["result"], EXIT_CODES[expected["result"]])
     assert record.keys() >= KEYS
@@ -182,3 +185,19 @@ def test_the_plan_does_not_depend_on_the_hash_seed(tmp_path):
 
 def test_version_names_the_build():
     assert run("--version").stdout.endswith(("(compiled)\n", "(interpreted)\n"))
+
+
+@pytest.mark.parametrize(
+    ("options", "idle"),
+    [
+        (["--search", "bfs", "--seed", 3, "--jobs", 2], ["--seed", "--jobs"]),
+        (["--optimal", "--jobs", 2], ["--jobs"]),
+        (["--search", "bfws", "--seed", 3], ["--seed"]),
+        (["--search", "gbfs", "--anytime", "--seed", 3], []),
+        (["--seed", 3, "--jobs", 2], []),
+    ],
+)
+def test_an_option_with_no_effect_says_so(options, idle):
+    result = run("plan", BLOCKS, SUSSMAN, *options)
+    warnings = [line for line in result.stderr.splitlines() if "has no effect" in line]
+    assert (result.exit_code, [line.split()[1] for line in warnings]) == (0, idle)

@@ -59,6 +59,10 @@ def test_a_valid_plan_on_standard_input():
         "Plan executed successfully - checking goal",
         "Plan valid",
         "Final value: 6",
+        "",
+        "Successful plans:",
+        "Value: 6",
+        " <stdin>",
     ]
 
 
@@ -171,7 +175,9 @@ def test_an_interrupt_or_a_bug_is_an_outcome_too(monkeypatch, plans, error, code
     assert [record["status"] for record in records(result)] == statuses
 
 
-@pytest.mark.parametrize("arguments", [[], ["-", "-"], ["-", "-t", "soon"]])
+@pytest.mark.parametrize(
+    "arguments", [["--repair"], ["-", "-"], ["-", "-t", "soon"], ["-", "-S", "--json"]]
+)
 def test_wrong_usage(arguments):
     assert run(*TASK, *arguments, plan=VALID).exit_code == 2
 

@@ -7,7 +7,7 @@ import pytest
 
 import planner
 from tests.support.commands import BLOCKS, SUSSMAN, run, run_json, write_task
-from tests.support.paths import ROOT
+from tests.support.paths import FAULTS, ROOT
 
 TOWERS = ROOT / "domains" / "blocks-towers.hddl"
 MOVE = ROOT / "problems" / "blocks-towers-move.hddl"
@@ -333,3 +333,30 @@ def test_a_constraint_is_shown_as_written():
 def test_a_hierarchical_plan_for_a_classical_problem():
     with pytest.raises(planner.InputError, match="the problem has no `:htn`"):
         planner.validate(BLOCKS, SUSSMAN, PLAN)
+
+
+def test_the_text_has_the_names_as_declared_and_json_has_lower_case(tmp_path):
+    task = write_task(
+        tmp_path,
+        """(define (domain d) (:requirements :hierarchy) (:constants Home) (:predicates (at ?x))
+          (:task Go_To :parameters (?x))
+          (:method GO_TO :parameters (?x) :task (go_to ?x) :ordered-subtasks (WALK HOME ?x))
+          (:action Walk :parameters (?x ?y) :effect (at ?y)))""",
+        "(define (problem p) (:domain d) (:objects gO_tO) (:htn :subtasks (GO_TO go_to)) (:init))",
+    )
+    text = "==>\n0 Walk Home gO_tO\nroot 1\n1 Go_To gO_tO -> GO_TO 0\n<==\n"
+    assert run("plan", *task).stdout == planner.solve(*task).text == text
+    _, record = run_json("plan", *task)
+    assert record["plan"] == ["(walk home go_to)"]
+    assert record["decomposition"]["tasks"][0]["method"] == "go_to"
+
+
+def test_a_task_may_have_an_empty_precondition_and_effect():
+    folder = FAULTS / "htn-empty-task-parts"
+    domain, problem = (folder / "d.hddl").read_text(), folder / "p.hddl"
+    assert planner.solve(domain, problem).plan == ["(a)"]
+    assert planner.solve(domain.replace(":effect ()", ":effect (and)"), problem).plan == ["(a)"]
+    with pytest.raises(planner.InputError) as raised:
+        planner.load(domain.replace(":effect ()", ":effect (done)"), problem)
+    (error,) = raised.value.diagnostics
+    assert (raised.value.status, "`:effect`" in error.message) == ("unsupported", True)

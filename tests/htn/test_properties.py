@@ -10,11 +10,14 @@ from planner.htn.problem import HtnProblem
 from planner.htn.progression import Progression
 from planner.htn.ranks import RANKS
 from planner.htn.steps import StepChains
+from planner.htn.strategy import decompose
 from planner.parsing.plans.decomposition import read_hierarchical_plan
 from planner.parsing.reader import read_problem
 from planner.parsing.text import read_source
 from planner.run.budget import Budget
 from planner.run.meter import Meter
+from planner.run.results import plan_text
+from planner.run.tuning import Tuning
 from tests.support.paths import seeds
 from tests.support.random_hierarchies import HierarchyReference, Tree, random_hierarchy
 
@@ -62,7 +65,8 @@ def test_plans_and_verdicts_match_the_reference(seed, fragment):
     has_plan = any(map(reference.is_goal, reference.final_states()))
     assert result.status == ("solved" if has_plan else "unsolvable")
 
-    numbered = HtnProblem(problem, Meter(Budget()))
+    as_if_large = Tuning(htn_long_network=0, htn_widest_kept_effect=0)
+    numbered = HtnProblem(problem, Meter(Budget(), None, as_if_large if seed % 2 else Tuning()))
     for infers in (True, False):
         start = StepChains(numbered, LookAhead(numbered, infers)).start
         for rank in RANKS if start else ():
@@ -73,6 +77,8 @@ def test_plans_and_verdicts_match_the_reference(seed, fragment):
         assert result.message
         return
 
+    steps, found = decompose(numbered, 0)
+    assert task.validate(plan_text(steps, None, found)).status == "valid"
     plan, rng = read_hierarchical_plan(read_source(result.text, "plan")), random.Random(seed)
     tree = Tree(plan)
     assert reference.accepts(tree.steps, tree.root, tree.tasks)

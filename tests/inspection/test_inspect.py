@@ -139,3 +139,13 @@ def test_an_estimate_that_is_cut_off_says_so(tmp_path):
 
 def test_the_graph_can_be_piped():
     assert run("inspect", BLOCKS, SUSSMAN, "--graph", "-").stdout.startswith("digraph")
+
+
+@pytest.mark.parametrize("goal", ["(s) (or (p) (q))", "(or (p) (q)) (s)"])
+def test_a_false_goal_does_not_change_the_cost_of_another(tmp_path, goal):
+    domain = """(define (domain d) (:requirements :adl) (:predicates (p) (q) (s))
+      (:action a :parameters () :effect (p)) (:action b :parameters () :effect (q)))"""
+    problem = f"(define (problem p) (:domain d) (:init) (:goal (and {goal})))"
+    _, record = run_json("inspect", *write_task(tmp_path, domain, problem), "--relaxed-plan")
+    costs = {each["goal"]: each["hmax"] for each in record["relaxed_plan"]["goals"]}
+    assert costs == {"(s)": None, "(or (p) (q))": 1}

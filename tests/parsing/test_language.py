@@ -9,6 +9,7 @@ from fractions import Fraction
 import pytest
 
 from planner.model.formulas import Add, Delete, ForEach, When
+from planner.model.subtypes import TypeHierarchy
 from planner.parsing.reader import read_domain, read_problem
 from planner.parsing.syntax.cleaning import MAX_NESTING
 from planner.run.budget import Budget, LimitReached
@@ -133,7 +134,7 @@ def test_costs_without_a_metric():
 
 def test_types_may_have_several_parents():
     problem, _ = read("(:types bed pot", "(:types bed - place pot - thing bed - thing thing - any")
-    ancestors = problem.domain.types["bed"].ancestors
+    ancestors = TypeHierarchy(problem.domain.types).ancestors(["bed"])
     assert ancestors == {"bed", "place", "thing", "any", "object"}
 
 

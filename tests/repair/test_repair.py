@@ -73,7 +73,7 @@ def test_the_command_keeps_its_verdict_and_shows_the_difference(tmp_path):
     result = run("validate", BLOCKS, SUSSMAN, "-", "--repair", "--plan-file", mended, stdin=BROKEN)
     assert result.exit_code == 1
     assert "Plan valid" not in result.output
-    assert result.stdout.endswith("""
+    assert result.stdout.removesuffix("\nFailed plans:\n <stdin>\n").endswith("""
 Repaired, with 4 of 5 steps kept and 2 inserted, at cost 6:
   1 (unstack c a)
 - 2 (fly c)

@@ -8,6 +8,7 @@ from itertools import combinations, permutations
 
 import pytest
 
+import planner
 from tests.support.commands import BLOCKS, PLANNER, SUSSMAN, reversed_tower, run, write_task
 from tests.support.ground_tasks import samples
 
@@ -21,8 +22,7 @@ def least_makespan(reference):
 
     def harms(one, other):
         (_, adds, deletes), (needs, other_adds, _) = lists[one], lists[other]
-        spoilt = {(atom, True) for atom in deletes} | {(atom, False) for atom in adds}
-        return spoilt & needs or deletes & other_adds
+        return (adds | deletes) & {atom for atom, _ in needs} or deletes & other_adds
 
     def successors(state):
         names = [name for name, _, _ in reference.reachable()[state]]
@@ -56,7 +56,9 @@ def test_the_makespan_is_least_and_no_action_is_needless(fragment):
             continue
         assert result.optimal
         lines = [f"{time}: {step}" for time, step in zip(result.times, result.plan, strict=True)]
-        assert sample.loaded.validate("\n".join(lines)).makespan == result.makespan
+        verdict = sample.loaded.validate("\n".join(lines))
+        assert verdict.makespan == result.makespan
+        assert not any("VAL" in warning.message for warning in verdict.diagnostics)
         for fewer in combinations(lines, len(lines) - 1) if lines else ():
             assert sample.loaded.validate("\n".join(fewer)).status == "invalid"
         truly_parallel += len(lines) > result.makespan
@@ -66,6 +68,28 @@ def test_the_makespan_is_least_and_no_action_is_needless(fragment):
 def test_an_action_that_deletes_and_adds_an_atom_still_interferes(tmp_path):
     result = run("plan", *write_task(tmp_path, *chores(7)), "--parallel")
     assert "; makespan = 7\n" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("start", "reads", "writes"),
+    [
+        ("(p)", "(p)", "(p)"),
+        ("", "(not (p))", "(not (p))"),
+        ("(q)", "(or (q) (p))", "(p)"),
+        ("", "(forall (?x) (not (r ?x)))", "(forall (?x) (not (r ?x)))"),
+    ],
+)
+def test_no_action_writes_what_another_reads_as_val_requires(start, reads, writes):
+    task = planner.load(
+        f"""(define (domain d) (:requirements :adl) (:predicates (p) (q) (r ?x) (g) (h))
+          (:action read :parameters () :precondition {reads} :effect (g))
+          (:action write :parameters () :effect (and (h) {writes})))""",
+        f"(define (problem p) (:domain d) (:objects o) (:init {start}) (:goal (and (g) (h))))",
+    )
+    assert task.solve(parallel=True).makespan == 2
+    together = task.validate("0: (read)\n0: (write)")
+    (warning,) = together.diagnostics
+    assert (together.status, "VAL refuses it" in warning.message) == ("valid", True)
 
 
 def chores(size):

@@ -8,6 +8,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 CASES = ROOT / "tests" / "cases"
+FAULTS = ROOT / "tests" / "faults"
 
 # Other people's tasks and plans, which are not part of this repository.
 DATA = Path(os.environ.get("PLANNER_TEST_DATA", ROOT.parent / "shared"))

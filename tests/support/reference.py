@@ -43,13 +43,16 @@ class Reference:
 
     def objects(self, types):
         if types not in self._objects:
-            declared = self.problem.domain.types
             self._objects[types] = [
                 name
                 for name, thing in self.problem.objects.items()
-                if any(wanted in declared[own].ancestors for own in thing.types for wanted in types)
+                if any(self.is_among(own, types) for own in thing.types)
             ]
         return self._objects[types]
+
+    def is_among(self, name, types):
+        parents = self.problem.domain.types[name].parents
+        return name in types or any(self.is_among(parent, types) for parent in parents)
 
     def bindings(self, variables, outer):
         names = [variable.name for variable in variables]

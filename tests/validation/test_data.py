@@ -51,6 +51,6 @@ def test_plans_by_language_models(name):
     for row in PLANBENCH[name]:
         problem, _ = read_problem(DATA / "plans/planbench" / name, row["problem"], Budget())
         plan = read_plan(read_source(row["plan"], "plan"), problem.domain.actions)
-        result, fault, _ = Checker(problem).examine(plan, Budget())
+        result, fault, *_ = Checker(problem).examine(plan, Budget())
         found = (result.status == "valid", result.failed_step, fault and fault.cause)
         assert found == (row["valid"], row["failed_step"], causes[row["reason"]]), row["id"]

@@ -1,7 +1,7 @@
 """The checker agrees with the naive reference on random tasks and plans."""
 
 import random
-from itertools import combinations, permutations
+from itertools import combinations, permutations, product
 
 import pytest
 
@@ -12,6 +12,7 @@ from planner.run.budget import Budget
 from planner.validation.checker import Checker
 from planner.validation.semantics.prepared import PreparedProblem
 from planner.validation.verdict import Cause
+from tests.support.paths import seeds
 from tests.support.random_tasks import random_task
 from tests.support.reference import Reference
 
@@ -97,7 +98,7 @@ def test_the_same_actions_apply_and_lead_to_the_same_states(subject):
     for state in subject.some(subject.graph, 4):
         successors = {name: after for name, _, after in subject.graph[state]}
         for name in subject.reference.instances:
-            result, _, reached = subject.examine([*subject.paths[state], name])
+            result, _, reached, _ = subject.examine([*subject.paths[state], name])
             assert (result.failed_step is None) == (name in successors)
             assert set(reached.basic_facts()) == successors.get(name, state)
 
@@ -109,7 +110,7 @@ def test_unmet_conditions_are_ground_and_false(subject):
         others = [name for name in subject.reference.instances if name not in applicable]
         endings = [[name] for name in subject.some(others, 8)]
         for ending in endings if subject.reference.is_goal(state) else [[], *endings]:
-            result, fault, _ = subject.examine(subject.paths[state] + ending)
+            result, fault, *_ = subject.examine(subject.paths[state] + ending)
             assert fault.unmet
             for formula, _ in fault.unmet:
                 assert not subject.reference.holds(formula, facts, {})
@@ -130,7 +131,7 @@ def parallel_steps(subject):
 
 
 def test_a_valid_parallel_step_gives_one_state_in_every_order(subject):
-    for state, group, (result, fault, reached) in parallel_steps(subject):
+    for state, group, (result, fault, reached, _) in parallel_steps(subject):
         if result.failed_step is None:
             ends = {subject.after(state, order) for order in permutations(group)}
             assert ends == {frozenset(reached.basic_facts())}, group
@@ -151,7 +152,7 @@ def test_strips_interference_is_that_of_the_textbook(seed):
         undone = any(atom in (deletes if truth else adds) for atom, truth in needs)
         return undone or bool(deletes & gives)
 
-    for _, group, (result, _, _) in parallel_steps(subject):
+    for _, group, (result, *_) in parallel_steps(subject):
         interferes = any(harms(*pair) for pair in permutations(group, 2))
         assert (result.failed_step is not None) == interferes, group
 
@@ -170,3 +171,61 @@ def test_derived_facts_agree_along_a_walk(fragment, seed):
         basic = set(state.basic_facts())
         found = {fact for predicate in sorted(derived) for fact in state.table(predicate).facts}
         assert found == subject.reference.with_derived(basic) - basic
+
+
+@pytest.mark.parametrize("seed", seeds(40))
+def test_derived_facts_agree_after_any_changes(seed):
+    """Facts are flipped at random, and only some predicates are asked for in each state."""
+    problem, _ = read_problem(*random_task(seed, adl=seed % 2, derived=True), Budget())
+    rng, reference, prepared = random.Random(seed), Reference(problem), PreparedProblem(problem)
+    state = prepared.start(Budget().poll)
+    fluents = [
+        (name, *objects)
+        for name in prepared.writers
+        for objects in product(
+            *(reference.objects(each.types) for each in problem.domain.predicates[name].parameters)
+        )
+    ]
+    for number in range(30):
+        state.apply(rng.sample(fluents, rng.randint(0, 3)), rng.sample(fluents, 1), number)
+        expected = reference.with_derived(set(state.basic_facts()))
+        for name in rng.sample(sorted({axiom.predicate for axiom in problem.domain.axioms}), 2):
+            found = {fact for fact in state.table(name).facts if fact[0] == name}
+            assert found == {fact for fact in expected if fact[0] == name}
+
+
+@pytest.mark.parametrize("seed", seeds(20))
+def test_facts_that_hold_each_other_up_in_a_circle_fall_together(seed):
+    domain = """(define (domain d) (:requirements :adl :derived-predicates)
+      (:predicates (source ?x) (cut ?x) (wire ?x ?y) (live ?x) (odd ?x) (even ?x) (dark))
+      (:derived (live ?x)
+        (or (source ?x) (exists (?y) (and (wire ?y ?x) (live ?y) (not (cut ?y))))))
+      (:derived (even ?x) (or (not (live ?x)) (exists (?y) (and (wire ?y ?x) (odd ?y)))))
+      (:derived (odd ?x) (exists (?y) (and (wire ?y ?x) (even ?y) (not (dark)))))
+      (:derived (dark) (forall (?x) (imply (cut ?x) (not (live ?x)))))
+      (:action a :parameters (?x) :effect (and (source ?x) (cut ?x) (wire ?x ?x))))"""
+    text = "(define (problem p) (:domain d) (:objects a b c d e) (:init) (:goal (dark)))"
+    problem, rng = read_problem(domain, text, Budget())[0], random.Random(seed)
+    reference, state = Reference(problem), PreparedProblem(problem).start(Budget().poll)
+    facts = [*product(["source", "cut"], "abc"), *product(["wire"], "abcde", "abcde")]
+    for number in range(60):
+        state.apply(rng.sample(facts, 4), rng.sample(facts, 2), number)
+        basic = set(state.basic_facts())
+        assert state.derived_facts() == reference.with_derived(basic) - basic
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_harmless_step_that_val_refuses_gets_a_warning(seed):
+    subject = Subject("strips", seed)
+
+    def touches_precondition(first, second):
+        action, binding, _ = subject.reference.instances[first]
+        adds, deletes = subject.reference.changes(action.effects, set(), binding)
+        action, binding, _ = subject.reference.instances[second]
+        reads = subject.reference.literals(action.precondition, binding)
+        return any(atom in adds | deletes for atom, _ in reads)
+
+    for _, group, (result, *_) in parallel_steps(subject):
+        if result.failed_step is None:
+            expected = any(touches_precondition(*pair) for pair in permutations(group, 2))
+            assert any("VAL" in each.message for each in result.diagnostics) == expected, group

@@ -18,8 +18,9 @@ from planner.bench.workers import DaskWorkers, LocalWorkers
 from planner.cli.command import Command
 from planner.cli.commands.plan import check_options
 from planner.cli.options import MEMORY, TIME
-from planner.cli.reporting import EXIT_CODES, Refusal
+from planner.cli.reporting import EXIT_CODES, Refusal, tell
 from planner.posix import IS_POSIX
+from planner.run.budget import LimitReached
 from planner.run.files import replace_file
 
 _SECONDS = 20.0
@@ -102,8 +103,8 @@ def bench(
         raise Refusal(str(error)) from None
     except OSError as error:
         raise Refusal(f"cannot write {error.filename or out}: {error.strerror}") from None
-    except KeyboardInterrupt:
-        click.echo("Interrupted." + (" The same command resumes." if out else ""), err=True)
+    except LimitReached as stop:
+        tell(str(stop) + (" The same command resumes." if out else ""))
         sys.exit(EXIT_CODES["interrupted"])
 
 
@@ -142,7 +143,7 @@ def _run(benchmark: Benchmark, folder: Path, limits: Limits) -> None:
     )
     with open_store(folder / RESULTS_FILE, limits) as store:
         if done := benchmark.resume(store):
-            click.echo(f"{done:,} of {benchmark.total:,} runs are already recorded.", err=True)
+            tell(f"{done:,} of {benchmark.total:,} runs are already recorded.")
         with progress:
             bar = progress.add_task("Running", total=benchmark.total, completed=done)
             for _ in benchmark.run(store):
@@ -171,4 +172,4 @@ def _publish(folder: Path, with_files: bool) -> None:
         table.add_row(Text(printable(score.configuration)), *cells, Text(score.failures_text))
     Console().print(table)
     if with_files:
-        click.echo(f"The report is {folder / 'report.html'}.", err=True)
+        tell(f"The report is {folder / 'report.html'}.")

@@ -4,14 +4,13 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import asdict, fields
-from functools import partial
 from inspect import signature
 from pathlib import Path
 from typing import Any
 
 import click
 
-from planner.cli.command import Command
+from planner.cli.command import Command, on_first_signal
 from planner.cli.options import (
     INPUT_FILE,
     MEMORY,
@@ -26,22 +25,22 @@ from planner.cli.reporting import (
     FAILURES,
     Failure,
     Refusal,
-    interruptible,
     show_diagnostics,
     show_json,
+    tell,
     try_to_save,
 )
 from planner.heuristics.registry import HEURISTICS
 from planner.parsing.reader import read_problem
 from planner.portfolio.options import SearchOptions
 from planner.portfolio.registry import SEARCHES
-from planner.portfolio.selection import choose
+from planner.portfolio.selection import choose, without_effect
 from planner.run.budget import Budget
 from planner.run.build import IS_COMPILED, WHY_INTERPRETED
 from planner.run.diagnostics import OptionError
 from planner.run.files import replace_file
 from planner.run.meter import Meter
-from planner.run.results import PlanResult, Statistics, digits
+from planner.run.results import PlanResult, Statistics, digits, total_seconds
 from planner.run.trace import Trace
 from planner.solving.run import Run
 
@@ -107,9 +106,14 @@ def plan(
     check_output_files({"--plan-file": plan_file, "--html": html}, [domain, problem])
     if trace and how["jobs"] > 1:
         raise click.UsageError("--trace follows one job, so it does not go with --jobs.")
-    run = Run(_chosen(how), Meter(budget, Trace(partial(click.echo, err=True) if trace else None)))
+    options = _chosen(how)
+    run = Run(options, Meter(budget, Trace(tell if trace else None)))
+    on_first_signal(run.wind_up)
+    if not quiet:
+        for sentence in without_effect(options):
+            tell(f"warning: {sentence}")
     if not IS_COMPILED and not quiet:
-        click.echo(f"Running interpreted, and so slowly: {WHY_INTERPRETED}.", err=True)
+        tell(f"Running interpreted, and so slowly: {WHY_INTERPRETED}.")
 
     def save_early(result: PlanResult) -> None:
         """Saves each better plan. A failure to write is reported only with the last one."""
@@ -121,7 +125,7 @@ def plan(
         run.on_better_plan = save_early
     outcome: PlanResult | Failure
     try:
-        with interruptible(), live_progress(run, not (quiet or trace)):
+        with live_progress(run, not (quiet or trace)):
             outcome = run.solve(lambda budget: read_problem(Path(domain), Path(problem), budget))
     except OptionError as error:
         raise click.UsageError(f"{error}.") from None
@@ -144,13 +148,15 @@ def plan(
     if trace and run.checked is not None and run.checked.plan.tree is not None:
         from planner.cli.render.task_tree import tree_lines
 
-        Trace(partial(click.echo, err=True)).lines(tree_lines(run.checked.plan))
+        Trace(tell).lines(tree_lines(run.checked.plan))
     if as_json:
         show_json(_record(outcome, run.collector.statistics()))
     else:
         click.echo(text, nl=False)
     if isinstance(outcome, PlanResult) and not (quiet and text):
-        click.echo(_summary(outcome, verbose), err=True)
+        tell(_summary(outcome, verbose))
+    elif isinstance(outcome, PlanResult) and run.ended_by not in (None, "timeout"):
+        tell(outcome.message)
     sys.exit(exit_code)
 
 
@@ -168,7 +174,8 @@ def _chosen(how: dict[str, Any]) -> SearchOptions:
 
 
 def _record(outcome: PlanResult | Failure, stats: Statistics) -> dict[str, object]:
-    record = {key.name: getattr(outcome, key.name, None) for key in fields(PlanResult)}
+    keys = [key.name for key in fields(PlanResult) if not key.name.startswith("_")]
+    record = {key: getattr(outcome, key, None) for key in keys}
     if tree := record["decomposition"]:
         record["decomposition"] = {"root": tree.root, "tasks": [t._asdict() for t in tree.tasks]}
     return record | {"optimal": bool(record["optimal"]), "stats": asdict(stats)}
@@ -196,9 +203,8 @@ def _summary(result: PlanResult, verbose: bool) -> str:
         verdict += f" No plan costs less than {digits(result.lower_bound)}."
     if verbose or result.status not in ("solved", "unsolvable"):
         return "\n".join([verdict, *_statistics_lines(stats)])
-    seconds = stats.parse_seconds + stats.ground_seconds + stats.search_seconds
     gap = "\n" if "\n" in verdict else " "
-    return f"{verdict}{gap}({stats.expanded:,} expanded, {seconds:.2f} s)"
+    return f"{verdict}{gap}({stats.expanded:,} expanded, {total_seconds(stats):.2f} s)"
 
 
 def _statistics_lines(stats: Statistics) -> Iterator[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from planner.inspection.relaxed_plan import RelaxedPlan
-from planner.run.results import Cost
+from planner.run.results import Cost, digits
 from planner.run.trace import listed
 
 
@@ -41,7 +41,7 @@ def _section(title: str, lines: list[str]) -> Iterator[str]:
 
 
 def _cost(cost: Cost | None) -> str:
-    return "infinite" if cost is None else str(cost)
+    return "infinite" if cost is None else digits(cost)
 
 
 def _summary(record: Mapping[str, Any]) -> Iterator[str]:

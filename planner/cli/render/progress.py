@@ -5,9 +5,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import click
-
-from planner.run.results import Progress
+from planner.cli.reporting import tell
+from planner.run.results import Progress, digits
 from planner.solving.run import Run
 
 _FIRST_AFTER_SECONDS = 0.5
@@ -28,14 +27,14 @@ def live_progress(run: Run, wanted: bool) -> Iterator[None]:
         line = f"{_PHASES[phase]}, {seconds:.1f} s"
         if phase == "search":
             line += f": {stats.expanded:,} expanded, {stats.generated:,} generated"
-            line += "" if lower_bound is None else f", lower bound {lower_bound}"
-            line += "" if best_cost is None else f", best cost {best_cost}"
-        click.echo(_CLEAR_LINE + line[: shutil.get_terminal_size().columns - 1], err=True, nl=False)
+            line += "" if lower_bound is None else f", lower bound {digits(lower_bound)}"
+            line += "" if best_cost is None else f", best cost {digits(best_cost)}"
+        tell(_CLEAR_LINE + line[: shutil.get_terminal_size().columns - 1], nl=False)
 
-    if wanted and sys.stderr.isatty():
+    if wanted and sys.stderr is not None and sys.stderr.isatty():
         run.watch(show)
     try:
         yield
     finally:
         if has_shown:
-            click.echo(_CLEAR_LINE, err=True, nl=False)
+            tell(_CLEAR_LINE, nl=False)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from planner.model.formulas import Not
 from planner.model.plan import Plan, Step
-from planner.run.results import Cost, digits
+from planner.run.results import Cost, ValidationResult, digits
 from planner.validation.semantics.facts import as_pddl
 from planner.validation.semantics.unmet import Unmet
 from planner.validation.verdict import Cause, Fault, Transition, Verdict
@@ -14,7 +14,7 @@ VALID = "Plan valid"
 _EXECUTED = "Plan executed successfully - checking goal"
 _FAILED = "Plan failed to execute"
 _PHRASES = {
-    Cause.MALFORMED_STEP: ["Bad plan description!", _FAILED],
+    Cause.MALFORMED_STEP: ["Bad plan description!"],
     Cause.PRECONDITION: [_FAILED],
     Cause.MISSING_COST: [_FAILED],
     Cause.INTERFERENCE: [_FAILED],
@@ -31,21 +31,37 @@ def defused(text: str) -> str:
     return text.replace(VALID, VALID.lower())
 
 
-def verdict_lines(plan: Plan, verdict: Verdict, verbose: bool) -> Iterator[str]:
-    result, fault, _ = verdict
-    if fault is None:
-        assert result.cost is not None
-        yield from (_EXECUTED, VALID, f"Final value: {digits(result.cost)}")
-        if result.makespan != len(plan.steps):
-            yield f"Makespan: {result.makespan}"
-        return
-    if verbose and fault.number is not None and fault.cause is Cause.PRECONDITION:
-        yield "Plan failed because of unsatisfied precondition in:"
-        yield from (str(plan.steps[fault.number - 1]), "")
-    yield from _PHRASES[fault.cause]
-    yield fault.message
-    if verbose and fault.unmet and fault.cause is not Cause.DECOMPOSITION:
-        yield from ("", "Plan Repair Advice:", "", _complaint(plan, fault), *_advice(fault.unmet))
+def valid_lines(plan: Plan, result: ValidationResult, value: str) -> Iterator[str]:
+    yield from (_EXECUTED, VALID, f"Final value: {value}")
+    if result.makespan != len(plan.steps):
+        yield f"Makespan: {result.makespan}"
+
+
+def failure_lines(plan: Plan, verdict: Verdict, verbose: bool, went_on: bool) -> Iterator[str]:
+    assert verdict.fault is not None
+    first, faults = verdict.fault, (verdict.fault, *verdict.later)
+    for fault in faults if verbose else ():
+        if fault.number is not None and fault.cause is Cause.PRECONDITION:
+            yield "Plan failed because of unsatisfied precondition in:"
+            yield from (str(plan.steps[fault.number - 1]), "")
+    reached_goal_test = went_on and faults[-1].cause in (Cause.PRECONDITION, Cause.GOAL)
+    if reached_goal_test and first.cause is Cause.PRECONDITION:
+        yield f"{_FAILED} - checking goal"
+    else:
+        yield from _PHRASES[first.cause]
+    yield first.message
+    for fault in verdict.later:
+        yield from ["Goal not satisfied"] if fault.cause is Cause.GOAL else []
+        yield fault.message
+
+
+def advice_lines(plan: Plan, verdict: Verdict) -> Iterator[str]:
+    faults = [verdict.fault, *verdict.later]
+    advised = [f for f in faults if f and f.unmet and f.cause is not Cause.DECOMPOSITION]
+    if advised:
+        yield from ("", "Plan Repair Advice:")
+    for fault in advised:
+        yield from ("", _complaint(plan, fault), *_advice(fault.unmet))
 
 
 def happening_lines(
@@ -59,16 +75,16 @@ def happening_lines(
             now = time
         yield from (f"Deleting {as_pddl(fact)}" for fact in transition.removed)
         yield from (f"Adding {as_pddl(fact)}" for fact in transition.added)
-    if fault is not None and fault.number is not None:
+    if fault is not None and fault.number is not None and fault.number > len(transitions):
         time = _time(fault.number, plan.steps[fault.number - 1])
         yield from ("", f"Checking next happening (time {digits(time)})")
 
 
-def summary_lines(successful: Sequence[tuple[str, Cost]], failed: Sequence[str]) -> Iterator[str]:
+def summary_lines(successful: Sequence[tuple[str, str]], failed: Sequence[str]) -> Iterator[str]:
     if successful:
         yield from ("", "Successful plans:")
-        for name, cost in successful:
-            yield from (f"Value: {digits(cost)}", f" {name}")
+        for name, value in successful:
+            yield from (f"Value: {value}", f" {name}")
     if failed:
         yield from ("", "Failed plans:", *(f" {name}" for name in failed))
 

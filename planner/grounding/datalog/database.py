@@ -7,6 +7,7 @@ from planner.grounding.datalog.conditions import Literal, Term, Types
 from planner.grounding.datalog.schemas import Program
 from planner.model.definitions import Problem
 from planner.model.formulas import EQUALS
+from planner.model.subtypes import TypeHierarchy
 from planner.run.meter import Meter
 
 Objects = tuple[int, ...]
@@ -38,13 +39,13 @@ class Database:
                 elif effect.predicate not in self.tables:
                     self.tables[effect.predicate] = TupleTable(len(effect.terms), meter)
 
-        self._of_type: dict[str, dict[int, None]] = {name: {} for name in problem.domain.types}
+        self._hierarchy = TypeHierarchy(problem.domain.types)
+        self._declared_as: dict[str, list[int]] = {name: [] for name in problem.domain.types}
         for number, declared in enumerate(problem.objects.values()):
             meter.spend(100)
             self.tables[EQUALS].add((number, number))
             for name in declared.types:
-                for ancestor in problem.domain.types[name].ancestors:
-                    self._of_type[ancestor][number] = None
+                self._declared_as[name].append(number)
         for atom in problem.init:
             meter.spend(100)
             self.tables[atom.predicate].add([program.objects[term] for term in atom.terms])
@@ -58,7 +59,9 @@ class Database:
     def objects_of(self, types: Types) -> dict[int, None]:
         """Returns the objects of any of the types, as an ordered set."""
         if types not in self._unions:
-            members = {number for name in types for number in self._of_type[name]}
+            below = self._hierarchy.descendants(types)
+            members = {number for name in below for number in self._declared_as[name]}
+            self.meter.budget.poll()
             self._unions[types] = dict.fromkeys(sorted(members))
         return self._unions[types]
 

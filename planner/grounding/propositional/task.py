@@ -35,6 +35,8 @@ class PropositionalTask:
         self.operators = instances.operators
         self.cost_scale: int = instances.cost_scale
         self.goal = self.residuals.ground(self.program.goal, {})
+        if self.goal is None:
+            self.goals()  # the parts after the false one need their helper atoms too
         self.residuals.add_axioms(self.operators)
         self.pruning = Pruning(self.atoms, self.operators, meter)
 

@@ -3,7 +3,12 @@
 import unicodedata
 
 from planner.parsing.errors.outline import OutlineNode, outline
-from planner.parsing.errors.parentheses import report_overclosed, report_unclosed
+from planner.parsing.errors.parentheses import (
+    is_cut_off,
+    report_cut_off,
+    report_overclosed,
+    report_unclosed,
+)
 from planner.parsing.errors.unsupported import feature_of, report_unsupported
 from planner.parsing.report import Report
 from planner.parsing.semantics.sections import ORDER
@@ -98,7 +103,9 @@ def explain(
     is_to_blame = section.surplus == 0 or feature_of(refused.parent or refused, section.keyword)
     if is_to_blame and section.keyword and report_unsupported(nodes, report, budget):
         return
-    if message := _stray_character(fault):
+    if section.end == code.end and section.surplus > 0 and is_cut_off(refused, nodes[-1]):
+        report_cut_off(nodes[-1], section.surplus, report)
+    elif message := _stray_character(fault):
         report.error(fault.span, message)
     elif section.surplus > 0:
         report_unclosed(fault, section.surplus, report)

@@ -15,6 +15,27 @@ from planner.parsing.semantics.sections import KEYWORDS
 _CONNECTIVES = ("and", "or", "not", "imply", "when")
 
 
+def is_cut_off(refused: OutlineNode, end: OutlineNode) -> bool:
+    """Returns whether the only fault is that the text stops, in the middle of a list."""
+    innermost, last = end.parent, end.previous
+    if innermost is None or last is None or last.word == ")":
+        return False
+    in_last_list = innermost in (refused, refused.parent) and not innermost.has_sublists
+    return in_last_list or refused in (last, end)
+
+
+def report_cut_off(end: OutlineNode, surplus: int, report: Report) -> None:
+    assert end.previous and end.parent
+    message = f"the file ends here, with {_open_lists(surplus)}; it may have been cut off"
+    report.error(
+        end.code.at(end.previous.end), message, (end.parent.span, "the last of them starts here")
+    )
+
+
+def _open_lists(count: int) -> str:
+    return f"{count} list{'' if count == 1 else 's'} still open"
+
+
 def report_unclosed(refused: OutlineNode, surplus: int, report: Report) -> None:
     """Reports where a `)` is probably missing, or where there is a `(` too many."""
     code, before = refused.code, refused.previous
@@ -27,7 +48,9 @@ def report_unclosed(refused: OutlineNode, surplus: int, report: Report) -> None:
     node = next(filter(_is_outside_its_list, suspects), refused)
     last = node.previous or node
     message = "a `)` is probably missing here"
-    if surplus > 1:
+    if refused.offset == code.end:
+        message += f"; the file ends with {_open_lists(surplus)}"
+    elif surplus > 1:
         message += f"; the section lacks {surplus} in all"
     if node.parent is None:
         related = (code.at(code.start), "`(define` is never closed")

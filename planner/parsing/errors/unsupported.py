@@ -1,9 +1,13 @@
 """Recognises the PDDL that lies beyond classical planning, in a section the grammar refused."""
 
+import re
+
 from planner.parsing.errors.outline import OutlineNode
 from planner.parsing.report import Report
 from planner.parsing.semantics.vocabulary import TOTAL_COST
 from planner.run.budget import Budget
+
+_NOTHING = re.compile(r"\s*\(\s*(?:and\s*)?\)")
 
 
 def _table(features: dict[str, str]) -> dict[str, str]:
@@ -69,7 +73,9 @@ def feature_of(node: OutlineNode, section: str) -> str | None:
         return "metrics other than minimising total-cost"
     if section in (":task", ":method", ":htn"):
         if node.word == ":effect" or (node.word, section) == (":precondition", ":task"):
-            return "preconditions of tasks, and effects of tasks and methods,"
+            is_allowed = section == ":task" and _NOTHING.match(node.code.text, node.end)
+            feature = "preconditions of tasks, and effects of tasks and methods,"
+            return None if is_allowed else feature
         if ":constraints" in (node.word, node.head) or (node.head == "<" and not node.has_sublists):
             return None
     if node.word != "(":

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 
 from planner.model.plan import Application, Plan, Step, TaskTree
 from planner.model.source import Source, Span
+from planner.parsing.plans.markers import marked_plan
 from planner.parsing.report import Report
 from planner.run.diagnostics import InputError
 
@@ -30,14 +31,23 @@ _ENTRY = re.compile(
     (?: \s*+ -> \s*+ (?P<method>{_NAME}) {_IDS} )?""",
     re.VERBOSE,
 )
+# What planners print, which needs no closer look at each line.
+_WORDS = r"(?: [A-Za-z][A-Za-z0-9_-]*+)"
+_REGULAR = re.compile(
+    rf"==>\n(?:{_ID}{_WORDS}++\n)*+root(?: {_ID})*+\n"
+    rf"(?:{_ID}{_WORDS}++ ->{_WORDS}(?: {_ID})*+\n)*+<==\n?"
+)
 _FORMS = "`ID ACTION OBJECT ...`, `root ID ...` or `ID TASK OBJECT ... -> METHOD ID ...`"
 
 
 def read_hierarchical_plan(source: Source) -> Plan:
     """Returns the plan in the source, or raises InputError. Of several, it takes the last."""
+    if _REGULAR.fullmatch(source.text) and (plan := _regular_plan(source)):
+        return plan
     report = Report([source])
-    start = max((opening.end() for opening in _OPENING.finditer(source.text)), default=0)
-    if not _ROOT_LINE.search(source.text, start):
+    text, warnings = marked_plan(source, ())
+    start = max((opening.end() for opening in _OPENING.finditer(text)), default=0)
+    if not _ROOT_LINE.search(text, start):
         message = (
             "the problem is hierarchical, so its plan needs a decomposition: the actions with "
             "their ids, a line `root ID ...`, and a line for each compound task"
@@ -48,7 +58,7 @@ def read_hierarchical_plan(source: Source) -> Plan:
     applications: dict[int, Application] = {}
     spans: dict[int, Span] = {}
     root: tuple[Span, tuple[int, ...]] | None = None
-    for span, line in _lines(source, start):
+    for span, line in _lines(source, text, start):
         if match := _ROOT.fullmatch(line):
             if root:
                 report.error(span, "a second `root` line", (root[0], "the first is here"))
@@ -74,15 +84,40 @@ def read_hierarchical_plan(source: Source) -> Plan:
         report.error(Span(source, start, len(source.text)), "the plan ends before its `root` line")
     if failure := report.failure():
         raise failure
-    warnings = report.diagnostics()
+    warnings += report.diagnostics()
     assert root is not None
-    return Plan(tuple(actions.values()), warnings, TaskTree(tuple(actions), root[1], applications))
+    return Plan(
+        tuple(actions.values()), tuple(warnings), TaskTree(tuple(actions), root[1], applications)
+    )
 
 
-def _lines(source: Source, offset: int) -> Iterator[tuple[Span, str]]:
+def _regular_plan(source: Source) -> Plan | None:
+    """Reads a plan that matches `_REGULAR`. Returns None if it uses an id twice."""
+    actions: dict[int, Step] = {}
+    applications: dict[int, Application] = {}
+    lines, offset, root = source.text.lower().splitlines()[1:-1], len("==>\n"), tuple[int, ...]()
+    for line in lines:
+        head, _, decomposition = line.partition(" -> ")
+        number, *words = head.split()
+        span = Span(source, offset, offset := offset + len(line))
+        offset += 1
+        if decomposition:
+            method, *ids = decomposition.split()
+            task = Step(words[0], tuple(words[1:]), span)
+            applications[int(number)] = Application(task, method, tuple(map(int, ids)))
+        elif number == "root":
+            root = tuple(map(int, words))
+        else:
+            actions[int(number)] = Step(words[0], tuple(words[1:]), span)
+    if len(actions.keys() | applications.keys()) < len(lines) - 1:
+        return None
+    return Plan(tuple(actions.values()), (), TaskTree(tuple(actions), root, applications))
+
+
+def _lines(source: Source, marked: str, offset: int) -> Iterator[tuple[Span, str]]:
     """Yields each line with more than a comment, in lower case, up to the closing mark or fence."""
     has_begun = False
-    for text in source.text[offset:].split("\n"):
+    for text in marked[offset:].split("\n"):
         code = text.partition(";")[0]
         line = code.strip().lower().replace("->", " -> ")
         is_fence = line.startswith("```")

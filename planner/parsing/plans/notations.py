@@ -28,18 +28,20 @@ class _PlacedLine(NamedTuple):
 
 
 class NotationReader:
-    def __init__(self, source: Source, actions: Container[str]) -> None:
+    """Reads `marked`, which is the text of the source with all but the plan blanked."""
+
+    def __init__(self, source: Source, marked: str, actions: Container[str]) -> None:
         self._actions = actions
         self._errors: list[tuple[Span, str]] = []
         self._warnings: dict[str, Span] = {}  # each is given once, at its first place
         self._entries = []
-        for start, text in zip(source.line_starts, source.text.split("\n"), strict=True):
+        for start, text in zip(source.line_starts, marked.split("\n"), strict=True):
             if (line := read_line(text, actions)).kind is not LineKind.NOTHING:
                 self._entries.append(
                     _PlacedLine(line, text, Span(source, start, start + len(text)))
                 )
 
-    def read(self) -> Plan:
+    def read(self, earlier_warnings: list[Diagnostic]) -> Plan:
         self._settle_notation()
         self._judge_prose()
         for entry in self._entries:
@@ -49,6 +51,7 @@ class NotationReader:
                 self._warnings.setdefault(entry.line.note, entry.span())
         steps = self._steps(self._of_kind(LineKind.STEPS, LineKind.WORDS))
         warnings = [span.warning(message) for message, span in self._warnings.items()]
+        warnings += earlier_warnings
         if self._errors:
             self._errors.sort(key=lambda error: error[0].start)
             errors = [span.error(message) for span, message in self._errors[:_MOST_ERRORS]]

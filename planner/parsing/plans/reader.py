@@ -28,14 +28,14 @@ def read_plan(source: Source, actions: Container[str] = ()) -> Plan:
     """
     if _REGULAR.fullmatch(source.text):
         return Plan(tuple(_regular_steps(source)))
-    if "root" in source.text and (
-        mark := re.search(r"(?m)^==>\s*\n(?:\d.*\n)*+root\b", source.text)
-    ):
+    from planner.parsing.plans.markers import marked_plan, unwrapped  # these are slow to import
+    from planner.parsing.plans.notations import NotationReader
+
+    text, warnings = marked_plan(source, actions)
+    if "root" in text and (mark := re.search(r"(?m)^==>\s*\n(?:\d.*\n)*+root\b", text)):
         message = "this plan has a decomposition, but the problem has no `:htn`"
         raise InputError([Span(source, *mark.span()).error(message)])
-    from planner.parsing.plans.notations import NotationReader  # slow to import
-
-    return NotationReader(source, actions).read()
+    return NotationReader(source, unwrapped(text), actions).read(warnings)
 
 
 def _regular_steps(source: Source) -> Iterator[Step]:

@@ -20,6 +20,7 @@ from planner.model.formulas import (
     TypedName,
     is_variable,
     parenthesised,
+    typed_list,
 )
 from planner.model.source import Span
 from planner.parsing.semantics.vocabulary import TOTAL_COST, Vocabulary
@@ -221,4 +222,5 @@ class ConditionChecker:
 
 
 def _declaration(signature: Signature) -> tuple[Span, str]:
-    return signature.span, f"declared as `{parenthesised(signature.name, *signature.parameters)}`"
+    declared = parenthesised(signature.name, *typed_list(signature.parameters))
+    return signature.span, f"declared as `{declared}`"

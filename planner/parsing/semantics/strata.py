@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import assert_never
 
+from planner.containers.graphs import strong_components
 from planner.model.formulas import And, Atom, Exists, Forall, Formula, Imply, Not, Or
 from planner.parsing.report import Report
 from planner.run.budget import Budget
@@ -12,47 +13,34 @@ def stratify(
     rules: Sequence[tuple[str, Formula]], report: Report, budget: Budget
 ) -> dict[str, int]:
     """Returns the lowest stratum of each predicate, given its rules as (predicate, body)."""
-    strata = {predicate: 0 for predicate, _ in rules}
-    users: dict[str, list[tuple[str, bool]]] = {predicate: [] for predicate in strata}
-    negations: list[tuple[str, Atom]] = []
+    uses: dict[str, list[tuple[Atom, bool]]] = {predicate: [] for predicate, _ in rules}
     for predicate, body in rules:
         for atom, negated in _literals(body, False):
             budget.poll()
-            if atom.predicate in strata:
-                users[atom.predicate].append((predicate, negated))
-                if negated:
-                    negations.append((predicate, atom))
+            if atom.predicate in uses:
+                uses[predicate].append((atom, negated))
 
-    cyclic = [(p, atom) for p, atom in negations if atom.predicate in _dependants(p, users, budget)]
-    for predicate, atom in cyclic:
-        cause = "its own negation"
-        if atom.predicate != predicate:
-            cause = f"the negation of `{atom.predicate}`, which depends on `{predicate}`"
-        message = f"derived predicate `{predicate}` cannot be stratified: it depends on {cause}"
-        report.error(atom.span, message)
-
-    raised = [] if cyclic else list(strata)
-    while raised:
+    strata: dict[str, int] = {}
+    graph = {predicate: [atom.predicate for atom, _ in used] for predicate, used in uses.items()}
+    for component in strong_components(graph):
         budget.poll()
-        used = raised.pop()
-        for user, negated in users[used]:
-            if strata[user] < strata[used] + negated:
-                strata[user] = strata[used] + negated
-                raised.append(user)
+        stratum = 0
+        for predicate in component:
+            for atom, negated in uses[predicate]:
+                if atom.predicate in strata:  # it is in a lower component
+                    stratum = max(stratum, strata[atom.predicate] + negated)
+                elif negated:
+                    _report_cycle(predicate, atom, report)
+        strata.update(dict.fromkeys(component, stratum))
     return strata
 
 
-def _dependants(
-    predicate: str, users: dict[str, list[tuple[str, bool]]], budget: Budget
-) -> set[str]:
-    """Returns the predicate, and all that depend on it."""
-    found, frontier = {predicate}, [predicate]
-    while frontier:
-        budget.poll()
-        new = {user for user, _ in users[frontier.pop()]} - found
-        found |= new
-        frontier += new
-    return found
+def _report_cycle(predicate: str, negated: Atom, report: Report) -> None:
+    cause = "its own negation"
+    if negated.predicate != predicate:
+        cause = f"the negation of `{negated.predicate}`, which depends on `{predicate}`"
+    message = f"derived predicate `{predicate}` cannot be stratified: it depends on {cause}"
+    report.error(negated.span, message)
 
 
 def _literals(formula: Formula, negated: bool) -> Iterator[tuple[Atom, bool]]:

@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+from planner.containers.graphs import strong_components
 from planner.model.declarations import Signature, Type
 from planner.model.formulas import ROOT_TYPE, TypedName
 from planner.model.source import Span
+from planner.model.subtypes import TypeHierarchy
 from planner.parsing.report import Report
 from planner.parsing.syntax.tree import Definition, FunctionGroup, NameGroup
 from planner.run.budget import Budget
@@ -25,7 +27,9 @@ class Vocabulary:
         self.budget = budget
         self.has_problem = problem is not None
         self.needed: dict[str, tuple[Span, str]] = {}
+        self._has_type_cycle = False
         self.types = self._read_types(domain)
+        self._hierarchy = TypeHierarchy(self.types)
         self.constants = self._read_objects(domain.items(":constants"), {})
         self.predicates = self.read_signatures(domain.items(":predicates"), "predicate")
         self.functions = self._read_functions(domain)
@@ -53,20 +57,24 @@ class Vocabulary:
     def is_within(self, types: tuple[str, ...], wanted: tuple[str, ...]) -> bool:
         """Returns whether an object with all of `types` has one of `wanted`.
 
-        Undeclared types pass.
+        It says yes wherever the types have had an error already, since more would only mislead.
         """
-        if any(name not in self.types for name in types + wanted):
+        if self._has_type_cycle or any(name not in self.types for name in types + wanted):
             return True
-        return any(not self.types[name].ancestors.isdisjoint(wanted) for name in types)
+        return any(self._hierarchy.is_subtype(own, other) for own in types for other in wanted)
 
     def overlaps(self, types: tuple[str, ...], wanted: tuple[str, ...]) -> bool:
         """Returns whether some object could have one of `types` and one of `wanted`."""
-        possible = self._possible_types
-        return any(self.is_within(p, types) and self.is_within(p, wanted) for p in possible)
+        if self.is_within(types, wanted) or self.is_within(wanted, types):
+            return True
+        return any(self.is_within(p, types) and self.is_within(p, wanted) for p in self._mixed)
 
     @cached_property
-    def _possible_types(self) -> set[tuple[str, ...]]:
-        return {(name,) for name in self.types} | {o.types for o in self.objects.values()}
+    def _mixed(self) -> set[tuple[str, ...]]:
+        """The ways to be of two types, neither of which is below the other."""
+        mixed = [each.parents for each in self.types.values()]
+        mixed += [each.types for each in self.objects.values()]
+        return {types for types in mixed if len(types) > 1}
 
     def _entries(self, groups: Iterable[NameGroup]) -> Iterator[TypedName]:
         for group in groups:
@@ -80,35 +88,43 @@ class Vocabulary:
     def _read_types(self, domain: Definition) -> dict[str, Type]:
         """Reads the types. One may be listed once for each parent, or be named only as a parent."""
         spans = {ROOT_TYPE: domain.span}
-        parents: dict[str, set[str]] = {ROOT_TYPE: set()}
+        parents: dict[str, dict[str, None]] = {ROOT_TYPE: {}}
         entries = list(self._entries(domain.items(":types")))
         for entry in entries:
             self.budget.poll()
             self.need(":typing", entry.span, "a type")
             for name in (entry.name, *entry.types):
                 spans.setdefault(name, entry.span)
-                parents.setdefault(name, {ROOT_TYPE})
-            parents[entry.name].update(entry.types)
-        types = {n: Type(span, n, self._ancestors(n, parents)) for n, span in spans.items()}
-        for entry in entries:
+                parents.setdefault(name, {})
             for parent in entry.types:
                 if parent == entry.name != ROOT_TYPE:
                     self.report.warning(entry.span, f"type `{parent}` is listed as its own parent")
-                elif parent != entry.name and entry.name in types[parent].ancestors:
-                    message = f"types `{entry.name}` and `{parent}` are each a subtype of the other"
-                    if entry.name == ROOT_TYPE:
-                        message = f"`object` is above every type, so it cannot be a `{parent}`"
-                    self.report.error(entry.span, message, kind="cycle")
-        return types
+                elif entry.name == ROOT_TYPE != parent:
+                    message = f"`object` is above every type, so it cannot be a `{parent}`"
+                    self._report_cycle(entry, message)
+                elif parent != ROOT_TYPE:
+                    parents[entry.name][parent] = None
+        self._check_cycles(entries, parents)
+        return {
+            name: Type(span, name, tuple(parents[name] or {ROOT_TYPE} - {name}))
+            for name, span in spans.items()
+        }
 
-    def _ancestors(self, name: str, parents: dict[str, set[str]]) -> frozenset[str]:
-        found, frontier = {name, ROOT_TYPE}, [name] if name != ROOT_TYPE else []
-        while frontier:
-            self.budget.poll()
-            new = parents[frontier.pop()] - found
-            found |= new
-            frontier += new
-        return frozenset(found)
+    def _check_cycles(self, entries: list[TypedName], parents: dict[str, dict[str, None]]) -> None:
+        """Reports each cycle of types once, at its first entry."""
+        cycles = [set(names) for names in strong_components(parents) if len(names) > 1]
+        cycle_of = {name: cycle for cycle in cycles for name in cycle}
+        for entry in entries:
+            cycle = cycle_of.get(entry.name, set())
+            for parent in entry.types:
+                if parent != entry.name and parent in cycle:
+                    message = f"types `{entry.name}` and `{parent}` are each a subtype of the other"
+                    self._report_cycle(entry, message)
+                    cycle.clear()
+
+    def _report_cycle(self, entry: TypedName, message: str) -> None:
+        self._has_type_cycle = True
+        self.report.error(entry.span, message, kind="cycle")
 
     def _read_objects(
         self, groups: list[NameGroup], constants: dict[str, TypedName]

@@ -13,6 +13,7 @@ MAX_NESTING = 100
 # Besides ";", "//" and "#" start a comment where a word could start. PDDL+ uses "#t" for time.
 _COMMENT = re.compile(r"(?:;|//(?<![^\s()]//)|#(?<![^\s()]#)(?!t\b|\d))[^\n]*")
 _DEFINE = re.compile(r"\(\s*define(?![\w-])")
+_SHOP = re.compile(r"\(\s*(def(?:domain|problem))(?![\w-])")
 _FENCE = re.compile(r"```|~~~")
 _PARENTHESIS = re.compile(r"(?:\([^()]*+\)\s*+){1,1000}|(\()|(\))")
 _NOT_TEXT = re.compile("[\0-\x08\x0e-\x1b\x7f\ufffd]")
@@ -74,6 +75,12 @@ def _find_definition(whole: Code, kind: str, report: Report, budget: Budget) -> 
         opening = f"`(define ({kind} NAME)`"
         if first == len(text):
             report.error(whole.at(0), f"the {kind} is empty; it should start with {opening}")
+        elif shop := _SHOP.search(text, 0, start):
+            message = (
+                f"`{shop[1]}` is SHOP's language (of `.shop` and `.lisp` files), which is not "
+                f"read; write the {kind} in HDDL, where it starts with {opening}"
+            )
+            report.error(whole.at(shop.start(1), len(shop[1])), message)
         elif define and text[:start].strip() == "(":
             report.error(whole.at(first), "this `(` is probably one too many")
         else:

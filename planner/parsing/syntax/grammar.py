@@ -16,7 +16,7 @@ import platformdirs
 from planner.run.files import replace_file
 from planner.run.shipped import shipped
 
-_TABLE_FORMAT = 2
+_TABLE_FORMAT = 3
 
 # How the grammar allows comments within a token. `cleaning` has blanked them before the lexer runs,
 # so the lexer's patterns leave this out, which makes them quicker to compile and to match.
@@ -52,17 +52,23 @@ def grammar_of(*names: str) -> Grammar:
 
 
 def _cached_table(text: str) -> Any:
-    """Returns the table from the cache. If that is absent or damaged, the table is built again."""
-    name = f"grammar-{_TABLE_FORMAT}-{zlib.crc32(text.encode()):08x}.json"
+    """Returns the table from the cache. If that is absent or damaged, the table is built again.
+
+    The file has the checksum of the table on its first line, and the table on its second.
+    """
+    name = f"grammar-{_TABLE_FORMAT}-{zlib.crc32(text.encode()):08x}.txt"
     path = None
     with suppress(OSError, RuntimeError, ValueError):
         path = platformdirs.user_cache_path("planner", appauthor=False) / name
-        return json.loads(path.read_bytes())
+        checksum, stored = path.read_bytes().split(b"\n")
+        if int(checksum) == zlib.crc32(stored, zlib.crc32(name.encode())):
+            return json.loads(stored)
     table = _build_table(text)
     if path is not None and path.is_absolute():
         with suppress(OSError):
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            replace_file(path, json.dumps(table))
+            line = json.dumps(table)
+            replace_file(path, f"{zlib.crc32((name + line).encode())}\n{line}")
     return table
 
 

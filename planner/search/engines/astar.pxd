@@ -14,6 +14,7 @@ cdef long long MAX_COST
 cdef class AStar(Search):
     cdef readonly long long bound
     cdef Heuristic _heuristic
+    cdef object _function
     cdef Orbits _orbits
     cdef StubbornSets _stubborn
     cdef Simulator _simulator
@@ -30,3 +31,5 @@ cdef class AStar(Search):
     cdef void _add_node(self, long long g, int h)
     @cython.final
     cdef void _enqueue(self, int node)
+    @cython.final
+    cdef long long _key(self, int node) except -1

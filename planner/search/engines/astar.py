@@ -3,6 +3,7 @@
 from planner.containers.arrays import IntList, LongList
 from planner.containers.open_list import OpenList
 from planner.heuristics.base import Heuristic
+from planner.heuristics.function import FunctionHeuristic
 from planner.search.base import Search
 from planner.search.context import SearchContext
 from planner.search.pruning.orbits import Orbits
@@ -27,6 +28,7 @@ class AStar(Search):
     ) -> None:
         Search.__init__(self, context)
         self._heuristic = heuristic
+        self._function = heuristic if isinstance(heuristic, FunctionHeuristic) else None
         self._orbits = orbits
         self._stubborn = stubborn
         self._simulator = context.simulator
@@ -44,7 +46,7 @@ class AStar(Search):
             return
         node = self._open.pop()
         g, h = self._g.items[node], self._h.items[node]
-        if g + h != self._open.major:
+        if self._key(node) != self._open.major:
             return
         self.bound = max(self.bound, g + h)
         self.states.load(node, self.state)
@@ -99,10 +101,17 @@ class AStar(Search):
     def _enqueue(self, node: int) -> None:
         h = self._h.items[node]
         if h != DEAD_END:
-            self._open.push(self._g.items[node] + h, h, node)
+            if self._function is not None:
+                h = self._function.minor_key(node)
+            self._open.push(self._key(node), h, node)
+
+    def _key(self, node: int) -> int:
+        if self._function is not None:
+            return self._function.major_key(node, self._g.items[node])
+        return self._g.items[node] + self._h.items[node]
 
     def frontier(self) -> list[int]:
-        return [node for f, node in self._open.entries() if f == self.values(node)["f"]]
+        return [node for f, node in self._open.entries() if f == self._key(node)]
 
     def values(self, node: int) -> dict[str, int]:
         g, h = self._g.items[node], self._h.items[node]

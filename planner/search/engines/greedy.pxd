@@ -10,6 +10,7 @@ cdef long long MAX_COST
 
 cdef class Greedy(Search):
     cdef Heuristic _heuristic
+    cdef object _function
     cdef OpenList _open
     cdef LongList _g
     cdef IntList _h

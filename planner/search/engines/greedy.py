@@ -3,6 +3,7 @@
 from planner.containers.arrays import IntList, LongList
 from planner.containers.open_list import OpenList
 from planner.heuristics.base import Heuristic
+from planner.heuristics.function import FunctionHeuristic
 from planner.search.base import Search
 from planner.search.context import SearchContext
 from planner.task.constants import DEAD_END, MAX_COST, CostOverflow
@@ -15,6 +16,7 @@ class Greedy(Search):
     def __init__(self, context: SearchContext, heuristic: Heuristic) -> None:
         Search.__init__(self, context)
         self._heuristic = heuristic
+        self._function = heuristic if isinstance(heuristic, FunctionHeuristic) else None
         self._open = OpenList(context.meter)
         self._g = LongList()
         self._h = IntList()
@@ -54,7 +56,10 @@ class Greedy(Search):
         self._h.push(h)
         self.meter.evaluated += 1
         if h != DEAD_END:
-            self._open.push(h, 0, node)
+            if self._function is None:
+                self._open.push(h, 0, node)
+            else:
+                self._open.push(self._function.major_key(node, 0), 0, node)
         return h
 
     def frontier(self) -> list[int]:

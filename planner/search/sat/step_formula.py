@@ -1,6 +1,6 @@
 """One parallel step as a formula in conjunctive normal form (Kautz and Selman 1992)."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import combinations
 
 from planner.run.meter import Meter
@@ -53,19 +53,22 @@ class StepFormula:
             self._clauses.append([self.literal(literal, 0), -self.literal(literal, 1), *causes])
 
     def _forbid_interference(self) -> None:
-        """Adds that no action makes false a precondition or an add effect of another."""
-        harming: dict[int, set[int]] = {}
-        relying: dict[int, set[int]] = {}
-        for number, action in enumerate(self._strips.actions):
+        """Adds that the actions of a step all do the same with an atom: read, add or delete it.
+
+        That is VAL's rule, which is stricter than the checker's. An action that does two of these
+        things with an atom shares it with no other.
+        """
+        roles: dict[Hashable, tuple[list[int], ...]] = {}  # readers, adders, deleters, the rest
+        for number in range(len(self._strips.actions)):
             self._meter.spend(2000)
-            for literal in [2 * p for p in action.deletes] + [2 * p + 1 for p in action.adds]:
-                harming.setdefault(literal, set()).add(self.action(number, 0))
-            for literal in [*action.preconditions, *(2 * p for p in action.adds)]:
-                relying.setdefault(literal, set()).add(self.action(number, 0))
-        for literal in sorted(harming.keys() & relying.keys()):
-            harm, rely = harming[literal], relying[literal]
-            sides = [self._any_of(sorted(side)) for side in (harm - rely, rely - harm) if side]
-            self._at_most_one(sorted(harm & rely) + sides)
+            footprint = self._strips.footprint(number)
+            for atom in set[Hashable]().union(*footprint):
+                own = [role for role, atoms in enumerate(footprint) if atom in atoms]
+                users = roles.setdefault(atom, ([], [], [], []))
+                users[own[0] if len(own) == 1 else 3].append(self.action(number, 0))
+        for *alike, alone in sorted(roles.values()):
+            if len(alone) + sum(map(bool, alike)) > 1:
+                self._at_most_one(alone + [self._any_of(group) for group in alike if group])
 
     def _any_of(self, variables: Sequence[int]) -> int:
         """Returns a variable that each of these implies."""

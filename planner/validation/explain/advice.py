@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import assert_never
 
-from planner.model.formulas import Formula, TypedName, is_variable
+from planner.model.formulas import Formula, TypedName, is_variable, typed_list
 from planner.parsing.spelling import did_you_mean
 from planner.validation.semantics.facts import Fact, LiftedFact, Substitution, as_pddl, ground
 from planner.validation.semantics.normal_form import (
@@ -47,7 +47,7 @@ class Advice:
         """Returns why the arguments do not fit an action or a task, or "" if they do."""
         objects = self._prepared.problem.objects
         if len(parameters) != len(arguments):
-            declared = f" ({' '.join(map(str, parameters))})" if parameters else ""
+            declared = f" ({' '.join(typed_list(parameters))})" if parameters else ""
             takes = counted(len(parameters), "argument")
             return f"`{name}` takes {takes}{declared}, but is given {len(arguments)}"
         for parameter, argument in zip(parameters, arguments, strict=True):

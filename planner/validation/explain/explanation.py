@@ -55,7 +55,7 @@ class FailureExplainer:
         atom = formula.body if isinstance(formula, Not) else formula
         if not isinstance(atom, Atom) or atom.predicate == EQUALS:
             return None
-        if atom.predicate in self._prepared.rules.depends_on:
+        if atom.predicate in self._prepared.rules.predicates:
             return None
         return as_tuple(atom), atom is formula
 
@@ -84,9 +84,7 @@ class FailureExplainer:
 
     def _predicates_under(self, formula: Formula) -> set[str]:
         node = Normaliser(self._prepared.objects).node(formula, {})
-        depends_on = self._prepared.rules.depends_on
-        used = {literal.table for literal in literals_in(node)}
-        return used.union(*(depends_on.get(predicate, ()) for predicate in used))
+        return self._prepared.rules.under(literal.table for literal in literals_in(node))
 
     def _remedy(self, fact: Fact, truth: bool) -> str:
         for other, changes in self._alongside:

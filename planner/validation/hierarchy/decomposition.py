@@ -1,7 +1,7 @@
 """Checks that a hierarchical plan's tree comes from the initial network by the domain's methods."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 
 from planner.model.formulas import Atom, is_variable
@@ -49,20 +49,22 @@ class TreeCheck:
         self._steps = dict(zip(plan.tree.step_ids, plan.steps, strict=True))
         self._parents: dict[int, int | None] = {}
         self._leaves: list[int] = []
+        self._fitting: dict[tuple[object, ...], tuple[Network, Substitution]] = {}
 
     def run(self) -> None:
-        """Raises Misfit, or InputError at a partly ordered network."""
+        """Raises DecompositionError, or InputError at a partly ordered network."""
         assert self._prepared.problem.network is not None
         root = self._root()
         self._use(None, self._prepared.problem.network, {}, root)
         waiting = list(reversed(root))
         while waiting:
-            self._poll()
             number = waiting.pop()
             if number in self._steps:
                 self._leaves.append(number)
             else:
-                self._decomposed(number)
+                self._poll()
+                if not self._fits_as_before(number):
+                    self._decomposed(number)
                 waiting += reversed(self._tree.applications[number].subtasks)
         for number in chain(self._tree.applications, self._steps):
             if number not in self._parents:
@@ -100,22 +102,50 @@ class TreeCheck:
         self._parents[root[0]] = None
         return top.subtasks
 
+    def _words(self, number: int) -> tuple[object, ...]:
+        """Returns all that the decomposition of a task says, but for the ids."""
+        steps, applications = self._steps, self._tree.applications
+        task, method, subtasks = applications[number]
+        words: list[object] = [task[:2], method]
+        for each in subtasks:
+            if each in applications:
+                words.append(applications[each].task[:2])
+            else:
+                words.append(("action", steps[each][:2]) if each in steps else None)
+        return tuple(words)
+
+    def _fits_as_before(self, number: int) -> bool:
+        """Accepts a decomposition in the same words as an earlier one, if its ids are new."""
+        subtasks = self._tree.applications[number].subtasks
+        if (earlier := self._fitting.get(self._words(number))) is None:
+            return False
+        children = dict.fromkeys(subtasks, number)
+        if len(children) < len(subtasks) or not self._parents.keys().isdisjoint(children):
+            return False
+        self._parents.update(children)
+        self.uses.setdefault(len(self._leaves), []).append(NetworkUse(number, *earlier))
+        return True
+
     def _decomposed(self, number: int) -> None:
         task, name, subtasks = self._tree.applications[number]
-        heading = f"The decomposition of {self._name(number)} by method `{name}` is wrong"
         if task.action not in self._hierarchy.tasks:
-            raise DecompositionError(
-                f"{heading}: `{task.action}` is an action, which has no methods."
-            )
+            raise self._wrong(number, f"`{task.action}` is an action, which has no methods.")
         method = self._hierarchy.methods.get(name)
         if method is None or method.task.predicate != task.action:
             own = [each.name for each in self._hierarchy.methods_by_task()[task.action]]
             hint = did_you_mean(name, own) or f"; it has {listed(own, ', ')}."
-            raise DecompositionError(f"{heading}: `{task.action}` has no such method{hint}")
+            raise self._wrong(number, f"`{task.action}` has no such method{hint}")
         binding: Substitution = {}
         if reason := self._mismatch(method.task, task, method.network, binding):
-            raise DecompositionError(f"{heading}: the method is for {method.task}{reason}.")
+            raise self._wrong(number, f"the method is for {method.task}{reason}.")
         self._use(number, method.network, binding, subtasks)
+        self._fitting[self._words(number)] = method.network, binding
+
+    def _wrong(self, number: int, reason: str) -> DecompositionError:
+        method = self._tree.applications[number].method
+        return DecompositionError(
+            f"The decomposition of {self._name(number)} by method `{method}` is wrong: {reason}"
+        )
 
     def _use(
         self, owner: int | None, network: Network, binding: Substitution, subtasks: Sequence[int]
@@ -146,9 +176,10 @@ class TreeCheck:
             return f"it has {needed}, and the plan lists {len(subtasks)}."
         for position, (wanted, number) in enumerate(zip(network.subtasks, subtasks, strict=True)):
             self._poll()
-            task, expected = self._task(number), as_pddl(ground(as_tuple(wanted), binding))
+            task, bound_before = self._task(number), len(binding)
             if reason := self._mismatch(wanted, task, network, binding):
-                found = self._name(number)
+                before = dict(islice(binding.items(), bound_before))
+                expected, found = as_pddl(ground(as_tuple(wanted), before)), self._name(number)
                 return f"subtask {position + 1} is {expected}, but the plan has {found}{reason}."
             if task.action in self._hierarchy.tasks:
                 if number in self._steps:

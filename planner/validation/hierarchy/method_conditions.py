@@ -20,7 +20,7 @@ class MethodConditions:
 
     def __init__(self, objects: ObjectsByType) -> None:
         self._objects = objects
-        self._compiled: dict[int, tuple[Formula, StateTest]] = {}
+        self._compiled: dict[int, tuple[Formula, StateTest | None]] = {}
 
     def first_unmet(
         self, uses: Iterable[NetworkUse], state: CheckerState
@@ -28,9 +28,10 @@ class MethodConditions:
         for use in uses:
             if id(use.network) not in self._compiled:
                 formula = self._closed(use)
-                self._compiled[id(use.network)] = formula, compile_test(formula, self._objects)
+                test = compile_test(formula, self._objects) if conjuncts(formula) else None
+                self._compiled[id(use.network)] = formula, test
             formula, test = self._compiled[id(use.network)]
-            if not test(state, use.binding):
+            if test is not None and not test(state, use.binding):
                 return use, unmet_parts(formula, use.binding, state, self._objects)
         return None
 

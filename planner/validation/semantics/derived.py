@@ -1,128 +1,87 @@
-"""Derived predicates: the least set of facts that the rules give, by semi-naive evaluation.
+"""Derived predicates: the least set of facts that the rules give.
 
-Only what a condition asks for is derived. Predicates that depend on one another form a group, which
-is derived in rounds, after the groups below it. A new fact needs a fact of the round before, so
-each later round starts its joins from those.
+Predicates that depend on one another form a group. A group is brought up to date only when a
+condition asks for it, after the groups below it.
 """
 
-from collections.abc import Container, Iterable, Iterator
-from typing import NamedTuple, assert_never
+from collections.abc import Iterable
+from operator import attrgetter
 
+from planner.containers.graphs import reachable, strong_components
 from planner.model.definitions import Axiom
-from planner.validation.semantics.facts import FactSet, LiftedFact, ground
-from planner.validation.semantics.joins import NEWEST, BindingSearch, Joins
-from planner.validation.semantics.normal_form import (
-    AllOf,
-    AnyOf,
-    LiteralNode,
-    Never,
-    NormalForm,
-    Normaliser,
-    Some,
-    all_of,
-    literals_in,
-)
+from planner.validation.semantics.facts import Fact
+from planner.validation.semantics.fixpoint import Fixpoint
+from planner.validation.semantics.normal_form import Normaliser, literals_in
 from planner.validation.semantics.objects import ObjectsByType
+from planner.validation.semantics.rule_groups import PreparedAxiom, RuleGroup
 from planner.validation.semantics.state import CheckerState
 
 
-class PreparedAxiom(NamedTuple):
-    head: LiftedFact
-    body: NormalForm
-    joins: Joins
-
-    def search(self, body: NormalForm) -> tuple[LiftedFact, BindingSearch]:
-        return self.head, self.joins.search(body, frozenset(), self.head[1:])
-
-
-class RecursiveGroup:
-    def __init__(self, rules: list[PreparedAxiom]) -> None:
-        self._predicates = {rule.head[0] for rule in rules}
-        self._first_round = [rule.search(rule.body) for rule in rules]
-        self._later_rounds = [
-            rule.search(all_of(parts))
-            for rule in rules
-            for parts in _using_newest(rule.body, self._predicates)
-        ]
-
-    def derive(self, state: CheckerState) -> None:
-        known = FactSet()
-        state.derived.update(dict.fromkeys(self._predicates, known))
-        searches = self._first_round
-        while newest := {
-            fact: None
-            for head, search in searches
-            for binding in search(state, {})
-            if (fact := ground(head, binding)) not in known.facts
-        }:
-            state.poll()
-            known.change((), newest)
-            state.derived[NEWEST] = FactSet(newest)
-            searches = self._later_rounds
-        state.derived.pop(NEWEST, None)
-
-
-def _using_newest(node: NormalForm, group: Container[str]) -> Iterator[list[NormalForm]]:
-    """Yields conjunctions that cover every way in which the newest facts can make the node true."""
-    match node:
-        case LiteralNode():
-            if node.table in group:
-                yield [node._replace(table=NEWEST)]
-        case AllOf():
-            for position, part in enumerate(node.parts):
-                for parts in _using_newest(part, group):
-                    yield [*parts, *node.parts[:position], *node.parts[position + 1 :]]
-        case AnyOf():
-            for part in node.parts:
-                yield from _using_newest(part, group)
-        case Some():
-            yield from _using_newest(node.body, group)
-        case Never():
-            if any(found.table in group for found in literals_in(node)):
-                yield [node]  # recursion through `forall`: any new fact may be the last one needed
-        case _:
-            assert_never(node)
-
-
 class DerivedPredicates:
+    """The rules of a domain. `readers` has the groups that each predicate is an input of."""
+
     def __init__(self, axioms: Iterable[Axiom], objects: ObjectsByType) -> None:
         self._rules: dict[str, list[PreparedAxiom]] = {}
         for axiom in axioms:
             normaliser = Normaliser(objects, axiom.parameters)
             head = (axiom.predicate, *(parameter.name for parameter in axiom.parameters))
-            rule = PreparedAxiom(head, normaliser.node(axiom.body, {}), Joins(normaliser.ranges))
+            rule = PreparedAxiom(head, normaliser.node(axiom.body, {}), normaliser.ranges)
             self._rules.setdefault(axiom.predicate, []).append(rule)
-        uses = {
-            predicate: {found.table for rule in rules for found in literals_in(rule.body)}
+        self.predicates = self._rules.keys()
+        self._uses = {
+            predicate: [found.table for rule in rules for found in literals_in(rule.body)]
             for predicate, rules in self._rules.items()
         }
-        self.depends_on = {predicate: _reachable(predicate, uses) for predicate in uses}
-        self._groups: dict[frozenset[str], RecursiveGroup] = {}
+        self.group_of: dict[str, RuleGroup] = {}
+        self.readers: dict[str, list[RuleGroup]] = {}
+        for level, members in enumerate(strong_components(self._uses)):
+            group = RuleGroup(level, [rule for name in members for rule in self._rules[name]])
+            self.group_of.update(dict.fromkeys(members, group))
+            for name in group.inputs:
+                self.readers.setdefault(name, []).append(group)
 
     def of(self, predicate: str) -> Iterable[PreparedAxiom]:
         return self._rules.get(predicate, ())
 
+    def under(self, predicates: Iterable[str]) -> set[str]:
+        """Returns these predicates, and all that their truth depends on."""
+        return reachable(predicates, self._uses)
+
+    def derivation(self) -> "GroupwiseDerivation":
+        return GroupwiseDerivation(self)
+
+
+class GroupwiseDerivation:
+    """The derived facts of one state.
+
+    A group is up to date if its predicates are in `state.derived`, and then so are those below it.
+    """
+
+    def __init__(self, rules: DerivedPredicates) -> None:
+        self._rules = rules
+        self._fixpoints: dict[RuleGroup, Fixpoint] = {}
+
     def derive(self, predicate: str, state: CheckerState) -> None:
-        # Two predicates are in one group if they depend on the same ones, themselves included.
-        # A lower group depends on fewer.
-        needed = [name for name in self.depends_on[predicate] if name in self._rules]
-        for name in sorted(needed, key=lambda name: len(self.depends_on[name])):
-            if name not in state.derived:
-                self._group(self.depends_on[name]).derive(state)
+        stale, waiting = set(), [predicate]
+        while waiting:
+            group = self._rules.group_of.get(name := waiting.pop())
+            if group is not None and group not in stale and name not in state.derived:
+                stale.add(group)
+                waiting += group.inputs
+        for group in sorted(stale, key=attrgetter("level")):
+            if group not in self._fixpoints:
+                self._fixpoints[group] = Fixpoint(group)
+            self.note(self._fixpoints[group].update(state), state)
 
-    def _group(self, key: frozenset[str]) -> RecursiveGroup:
-        if key not in self._groups:
-            members = [name for name, below in self.depends_on.items() if below == key]
-            self._groups[key] = RecursiveGroup(
-                [rule for name in members for rule in self._rules[name]]
-            )
-        return self._groups[key]
-
-
-def _reachable(start: str, uses: dict[str, set[str]]) -> frozenset[str]:
-    found, waiting = {start}, [start]
-    while waiting:
-        new = uses.get(waiting.pop(), set()) - found
-        found |= new
-        waiting += new
-    return frozenset(found)
+    def note(self, changed: Iterable[Fact], state: CheckerState) -> None:
+        readers, waiting = self._rules.readers, []
+        for fact in changed:
+            for group in readers.get(fact[0], ()):
+                if group in self._fixpoints:
+                    self._fixpoints[group].changed_inputs[fact] = None
+                    waiting.append(group)
+        while waiting:
+            for name in waiting.pop().predicates:
+                if state.derived.pop(name, None) is None:
+                    break
+                waiting += readers.get(name, ())

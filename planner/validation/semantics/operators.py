@@ -1,6 +1,6 @@
 """Conditions and action schemas, prepared to be run many times."""
 
-from collections.abc import Collection, Container, Iterable
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate, chain, pairwise
@@ -12,8 +12,14 @@ from planner.model.formulas import EQUALS, Formula, TypedName
 from planner.validation.semantics.effects import FlatEffect, conditional_effects, split_effects
 from planner.validation.semantics.facts import Fact, LiftedFact, Substitution, ground, instantiator
 from planner.validation.semantics.joins import Joins, StateTest
-from planner.validation.semantics.normal_form import AllOf, LiteralNode, Normaliser, all_of
-from planner.validation.semantics.objects import ObjectsByType
+from planner.validation.semantics.normal_form import (
+    AllOf,
+    LiteralNode,
+    Normaliser,
+    all_of,
+    literals_in,
+)
+from planner.validation.semantics.objects import ObjectsByType, TypeMembers
 from planner.validation.semantics.state import CheckerState
 
 
@@ -98,6 +104,23 @@ class PreparedAction:
         precondition = GroundCondition(facts[required], facts[forbidden], self._rest, binding)
         return precondition, Changes(facts[deletes], facts[adds])
 
+    def reads_among(
+        self, facts: Mapping[str, Collection[Fact]], binding: Substitution
+    ) -> Iterator[Fact]:
+        """Yields those of the facts, given by predicate, that the precondition mentions."""
+        literals, ranges = self._mentioned
+        for literal in literals:
+            lifted, candidates = ground(literal.lifted, binding), facts.get(literal.table, ())
+            if not literal.free <= binding.keys():
+                yield from (fact for fact in candidates if _is_instance(fact, lifted, ranges))
+            elif lifted in candidates:
+                yield lifted
+
+    @cached_property
+    def _mentioned(self) -> tuple[Iterable[LiteralNode], Mapping[str, TypeMembers]]:
+        normaliser = Normaliser(self._objects, self.action.parameters)
+        return literals_in(normaliser.node(self.action.precondition, {})), normaliser.ranges
+
     def conditional_effects(self, as_written: bool) -> list[FlatEffect]:
         return self._written_effects if as_written else self._quick_effects
 
@@ -108,6 +131,12 @@ class PreparedAction:
     @cached_property
     def _quick_effects(self) -> list[FlatEffect]:
         return conditional_effects(self.action, self._objects, as_written=False)
+
+
+def _is_instance(fact: Fact, lifted: LiftedFact, ranges: Mapping[str, TypeMembers]) -> bool:
+    pairs = zip(lifted, fact, strict=True)
+    binding = {term: value for term, value in pairs if value in ranges.get(term, ())}
+    return ground(lifted, binding) == fact
 
 
 class GroundAction(NamedTuple):

@@ -51,7 +51,7 @@ class PreparedProblem:
         operator = self._operators.get(name)
         if operator is None and (action := self.problem.domain.actions.get(name)):
             operator = self._operators[name] = PreparedAction(
-                action, self.objects, self.rules.depends_on
+                action, self.objects, self.rules.predicates
             )
         if operator is None or not operator.accepts(arguments):
             return None
@@ -90,7 +90,7 @@ class PreparedProblem:
 
     @cached_property
     def goal(self) -> GroundCondition:
-        goal = PreparedCondition(self.problem.goal, (), self.objects, self.rules.depends_on)
+        goal = PreparedCondition(self.problem.goal, (), self.objects, self.rules.predicates)
         return GroundCondition(goal.required, goal.forbidden, goal.rest, {})
 
     @cached_property

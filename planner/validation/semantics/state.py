@@ -1,20 +1,28 @@
 """The state that a plan changes, step by step."""
 
-from collections.abc import Callable, Collection, Container, Mapping
+from collections.abc import Callable, Collection, Container, Iterable
 from typing import Protocol
 
 from planner.validation.semantics.facts import Fact, FactSet
+
+
+class Derivation(Protocol):
+    """Keeps the derived facts of one state."""
+
+    def derive(self, predicate: str, state: "CheckerState") -> None:
+        """Puts the facts of the predicate in `state.derived`."""
+
+    def note(self, changed: Iterable[Fact], state: "CheckerState") -> None:
+        """Takes out of `state.derived` what may be out of date, now that these facts changed."""
 
 
 class Rules(Protocol):
     """What a state needs to know about derived predicates."""
 
     @property
-    def depends_on(self) -> Mapping[str, frozenset[str]]:
-        """For each derived predicate, every predicate that its truth depends on."""
+    def predicates(self) -> Collection[str]: ...
 
-    def derive(self, predicate: str, state: "CheckerState") -> None:
-        """Puts the facts of the predicate in `state.derived`."""
+    def derivation(self) -> Derivation: ...
 
 
 class CheckerState:
@@ -40,6 +48,7 @@ class CheckerState:
         self.poll = poll
         self._fluent_predicates = fluent_predicates
         self._rules = rules
+        self._derivation: Derivation | None = None
         self._opposite: CheckerState | None = None
 
     @property
@@ -50,26 +59,24 @@ class CheckerState:
         """Returns the set that holds the facts of this predicate."""
         if predicate in self._fluent_predicates:
             return self.fluent
-        if predicate not in self.derived and predicate in self._rules.depends_on:
-            self._rules.derive(predicate, self)
+        if predicate not in self.derived and predicate in self._rules.predicates:
+            self._derivation = self._derivation or self._rules.derivation()
+            self._derivation.derive(predicate, self)
         return self.derived.get(predicate, self.static)
 
     def basic_facts(self) -> list[Fact]:
         return sorted([*self.static.facts, *self.fluent.facts])
 
     def derived_facts(self) -> set[Fact]:
-        return {fact for name in self._rules.depends_on for fact in self.table(name).facts}
+        return {fact for name in self._rules.predicates for fact in self.table(name).facts}
 
     def apply(self, deletes: Collection[Fact], adds: Collection[Fact], step: int) -> list[Fact]:
         """Deletes and then adds. Returns the facts whose truth changed."""
         changed = self.fluent.change(deletes, adds)
         for fact in changed:
             self.changed_by[fact] = step
-        if self.derived:
-            touched = {fact[0] for fact in changed}
-            for predicate in list(self.derived):
-                if not touched.isdisjoint(self._rules.depends_on[predicate]):
-                    del self.derived[predicate]
+        if self._derivation is not None:
+            self._derivation.note(changed, self)
         return changed
 
     def bounds(

@@ -1,0 +1,242 @@
+"""One call of `validate`, or of its shim: a task, loaded once, and a report on each plan."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import fields
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+
+from planner.cli.render.trace_table import trace_lines
+from planner.cli.render.val_report import (
+    advice_lines,
+    defused,
+    failure_lines,
+    happening_lines,
+    summary_lines,
+    valid_lines,
+)
+from planner.cli.reporting import (
+    EXIT_CODES,
+    FAILURES,
+    Failure,
+    Refusal,
+    show_json,
+    tell,
+    try_to_save,
+)
+from planner.model.plan import Plan
+from planner.model.source import Source
+from planner.parsing.reader import read_domain, read_problem
+from planner.parsing.text import read_source, read_stream
+from planner.run.budget import Budget
+from planner.run.diagnostics import Diagnostic, InputError, OptionError, printable
+from planner.run.results import Repair, ValidationResult, digits, plan_text
+from planner.validation.checker import Checker
+from planner.validation.verdict import Transition, Verdict
+
+STANDARD_INPUT = "-"
+
+
+class Options(NamedTuple):
+    verbose: bool = False
+    quiet: bool = False
+    only_failures: bool = False
+    only_values: bool = False
+    goes_on: bool = False
+    error_report: bool = False
+    with_length: bool = False
+    no_advice: bool = False
+    trace: bool = False
+    as_json: bool = False
+    html: Path | None = None
+    repair: bool = False
+    plan_file: Path | None = None
+    time_limit: float | None = None
+    memory_limit: int | None = None
+
+
+class Validation:
+    """Reports on plans. `exit_code` is the highest of its outcomes' codes."""
+
+    def __init__(self, options: Options) -> None:
+        self.exit_code = 0
+        self.failed: list[str] = []
+        self._options = options
+        self._is_silent = options.only_failures or options.only_values
+        self._verbose = options.verbose and not (options.as_json or options.only_values)
+        self._task_warnings: tuple[Diagnostic, ...] = ()
+        self._successful: list[tuple[str, str]] = []
+
+    def run(self, domain: str, problem: str | None, plans: Sequence[str]) -> bool:
+        """Checks the files, and then each plan. Returns whether the files could be used."""
+        try:
+            checker = self._load(domain, problem)
+        except OptionError as error:
+            raise click.UsageError(f"{error}.") from None
+        except FAILURES as error:
+            self._refuse_task(Failure.of(error), domain, plans)
+            return False
+        self._warn(self._task_warnings)
+        if checker is None or not plans:
+            files = "domain and the problem have" if problem else "domain has"
+            message = f"The {files} no errors. No plan was given."
+            self._say([] if self._is_silent else [message])
+            self._record(None, ValidationResult(status="valid", unsatisfied=[], message=message))
+            return True
+        for name in plans:
+            try:
+                self._judge(checker, name)
+            except OSError:
+                raise  # of standard output
+            except FAILURES as error:
+                failure = Failure.of(error)
+                self._refuse_plan(failure, name)
+                if failure.status == "interrupted":
+                    return True
+        self._say(summary_lines([] if self._is_silent else self._successful, self.failed))
+        return True
+
+    def _load(self, domain: str, problem: str | None) -> Checker | None:
+        if problem is None:
+            _, self._task_warnings = read_domain(Path(domain), Budget())
+            return None
+        task, self._task_warnings = read_problem(Path(domain), Path(problem), Budget())
+        checker = Checker(task)
+        if self._options.repair:
+            from planner.repair.search import REPAIR
+
+            REPAIR.require(checker.features.values())
+        return checker
+
+    def _judge(self, checker: Checker, name: str) -> None:
+        self._say([] if self._is_silent else [f"Checking plan: {_shown(name)}"])
+        plan = checker.read(_source(name))
+        transitions: list[Transition] = []
+        observer = transitions.append if self._verbose or self._options.trace else None
+        goes_on = self._options.goes_on or self._options.error_report
+        verdict = checker.examine(plan, Budget(), observer, goes_on)
+        self._warn(verdict.result.diagnostics)
+        if self._options.trace and plan.tree is not None:
+            from planner.cli.render.task_tree import tree_lines
+
+            _show([*tree_lines(plan), ""], err=self._options.as_json)
+        if self._options.trace:
+            _show(trace_lines(plan, transitions, verdict), err=self._options.as_json)
+        if self._verbose:
+            self._say(happening_lines(plan, transitions, verdict.fault))
+        if verdict.result.cost is None:
+            self._note_failure(name, failure_lines(plan, verdict, self._verbose, goes_on))
+            if (self._verbose or self._options.error_report) and not self._options.no_advice:
+                self._say(advice_lines(plan, verdict))
+        else:
+            value = digits(verdict.result.cost)
+            if self._options.with_length and checker.problem.minimises_cost:
+                value += f" {len(plan.steps)}"
+            self._note_success(name, value, valid_lines(plan, verdict.result, value))
+        if self._options.html:
+            from planner.report.plan_page import plan_html
+
+            page = plan_html(checker.problem, plan, verdict.result, Path(_shown(name)).name)
+            self._save(self._options.html, page)
+        repair = self._repair(checker, plan, verdict) if self._options.repair else None
+        self._record(name, verdict.result, repair)
+        if repair and repair.status == "interrupted":
+            sys.exit(EXIT_CODES["interrupted"])
+
+    def _note_success(self, name: str, value: str, lines: Iterable[str]) -> None:
+        self._successful.append((_shown(name), value))
+        if self._options.only_values:
+            _show([value])
+        elif not (self._is_silent or self._options.as_json):
+            _show(lines, valid=True)
+
+    def _note_failure(self, name: str, lines: Iterable[str]) -> None:
+        self.failed.append(_shown(name))
+        self._say(lines)
+        if self._options.only_values:
+            _show(["failed"])
+
+    def _warn(self, warnings: Iterable[Diagnostic]) -> None:
+        if not (self._options.quiet or self._is_silent):
+            _show(map(str, warnings), err=True)
+
+    def _repair(self, checker: Checker, plan: Plan, verdict: Verdict) -> Repair:
+        """Repairs a plan and shows the result. A valid plan keeps its steps, in sequence."""
+        from planner.cli.render.repair import repair_lines
+        from planner.repair.search import repair
+        from planner.run.meter import Meter
+
+        options = self._options
+        try:
+            mended = repair(checker, plan, Meter(Budget(options.time_limit, options.memory_limit)))
+        except InputError as error:
+            mended = Repair("gave-up", message=Failure.of(error).message)
+        if verdict.fault is not None:
+            self._say(repair_lines(plan, mended))
+        if options.plan_file and mended.plan is not None:
+            self._save(options.plan_file, plan_text(mended.plan, None, None))
+        return mended
+
+    def _save(self, path: Path, text: str) -> None:
+        if not try_to_save(path, text):
+            self.exit_code = max(self.exit_code, EXIT_CODES["input-error"])
+
+    def _refuse_task(self, failure: Failure, domain: str, plans: Sequence[str]) -> None:
+        _show_failure(failure)
+        files = {each.file for each in failure.diagnostics if each.severity == "error"}
+        if files:
+            in_domain = printable(str(Path(domain))) in files
+            _show(["Problem in domain definition!" if in_domain else "Bad problem file!"], err=True)
+        for name in plans:
+            self._record(name, failure)
+        if not plans:
+            self._record(None, failure)
+
+    def _refuse_plan(self, failure: Failure, name: str) -> None:
+        _show_failure(failure)
+        self._note_failure(name, ["Bad plan file!"] if failure.status == "input-error" else [])
+        self._record(name, failure)
+
+    def _record(
+        self, name: str | None, outcome: ValidationResult | Failure, repair: Repair | None = None
+    ) -> None:
+        self.exit_code = max(self.exit_code, EXIT_CODES[outcome.status])
+        if self._options.as_json:
+            record = {
+                key.name: getattr(outcome, key.name, None) for key in fields(ValidationResult)
+            }
+            record["unsatisfied"] = record["unsatisfied"] or []
+            record["diagnostics"] = self._task_warnings + outcome.diagnostics
+            record["plan_file"] = name
+            if self._options.repair:
+                record["repair"] = repair and repair._asdict()
+            show_json(record)
+
+    def _say(self, lines: Iterable[str]) -> None:
+        """Prints text that JSON, or a bare value, takes the place of."""
+        if not (self._options.as_json or self._options.only_values):
+            _show(lines)
+
+
+def _source(name: str) -> Source:
+    if name == STANDARD_INPUT:
+        if sys.stdin is None:
+            raise Refusal("Standard input is closed.")
+        return read_stream(sys.stdin.buffer, _shown(name))
+    return read_source(Path(name), name)
+
+
+def _shown(name: str) -> str:
+    return "<stdin>" if name == STANDARD_INPUT else printable(name)
+
+
+def _show(lines: Iterable[str], err: bool = False, valid: bool = False) -> None:
+    text = "".join(f"{line}\n" for line in lines)
+    if text:
+        (tell if err else click.echo)(text if valid else defused(text), nl=False)
+
+
+def _show_failure(failure: Failure) -> None:
+    _show([str(each) for each in failure.diagnostics] or [failure.message], err=True)
