@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import psutil
 
-from planner.run.results import Cost
+from planner.run.numbers import Cost
 
 
 class Limits(NamedTuple):

@@ -32,7 +32,8 @@ from planner.parsing.reader import read_domain, read_problem
 from planner.parsing.text import read_source, read_stream
 from planner.run.budget import Budget
 from planner.run.diagnostics import Diagnostic, InputError, OptionError, printable
-from planner.run.results import Repair, ValidationResult, digits, plan_text
+from planner.run.numbers import digits
+from planner.run.results import Repair, ValidationResult, plan_text
 from planner.validation.checker import Checker
 from planner.validation.verdict import Transition, Verdict
 
@@ -132,7 +133,8 @@ class Validation:
                 self._say(advice_lines(plan, verdict))
         else:
             value = digits(verdict.result.cost)
-            if self._options.with_length and checker.problem.minimises_cost:
+            problem = checker.problem
+            if self._options.with_length and (problem.minimises_cost or problem.metric):
                 value += f" {len(plan.steps)}"
             self._note_success(name, value, valid_lines(plan, verdict.result, value))
         if self._options.html:

@@ -4,7 +4,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple
 
-from planner.grounding.datalog.conditions import Condition, Literal, Quantified, Types, parts_of
+from planner.grounding.datalog.conditions import (
+    Compared,
+    Condition,
+    Literal,
+    Quantified,
+    Types,
+    parts_of,
+)
 from planner.grounding.datalog.database import Binding
 from planner.grounding.datalog.schemas import Schema
 from planner.grounding.propositional.task import PropositionalTask
@@ -40,6 +47,11 @@ def why_unreachable(propositional: PropositionalTask) -> str:
             joint = "needs"
             if action and obstacle is None:
                 ending = "its cost has no value in :init"
+        elif isinstance(condition, Compared):
+            from planner.grounding.numeric.explanation import why_never
+
+            links.append((joint, propositional.show(condition, binding)))
+            ending, obstacle = why_never(propositional, condition, binding), None
         else:
             if not condition.conjunctive:
                 links.append((joint, propositional.show(condition, binding)))
@@ -73,7 +85,7 @@ def _ending(propositional: PropositionalTask, literal: Literal) -> str:
 def _inside(propositional: PropositionalTask, obstacle: Obstacle) -> Obstacle | None:
     """Returns the part to blame within a compound condition."""
     condition, binding, types = obstacle
-    assert not isinstance(condition, Literal)
+    assert not isinstance(condition, Literal | Compared)
     if isinstance(condition, Quantified):
         types = {**types, **condition.variables}
     if not _are_inhabited(propositional, types):

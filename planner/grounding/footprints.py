@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 
-from planner.grounding.datalog.conditions import Condition, Literal, Quantified
+from planner.grounding.datalog.conditions import Compared, Condition, Literal, Quantified
 from planner.grounding.datalog.database import Binding, bind
 from planner.grounding.datalog.schemas import Schema
 from planner.grounding.propositional.task import PropositionalTask
@@ -42,6 +42,8 @@ class Footprints:
         if isinstance(condition, Literal):
             if condition.predicate in self._database.fluents:
                 yield condition.predicate, bind(condition.terms, binding)
+        elif isinstance(condition, Compared):
+            pass  # a task in STRIPS form has none that could change
         elif isinstance(condition, Quantified):
             for inner in self._database.instances(condition.variables, (), binding):
                 yield from self._atoms(condition.body, inner)

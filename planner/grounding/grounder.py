@@ -14,13 +14,13 @@ from planner.grounding.propositional.task import PropositionalTask
 from planner.model.features import Capability, Feature, Features
 from planner.model.formulas import parenthesised
 from planner.run.diagnostics import InputError
-from planner.run.results import exact_cost
-from planner.task.constants import MAX_COST
-from planner.task.task import Task
+from planner.run.numbers import exact_cost
+from planner.task.constants import MAX_COST, NumberOverflow
+from planner.task.task import Objective, Task
 
 # A problem may use these and still have none in its ground task. Any other feature always stays.
 MAY_BE_COMPILED_AWAY = frozenset(
-    {Feature.DISJUNCTION, Feature.CONDITIONAL_EFFECTS, Feature.DERIVED_PREDICATES}
+    {Feature.DISJUNCTION, Feature.CONDITIONAL_EFFECTS, Feature.DERIVED_PREDICATES, Feature.NUMBERS}
 )
 
 
@@ -34,18 +34,27 @@ def ground(
     prune: bool = True,
     refute: bool = True,
     strips_for: Capability | None = None,
+    boxed: bool = False,
 ) -> Task:
     """Returns the task to search, or raises Unsolvable.
 
     Without `prune`, it keeps even what cannot matter to the goal. Without `refute`, it keeps a goal
     that a mutex rules out. `strips_for` is a search that needs the STRIPS form of the task too.
+    With `boxed`, all numbers are exact fractions, and none can overflow.
     """
     with naming_largest_part(propositional.program, propositional.database):
-        return _ground(propositional, prune, refute, strips_for)
+        try:
+            return _ground(propositional, prune, refute, strips_for, boxed)
+        except NumberOverflow:
+            return _ground(propositional, prune, refute, strips_for, boxed=True)
 
 
 def _ground(
-    propositional: PropositionalTask, prune: bool, refute: bool, strips_for: Capability | None
+    propositional: PropositionalTask,
+    prune: bool,
+    refute: bool,
+    strips_for: Capability | None,
+    boxed: bool,
 ) -> Task:
     atoms, operators, pruning = propositional.atoms, propositional.operators, propositional.pruning
     meter, goal = propositional.database.meter, propositional.goal
@@ -54,6 +63,11 @@ def _ground(
 
         raise Unsolvable(why_unreachable(propositional))
     pruning.regress(goal if prune else range(2 * atoms.count))
+    numeric = None
+    if propositional.comparisons is not None:
+        from planner.grounding.numeric.encoding import NumericEncoder
+
+        numeric = NumericEncoder(propositional, propositional.comparisons, prune, boxed)
     groups = mutex_groups(atoms, operators, pruning, meter)
     if refute:
         _check_goal_is_consistent(propositional, goal, groups)
@@ -65,11 +79,16 @@ def _ground(
     )
     task.cost_scale = propositional.cost_scale
     encoder.encode(task, goal, groups)
+    task.objective = Objective(start=propositional.problem.initial_cost)
+    if numeric is not None:
+        numeric.encode(task, encoder)
     _check_costs(propositional, task, encoder.sources)
     task.features = _features_left(propositional, task, encoder.atom_of)
     if strips_for is not None:
         from planner.grounding.strips import strips_task
 
+        if task.numbers is not None:
+            raise strips_for.refusal(propositional.features[Feature.NUMBERS])
         task.strips = strips_task(propositional, encoder.sources.tolist(), groups, strips_for)
     return task
 
@@ -79,8 +98,12 @@ def _features_left(propositional: PropositionalTask, task: Task, atom_of: IntLis
     left = set(propositional.features.keys() - MAY_BE_COMPILED_AWAY)
     if task.conditional_effect.count:
         left.add(Feature.CONDITIONAL_EFFECTS)
+    if task.numbers is not None:
+        left.add(Feature.NUMBERS)
     for variable in range(task.basic_variables, task.variables):
         atom = atom_of.items[task.first_fact.items[variable] + 1]
+        if propositional.comparisons and atom in propositional.comparisons.inequality_of:
+            continue
         is_helper = propositional.atoms.predicate.items[atom] < 0
         left.add(Feature.DISJUNCTION if is_helper else Feature.DERIVED_PREDICATES)
     return frozenset(left)

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import NamedTuple
 
 from planner.heuristics.base import Heuristic
-from planner.model.features import CLASSICAL, Features
+from planner.model.features import NUMERIC, Features
 from planner.run.meter import Meter
 from planner.task.task import Task
 
@@ -20,19 +20,28 @@ class HeuristicEntry(NamedTuple):
     class_name: str
     supports: Features
     admissible: bool
+    numeric: tuple[str, str] | None = None  # the module and the class to use on a numeric task
 
     def create(self, task: Task, meter: Meter) -> Heuristic:
-        module = import_module(f"planner.heuristics.{self.module}")
-        heuristic: Heuristic = getattr(module, self.class_name)(task, meter)
+        home, name = self.numeric if task.numbers is not None and self.numeric else self[:2]
+        heuristic: Heuristic = getattr(import_module(f"planner.heuristics.{home}"), name)(
+            task, meter
+        )
         return heuristic
 
 
 HEURISTICS = {
-    "blind": HeuristicEntry("simple", "Blind", CLASSICAL, admissible=True),
-    "goalcount": HeuristicEntry("simple", "GoalCount", CLASSICAL, admissible=False),
-    "hmax": HeuristicEntry("relaxation.hmax_hadd", "HMax", CLASSICAL, admissible=True),
-    "hadd": HeuristicEntry("relaxation.hmax_hadd", "HAdd", CLASSICAL, admissible=False),
-    "hff": HeuristicEntry("relaxation.hff", "HFF", CLASSICAL, admissible=False),
-    "lmcut": HeuristicEntry("relaxation.lmcut", "LandmarkCut", CLASSICAL, admissible=True),
-    "scp": HeuristicEntry("abstractions.scp", "SaturatedDatabases", CLASSICAL, admissible=True),
+    "blind": HeuristicEntry("simple", "Blind", NUMERIC, admissible=True),
+    "goalcount": HeuristicEntry("simple", "GoalCount", NUMERIC, admissible=False),
+    "hmax": HeuristicEntry("relaxation.hmax_hadd", "HMax", NUMERIC, admissible=True),
+    "hadd": HeuristicEntry("relaxation.hmax_hadd", "HAdd", NUMERIC, admissible=False),
+    "hff": HeuristicEntry(
+        "relaxation.hff",
+        "HFF",
+        NUMERIC,
+        admissible=False,
+        numeric=("relaxation.numeric_hff", "NumericHFF"),
+    ),
+    "lmcut": HeuristicEntry("relaxation.lmcut", "LandmarkCut", NUMERIC, admissible=True),
+    "scp": HeuristicEntry("abstractions.scp", "SaturatedDatabases", NUMERIC, admissible=True),
 }

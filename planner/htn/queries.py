@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import assert_never
 
 from planner.grounding.datalog.conditions import (
+    Compared,
     Condition,
     Junction,
     Literal,
@@ -142,6 +143,8 @@ class _Pipeline:
         match condition:
             case Literal():
                 return self._test_literal(condition)
+            case Compared():
+                raise AssertionError("the search has refused numbers")
             case Junction():
                 tests = [self._some([part], self._ranges) for part in condition.parts]
                 return lambda state, row: any(test(state, row) for test in tests)

@@ -9,7 +9,7 @@ from planner.grounding.propositional.task import PropositionalTask
 from planner.heuristics.relaxation.hff import HFF
 from planner.heuristics.relaxation.relaxed_costs import RelaxedCosts, RelaxedRule
 from planner.model.formulas import parenthesised
-from planner.run.results import Cost, exact_cost
+from planner.run.numbers import Cost, exact_cost
 from planner.search.context import SearchContext
 
 

@@ -12,7 +12,7 @@ from planner.heuristics.registry import HEURISTICS
 from planner.inspection.simulation import Simulation
 from planner.model.declarations import Signature
 from planner.model.definitions import Action
-from planner.run.results import Cost, exact_cost
+from planner.run.numbers import Cost, exact_cost
 from planner.search.context import SearchContext
 from planner.task.constants import DEAD_END, MAX_ESTIMATE
 

@@ -10,7 +10,7 @@ from math import floor, lcm, log10
 from typing import Any
 
 from planner.model.declarations import Signature, Type
-from planner.model.definitions import Action, Amount, Domain, FunctionTerm, Problem
+from planner.model.definitions import Action, Amount, Domain, Problem
 from planner.model.formulas import (
     EQUALS,
     ROOT_TYPE,
@@ -23,6 +23,7 @@ from planner.model.formulas import (
     Forall,
     ForEach,
     Formula,
+    FunctionTerm,
     Imply,
     Not,
     Or,

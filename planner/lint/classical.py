@@ -9,7 +9,7 @@ from planner.grounding.explanation import obstacles, requirements
 from planner.grounding.finite_domain.mutexes import mutex_groups
 from planner.grounding.grounder import Unsolvable, ground
 from planner.grounding.propositional.task import PropositionalTask
-from planner.model.definitions import Action, Domain, FunctionTerm, Problem
+from planner.model.definitions import Action, Domain, Problem
 from planner.model.formulas import (
     ROOT_TYPE,
     Add,
@@ -21,6 +21,7 @@ from planner.model.formulas import (
     Forall,
     ForEach,
     Formula,
+    FunctionTerm,
     Imply,
     Not,
     Or,

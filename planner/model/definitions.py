@@ -8,30 +8,23 @@ from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from planner.model.declarations import Signature, Type
-from planner.model.formulas import Atom, Effect, Element, Formula, TypedName, parenthesised
+from planner.model.formulas import (
+    Atom,
+    Effect,
+    Element,
+    Expression,
+    Formula,
+    FunctionTerm,
+    TypedName,
+)
 from planner.model.records import record
-from planner.model.source import Span
 
 if TYPE_CHECKING:
     from planner.model.hierarchy import Hierarchy, Network
 
 
-@record
-class FunctionTerm(Element):
-    """A static function applied to terms. The problem gives its values."""
-
-    function: str
-    terms: tuple[str, ...]
-
-    def __str__(self) -> str:
-        return parenthesised(self.function, *self.terms)
-
-    def word_spans(self) -> list[Span]:
-        """Returns the span of the function, and then that of each term."""
-        return self.span.of_words((self.function, *self.terms))
-
-
-# What an action adds to total-cost. Every `match` on one ends in `assert_never`.
+# What an action adds to total-cost, where that is a number or a static function.
+# Every `match` on one ends in `assert_never`.
 Amount = Fraction | FunctionTerm
 
 
@@ -62,7 +55,7 @@ class Axiom(Element):
 
 @record
 class Domain(Element):
-    """A domain. `types` includes ROOT_TYPE, and `functions` leaves out total-cost."""
+    """A domain. `types` includes ROOT_TYPE. `functions` has total-cost only if it is a fluent."""
 
     name: str
     types: Mapping[str, Type]
@@ -75,13 +68,22 @@ class Domain(Element):
 
 
 @record
+class Metric(Element):
+    """What a plan is judged by. It is read in the last state, and may use TOTAL_TIME."""
+
+    maximises: bool
+    expression: Expression
+
+
+@record
 class Problem(Element):
     """A problem with its domain.
 
     `objects` includes the domain's constants. `init` holds each true atom once, and no derived
     one. `values` maps (function, object, ...) to a number. With `minimises_cost` a plan costs
     `initial_cost` plus the `costs` of its actions, and an action that needs a missing value cannot
-    be used. Without it, each action costs 1, its `costs` play no part, and `initial_cost` is 0.
+    be used. Without it, the `costs` play no part and `initial_cost` is 0; a plan then costs the
+    value of the `metric`, or if there is none, 1 for each action.
     A problem with an initial `network` is hierarchical, and its domain has a `hierarchy`.
     """
 
@@ -94,3 +96,4 @@ class Problem(Element):
     minimises_cost: bool
     initial_cost: Fraction
     network: "Network | None" = None
+    metric: Metric | None = None

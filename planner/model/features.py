@@ -13,6 +13,7 @@ from planner.model.formulas import (
     Add,
     And,
     Atom,
+    Comparison,
     Delete,
     Effect,
     Exists,
@@ -22,6 +23,7 @@ from planner.model.formulas import (
     Imply,
     Not,
     Or,
+    Update,
     When,
 )
 from planner.model.source import Span
@@ -36,6 +38,7 @@ class Feature(Enum):
     DISJUNCTION = "disjunctive or existential conditions"
     CONDITIONAL_EFFECTS = "conditional effects"
     DERIVED_PREDICATES = "derived predicates"
+    NUMBERS = "numeric fluents"
     HIERARCHY = "task hierarchies"
 
 
@@ -44,6 +47,7 @@ Features = frozenset[Feature]
 # STRIPS as this project uses the word: with negative conditions and action costs.
 STRIPS: Features = frozenset({Feature.NEGATION, Feature.COSTS})
 CLASSICAL = STRIPS | {Feature.DISJUNCTION, Feature.CONDITIONAL_EFFECTS, Feature.DERIVED_PREDICATES}
+NUMERIC = CLASSICAL | {Feature.NUMBERS}
 HIERARCHICAL = CLASSICAL | {Feature.HIERARCHY}
 
 
@@ -81,7 +85,7 @@ class Capability(NamedTuple):
                 f"the problem is hierarchical, so the option {self.option} does not apply"
             )
         message = f"{self.name} cannot handle {use.feature.value}, as in {use.where}"
-        if use.feature in CLASSICAL:
+        if use.feature in NUMERIC and Feature.HIERARCHY not in self.supports:
             message += "; the default search can"
         return InputError([use.span.error(message)], "unsupported")
 
@@ -102,6 +106,10 @@ def features_of(problem: Problem) -> dict[Feature, FeatureUse]:
     if problem.minimises_cost:
         finder.where = "the metric"
         finder.note(Feature.COSTS, problem.span)
+    if problem.metric is not None:
+        finder.where = "the metric"
+        finder.note(Feature.COSTS, problem.metric.span)
+        finder.note(Feature.NUMBERS, problem.metric.span)
     if problem.network is not None and domain.hierarchy is not None:
         finder.where = "the initial network"
         finder.note(Feature.HIERARCHY, problem.network.span)
@@ -129,6 +137,10 @@ class _FeatureFinder:
             case Atom():
                 if not positive:
                     self.note(Feature.NEGATION, formula.span)
+            case Comparison():
+                self.note(Feature.NUMBERS, formula.span)
+                if formula.relation == "=" and not positive:
+                    self.note(Feature.DISJUNCTION, formula.span)
             case Not():
                 self.formula(formula.body, not positive)
             case And() | Or():
@@ -153,6 +165,8 @@ class _FeatureFinder:
             match effect:
                 case Add() | Delete():
                     pass
+                case Update():
+                    self.note(Feature.NUMBERS, effect.span)
                 case When():
                     self.note(Feature.CONDITIONAL_EFFECTS, effect.span)
                     self.formula(effect.condition, True)

@@ -1,21 +1,25 @@
-"""Conditions and effects, as written. `str` gives each condition back as PDDL.
+"""Conditions, effects and numeric expressions, as written. `str` gives a condition back as PDDL.
 
 Every name is in lower case. A term is a string: a variable if it starts with "?", otherwise an
 object. An inner quantifier may hide an outer variable of the same name. Spans play no part in
 equality.
 
-`Formula` and `Effect` are closed unions: every `match` on one ends in `assert_never`, so mypy lists
-each place that a new kind has to reach.
+`Formula`, `Effect` and `Expression` are closed unions: every `match` on one ends in `assert_never`,
+so mypy lists each place that a new kind has to reach.
 """
 
 from collections.abc import Sequence
 from dataclasses import field
+from fractions import Fraction
 
 from planner.model.records import record
 from planner.model.source import Span
+from planner.run.numbers import number_text
 
 EQUALS = "="
 ROOT_TYPE = "object"
+TOTAL_COST = "total-cost"
+TOTAL_TIME = "total-time"
 
 
 def is_variable(term: str) -> bool:
@@ -92,6 +96,54 @@ class Atom(Element):
 
 
 @record
+class FunctionTerm(Element):
+    """A function applied to terms. A ground one is called a *fluent* if some action changes it."""
+
+    function: str
+    terms: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return parenthesised(self.function, *self.terms)
+
+    def word_spans(self) -> list[Span]:
+        """Returns the span of the function, and then that of each term."""
+        return self.span.of_words((self.function, *self.terms))
+
+
+@record
+class Arithmetic(Element):
+    """A sum, difference, product or quotient. "-" with one operand is its negative."""
+
+    operator: str
+    operands: "tuple[Expression, ...]"
+
+    def __str__(self) -> str:
+        return parenthesised(self.operator, *map(expression_text, self.operands))
+
+
+Expression = Fraction | FunctionTerm | Arithmetic
+
+
+def expression_text(expression: Expression) -> str:
+    return number_text(expression) if isinstance(expression, Fraction) else str(expression)
+
+
+@record
+class Comparison(Element):
+    """Two numbers related by "<", "<=", "=", ">=" or ">".
+
+    If either has no value, then neither the comparison nor its negation holds.
+    """
+
+    relation: str
+    left: Expression
+    right: Expression
+
+    def __str__(self) -> str:
+        return parenthesised(self.relation, *map(expression_text, (self.left, self.right)))
+
+
+@record
 class Not(Element):
     """A negation."""
 
@@ -154,7 +206,7 @@ class Forall(Element):
         return parenthesised("forall", parenthesised(*typed_list(self.variables)), self.body)
 
 
-Formula = Atom | Not | And | Or | Imply | Exists | Forall
+Formula = Atom | Comparison | Not | And | Or | Imply | Exists | Forall
 
 
 def conjuncts(formula: Formula) -> list[Formula]:
@@ -178,6 +230,21 @@ class Delete(Element):
 
 
 @record
+class Update(Element):
+    """Changes a fluent by "assign", "increase", "decrease", "scale-up" or "scale-down".
+
+    The value is that of the state before the action.
+    """
+
+    operation: str
+    target: FunctionTerm
+    value: Expression
+
+    def __str__(self) -> str:
+        return parenthesised(self.operation, self.target, expression_text(self.value))
+
+
+@record
 class When(Element):
     """Effects that happen if the condition holds in the state before the action."""
 
@@ -193,4 +260,4 @@ class ForEach(Element):
     effects: "tuple[Effect, ...]"
 
 
-Effect = Add | Delete | When | ForEach
+Effect = Add | Delete | Update | When | ForEach

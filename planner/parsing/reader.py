@@ -13,6 +13,7 @@ from planner.model.definitions import Domain, Problem
 from planner.model.source import Source, Span
 from planner.parsing.parser import Parsed, parse
 from planner.parsing.report import Report
+from planner.parsing.semantics.costs import settle_costs
 from planner.parsing.semantics.domain import DomainBuilder
 from planner.parsing.semantics.problem import ProblemBuilder
 from planner.parsing.semantics.requirements import check_requirements
@@ -102,6 +103,7 @@ def _build(
         domain = replace(domain, hierarchy=reader.hierarchy())
         if problem is not None and problem_syntax is not None:
             problem = replace(problem, domain=domain, network=reader.network_of(problem_syntax))
+    domain, problem = settle_costs(domain, problem, vocabulary, {flag.text for flag in flags})
     check_requirements(flags, vocabulary.needed, report, budget)
     return domain, problem
 

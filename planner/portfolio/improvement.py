@@ -32,24 +32,32 @@ class Incumbent:
 
         It then returns it as a result.
         """
+        if plan is not None and self.context.task.numbers is not None:
+            from planner.search.engines.cancellation import without_opposites
+
+            plan = without_opposites(self.context, plan)
         if plan is None or (self.context.cost_of(plan), len(plan)) >= (self.cost, len(self.plan)):
             return None
         self.plan, self.cost = plan, self.context.cost_of(plan)
         return SearchResult(plan)
 
 
-def cheaper_by_width_search(context: SearchContext, plan: list[int]) -> Stream:
-    """Gives width search a short try at finding a cheaper plan.
+def cheaper_by_other_searches(context: SearchContext, plan: list[int]) -> Stream:
+    """Gives other searches a short try at finding a cheaper plan.
 
     Width search heads for the goals and does not follow relaxed plans, so its plans are often good
-    where those of the other searches are poor.
+    where those of the other searches are poor. On a numeric task the first plan mostly comes from
+    lookahead, which is hasty, so the searches that take more care get a try.
     """
-    tuning = context.meter.tuning
-    work = max(2 * context.meter.work, tuning.least_shortening_work)
-    work = min(work, tuning.most_cheaper_plan_work)
+    tuning, is_numeric = context.meter.tuning, context.task.numbers is not None
+    least = tuning.numeric_rival_work if is_numeric else tuning.least_shortening_work
+    work = min(max(2 * context.meter.work, least), tuning.most_cheaper_plan_work)
     best = Incumbent(context, plan, lambda: MAX_COST)
-    for result in for_work(MEMBERS["bfws"].start(context, 0), work, context.meter):
-        yield best.offer(result.plan if result else None)
+    if is_numeric:
+        yield best.offer(plan)
+    for name in ("agenda", "lazy") if is_numeric else ("bfws",):
+        for result in for_work(MEMBERS[name].start(context, 0), work, context.meter):
+            yield best.offer(result.plan if result else None)
 
 
 def shortened(context: SearchContext, plan: list[int], most_work: int | None = None) -> Stream:

@@ -24,6 +24,8 @@ class SearchOptions(NamedTuple):
     strips_for: Capability | None = None  # the one that needs the task in STRIPS form, if any
 
     def proves_optimal(self, task: Task) -> bool:
+        if task.objective.why_no_costs:
+            return False
         if self.minimises == "length":
-            return len(set(task.cost.tolist())) <= 1
+            return len(set(task.cost.tolist())) <= 1 and not task.has_varying_costs
         return self.minimises == "cost"

@@ -5,7 +5,7 @@ from contextlib import closing
 from functools import partial
 
 from planner.grounding.grounder import Unsolvable
-from planner.portfolio.improvement import Incumbent, cheaper_by_width_search, improved, shortened
+from planner.portfolio.improvement import Incumbent, cheaper_by_other_searches, improved, shortened
 from planner.portfolio.options import SearchOptions
 from planner.portfolio.pruning import pruned_if_worthwhile, searching
 from planner.portfolio.registry import SEARCHES
@@ -25,7 +25,7 @@ def ever_better_plans(context: SearchContext, options: SearchOptions) -> SearchR
     best = _first_plan(context, options, jobs)
     yield best
     for improve in (
-        (cheaper_by_width_search, shortened) if "shortening" in options.techniques else ()
+        (cheaper_by_other_searches, shortened) if "shortening" in options.techniques else ()
     ):
         for result in improve(context, best.plan) if best.plan else ():
             if result is not None:

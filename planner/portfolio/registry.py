@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from planner.heuristics.base import Heuristic
 from planner.heuristics.registry import HEURISTICS
-from planner.model.features import CLASSICAL, HIERARCHICAL, STRIPS, Capability, Features
+from planner.model.features import CLASSICAL, HIERARCHICAL, NUMERIC, STRIPS, Capability, Features
 from planner.portfolio.options import SearchOptions
 from planner.portfolio.satisficing import MEMBERS, portfolio
 from planner.search.context import SearchContext
@@ -100,12 +100,12 @@ def _auto(context: SearchContext, options: SearchOptions) -> Stream:
 
 
 SEARCHES = {
-    "auto": SearchEntry(_auto, HIERARCHICAL, None, "cost", seeded=True),
-    "bfs": SearchEntry(_breadth_first, CLASSICAL, None, "length"),
-    "dfs": SearchEntry(_depth_first, CLASSICAL),
+    "auto": SearchEntry(_auto, HIERARCHICAL | NUMERIC, None, "cost", seeded=True),
+    "bfs": SearchEntry(_breadth_first, NUMERIC, None, "length"),
+    "dfs": SearchEntry(_depth_first, NUMERIC),
     "dfid": SearchEntry(_deepening, CLASSICAL, None, "length"),
-    "gbfs": SearchEntry(_greedy, CLASSICAL, "hff"),
-    "astar": SearchEntry(_astar, CLASSICAL, "hmax", "cost"),
+    "gbfs": SearchEntry(_greedy, NUMERIC, "hff"),
+    "astar": SearchEntry(_astar, NUMERIC, "hmax", "cost"),
     "regression": SearchEntry(_regression, STRIPS, None, "length", strips_form=True),
     "goal-stack": SearchEntry(_goal_stack, STRIPS, complete=False, strips_form=True),
     **{
@@ -116,9 +116,9 @@ SEARCHES = {
 
 # What the other options support. A heuristic that the user writes is the `function`.
 MODES = {
-    "function": Capability("a heuristic function", CLASSICAL, "heuristic"),
-    "optimal": Capability("optimal planning", CLASSICAL, "optimal"),
-    "anytime": Capability("anytime planning", CLASSICAL, "anytime"),
+    "function": Capability("a heuristic function", NUMERIC, "heuristic"),
+    "optimal": Capability("optimal planning", NUMERIC, "optimal"),
+    "anytime": Capability("anytime planning", NUMERIC, "anytime"),
     "parallel": Capability("parallel planning", STRIPS, "parallel"),
-    "jobs": Capability("planning with several jobs", CLASSICAL, "jobs"),
+    "jobs": Capability("planning with several jobs", NUMERIC, "jobs"),
 }

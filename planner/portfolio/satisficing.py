@@ -5,7 +5,7 @@ from functools import partial
 from itertools import count
 from typing import NamedTuple
 
-from planner.model.features import CLASSICAL, Features
+from planner.model.features import NUMERIC, Features
 from planner.portfolio.pruning import pruned_if_worthwhile, searching
 from planner.run.scheduler import Participant, for_work, in_turns
 from planner.search.context import SearchContext
@@ -23,7 +23,12 @@ def _lazy(context: SearchContext, seed: int) -> Stream:
 
 
 def _width(context: SearchContext, _seed: int) -> Stream:
-    yield from stream_of(BestFirstWidth(context), title="bfws")
+    if context.task.numbers is None:
+        yield from stream_of(BestFirstWidth(context), title="bfws")
+    else:
+        from planner.search.engines.numeric_width import NumericWidth
+
+        yield from stream_of(NumericWidth(context), title="bfws")
 
 
 def _lookahead(context: SearchContext, seed: int) -> Stream:
@@ -52,11 +57,11 @@ class Member(NamedTuple):
 
 
 MEMBERS = {
-    "lazy": Member(_lazy, CLASSICAL),
-    "bfws": Member(_width, CLASSICAL, seeded=False),
-    "lookahead": Member(_lookahead, CLASSICAL),
-    "agenda": Member(_agenda, CLASSICAL),
-    "restarts": Member(_restarts, CLASSICAL),
+    "lazy": Member(_lazy, NUMERIC),
+    "bfws": Member(_width, NUMERIC, seeded=False),
+    "lookahead": Member(_lookahead, NUMERIC),
+    "agenda": Member(_agenda, NUMERIC),
+    "restarts": Member(_restarts, NUMERIC),
 }
 TECHNIQUES = (*MEMBERS, "h2")
 
@@ -98,7 +103,9 @@ def _members(context: SearchContext, seed: int, techniques: Collection[str]) -> 
     if "agenda" in streams and 2 * context.goal_order.before.size >= task.goal.size:
         # Most goals are ordered, which is where the agenda does best.
         yield next(streams["agenda"])
-    if "lazy" in streams:  # its plans are the shortest, so it gets the easy tasks
+    if "lookahead" in streams and task.numbers is not None:  # it repeats actions, so it gets far
+        yield from for_work(streams["lookahead"], meter.tuning.lookahead_head_start, meter)
+    elif "lazy" in streams:  # its plans are the shortest, so it gets the easy tasks
         yield from for_work(streams["lazy"], meter.tuning.lazy_head_start, meter)
     shares = dict(meter.tuning.shares)
     yield from in_turns(

@@ -9,8 +9,8 @@ from dataclasses import replace
 from fractions import Fraction
 
 from planner.model.declarations import Signature, Type
-from planner.model.definitions import Action, FunctionTerm, Problem
-from planner.model.formulas import Add, And, Atom, Delete, TypedName
+from planner.model.definitions import Action, Problem
+from planner.model.formulas import Add, And, Atom, Delete, FunctionTerm, TypedName
 from planner.model.plan import Step
 
 # Each old step is either kept or dropped, so only the difference of those two costs counts. That

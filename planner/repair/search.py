@@ -50,7 +50,7 @@ def repair(checker: Checker, plan: Plan, meter: Meter) -> Repair:
     assert best is not None
     steps = [step for step, _ in best]
     _, verdict = checker.confirm(plan_text(steps, None, None), Budget())
-    return Repair("solved", steps, verdict.cost, [number for _, number in best], message)
+    return Repair("solved", steps, verdict.result.cost, [number for _, number in best], message)
 
 
 def _ever_closer(

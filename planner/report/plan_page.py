@@ -12,7 +12,8 @@ from planner.model.plan import Plan
 from planner.report.blocks import scene
 from planner.report.replay import Replay
 from planner.run.diagnostics import clipped, printable
-from planner.run.results import ValidationResult, digits
+from planner.run.numbers import digits
+from planner.run.results import ValidationResult
 from planner.validation.semantics.facts import Fact, as_pddl
 
 _ASSETS = Path(__file__).with_name("assets")

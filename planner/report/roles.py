@@ -50,7 +50,7 @@ def roles_in(domain: Domain) -> Roles | None:
 
 
 def _lists(action: Action) -> _Lists:
-    deletes, adds, _ = split_effects(action.effects, {})
+    deletes, adds, *_ = split_effects(action.effects, {})
     atoms = [as_tuple(part) for part in conjuncts(action.precondition) if isinstance(part, Atom)]
     return _Lists(atoms, adds, deletes)
 

@@ -2,35 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from decimal import Decimal
-from fractions import Fraction
 from typing import Literal, NamedTuple
 
 from planner.run.diagnostics import Diagnostic
-
-Cost = int | Decimal
+from planner.run.numbers import Cost
 
 Phase = Literal["parse", "ground", "search"]
 PlanStatus = Literal["solved", "unsolvable", "gave-up", "timeout", "out-of-memory", "interrupted"]
-
-
-def exact_cost(value: Fraction | int) -> Cost:
-    """Returns a cost as an int if it is whole, or else as a Decimal.
-
-    That is exact for any sum of the numbers in a file. Only a fraction such as 1/3, which a
-    program can pass in, is rounded.
-    """
-    if value.denominator == 1:
-        return int(value)
-    for places in range(value.denominator.bit_length()):
-        if 10**places % value.denominator == 0:
-            return Decimal(f"{int(value * 10**places)}e-{places}")
-    return Decimal(value.numerator) / value.denominator
-
-
-def digits(cost: Cost) -> str:
-    """Returns a cost in plain digits, never with an exponent."""
-    return f"{Decimal(cost):f}"
 
 
 class DecomposedTask(NamedTuple):

@@ -30,6 +30,13 @@ class Tuning(NamedTuple):
     novelty_words: int = 1 << 26  # 256 MiB
     landmark_label_bits: int = 1_040_000_000  # 128 MiB
 
+    # Numbers
+    supply_rounds: int = 3  # of adding producers to a relaxed plan, for what it uses up
+    lookahead_head_start: int = 5_000_000
+    numeric_rival_work: int = 5_000_000  # the least that each other search gets for a cheaper plan
+    descent_breakouts: int = 3  # for each comparison: tries to get out of a local minimum
+    most_lookahead_steps: int = 20_000
+
     # h2 pruning. Its cost is measured in cells: see `h2_cells`.
     work_before_h2: int = 100_000_000
     h2_cells: int = 30_000_000

@@ -7,7 +7,12 @@ from planner.heuristics.function import FunctionHeuristic
 from planner.heuristics.landmarks.discovery import Landmarks
 from planner.heuristics.landmarks.goal_order import GoalOrder
 from planner.heuristics.relaxation.hff import HFF
-from planner.heuristics.relaxation.relaxed_task import COSTS_PLUS_ONE, REAL_COSTS, UNIT_COSTS
+from planner.heuristics.relaxation.relaxed_task import (
+    COSTS_PLUS_ONE,
+    REAL_COSTS,
+    UNIT_COSTS,
+    Weights,
+)
 from planner.run.meter import Meter
 from planner.task.simulator import Simulator
 from planner.task.successors import SuccessorGenerator
@@ -37,7 +42,7 @@ class SearchContext:
     @cached_property
     def hff(self) -> HFF:
         """h_FF that counts actions. Ignoring costs finds a first plan sooner."""
-        return HFF(self.task, self.meter, UNIT_COSTS)
+        return self._hff(UNIT_COSTS)
 
     @cached_property
     def costed_hff(self) -> HFF:
@@ -45,7 +50,14 @@ class SearchContext:
         costs = set(self.task.cost.tolist())
         if costs == {1}:
             return self.hff
-        return HFF(self.task, self.meter, COSTS_PLUS_ONE if 0 in costs else REAL_COSTS)
+        return self._hff(COSTS_PLUS_ONE if 0 in costs else REAL_COSTS)
+
+    def _hff(self, weights: Weights) -> HFF:
+        if self.task.numbers is None:
+            return HFF(self.task, self.meter, weights)
+        from planner.heuristics.relaxation.numeric_hff import NumericHFF
+
+        return NumericHFF(self.task, self.meter, weights, self.meter.tuning.supply_rounds)
 
     @cached_property
     def goal_flags(self) -> Ints:
@@ -74,5 +86,11 @@ class SearchContext:
         return state
 
     def cost_of(self, plan: list[int]) -> int:
-        costs = self.task.cost.items
-        return sum(costs[action] for action in plan)
+        if not self.task.has_varying_costs:
+            costs = self.task.cost.items
+            return sum(costs[action] for action in plan)
+        state, total = self.initial_state(), 0
+        for action in plan:
+            total += self.simulator.cost_in(state, action)
+            self.simulator.apply(state, action)
+        return total

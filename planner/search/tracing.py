@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from planner.run.results import exact_cost
+from planner.run.numbers import exact_cost
 from planner.run.trace import listed
 from planner.search.base import Search
 from planner.task.constants import DEAD_END

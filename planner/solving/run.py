@@ -198,7 +198,7 @@ class Run:
         self.has_unit_costs = set(task.cost.tolist()) <= {task.cost_scale}
         self.has_unit_costs &= not problem.initial_cost
         context = SearchContext(task, self._meter)
-        self.collector.follow(context, problem.initial_cost)
+        self.collector.follow(context, task.objective.start)
         if function is not None:
             from planner.inspection.text_states import TextStates
 
@@ -247,7 +247,8 @@ class Run:
         try:
             with self.collector.checking():
                 budget.poll()
-                as_read, verdict = checker.confirm(plan_text(plan, times, tree, spelling), budget)
+                as_read, whole = checker.confirm(plan_text(plan, times, tree, spelling), budget)
+                verdict = whole.result
         except LimitReached as limit:
             found = f"A plan of {len(plan):,} steps was found, but its check did not finish."
             raise LimitReached(limit.status, f"{limit} {found}") from None

@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from fractions import Fraction
 
 from planner.run.meter import Meter
-from planner.run.results import Cost, Phase, Progress, Statistics, exact_cost
+from planner.run.numbers import Cost, exact_cost
+from planner.run.results import Phase, Progress, Statistics
 from planner.search.context import SearchContext
 from planner.task.constants import DEAD_END
 

@@ -2,6 +2,7 @@
 
 from planner.containers.arrays import ints
 from planner.run.meter import Meter
+from planner.task.numbers import Numbers
 from planner.task.task import State, Task
 
 
@@ -15,6 +16,7 @@ class AxiomEvaluator:
     def __init__(self, task: Task, meter: Meter) -> None:
         self._task = task
         self._meter = meter
+        self._numbers: Numbers | None = task.numbers
         self._readers = task.axiom_body.transposed(task.facts)
         self._unmet = ints(task.axiom_body.count, 0)
         self._agenda = ints(2 * task.variables, 0)
@@ -29,7 +31,7 @@ class AxiomEvaluator:
             state.facts[variable] = task.first_fact.items[variable]
         for axiom in range(task.axiom_body.count):
             self._unmet[axiom] = task.axiom_body.start[axiom + 1] - task.axiom_body.start[axiom]
-            if self._unmet[axiom] == 0:
+            if self._unmet[axiom] == 0 and self._is_met(axiom, state):
                 self._fire(axiom, state)
         self._propagate(state)
         for stratum in range(task.strata.count):
@@ -39,6 +41,13 @@ class AxiomEvaluator:
                     self._schedule(state.facts[variable])
             self._propagate(state)
         self._meter.spend(task.variables + task.axiom_body.size)
+
+    def _is_met(self, axiom: int, state: State) -> bool:
+        """Returns False if this axiom stands for a comparison that does not hold."""
+        if self._numbers is None:
+            return True
+        comparison = self._numbers.comparison_of[self._task.axiom_head.items[axiom]]
+        return comparison < 0 or self._numbers.slack(state, comparison) >= 0
 
     def _schedule(self, fact: int) -> None:
         self._agenda[self._agenda_size] = fact

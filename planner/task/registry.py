@@ -4,6 +4,8 @@ from planner.containers.arrays import Rows, ints
 from planner.containers.tables import TupleTable
 from planner.run.meter import Meter
 from planner.task.axioms import AxiomEvaluator
+from planner.task.constants import UNDEFINED
+from planner.task.numbers import Numbers
 from planner.task.task import State, Task
 
 _WORD_BITS = 31  # words are never negative, compiled or interpreted
@@ -13,17 +15,22 @@ class StateRegistry:
     """Numbers states in the order in which they are first seen. The initial state is 0.
 
     A packed state gives each basic variable a field of bits within one word. Derived variables are
-    not stored; `load` works them out.
+    not stored; `load` works them out. Each numeric fluent takes two more words, at the end.
     """
 
     def __init__(self, task: Task, meter: Meter) -> None:
         self._task = task
         self._meter = meter
+        self._numbers: Numbers | None = task.numbers
         self._axioms = AxiomEvaluator(task, meter)
         self._word = ints(task.basic_variables, 0)
         self._shift = ints(task.basic_variables, 0)
         self._mask = ints(task.basic_variables, 0)
-        self._table = TupleTable(self._lay_out_fields(), meter)
+        self._first_value = self._lay_out_fields()
+        self._table = TupleTable(self._first_value + 2 * task.fluents, meter)
+        if self._numbers is not None:
+            for slot, value in enumerate(self._numbers.initial.tolist()):
+                self._store(slot, value)
         for variable in range(task.basic_variables):
             self._set(task.initial.items[variable])
         self._table.intern()
@@ -60,6 +67,10 @@ class StateRegistry:
             word = self._table.items[first + self._word[variable]]
             value = word >> self._shift[variable] & self._mask[variable]
             state.facts[variable] = self._task.first_fact.items[variable] + value
+        for slot in range(self._task.fluents):
+            high = self._table.items[first + self._first_value + 2 * slot]
+            low = self._table.items[first + self._first_value + 2 * slot + 1]
+            state.values[slot] = (high << 31 | low) + UNDEFINED
         if self._task.variables > self._task.basic_variables:
             self._axioms.derive(state)
 
@@ -76,7 +87,9 @@ class StateRegistry:
     def _pack(self, state: State) -> None:
         for variable in range(len(self._word)):
             self._set(state.facts[variable])
-        self._meter.spend(30 + 2 * len(self._word))
+        for slot in range(self._task.fluents):
+            self._store(slot, state.values[slot])
+        self._meter.spend(30 + 2 * (len(self._word) + self._task.fluents))
 
     def successor(self, number: int, state: State, action: int) -> int:
         """Registers the result of an action in state `number`, which `state` holds unpacked."""
@@ -89,9 +102,18 @@ class StateRegistry:
         for effect in range(begin, end):
             if task.satisfies(state, task.conditional_condition, effect):
                 self._set_all(task.conditional_effect, effect)
+        if self._numbers is not None:
+            self._numbers.prepare(state, action, -1)
+            for k in range(self._numbers.changed.size):
+                slot = self._numbers.changed.items[k]
+                self._store(slot, self._numbers.after[slot])
         self._meter.generated += 1
         self._meter.spend(30 + self._table.width + 3 * (end - begin))
         return self._table.intern()
+
+    def _store(self, slot: int, value: int) -> None:
+        self._table.key[self._first_value + 2 * slot] = (value - UNDEFINED) >> 31
+        self._table.key[self._first_value + 2 * slot + 1] = (value - UNDEFINED) & 0x7FFFFFFF
 
     def _set_all(self, effects: Rows, row: int) -> None:
         for k in range(effects.start[row], effects.start[row + 1]):

@@ -1,7 +1,8 @@
 cimport cython
 
+from planner.task.numbers cimport Numbers
 from planner.run.meter cimport Meter
-from planner.containers.arrays cimport IntList, ints
+from planner.containers.arrays cimport IntList, ints, longs
 from planner.task.axioms cimport AxiomEvaluator
 from planner.task.task cimport State, Task
 
@@ -10,10 +11,15 @@ cdef class Simulator:
     cdef readonly IntList gained, lost
     cdef Task _task
     cdef Meter _meter
+    cdef Numbers _numbers
     cdef AxiomEvaluator _axioms
-    cdef IntList _effects
+    cdef IntList _effects, _updated
+    cdef long long[::1] _old_values
     cdef int[::1] _before
     cpdef void start(self, State state)
+    cpdef bint applies(self, State state, int action) except -1
+    cpdef long long cost_in(self, State state, int action) noexcept
+    cdef void _update(self, Numbers numbers, State state, int action)
     cpdef void apply(self, State state, int action)
     cpdef void undo(self, State state) noexcept
     cdef void _set(self, State state, int fact)

@@ -1,8 +1,9 @@
 """Applying actions to an unpacked state, in place."""
 
-from planner.containers.arrays import IntList, ints
+from planner.containers.arrays import IntList, ints, longs
 from planner.run.meter import Meter
 from planner.task.axioms import AxiomEvaluator
+from planner.task.numbers import Numbers
 from planner.task.task import State, Task
 
 
@@ -17,15 +18,31 @@ class Simulator:
         self.lost = IntList()
         self._task = task
         self._meter = meter
+        self._numbers: Numbers | None = task.numbers
         self._axioms = AxiomEvaluator(task, meter)
         self._effects = IntList()
         self._before = ints(task.variables, 0)
+        self._updated = IntList()  # the slots that the last action wrote
+        self._old_values = longs(task.fluents, 0)
 
     def start(self, state: State) -> None:
         """Makes `state` the initial state."""
         for variable in range(self._task.basic_variables):
             state.facts[variable] = self._task.initial.items[variable]
+        if self._numbers is not None:
+            for slot in range(self._task.fluents):
+                state.values[slot] = self._numbers.initial.items[slot]
         self._axioms.derive(state)
+
+    def applies(self, state: State, action: int) -> bool:
+        if not self._task.satisfies(state, self._task.precondition, action):
+            return False
+        return self._numbers is None or self._numbers.allows(state, action)
+
+    def cost_in(self, state: State, action: int) -> int:
+        if self._numbers is None:
+            return self._task.cost.items[action]
+        return self._numbers.cost_in(state, action)
 
     def apply(self, state: State, action: int) -> None:
         task = self._task
@@ -34,6 +51,8 @@ class Simulator:
         for effect in range(begin, end):
             if task.satisfies(state, task.conditional_condition, effect):
                 self._effects.push(effect)
+        if self._numbers is not None:
+            self._update(self._numbers, state, action)
         for k in range(task.effect.start[action], task.effect.start[action + 1]):
             self._set(state, task.effect.items[k])
         facts = task.conditional_effect
@@ -49,6 +68,16 @@ class Simulator:
         """Takes back the last `apply`."""
         for k in range(self.lost.size - 1, -1, -1):
             state.facts[self._task.variable_of.items[self.lost.items[k]]] = self.lost.items[k]
+        for k in range(self._updated.size):
+            state.values[self._updated.items[k]] = self._old_values[self._updated.items[k]]
+
+    def _update(self, numbers: Numbers, state: State, action: int) -> None:
+        numbers.prepare(state, action, -1)
+        self._updated.size = 0
+        for k in range(numbers.changed.size):
+            slot = numbers.changed.items[k]
+            self._updated.push(slot)
+            self._old_values[slot], state.values[slot] = state.values[slot], numbers.after[slot]
 
     def _set(self, state: State, fact: int) -> None:
         variable = self._task.variable_of.items[fact]

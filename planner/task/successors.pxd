@@ -1,5 +1,6 @@
 cimport cython
 
+from planner.task.numbers cimport Numbers
 from planner.run.meter cimport Meter
 from planner.containers.arrays cimport IntList, Rows, grouped, ints
 from planner.containers.tables cimport PrefixTree
@@ -8,6 +9,7 @@ from planner.task.task cimport State, Task
 @cython.final
 cdef class SuccessorGenerator:
     cdef Meter _meter
+    cdef Numbers _numbers
     cdef Rows _actions_at, _switch_variable, _edge_fact
     cdef IntList _edge_target
     cdef int[::1] _stack
@@ -15,3 +17,4 @@ cdef class SuccessorGenerator:
     cdef void _make_switches(self, Task task, PrefixTree tree)
     cpdef void collect(self, State state, IntList applicable)
     cdef int _edge_with(self, int switch, int fact) noexcept
+    cdef void _drop_undefined(self, Numbers numbers, State state, IntList applicable)

@@ -3,6 +3,7 @@
 from planner.containers.arrays import IntList, Rows, grouped, ints
 from planner.containers.tables import PrefixTree
 from planner.run.meter import Meter
+from planner.task.numbers import Numbers
 from planner.task.task import State, Task
 
 
@@ -15,6 +16,7 @@ class SuccessorGenerator:
 
     def __init__(self, task: Task, meter: Meter) -> None:
         self._meter = meter
+        self._numbers: Numbers | None = task.numbers
         self._build(task)
 
     def _build(self, task: Task) -> None:
@@ -72,6 +74,16 @@ class SuccessorGenerator:
                     self._stack[depth] = self._edge_target.items[edge]
                     depth += 1
         self._meter.spend(work + len(state.facts))
+        if self._numbers is not None:
+            self._drop_undefined(self._numbers, state, applicable)
+
+    def _drop_undefined(self, numbers: Numbers, state: State, applicable: IntList) -> None:
+        kept = 0
+        for k in range(applicable.size):
+            if numbers.allows(state, applicable.items[k]):
+                applicable.items[kept] = applicable.items[k]
+                kept += 1
+        applicable.size = kept
 
     def _edge_with(self, switch: int, fact: int) -> int:
         """Returns the edge that is labelled `fact`, or -1, by binary search."""

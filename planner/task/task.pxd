@@ -1,16 +1,18 @@
 cimport cython
 
-from planner.containers.arrays cimport IntList, LongList, Rows, ints
+from planner.containers.arrays cimport IntList, LongList, Rows, ints, longs
 
 @cython.final
 cdef class State:
     cdef readonly int[::1] facts
+    cdef readonly long long[::1] values
     cpdef void copy_from(self, State other) noexcept
 
 @cython.final
 cdef class Task:
     cdef readonly object action_name, atom_name
-    cdef public object cost_scale, features, strips
+    cdef public object cost_scale, features, strips, numbers, objective
+    cdef public int fluents
     cdef readonly int variables, basic_variables, facts, actions
     cdef readonly IntList first_fact, variable_of, is_atom, initial, goal
     cdef readonly IntList first_conditional, axiom_head

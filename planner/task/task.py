@@ -1,14 +1,28 @@
 """The ground task in finite-domain representation, and its states."""
 
 from collections.abc import Callable
+from fractions import Fraction
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from planner.containers.arrays import IntList, LongList, Rows, ints
+from planner.containers.arrays import IntList, LongList, Rows, ints, longs
 from planner.model.features import STRIPS, Features
+from planner.run.numbers import number_text
 
 if TYPE_CHECKING:
     from planner.task.strips import StripsTask
+
+
+class Objective(NamedTuple):
+    """How the costs of a task's actions stand to what the user wants.
+
+    The metric is `start` plus their sum, or the negative of that if it `maximises`. If there is a
+    reason `why_no_costs`, they are all 1 and say nothing of the metric.
+    """
+
+    maximises: bool = False
+    start: Fraction = Fraction(0)
+    why_no_costs: str = ""
 
 
 class Task:
@@ -27,6 +41,8 @@ class Task:
     The variables from `basic_variables` on are derived. Each has two facts, false and true, and
     is true when an axiom derives it. They stand for derived predicates, and for the disjunctions
     that grounding has left.
+
+    A numeric task also has `numbers`. Each of its comparisons is a derived variable too.
     """
 
     def __init__(self, action_name: Callable[[int], str], atom_name: Callable[[int], str]) -> None:
@@ -34,6 +50,9 @@ class Task:
         self.atom_name = atom_name  # of a fact; empty for "none" and for the grounder's helpers
         self.features: Features = frozenset()  # those that are left after grounding
         self.strips: StripsTask | None = None  # only for the searches that ask for it
+        self.numbers: Any = None  # a `Numbers`, whose module imports this one
+        self.objective = Objective()
+        self.fluents = 0  # the numeric ones
         self.variables = 0
         self.basic_variables = 0
         self.facts = 0
@@ -68,7 +87,7 @@ class Task:
         task.variable_of, task.is_atom = self.variable_of, self.is_atom
         task.initial, task.goal, task.cost_scale = self.initial, self.goal, self.cost_scale
         task.mutex_groups, task.features = self.mutex_groups, self.features
-        task.actions = actions.size
+        task.actions, task.objective = actions.size, self.objective
         for action in kept:
             task.precondition.copy_row(self.precondition, action)
             task.effect.copy_row(self.effect, action)
@@ -76,8 +95,16 @@ class Task:
             task.first_conditional.push(0)
         return task
 
+    @property
+    def has_varying_costs(self) -> bool:
+        """Whether an action can cost more in some states than `cost` says."""
+        return self.numbers is not None and bool(self.numbers.has_varying_costs)
+
     def atoms_in(self, state: "State") -> list[str]:
-        return sorted(filter(None, map(self.atom_name, state.facts)))
+        """Returns the true atoms, and then entries such as "(= (fuel t1) 7)"."""
+        values = self.numbers.exact.values(state) if self.numbers is not None else {}
+        entries = [f"(= {name} {number_text(v)})" for name, v in values.items() if v is not None]
+        return sorted(filter(None, map(self.atom_name, state.facts))) + sorted(entries)
 
     def is_goal(self, state: "State") -> bool:
         for k in range(self.goal.size):
@@ -114,11 +141,17 @@ def _renumbered(name: Callable[[int], str], kept: list[int], action: int) -> str
 
 
 class State:
-    """A buffer for one unpacked state: `facts[v]` is the fact of variable v that holds."""
+    """A buffer for one unpacked state: `facts[v]` is the fact of variable v that holds.
+
+    `values` has what is stored for each numeric fluent.
+    """
 
     def __init__(self, task: Task) -> None:
         self.facts = ints(task.variables, 0)
+        self.values = longs(task.fluents, 0)
 
     def copy_from(self, other: "State") -> None:
         for variable in range(len(self.facts)):
             self.facts[variable] = other.facts[variable]
+        for slot in range(len(self.values)):
+            self.values[slot] = other.values[slot]

@@ -3,20 +3,23 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from planner.model.definitions import Problem
-from planner.model.features import HIERARCHICAL, Capability, Feature, features_of
-from planner.model.formulas import conjuncts
+from planner.model.features import HIERARCHICAL, NUMERIC, Capability, Feature, features_of
+from planner.model.formulas import TOTAL_TIME, conjuncts
 from planner.model.plan import Plan, Step
 from planner.model.source import Source
 from planner.parsing.plans.reader import read_plan
 from planner.run.budget import Budget
 from planner.run.diagnostics import Diagnostic, clipped
-from planner.run.results import ValidationResult, exact_cost
+from planner.run.numbers import exact_cost, simplest
+from planner.run.results import ValidationResult
 from planner.validation.explain.advice import Advice
 from planner.validation.explain.explanation import FailureExplainer
+from planner.validation.semantics.arithmetic import Values, evaluator, why_undefined
 from planner.validation.semantics.facts import Fact, as_pddl
 from planner.validation.semantics.operators import GroundAction
-from planner.validation.semantics.prepared import PreparedProblem, simplest
+from planner.validation.semantics.prepared import PreparedProblem
 from planner.validation.semantics.unmet import Unmet, substitute, unmet_parts
+from planner.validation.semantics.updates import UndefinedUpdate
 from planner.validation.verdict import (
     Cause,
     Fault,
@@ -27,9 +30,10 @@ from planner.validation.verdict import (
     heading,
 )
 
-_CHECKER = Capability("the checker", HIERARCHICAL)
+_CHECKER = Capability("the checker", HIERARCHICAL | NUMERIC)
 _STEPS_BETWEEN_POLLS = 32
 MOST_FAULTS = 100
+_NO_VALUES: Values = {}
 
 Observer = Callable[[Transition], None]
 
@@ -55,13 +59,13 @@ class Checker:
     def check(self, plan: Plan, budget: Budget) -> ValidationResult:
         return self.examine(plan, budget).result
 
-    def confirm(self, text: str, budget: Budget) -> tuple[Plan, ValidationResult]:
+    def confirm(self, text: str, budget: Budget) -> tuple[Plan, Verdict]:
         """Checks a plan of the planner's own making, which only a bug could make invalid."""
         plan = self.read(Source("<plan>", text))
-        result = self.check(plan, budget)
-        if result.status != "valid":
-            raise RuntimeError(f"the checker refused the plan: {result.message}")
-        return plan, result
+        verdict = self.examine(plan, budget)
+        if verdict.fault is not None:
+            raise RuntimeError(f"the checker refused the plan: {verdict.fault.message}")
+        return plan, verdict
 
     def examine(
         self, plan: Plan, budget: Budget, observer: Observer | None = None, goes_on: bool = False
@@ -92,7 +96,7 @@ class Checker:
                 message=fault.message,
                 diagnostics=warnings,
             )
-        return Verdict(result, fault, run.state, tuple(faults[1:]))
+        return Verdict(result, fault, run.state, tuple(faults[1:]), run.cost)
 
 
 class _Execution:
@@ -171,8 +175,13 @@ class _Execution:
             if isinstance(action.cost, tuple):
                 return _missing_cost(number, step, action.cost)
             self.cost += action.cost
+            try:
+                values = action.new_values(state) if action.operator.updates else _NO_VALUES
+            except UndefinedUpdate as reason:
+                message = f"{heading(number, step)} cannot be applied: {reason}."
+                return Fault(Cause.UNDEFINED_VALUE, number, message)
             if step.time is None:
-                self._apply(number, step, action)
+                self._apply(number, step, action, values)
                 self.makespan += 1
                 continue
             group.append(NumberedStep(number, step, action))
@@ -182,24 +191,40 @@ class _Execution:
                 group = []
         if between is not None and (fault := between(len(steps))):
             return fault
-        return None if self._prepared.goal.holds(state) else self._goal_missed()
+        return self._read_metric() if self._prepared.goal.holds(state) else self._goal_missed()
+
+    def _read_metric(self) -> Fault | None:
+        """Makes the metric's value the cost. A plan that leaves it undefined is invalid."""
+        if (metric := self._prepared.problem.metric) is None:
+            return None
+        values = self.state.values | {(TOTAL_TIME,): self.makespan}
+        if (value := evaluator(metric.expression)(values, {})) is None:
+            reason = why_undefined(metric.expression, values)
+            return Fault(
+                Cause.GOAL, None, f"The goal holds, but the metric is undefined: {reason}."
+            )
+        self.cost = value
+        return None
 
     def _apply_together(self, group: Sequence[NumberedStep]) -> Fault | None:
-        if len(group) > 1 and not self.passed_over:
+        if len(group) > 1:
             from planner.validation.interference import interference, stricter_fault
 
-            if fault := interference(group, self.state, self._prepared.objects):
+            if fault := interference(group, self.state, self._prepared):
                 return fault
             if not self.warnings and (warning := stricter_fault(group, self.state)):
                 self.warnings = (warning,)
         # Without interference, one after the other is the same as all at once.
         for instance in group:
-            self._apply(*instance)
+            self._apply(*instance, instance.action.new_values(self.state))
         self.makespan += 1
         return None
 
-    def _apply(self, number: int, step: Step, action: GroundAction) -> None:
+    def _apply(self, number: int, step: Step, action: GroundAction, values: Values) -> None:
         deletes, adds = action.changes(self.state)
+        if values:
+            values = {f: value for f, value in values.items() if self.state.values.get(f) != value}
+            self.state.update(values, number)
         changed = self.state.apply(deletes, adds, number)
         if self._observer is not None:
             precondition = substitute(
@@ -207,7 +232,9 @@ class _Execution:
             )
             removed = [fact for fact in changed if fact not in adds]
             added = [fact for fact in changed if fact in adds]
-            self._observer(Transition(number, step, conjuncts(precondition), removed, added))
+            self._observer(
+                Transition(number, step, conjuncts(precondition), removed, added, values)
+            )
 
     def _malformed(self, number: int, step: Step) -> Fault:
         reason = self._advice.for_malformed(step.action, step.arguments)
@@ -257,4 +284,4 @@ def _missing_cost(number: int, step: Step, term: Fact) -> Fault:
         f"{heading(number, step)} cannot be applied: its cost needs {as_pddl(term)}, "
         "to which the problem gives no value."
     )
-    return Fault(Cause.MISSING_COST, number, message)
+    return Fault(Cause.UNDEFINED_VALUE, number, message)

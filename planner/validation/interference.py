@@ -4,26 +4,36 @@ They may if none deletes a precondition or an add effect of another, nor adds wh
 false. A condition that is more than a conjunction of literals must hold whichever of the others'
 changes have been made, and conditional effects must come out the same. So every order of the
 actions is executable and ends in the same state.
+
+No action may update a fluent that another reads, nor one that another updates, unless both only
+increase or decrease it.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from planner.model.traversal import ADDITIVE
 from planner.run.diagnostics import Diagnostic
+from planner.validation.semantics.arithmetic import as_change
+from planner.validation.semantics.derived import DerivedPredicates
 from planner.validation.semantics.facts import Fact, as_pddl
 from planner.validation.semantics.objects import ObjectsByType
 from planner.validation.semantics.operators import Changes
+from planner.validation.semantics.prepared import PreparedProblem
 from planner.validation.semantics.state import CheckerState
 from planner.validation.semantics.unmet import unmet_parts
+from planner.validation.semantics.updates import GroundUpdate
 from planner.validation.verdict import Cause, Fault, NumberedStep, heading, name_step
 
 
 def interference(
-    group: Sequence[NumberedStep], state: CheckerState, objects: ObjectsByType
+    group: Sequence[NumberedStep], state: CheckerState, prepared: PreparedProblem
 ) -> Fault | None:
     """Returns the fault of the first step that does not go with those before it, if any."""
     changes = [each.action.changes(state, as_written=True) for each in group]
-    step = _ParallelStep(group, changes, state, objects)
-    return min(step.faults(), key=lambda fault: fault.number or 0, default=None)
+    step = _ParallelStep(group, changes, state, prepared.objects)
+    faults = [*step.faults(), *(step.numeric_faults(prepared.rules) if prepared.is_numeric else ())]
+    return min(faults, key=lambda fault: fault.number or 0, default=None)
 
 
 def stricter_fault(group: Sequence[NumberedStep], state: CheckerState) -> Diagnostic | None:
@@ -79,6 +89,31 @@ class _ParallelStep:
             if instance.action.precondition.rest or instance.action.operator.is_conditional:
                 yield from self._indirect_faults(victim)
 
+    def numeric_faults(self, rules: DerivedPredicates) -> Iterator[Fault]:
+        updaters: dict[str, dict[Fact, dict[int, GroundUpdate]]] = {}
+        for position, (_, _, action) in enumerate(self._group):
+            updates = action.operator.updates
+            for each in updates.active(self._state, action.precondition.binding) if updates else ():
+                change = as_change(each.fluent)
+                others = updaters.setdefault(change[0], {}).setdefault(change, {})
+                other, earlier = next(iter(others.items()), (position, each))
+                operations = {earlier.update.operation, each.update.operation}
+                if other != position and not operations.issubset(ADDITIVE):
+                    harm = f"changes {as_pddl(each.fluent)}, and so does step {self._number(other)}"
+                    yield self._fault(other, position, harm)
+                others[position] = each
+        for victim, (number, _, action) in enumerate(self._group):
+            self._state.poll()
+            read = list(action.operator.values_read_among(updaters, action.precondition.binding))
+            derived = rules.under(action.operator.tables_read & rules.predicates)
+            read += [change for table in sorted(derived) for change in updaters.get(table, ())]
+            for change in read:
+                for culprit, each in updaters[change[0]][change].items():
+                    if culprit != victim:
+                        harm = f"changes {as_pddl(each.fluent)}, which step {number} reads"
+                        yield self._fault(victim, culprit, harm)
+                        break
+
     def _direct_faults(self, victim: int) -> Iterator[Fault]:
         required, forbidden, _, _ = self._group[victim].action.precondition
         for facts, writers, verb, role in (
@@ -111,13 +146,17 @@ class _ParallelStep:
             {fact: None for other in others for fact in self._changes[other].deletes},
             {fact: None for other in others for fact in self._changes[other].adds},
         )
-        if rest and not rest(lower, binding):
+        if rest and rest(self._state, binding) and not rest(lower, binding):
             unmet = unmet_parts(action.operator.action.precondition, binding, lower, self._objects)
             return f"can undo {unmet[0].formula}, which step {number} needs"
+        if updates := action.operator.updates:
+            sure, possible = ([str(u) for u in updates.active(s, binding)] for s in (lower, upper))
+            if uncertain := Counter(possible) - Counter(sure):
+                return f"can change whether step {number} does {min(uncertain)}"
         surely = action.changes(lower, as_written=True)
         possibly = action.changes(upper, as_written=True)
-        for verb, sure, possible in zip(("deletes", "adds"), surely, possibly, strict=True):
-            if doubtful := set(possible) - set(sure):
+        for verb, fewest, most in zip(("deletes", "adds"), surely, possibly, strict=True):
+            if doubtful := set(most) - set(fewest):
                 return f"can change whether step {number} {verb} {as_pddl(min(doubtful))}"
         return None
 

@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from planner.model.formulas import Formula
 from planner.model.plan import Step
+from planner.run.numbers import Rational
 from planner.run.results import ValidationResult
+from planner.validation.semantics.arithmetic import Values
 from planner.validation.semantics.facts import Fact
 from planner.validation.semantics.operators import GroundAction
 from planner.validation.semantics.state import CheckerState
@@ -28,12 +30,13 @@ class Transition(NamedTuple):
     preconditions: list[Formula]
     removed: list[Fact]
     added: list[Fact]
+    values: Values  # the new ones, where they differ from the old
 
 
 class Cause(Enum):
     MALFORMED_STEP = auto()
     PRECONDITION = auto()
-    MISSING_COST = auto()
+    UNDEFINED_VALUE = auto()
     INTERFERENCE = auto()
     GOAL = auto()
     DECOMPOSITION = auto()
@@ -52,13 +55,14 @@ class Verdict(NamedTuple):
     """The result of a check in full.
 
     `state` is the final state, or the one in which a step failed. `later` are the faults after the
-    first, if the check was told to go on.
+    first, if the check was told to go on. `value` is the cost of a valid plan, with no rounding.
     """
 
     result: ValidationResult
     fault: Fault | None
     state: CheckerState
     later: tuple[Fault, ...] = ()
+    value: Rational = 0
 
 
 def counted(number: int, noun: str) -> str:

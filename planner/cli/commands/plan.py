@@ -40,7 +40,8 @@ from planner.run.build import IS_COMPILED, WHY_INTERPRETED
 from planner.run.diagnostics import OptionError
 from planner.run.files import replace_file
 from planner.run.meter import Meter
-from planner.run.results import PlanResult, Statistics, digits, total_seconds
+from planner.run.numbers import digits
+from planner.run.results import PlanResult, Statistics, total_seconds
 from planner.run.trace import Trace
 from planner.solving.run import Run
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from planner.inspection.relaxed_plan import RelaxedPlan
-from planner.run.results import Cost, digits
+from planner.run.numbers import Cost, digits
 from planner.run.trace import listed
 
 

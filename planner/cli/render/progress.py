@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from planner.cli.reporting import tell
-from planner.run.results import Progress, digits
+from planner.run.numbers import digits
+from planner.run.results import Progress
 from planner.solving.run import Run
 
 _FIRST_AFTER_SECONDS = 0.5

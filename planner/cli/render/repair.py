@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from planner.model.plan import Plan
 from planner.run.diagnostics import clipped
-from planner.run.results import Repair, digits
+from planner.run.numbers import digits
+from planner.run.results import Repair
 from planner.validation.verdict import counted
 
 

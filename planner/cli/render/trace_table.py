@@ -2,9 +2,10 @@
 
 import textwrap
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
+from itertools import starmap, zip_longest
 
 from planner.model.plan import Plan
+from planner.validation.semantics.arithmetic import value_entry
 from planner.validation.semantics.facts import as_pddl
 from planner.validation.verdict import Transition, Verdict
 
@@ -22,7 +23,7 @@ def trace_lines(plan: Plan, transitions: Sequence[Transition], verdict: Verdict)
             [str(transition.step)],
             [line for formula in transition.preconditions for line in _wrapped(str(formula))],
             [as_pddl(fact) for fact in transition.removed],
-            [as_pddl(fact) for fact in transition.added],
+            [*map(as_pddl, transition.added), *starmap(value_entry, transition.values.items())],
         ]
         for transition in transitions
     ]
@@ -34,7 +35,8 @@ def trace_lines(plan: Plan, transitions: Sequence[Transition], verdict: Verdict)
     yield from _table(rows)
     yield ""
     yield "Final state:" if failed is None else f"State in which step {failed} fails:"
-    yield from _filled([as_pddl(fact) for fact in verdict.state.basic_facts()])
+    values = starmap(value_entry, sorted(verdict.state.values.items()))
+    yield from _filled([*map(as_pddl, verdict.state.basic_facts()), *values])
     yield ""
 
 

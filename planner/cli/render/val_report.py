@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from planner.model.formulas import Not
+from planner.model.formulas import Comparison, Not
 from planner.model.plan import Plan, Step
-from planner.run.results import Cost, ValidationResult, digits
+from planner.run.numbers import Cost, digits, number_text
+from planner.run.results import ValidationResult
 from planner.validation.semantics.facts import as_pddl
 from planner.validation.semantics.unmet import Unmet
 from planner.validation.verdict import Cause, Fault, Transition, Verdict
@@ -16,7 +17,7 @@ _FAILED = "Plan failed to execute"
 _PHRASES = {
     Cause.MALFORMED_STEP: ["Bad plan description!"],
     Cause.PRECONDITION: [_FAILED],
-    Cause.MISSING_COST: [_FAILED],
+    Cause.UNDEFINED_VALUE: [_FAILED],
     Cause.INTERFERENCE: [_FAILED],
     Cause.GOAL: [_EXECUTED, "Goal not satisfied", "Plan invalid"],
     Cause.DECOMPOSITION: ["Plan invalid"],
@@ -75,6 +76,8 @@ def happening_lines(
             now = time
         yield from (f"Deleting {as_pddl(fact)}" for fact in transition.removed)
         yield from (f"Adding {as_pddl(fact)}" for fact in transition.added)
+        for fluent, value in transition.values.items():
+            yield f"Updating {as_pddl(fluent)} to {number_text(value)}"
     if fault is not None and fault.number is not None and fault.number > len(transitions):
         time = _time(fault.number, plan.steps[fault.number - 1])
         yield from ("", f"Checking next happening (time {digits(time)})")
@@ -107,6 +110,8 @@ def _advice(needed: Sequence[Unmet]) -> list[str]:
 def _advice_for(unmet: Unmet) -> list[str]:
     if unmet.alternatives:
         return _grouped("one", "or", [_advice(needed) for needed in unmet.alternatives])
+    if isinstance(unmet.formula, Comparison):
+        return [f"(Satisfy {unmet.formula})"]
     if isinstance(unmet.formula, Not):
         return [f"(Set {unmet.formula.body} to false)"]
     return [f"(Set {unmet.formula} to true)"]

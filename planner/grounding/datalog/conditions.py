@@ -2,14 +2,19 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from fractions import Fraction
 from typing import NamedTuple, assert_never
 
 from planner.model.formulas import (
     And,
+    Arithmetic,
     Atom,
+    Comparison,
     Exists,
+    Expression,
     Forall,
     Formula,
+    FunctionTerm,
     Imply,
     Not,
     Or,
@@ -18,6 +23,8 @@ from planner.model.formulas import (
     type_name,
 )
 from planner.model.records import record
+from planner.model.traversal import NEGATED
+from planner.run.numbers import number_text
 
 Term = int | str  # the number of an object, or the name of a variable
 Types = tuple[str, ...]  # any one of these
@@ -35,6 +42,43 @@ class Literal(NamedTuple):
     def substituted(self, values: Mapping[str, Term]) -> "Literal":
         terms = [values.get(term, term) if isinstance(term, str) else term for term in self.terms]
         return Literal(self.predicate, tuple(terms), self.positive)
+
+
+@record
+class Operation:
+    """Arithmetic, with the operators of the model."""
+
+    operator: str
+    operands: "tuple[Quantity, ...]"
+    free: tuple[str, ...]
+
+
+Quantity = Fraction | Literal | Operation  # a literal has a function in place of a predicate
+
+DEFINED = "defined"
+
+
+@record
+class Compared:
+    """A comparison, whose relation may also be "!=", or DEFINED if the left side needs a value.
+
+    It does not hold if either side is undefined.
+    """
+
+    relation: str
+    left: Quantity
+    right: Quantity
+    free: tuple[str, ...]
+
+
+def variables_in(*quantities: Quantity) -> tuple[str, ...]:
+    return tuple(
+        {v: None for each in quantities if not isinstance(each, Fraction) for v in each.free}
+    )
+
+
+def defined(quantity: Quantity) -> Compared:
+    return Compared(DEFINED, quantity, Fraction(0), variables_in(quantity))
 
 
 @record
@@ -68,7 +112,7 @@ class Quantified:
         return parenthesised(keyword, parenthesised(*declared), *parts)
 
 
-Condition = Literal | Junction | Quantified
+Condition = Literal | Compared | Junction | Quantified
 
 
 def parts_of(condition: Condition, conjunctive: bool) -> tuple[Condition, ...]:
@@ -88,6 +132,8 @@ def junction(conjunctive: bool, conditions: Iterable[Condition]) -> Condition:
 
 def negation(condition: Condition) -> Condition:
     match condition:
+        case Compared():
+            return replace(condition, relation=NEGATED[condition.relation])
         case Literal():
             return condition._replace(positive=not condition.positive)
         case Junction():
@@ -99,8 +145,21 @@ def negation(condition: Condition) -> Condition:
             assert_never(condition)
 
 
-def written(condition: Condition, binding: Mapping[str, int], objects: Sequence[str]) -> str:
-    """Returns a condition as PDDL, with its bound variables filled in."""
+def written(
+    condition: Condition | Quantity, binding: Mapping[str, int], objects: Sequence[str]
+) -> str:
+    """Returns a condition or a quantity as PDDL, with its bound variables filled in."""
+    if isinstance(condition, Fraction):
+        return number_text(condition)
+    if isinstance(condition, Operation):
+        operands = (written(each, binding, objects) for each in condition.operands)
+        return parenthesised(condition.operator, *operands)
+    if isinstance(condition, Compared):
+        left, right = (
+            written(each, binding, objects) for each in (condition.left, condition.right)
+        )
+        forms = {DEFINED: left, "!=": f"(not (= {left} {right}))"}
+        return forms.get(condition.relation) or parenthesised(condition.relation, left, right)
     if not isinstance(condition, Literal):
         return condition.written([written(part, binding, objects) for part in condition.parts])
     values = condition.substituted(binding).terms
@@ -141,11 +200,27 @@ class Scope(NamedTuple):
     def literal(self, atom: Atom, positive: bool = True) -> Literal:
         return Literal(atom.predicate, self.terms(atom.terms), positive)
 
+    def quantity(self, expression: Expression) -> Quantity:
+        match expression:
+            case Fraction():
+                return expression
+            case FunctionTerm():
+                return Literal(expression.function, self.terms(expression.terms))
+            case Arithmetic():
+                operands = tuple(map(self.quantity, expression.operands))
+                return Operation(expression.operator, operands, variables_in(*operands))
+            case _:
+                assert_never(expression)
+
     def condition(self, formula: Formula, positive: bool = True) -> Condition:
         """Returns the formula, or its negation, with every `not` pushed down to an atom."""
         match formula:
             case Atom():
                 return self.literal(formula, positive)
+            case Comparison():
+                left, right = self.quantity(formula.left), self.quantity(formula.right)
+                relation = formula.relation if positive else NEGATED[formula.relation]
+                return Compared(relation, left, right, variables_in(left, right))
             case Not():
                 return self.condition(formula.body, not positive)
             case And() | Or():

@@ -6,22 +6,36 @@ reachability and the bindings worth grounding. As a template, it gives an operat
 
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
-from typing import assert_never
+from typing import NamedTuple, assert_never
 
 from planner.grounding.datalog.conditions import (
+    Compared,
     Condition,
     Junction,
     Literal,
+    Operation,
     Quantified,
+    Quantity,
     Scope,
     Types,
+    defined,
     junction,
     parts_of,
+    variables_in,
 )
-from planner.model.definitions import Action, Amount, Axiom, FunctionTerm, Problem
-from planner.model.formulas import Add, Delete, Effect, ForEach, When
+from planner.model.definitions import Action, Amount, Axiom, Problem
+from planner.model.formulas import Add, Delete, Effect, ForEach, FunctionTerm, Update, When
 from planner.model.records import record
+from planner.model.traversal import has_value
 from planner.run.budget import Budget
+
+
+class Change(NamedTuple):
+    """An update, over numbered objects."""
+
+    operation: str
+    target: Literal
+    value: Quantity
 
 
 @record
@@ -44,6 +58,7 @@ class Schema:
     parent: "Schema | None" = None
     fixed_cost: Fraction = Fraction(0)
     cost_terms: tuple[Literal, ...] = ()  # each has a function in place of a predicate
+    changes: tuple[Change, ...] = ()
 
     @property
     def action_name(self) -> str:
@@ -71,6 +86,9 @@ class Program:
             self._add_axiom(axiom)
         scope = Scope(self.objects, {}, {})
         self.goal = scope.condition(problem.goal)
+        if problem.metric is not None:
+            metric = scope.quantity(has_value(problem.metric).left)
+            self.goal = junction(True, [self.goal, defined(metric)])
         self._relax(self.goal, scope)
 
     def _new_relation(self) -> str:
@@ -81,18 +99,30 @@ class Program:
         scope, variables = Scope(self.objects, {}, {}).declare(action.parameters)
         condition = scope.condition(action.precondition)
         fixed_cost, cost_terms = _cost(action.costs if minimises_cost else (Fraction(1),), scope)
-        literals, nested = _split_effects(action.effects, scope)
+        literals, changes, nested = _split_effects(action.effects, scope)
+        condition = junction(True, [condition, *map(defined, _results(changes))])
         name = self._new_relation()
         body = tuple(self._relax(condition, scope))
         schema = Schema(
-            name, variables, body, condition, literals, action, None, fixed_cost, cost_terms
+            name,
+            variables,
+            body,
+            condition,
+            literals,
+            action,
+            None,
+            fixed_cost,
+            cost_terms,
+            changes,
         )
         self.schemas.append(schema)
         applies = Literal(schema.name, tuple(variables))
-        for bound, when, effects in _nested_effects(nested, scope, variables, []):
+        for bound, when, effects, changes in _nested_effects(nested, scope, variables, []):
             body = (applies, *self._relax(when, scope))
             name = self._new_relation()
-            self.schemas.append(Schema(name, bound, body, when, effects, action, schema))
+            self.schemas.append(
+                Schema(name, bound, body, when, effects, action, schema, changes=changes)
+            )
 
     def _add_axiom(self, axiom: Axiom) -> None:
         scope, variables = Scope(self.objects, {}, {}).declare(axiom.parameters)
@@ -108,6 +138,8 @@ class Program:
         match condition:
             case Literal():
                 return [condition]
+            case Compared():
+                return []
             case Junction():
                 parts = [self._relax(part, scope) for part in condition.parts]
                 if condition.conjunctive:
@@ -160,20 +192,33 @@ def _cost(amounts: Iterable[Amount], scope: Scope) -> tuple[Fraction, tuple[Lite
     return fixed, tuple(terms)
 
 
+def _results(changes: Iterable[Change]) -> Iterator[Quantity]:
+    """Yields quantities that all have a value just when the updates can be made."""
+    for operation, target, value in changes:
+        if operation == "scale-down":
+            yield Operation("/", (target, value), variables_in(target, value))
+        else:
+            yield from [] if operation == "assign" else [target]
+            yield from [] if isinstance(value, Fraction) else [value]
+
+
 def _split_effects(
     effects: Iterable[Effect], scope: Scope
-) -> tuple[tuple[Literal, ...], list[When | ForEach]]:
-    """Returns the adds and deletes as literals, and the effects that hold further effects."""
-    literals, nested = [], list[When | ForEach]()
+) -> tuple[tuple[Literal, ...], tuple[Change, ...], list[When | ForEach]]:
+    """Returns the adds and deletes as literals, the updates, and the effects that hold others."""
+    literals, changes, nested = [], [], list[When | ForEach]()
     for effect in effects:
         match effect:
+            case Update():
+                target = Literal(effect.target.function, scope.terms(effect.target.terms))
+                changes.append(Change(effect.operation, target, scope.quantity(effect.value)))
             case Add() | Delete():
                 literals.append(scope.literal(effect.atom, isinstance(effect, Add)))
             case When() | ForEach():
                 nested.append(effect)
             case _:
                 assert_never(effect)
-    return tuple(literals), nested
+    return tuple(literals), tuple(changes), nested
 
 
 def _nested_effects(
@@ -181,8 +226,8 @@ def _nested_effects(
     scope: Scope,
     variables: dict[str, Types],
     conditions: list[Condition],
-) -> Iterator[tuple[dict[str, Types], Condition, tuple[Literal, ...]]]:
-    """Yields the literals of each `when` and `forall`, with its variables and conditions."""
+) -> Iterator[tuple[dict[str, Types], Condition, tuple[Literal, ...], tuple[Change, ...]]]:
+    """Yields the effects of each `when` and `forall`, with its variables and conditions."""
     for effect in effects:
         match effect:
             case When():
@@ -193,7 +238,7 @@ def _nested_effects(
                 bound, enclosing = variables | new, conditions
             case _:
                 assert_never(effect)
-        literals, nested = _split_effects(effect.effects, inner)
-        if literals:
-            yield bound, junction(True, enclosing), literals
+        literals, changes, nested = _split_effects(effect.effects, inner)
+        if literals or changes:
+            yield bound, junction(True, enclosing), literals, changes
         yield from _nested_effects(nested, inner, bound, enclosing)

@@ -28,3 +28,5 @@ cdef class Encoder:
     cdef void _push_effect(self, int operator, bint adds, Rows rows)
     @cython.locals(overridden=bint)
     cdef void _drop_idle_effects(self, int adds_end)
+    @cython.locals(literal=int)
+    cpdef list facts_of(self, literals)

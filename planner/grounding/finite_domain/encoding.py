@@ -1,5 +1,7 @@
 """From propositional operators to the finite-domain task."""
 
+from collections.abc import Iterable
+
 from planner.containers.arrays import IntList, Rows, grouped, ints
 from planner.grounding.finite_domain.variables import Variables
 from planner.grounding.propositional.operators import Atoms, Operators
@@ -36,7 +38,7 @@ class Encoder:
     def encode(self, task: Task, goal: tuple[int, ...], groups: list[list[int]]) -> None:
         self._task = task
         self._number_facts()
-        for fact in sorted({self._fact[literal] for literal in goal} - {-1}):
+        for fact in self.facts_of(goal):
             task.goal.push(fact)
         for group in groups:
             for atom in group:
@@ -56,6 +58,13 @@ class Encoder:
                 task.axiom_head.push(
                     self._fact[operators.effect.items[operators.effect.start[operator]]]
                 )
+
+    def facts_of(self, literals: Iterable[int]) -> list[int]:
+        """Returns the facts of those literals that have one."""
+        facts = set()
+        for literal in literals:
+            facts.add(self._fact[literal])
+        return sorted(facts - {-1})
 
     def _number_facts(self) -> None:
         task, variables = self._task, self._variables

@@ -115,6 +115,15 @@ class Pruning:
                     self.needed[owner] = 1
                     self._want_condition(owner, 0)
 
+    def require(self, operator: int) -> None:
+        """Marks an action or an effect as needed for its updates. `regress` goes on from it."""
+        owner = self._operators.owner.items[operator]
+        if owner != operator:
+            self._want_condition(operator, 0)
+            self._want_condition(operator, 1)
+        self._want_condition(owner, 0)
+        self.needed[operator] = self.needed[owner] = 1
+
     def _want(self, literal: int) -> None:
         if not self.relevant[literal] and self.varies(literal >> 1):
             self.relevant[literal] = 1

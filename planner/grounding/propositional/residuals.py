@@ -7,17 +7,24 @@ derived helper atom, so the result is a conjunction of literals, and its size st
 from collections.abc import Iterable, Iterator
 from itertools import chain, product
 from math import prod
+from typing import TYPE_CHECKING
 
-from planner.grounding.datalog.conditions import Condition, Junction, Literal, Quantified
+from planner.grounding.datalog.conditions import Compared, Condition, Junction, Literal, Quantified
 from planner.grounding.datalog.database import Binding, Database, Objects, bind
 from planner.grounding.datalog.schemas import Program
 from planner.grounding.propositional.operators import Atoms, Operators
+
+if TYPE_CHECKING:
+    from planner.grounding.propositional.comparisons import Comparisons
 
 Conjunction = tuple[int, ...]  # of literals; where it may be None, that means false
 
 
 class Residuals:
-    def __init__(self, program: Program, database: Database, atoms: Atoms) -> None:
+    def __init__(
+        self, program: Program, database: Database, atoms: Atoms, comparisons: "Comparisons | None"
+    ) -> None:
+        self._comparisons = comparisons
         self._guards = program.guards
         self._database = database
         self._atoms = atoms
@@ -30,7 +37,12 @@ class Residuals:
         if isinstance(condition, Literal):
             return self._literal(condition, binding)
         key = (condition, bind(condition.free, binding))
-        if key not in self._known:
+        if key in self._known:
+            return self._known[key]
+        if isinstance(condition, Compared):
+            assert self._comparisons is not None
+            self._known[key] = self._any_of(self._comparisons.alternatives(condition, binding))
+        else:
             parts = (self.ground(*instance) for instance in self.instances(condition, binding))
             self._known[key] = _all_of(parts) if condition.conjunctive else self._any_of(parts)
         return self._known[key]

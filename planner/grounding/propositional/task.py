@@ -1,6 +1,15 @@
 """The first half of grounding: all that is reachable when deletes are ignored."""
 
-from planner.grounding.datalog.conditions import Condition, Literal, parts_of, written
+from typing import TYPE_CHECKING
+
+from planner.grounding.datalog.conditions import (
+    Compared,
+    Condition,
+    Literal,
+    Quantity,
+    parts_of,
+    written,
+)
 from planner.grounding.datalog.database import Binding, Database, bind
 from planner.grounding.datalog.reachability import explore
 from planner.grounding.datalog.schemas import Program, Schema
@@ -10,9 +19,12 @@ from planner.grounding.propositional.operators import Atoms
 from planner.grounding.propositional.pruning import Pruning
 from planner.grounding.propositional.residuals import Conjunction, Residuals
 from planner.model.definitions import Problem
-from planner.model.features import features_of
+from planner.model.features import Feature, features_of
 from planner.run.diagnostics import Diagnostic
 from planner.run.meter import Meter
+
+if TYPE_CHECKING:
+    from planner.grounding.propositional.comparisons import Comparisons
 
 
 class PropositionalTask:
@@ -30,7 +42,10 @@ class PropositionalTask:
         explore(self.program.schemas, self.database)
         strata = {axiom.predicate: axiom.stratum for axiom in problem.domain.axioms}
         self.atoms = Atoms(self.database, strata)
-        self.residuals = Residuals(self.program, self.database, self.atoms)
+        self.comparisons: Comparisons | None = None
+        if Feature.NUMBERS in self.features:
+            self.comparisons = self._comparisons()
+        self.residuals = Residuals(self.program, self.database, self.atoms, self.comparisons)
         instances = Instantiator(problem, self.program, self.database, self.atoms, self.residuals)
         self.operators = instances.operators
         self.cost_scale: int = instances.cost_scale
@@ -38,7 +53,17 @@ class PropositionalTask:
         if self.goal is None:
             self.goals()  # the parts after the false one need their helper atoms too
         self.residuals.add_axioms(self.operators)
+        if self.comparisons is not None:
+            tables = self.comparisons.fluents.updates.values()
+            updates = {update: None for table in tables for row in table for update in row}
+            self.comparisons.add_axioms(self.operators, updates)
         self.pruning = Pruning(self.atoms, self.operators, meter)
+
+    def _comparisons(self) -> "Comparisons":
+        from planner.grounding.expressions.fluents import NumericFluents
+        from planner.grounding.propositional.comparisons import Comparisons
+
+        return Comparisons(NumericFluents(self.problem, self.program, self.database), self.atoms)
 
     def goals(self) -> list[tuple[Condition, Conjunction | None]]:
         """Returns each conjunct of the goal in the order written, with its literals."""
@@ -48,6 +73,9 @@ class PropositionalTask:
     def can_hold(self, condition: Condition, binding: Binding) -> bool:
         """Returns False only if the condition holds in no reachable state."""
         self.database.meter.spend(100)
+        if isinstance(condition, Compared):
+            assert self.comparisons is not None
+            return self.comparisons.may_hold(condition, binding)
         if not isinstance(condition, Literal):
             parts = (self.can_hold(*part) for part in self.residuals.instances(condition, binding))
             return all(parts) if condition.conjunctive else any(parts)
@@ -62,7 +90,7 @@ class PropositionalTask:
         objects = self.database.tables[schema.name].row(self.operators.row.items[operator])
         return dict(zip(schema.variables, objects, strict=True))
 
-    def show(self, condition: Condition, binding: Binding) -> str:
+    def show(self, condition: Condition | Quantity, binding: Binding) -> str:
         return written(condition, binding, self.database.object_names)
 
     def undefined_costs(self) -> list[Diagnostic]:

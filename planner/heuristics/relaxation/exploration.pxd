@@ -32,6 +32,7 @@ cdef class Exploration:
     cdef long long _count_bits, _ceiling
     cdef void _prepare(self)
     cdef bint run(self, State state, IntList goals, IntList choices) except -1
+    cdef void complete(self)
     cdef void _assign(self, IntList facts, int role) noexcept
     @cython.locals(ready=Py_ssize_t)
     cdef int _settle(self, int unsettled_goals) except -1

@@ -86,7 +86,12 @@ class Exploration:
     """
 
     def __init__(self, task: Task, meter: Meter, additive: bool, weights: Weights) -> None:
-        self.graph = RelaxedTask(task, meter, weights)
+        if task.numbers is None:
+            self.graph = RelaxedTask(task, meter, weights)
+        else:
+            from planner.heuristics.relaxation.subgoaling import NumericRelaxedTask
+
+            self.graph = NumericRelaxedTask(task, meter, weights, not additive)
         self.cost = ints(task.facts, DEAD_END)
         self.supporter = ints(task.facts, -1)
         self.nearest = -1
@@ -125,6 +130,7 @@ class Exploration:
 
         That choice becomes `nearest`. It returns False if they cannot all be reached.
         """
+        self.graph.update_costs(state)
         self._start(state)
         self._assign(goals, _GOAL)
         self._assign(choices, _CHOICE)
@@ -132,6 +138,10 @@ class Exploration:
         self._assign(goals, 0)
         self._assign(choices, 0)
         return unsettled == 0
+
+    def complete(self) -> None:
+        """Goes on with the last run, until all that can be reached is settled."""
+        self._settle(1)
 
     def _assign(self, facts: IntList | None, role: int) -> None:
         if facts is not None:

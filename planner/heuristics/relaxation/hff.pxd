@@ -16,6 +16,6 @@ cdef class HFF(Heuristic):
     cdef int evaluate_for(self, State state, IntList goals, IntList choices) except -1
     cpdef list facts_used(self)
     @cython.final
-    cdef inline void _want(self, int fact)
+    cdef void _want(self, int fact)
     @cython.final
     cdef void _forget_plan(self) noexcept

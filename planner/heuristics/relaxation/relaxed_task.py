@@ -5,7 +5,7 @@ from planner.containers.tables import PrefixTree, TupleTable
 from planner.heuristics.relaxation.operators import DeleteRelaxation
 from planner.run.meter import Meter
 from planner.task.constants import MAX_ESTIMATE
-from planner.task.task import Task
+from planner.task.task import State, Task
 
 # An action's weight is its cost times the first number, plus the second.
 Weights = tuple[int, int]
@@ -33,12 +33,16 @@ class RelaxedTask(DeleteRelaxation):
         self.edge_cost = IntList()
         self.edge_action = IntList()  # -1 for an axiom
         self.edge_node = IntList()
+        self.edge_label = IntList()  # tells apart the parallel edges of a numeric task
         self._tree = PrefixTree(meter)
         self._node_at = IntList()  # for each node of the tree
-        self._edges = TupleTable(2, meter)
+        self._edges = TupleTable(2 if task.numbers is None else 3, meter)
         self._costs = IntList()
         self._actions = IntList()
         self._build()
+
+    def update_costs(self, state: State) -> None:
+        """Sets the costs of the edges that depend on the state. Only a numeric task has any."""
 
     def _build(self) -> None:
         for fact in range(self.task.facts):
@@ -65,13 +69,14 @@ class RelaxedTask(DeleteRelaxation):
             self.conditions.copy_row(conditions, row)
         return self._node_at.items[leaf]
 
+    def weight(self, action: int) -> int:
+        return min(self.task.cost.items[action] * self._factor + self._offset, MAX_ESTIMATE)
+
     def _add_edge(self, node: int, fact: int, action: int) -> None:
         self.meter.spend(30)
         if not self.is_needed[fact]:
             return
-        cost = 0
-        if action >= 0:
-            cost = min(self.task.cost.items[action] * self._factor + self._offset, MAX_ESTIMATE)
+        cost = self.weight(action) if action >= 0 else 0
         self._edges.key[0] = node
         self._edges.key[1] = fact
         edge = self._edges.intern()
@@ -88,11 +93,11 @@ class RelaxedTask(DeleteRelaxation):
         Such a fact is achieved by only one node, and leads to nothing but the preconditions of that
         node. This happens when an action and its inverse are the fact's only users.
         """
-        edges = self._edges
+        edges, width = self._edges, self._edges.width
         achiever = ints(self.task.facts, -1)  # -2 if there are several
         for edge in range(edges.count):
-            fact = edges.items[2 * edge + 1]
-            achiever[fact] = edges.items[2 * edge] if achiever[fact] == -1 else -2
+            fact = edges.items[width * edge + 1]
+            achiever[fact] = edges.items[width * edge] if achiever[fact] == -1 else -2
         futile = ints(self.task.facts, 0)
         for fact in range(len(futile)):
             futile[fact] = achiever[fact] >= 0
@@ -100,7 +105,7 @@ class RelaxedTask(DeleteRelaxation):
             futile[self.task.goal.items[k]] = 0
         for edge in range(edges.count):
             self.meter.spend(10)
-            node, target = edges.items[2 * edge], edges.items[2 * edge + 1]
+            node, target = edges.items[width * edge], edges.items[width * edge + 1]
             for k in range(self.conditions.start[node], self.conditions.start[node + 1]):
                 fact = self.conditions.items[k]
                 if futile[fact] and not self.conditions.contains(achiever[fact], target):
@@ -108,18 +113,22 @@ class RelaxedTask(DeleteRelaxation):
         return futile
 
     def _sort_edges(self, futile: Ints) -> None:
-        nodes = IntList()
+        nodes, width = IntList(), self._edges.width
         for edge in range(self._edges.count):
             nodes.push(
-                -1 if futile[self._edges.items[2 * edge + 1]] else self._edges.items[2 * edge]
+                -1
+                if futile[self._edges.items[width * edge + 1]]
+                else self._edges.items[width * edge]
             )
         by_node = grouped(nodes, self.conditions.count)
         for node in range(by_node.count):
             self.meter.spend(10)
             for k in range(by_node.start[node], by_node.start[node + 1]):
                 edge = by_node.items[k]
-                self.edge_fact.push(self._edges.items[2 * edge + 1])
+                self.edge_fact.push(self._edges.items[width * edge + 1])
                 self.edge_cost.push(self._costs.items[edge])
                 self.edge_action.push(self._actions.items[edge])
                 self.edge_node.push(node)
+                if width == 3:
+                    self.edge_label.push(self._edges.items[width * edge + 2])
             self.edge_fact.end_row()

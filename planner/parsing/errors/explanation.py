@@ -11,19 +11,23 @@ from planner.parsing.errors.parentheses import (
 )
 from planner.parsing.errors.unsupported import feature_of, report_unsupported
 from planner.parsing.report import Report
+from planner.parsing.semantics.conditions import OPERATIONS
 from planner.parsing.semantics.sections import ORDER
 from planner.parsing.spelling import did_you_mean
 from planner.parsing.syntax.cleaning import Code
 from planner.parsing.syntax.tree import Mismatch, SectionText
 from planner.run.budget import Budget
 
+_RELATIONS = ("<", "<=", ">=", ">")
+_SIGNS = (*_RELATIONS, "+", "-", "*", "/")
 _FORMS = {
     "not": "(not FORMULA)",
     "imply": "(imply CONDITION CONDITION)",
     "exists": "(exists (?x - TYPE) CONDITION)",
     "forall": "(forall (?x - TYPE) FORMULA)",
     "when": "(when CONDITION EFFECT)",
-    "increase": "(increase (total-cost) COST)",
+    **{name: f"({name} (FUNCTION ...) EXPRESSION)" for name in OPERATIONS},
+    **{sign: f"({sign} EXPRESSION EXPRESSION)" for sign in _SIGNS},
     "=": "(= (FUNCTION OBJECT ...) NUMBER)",
     "either": "(either TYPE ...)",
     "define": "(define (domain NAME) ...)` or `(define (problem NAME) ...)",
@@ -41,12 +45,11 @@ _FORMS = {
     ":task": "(:task NAME :parameters (...))",
     ":method": "(:method NAME :parameters (...) :task (NAME ...) :ordered-subtasks (and ...))",
     ":htn": "(:htn :parameters (...) :ordered-subtasks (and (NAME ...) ...))",
-    "<": "(< LABEL LABEL)",
     "sortof": "(sortof ?x - TYPE)",
     ":goal": "(:goal CONDITION)",
-    ":metric": "(:metric minimize (total-cost))",
+    ":metric": "(:metric minimize EXPRESSION)` or `(:metric maximize EXPRESSION)",
 }
-_CONNECTIVES = ("and", "or", "not", "imply", "exists", "forall", "when", "increase")
+_CONNECTIVES = ("and", "or", "not", "imply", "exists", "forall", "when", *OPERATIONS, *_RELATIONS)
 _TAKES_ONE_FORMULA = (
     "not",
     "imply",
@@ -69,6 +72,7 @@ _DESCRIPTIONS = {
     "VARIABLE": "a variable",
     "KEYWORD": "a flag such as `:strips`",
     "NUMBER": "a number",
+    "RELATION": "a comparison such as `>=`",
     "ATOM": "`(`",
     "LITERALS": "`(`",
 }
@@ -105,7 +109,7 @@ def explain(
         return
     if section.end == code.end and section.surplus > 0 and is_cut_off(refused, nodes[-1]):
         report_cut_off(nodes[-1], section.surplus, report)
-    elif message := _stray_character(fault):
+    elif message := _misplaced_in_arithmetic(fault) or _stray_character(fault):
         report.error(fault.span, message)
     elif section.surplus > 0:
         report_unclosed(fault, section.surplus, report)
@@ -124,8 +128,26 @@ def _fault_in_atom(refused: OutlineNode) -> OutlineNode | None:
     return next((node for node in words[1:] if not (node.is_name or node.is_variable)), None)
 
 
+def _misplaced_in_arithmetic(node: OutlineNode) -> str | None:
+    if node.parent is None:
+        return None
+    word, (first, *_), head = node.word, node.parent.children or [node], node.parent.head
+    is_infix = node in node.parent.children[1:2] and head not in (*_SIGNS, *OPERATIONS, "=")
+    if is_infix and word in (*_SIGNS, "=") and (word != "-" or first.word == "("):
+        return f"`{word}` comes before its operands, as in `({word} (FUNCTION ...) 1)`"
+    if node.is_variable and head in (*_SIGNS, *OPERATIONS) and head != "-":
+        return (
+            f"`{word}` stands for an object; a number needs a function, as in `(FUNCTION {word})`"
+        )
+    if head == "=" and word in ("<", ">") and node.previous is first:
+        return f"write `{word}=`"
+    return None
+
+
 def _stray_character(node: OutlineNode) -> str | None:
     word = node.word
+    if word in _SIGNS and node.parent and node.parent.children[0] is node:
+        return None
     if word in ("", "(", ")", "-", "=") or node.is_name or node.is_variable or node.is_keyword:
         return None
     shown = f"`{word}`"
@@ -182,6 +204,8 @@ def _wrong_head(
             return head, "expected a predicate or a connective after `(`; is `and` missing?"
         if word in _CONNECTIVES:
             return head, _misplaced(word, expected)
+        if word in _SIGNS:
+            return head, f"`{word}` gives a number, which must stand in a comparison or an update"
         if fault is not head and fault.word == "(":
             hint = did_you_mean(word, keywords)
             if hint or not head.parent or fault is head.parent.children[1]:
@@ -234,4 +258,6 @@ def _expectation(
         message = f"expected {' or '.join(choices)}, but found `{node.word}`"
     if hint := did_you_mean(node.word, (w for w in expected if w.islower())):
         return message + hint
+    if head == "<" and _is_in_network(node):
+        return f"{message}; the form is `(< LABEL LABEL)`"
     return f"{message}; the form is `{_FORMS[head]}`" if head in _FORMS else message

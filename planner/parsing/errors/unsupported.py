@@ -1,10 +1,9 @@
-"""Recognises the PDDL that lies beyond classical planning, in a section the grammar refused."""
+"""Recognises the PDDL that lies beyond what is supported, in a section the grammar refused."""
 
 import re
 
 from planner.parsing.errors.outline import OutlineNode
 from planner.parsing.report import Report
-from planner.parsing.semantics.vocabulary import TOTAL_COST
 from planner.run.budget import Budget
 
 _NOTHING = re.compile(r"\s*\(\s*(?:and\s*)?\)")
@@ -29,16 +28,9 @@ _KEYWORDS = _table(
         ),
     }
 )
-_OPERATORS = _table(
-    {
-        "numeric conditions": "< <= > >=",
-        "numeric expressions": "+ - * /",
-    }
-)
 # These may also be the names of predicates, but an atom holds no list.
 _CONNECTIVES = _table(
     {
-        "numeric effects": "assign decrease scale-up scale-down",
         "preferences": "preference is-violated",
         "probabilistic effects": "probabilistic",
         "non-deterministic effects and uncertain facts": "oneof unknown",
@@ -69,15 +61,15 @@ def report_unsupported(nodes: list[OutlineNode], report: Report, budget: Budget)
 
 def feature_of(node: OutlineNode, section: str) -> str | None:
     """Returns the unsupported feature that a word or a list belongs to, if any."""
-    if node.word == "maximize" and section == ":metric":
-        return "metrics other than minimising total-cost"
     if section in (":task", ":method", ":htn"):
         if node.word == ":effect" or (node.word, section) == (":precondition", ":task"):
             is_allowed = section == ":task" and _NOTHING.match(node.code.text, node.end)
             feature = "preconditions of tasks, and effects of tasks and methods,"
             return None if is_allowed else feature
-        if ":constraints" in (node.word, node.head) or (node.head == "<" and not node.has_sublists):
+        if ":constraints" in (node.word, node.head):
             return None
+    if node.word == "#" and node.code.text.startswith("#t", node.offset):
+        return "continuous effects (`#t`)"
     if node.word != "(":
         return _KEYWORDS.get(node.word)
     head, operands = node.head, node.children[1:]
@@ -85,22 +77,11 @@ def feature_of(node: OutlineNode, section: str) -> str | None:
         return _KEYWORDS[head]
     if not operands or section in (":predicates", ":functions"):
         return None
-    if head in _OPERATORS:
-        return _OPERATORS[head] if head != "-" or _is_expression(node) else None
     if not node.has_sublists:
         return None
     first = operands[0]
-    if head == "=" and section != ":init":
-        return "numeric conditions and comparisons of functions"
-    if head == "increase" and first.word == "(" and first.head != TOTAL_COST:
-        return "numeric effects on anything but total-cost"
     if head in ("at", "over") and first.word in ("start", "end", "all"):
         return "temporal conditions and effects"
     if head == "at" and section == ":init" and first.word[0].isdigit():
         return "timed initial literals"
     return _CONNECTIVES.get(head)
-
-
-def _is_expression(node: OutlineNode) -> bool:
-    """Returns whether `(- ...)` is a subtraction. After `:parameters` it is a faulty typed list."""
-    return node.previous is not None and node.previous.word != ":parameters"

@@ -5,15 +5,19 @@ from fractions import Fraction
 from typing import assert_never
 
 from planner.model.declarations import Signature
-from planner.model.definitions import FunctionTerm
 from planner.model.formulas import (
     EQUALS,
     ROOT_TYPE,
+    TOTAL_COST,
+    TOTAL_TIME,
     And,
     Atom,
+    Comparison,
     Exists,
+    Expression,
     Forall,
     Formula,
+    FunctionTerm,
     Imply,
     Not,
     Or,
@@ -23,15 +27,14 @@ from planner.model.formulas import (
     typed_list,
 )
 from planner.model.source import Span
-from planner.parsing.semantics.vocabulary import TOTAL_COST, Vocabulary
-from planner.parsing.syntax.tree import Token
-
-MAX_DIGITS = 100
+from planner.model.traversal import function_terms
+from planner.parsing.semantics.vocabulary import Vocabulary
+from planner.parsing.syntax.tree import MAX_DIGITS, Token, is_number, number_of, unparenthesised
 
 VisibleVariables = Mapping[str, TypedName]
 
 _CONNECTIVES = ("and", "or", "not", "imply", "when", "forall", "exists")
-_ASSIGNMENTS = ("assign", "increase", "decrease", "scale-up", "scale-down")
+OPERATIONS = ("assign", "increase", "decrease", "scale-up", "scale-down")
 
 
 class ConditionChecker:
@@ -56,32 +59,56 @@ class ConditionChecker:
                 self._report.error(variable.span, message, (first.span, "first declared here"))
         return {**outer, **inner}
 
-    def condition(self, formula: Formula, scope: VisibleVariables) -> None:
+    def condition(self, formula: Formula, scope: VisibleVariables) -> Formula:
+        """Checks a condition. Returns it with each atom such as `(= fuel 0)` made a comparison."""
         need = self._vocabulary.need
         match formula:
+            case Atom() if formula.predicate == EQUALS and self.is_numeric(formula):
+                left, right = unparenthesised(formula)
+                return self.condition(Comparison(formula.span, EQUALS, left, right), scope)
             case Atom():
                 self.atom(formula, scope)
-            case And(parts=parts) | Or(parts=parts):
+                return formula
+            case Comparison():
+                need(":numeric-fluents", formula.span, "a comparison")
+                self.expression(formula.left, scope)
+                self.expression(formula.right, scope)
+                return formula
+            case And() | Or():
                 if isinstance(formula, Or):
                     need(":disjunctive-preconditions", formula.span, "`or`")
-                for part in parts:
-                    self.condition(part, scope)
+                parts = tuple([self.condition(part, scope) for part in formula.parts])
+                return type(formula)(formula.span, parts)
             case Not(body=body):
                 if not (isinstance(body, Atom) and body.predicate == EQUALS):
                     need(":negative-preconditions", formula.span, "`not` in a condition")
-                self.condition(body, scope)
+                return Not(formula.span, self.condition(body, scope))
             case Imply():
                 need(":disjunctive-preconditions", formula.span, "`imply`")
-                self.condition(formula.premise, scope)
-                self.condition(formula.conclusion, scope)
-            case Exists():
-                need(":existential-preconditions", formula.span, "`exists`")
-                self.condition(formula.body, self.bind(formula.variables, scope))
-            case Forall():
-                need(":universal-preconditions", formula.span, "`forall` in a condition")
-                self.condition(formula.body, self.bind(formula.variables, scope))
+                premise = self.condition(formula.premise, scope)
+                return Imply(formula.span, premise, self.condition(formula.conclusion, scope))
+            case Exists() | Forall():
+                if isinstance(formula, Exists):
+                    need(":existential-preconditions", formula.span, "`exists`")
+                else:
+                    need(":universal-preconditions", formula.span, "`forall` in a condition")
+                body = self.condition(formula.body, self.bind(formula.variables, scope))
+                return type(formula)(formula.span, formula.variables, body)
             case _:
                 assert_never(formula)
+
+    def is_numeric(self, atom: Atom) -> bool:
+        """Returns whether this is about numbers, and only has the form of an atom."""
+        if len(atom.terms) != 2 or any(map(is_variable, atom.terms)):
+            return False
+        objects = self._vocabulary.objects
+        return any(map(self._is_function, atom.terms)) or all(
+            is_number(term) and term not in objects for term in atom.terms
+        )
+
+    def expression(self, expression: Expression, scope: VisibleVariables) -> None:
+        for term in function_terms(expression):
+            self.function_term(term, scope)
 
     def atom(self, atom: Atom, scope: VisibleVariables) -> None:
         self._vocabulary.budget.poll()
@@ -95,19 +122,34 @@ class ConditionChecker:
             self._unknown_predicate(atom, scope)
 
     def function_term(self, term: FunctionTerm, scope: VisibleVariables) -> None:
-        functions = self._vocabulary.functions
-        if term.function in functions:
-            self.arguments(term, functions[term.function], scope)
-        elif term.function != TOTAL_COST:
-            self._report.undeclared(term.word_spans()[0], "function", term.function, functions)
-        elif term.terms:
-            self._report.error(term.span, "`total-cost` takes no arguments")
+        self._vocabulary.budget.poll()
+        name, vocabulary, report = term.function, self._vocabulary, self._report
+        if name in vocabulary.functions:
+            self.arguments(term, vocabulary.functions[name], scope)
+        elif name == TOTAL_COST:
+            if term.terms:
+                report.error(term.span, "`total-cost` takes no arguments")
+        elif name == TOTAL_TIME:
+            report.error(term.span, "`total-time` can stand only in the metric, with no arguments")
+        elif name == "is-violated":
+            report.unsupported(term.word_spans()[0], "preferences")
+        elif is_number(name) and len(name) > MAX_DIGITS:
+            report.error(term.span, f"a number may have at most {MAX_DIGITS} digits")
+        elif is_number(name):
+            report.error(term.span, "a number is written without parentheses")
+        elif name in vocabulary.predicates:
+            message = f"`{name}` is a predicate, but a number is needed here"
+            report.error(term.span, message, _declaration(vocabulary.predicates[name]))
+        elif name in vocabulary.objects and not term.terms:
+            report.error(term.span, f"`{name}` is an object, but a number is needed here")
+        else:
+            report.undeclared(term.word_spans()[0], "function", name, vocabulary.functions)
 
     def number(self, token: Token) -> Fraction:
-        if len(token.text) > MAX_DIGITS:
-            self._report.error(token.span, f"a number may have at most {MAX_DIGITS} digits")
-            return Fraction(0)
-        return Fraction(int(token.text) if token.text.isdecimal() else token.text)
+        if isinstance(value := number_of(token), Fraction):
+            return value
+        self.function_term(value, {})
+        return Fraction(0)
 
     def arguments(
         self, use: Atom | FunctionTerm, signature: Signature, scope: VisibleVariables
@@ -160,7 +202,7 @@ class ConditionChecker:
 
     def equality(self, atom: Atom, scope: VisibleVariables) -> None:
         if any(map(self._is_function, atom.terms)):
-            self._report.unsupported(atom.word_spans()[0], "numeric conditions")
+            self._report.error(atom.span, "`=` compares two objects or two numbers")
             return
         if len(atom.terms) != 2:
             self._report.error(atom.span, f"`=` takes 2 arguments, not {len(atom.terms)}")
@@ -169,13 +211,18 @@ class ConditionChecker:
     def _unknown_predicate(self, atom: Atom, scope: VisibleVariables) -> None:
         name, span, vocabulary = atom.predicate, atom.span, self._vocabulary
         name_span = atom.word_spans()[0]
-        if name in _ASSIGNMENTS and any(map(self._is_function, atom.terms)):
-            self._report.unsupported(name_span, "numeric effects")
+        if name in OPERATIONS:
+            message = f"`{name}` is an effect, of the form `({name} (FUNCTION ...) NUMBER)`"
+            self._report.error(span, message)
         elif name in _CONNECTIVES:
             self._report.error(span, f"`{name}` needs formulas, each in its own parentheses")
         elif name in vocabulary.functions:
             related = _declaration(vocabulary.functions[name])
-            self._report.error(span, f"`{name}` is a function, not a predicate", related)
+            message = f"`{name}` is a function, not a predicate"
+            if not self._in_domain and is_number(atom.terms[-1] if atom.terms else ""):
+                term = parenthesised(name, *atom.terms[:-1])
+                message += f"; did you mean `(= {term} {atom.terms[-1]})`?"
+            self._report.error(span, message, related)
         elif name in vocabulary.types and name != ROOT_TYPE and len(atom.terms) == 1:
             message = f"undeclared predicate `{name}`; it is a type, which is given as `x - {name}`"
             self._report.error(name_span, message)

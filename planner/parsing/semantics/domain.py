@@ -1,22 +1,39 @@
 """Builds a Domain from its syntax: the actions and the derived predicates."""
 
+from fractions import Fraction
 from typing import assert_never
 
 from planner.model.definitions import Action, Amount, Axiom, Domain
-from planner.model.formulas import EQUALS, Add, And, Atom, Delete, Effect, ForEach, Not, When
-from planner.parsing.semantics.conditions import ConditionChecker, VisibleVariables
+from planner.model.formulas import (
+    EQUALS,
+    TOTAL_COST,
+    Add,
+    And,
+    Arithmetic,
+    Atom,
+    Delete,
+    Effect,
+    ForEach,
+    FunctionTerm,
+    Not,
+    Update,
+    When,
+    is_variable,
+)
+from planner.model.source import Span
+from planner.parsing.semantics.conditions import OPERATIONS, ConditionChecker, VisibleVariables
 from planner.parsing.semantics.sections import distinct_parts
 from planner.parsing.semantics.strata import stratify
-from planner.parsing.semantics.vocabulary import TOTAL_COST, Vocabulary
+from planner.parsing.semantics.vocabulary import Vocabulary
 from planner.parsing.syntax.tree import (
     AndGroup,
     Definition,
     EffectSyntax,
     ForallSyntax,
-    Increase,
     Section,
     Token,
     WhenSyntax,
+    is_number,
     unparenthesised,
 )
 
@@ -45,14 +62,14 @@ class DomainBuilder:
 
     def _axioms(self, sections: list[Section]) -> tuple[Axiom, ...]:
         vocabulary = self._vocabulary
-        rules = [section.items for section in sections]
-        for head, body in rules:
+        rules = []
+        for head, body in (section.items for section in sections):
             vocabulary.need(":derived-predicates", head.span, "`:derived`")
             scope = self._checker.bind(head.parameters, {})
             terms = tuple(parameter.name for parameter in head.parameters)
             span = head.span.through((head, *head.parameters)[-1].span)
             self._checker.atom(Atom(span, head.name, terms), scope)
-            self._checker.condition(body, scope)
+            rules.append((head, self._checker.condition(body, scope)))
         bodies = [(head.name, body) for head, body in rules]
         strata = stratify(bodies, self._report, vocabulary.budget)
         return tuple(
@@ -86,7 +103,7 @@ class DomainBuilder:
         parameters = given.get(":parameters", ())
         precondition = given.get(":precondition") or And(name.span, ())
         scope = self._checker.bind(parameters, {})
-        self._checker.condition(precondition, scope)
+        precondition = self._checker.condition(precondition, scope)
         costs: Costs = []
         effects = self._effects(given.get(":effect") or AndGroup(name.span, []), scope, costs)
         return Action(name.span, name.text, parameters, precondition, tuple(effects), tuple(costs))
@@ -96,13 +113,16 @@ class DomainBuilder:
     ) -> list[Effect]:
         """Builds effects.
 
-        Increases of total-cost go to `costs`, which is None under `when` or `forall`.
+        An increase of total-cost by a number or a function goes to `costs`, unless that is None, as
+        it is under `when` or `forall`.
         """
         match effect:
-            case Atom() if effect.predicate == "increase" and self._is_cost(effect):
-                keyword = effect.word_spans()[0]
-                increase = Increase(effect.span, keyword, *unparenthesised(effect))
-                return self._effects(increase, scope, costs)
+            case Atom() if self._is_update(effect):
+                target, value = unparenthesised(effect)
+                assert isinstance(target, FunctionTerm)
+                return self._update(
+                    Update(effect.span, effect.predicate, target, value), scope, costs
+                )
             case Atom():
                 return [Add(effect.span, self._changed(effect, scope))]
             case Not():
@@ -112,24 +132,25 @@ class DomainBuilder:
                 return [e for part in effect.parts for e in self._effects(part, scope, costs)]
             case WhenSyntax():
                 self._vocabulary.need(":conditional-effects", effect.span, "`when`")
-                self._checker.condition(effect.condition, scope)
+                condition = self._checker.condition(effect.condition, scope)
                 inner = self._effects(effect.effect, scope, None)
-                return [When(effect.span, effect.condition, tuple(inner))]
+                return [When(effect.span, condition, tuple(inner))]
             case ForallSyntax():
                 self._vocabulary.need(":conditional-effects", effect.span, "`forall` in an effect")
                 scope = self._checker.bind(effect.variables, scope)
                 inner = self._effects(effect.effect, scope, None)
                 return [ForEach(effect.span, effect.variables, tuple(inner))]
-            case Increase():
-                self._increase(effect, scope, costs)
-                return []
+            case Update():
+                return self._update(effect, scope, costs)
             case _:
                 assert_never(effect)
 
-    def _is_cost(self, atom: Atom) -> bool:
-        """Returns whether this is `(increase total-cost 1)`, which has the form of an atom."""
-        is_predicate = atom.predicate in self._vocabulary.predicates
-        return not is_predicate and len(atom.terms) == 2 and atom.terms[0] == TOTAL_COST
+    def _is_update(self, atom: Atom) -> bool:
+        """Returns whether this is like `(increase fuel 1)`, which has the form of an atom."""
+        if atom.predicate not in OPERATIONS or atom.predicate in self._vocabulary.predicates:
+            return False
+        words = atom.terms
+        return len(words) == 2 and not is_number(words[0]) and not any(map(is_variable, words))
 
     def _changed(self, atom: Atom, scope: VisibleVariables) -> Atom:
         if atom.predicate == EQUALS:
@@ -141,30 +162,24 @@ class DomainBuilder:
         self._checker.atom(atom, scope)
         return atom
 
-    def _increase(self, effect: Increase, scope: VisibleVariables, costs: Costs | None) -> None:
-        span, keyword, target, amount = effect
-        report, vocabulary = self._report, self._vocabulary
-        if target.function != TOTAL_COST:
-            if target.function in vocabulary.functions:
-                feature = f"numeric effects on anything but total-cost (here `{target.function}`)"
-                report.unsupported(keyword, feature)
-            else:
-                known = [TOTAL_COST, *vocabulary.functions]
-                report.undeclared(target.word_spans()[0], "function", target.function, known)
-            return
-        vocabulary.need(":action-costs", span, "a cost")
+    def _update(self, update: Update, scope: VisibleVariables, costs: Costs | None) -> list[Effect]:
+        target, value, vocabulary = update.target, update.value, self._vocabulary
         self._checker.function_term(target, scope)
-        if TOTAL_COST not in vocabulary.functions:
-            at = target.word_spans()[0]
-            report.warning(at, "`total-cost` should be declared in `:functions`")
-        if costs is None:
-            report.unsupported(keyword, "costs under `when` or `forall`")
-        elif isinstance(amount, Token):
-            costs.append(cost := self._checker.number(amount))
-            if cost < 0:
-                report.error(amount.span, f"a cost cannot be negative, as `{amount.text}` is")
-        elif amount.function == TOTAL_COST:
-            report.unsupported(keyword, "numeric effects that read total-cost")
-        else:
-            self._checker.function_term(amount, scope)
-            costs.append(amount)
+        self._checker.expression(value, scope)
+        if target.function == TOTAL_COST and TOTAL_COST not in vocabulary.functions:
+            message = "`total-cost` should be declared in `:functions`"
+            self._report.warning(target.word_spans()[0], message)
+        if target.function != TOTAL_COST or update.operation != "increase":
+            vocabulary.need(":numeric-fluents", update.span, f"`{update.operation}`")
+            return [update]
+        vocabulary.need(":action-costs", update.span, "a cost")
+        if costs is None or isinstance(value, Arithmetic):
+            return [update]
+        if isinstance(value, Fraction) and value < 0:
+            source, start, end = update.span
+            written = source.code[target.span.end : end - 1]
+            start = end - 1 - len(written.lstrip())
+            number = Span(source, start, start + len(written.strip()))
+            vocabulary.negative_costs.append((number, f"as `{number.text}` is", None))
+        costs.append(value)
+        return []

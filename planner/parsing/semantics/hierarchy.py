@@ -7,7 +7,18 @@ from typing import Any, assert_never
 
 from planner.model.declarations import Signature
 from planner.model.definitions import Action
-from planner.model.formulas import EQUALS, And, Atom, Exists, Forall, Formula, Imply, Not, Or
+from planner.model.formulas import (
+    EQUALS,
+    And,
+    Atom,
+    Comparison,
+    Exists,
+    Forall,
+    Formula,
+    Imply,
+    Not,
+    Or,
+)
 from planner.model.hierarchy import Hierarchy, Method, Network
 from planner.model.source import Span
 from planner.parsing.semantics.conditions import ConditionChecker, VisibleVariables
@@ -90,7 +101,7 @@ class HierarchyReader:
         parameters = _given(parts, ":parameters", ())
         scope = self._checker.bind(parameters, {})
         precondition = _given(parts, ":precondition", And(span, ()))
-        self._checker.condition(precondition, scope)
+        precondition = self._checker.condition(precondition, scope)
         constraints = _given(parts, ":constraints", And(span, ()))
         self._constraint(constraints, scope)
 
@@ -138,7 +149,7 @@ class HierarchyReader:
                 self._constraint(formula.body, self._checker.bind(formula.variables, scope))
             case Atom() if formula.predicate == EQUALS:
                 self._checker.equality(formula, scope)
-            case Atom() | Or() | Imply() | Forall():
+            case Atom() | Comparison() | Or() | Imply() | Forall():
                 message = (
                     "a constraint is `(= ?x ?y)` or `(sortof ?x - TYPE)`; "
                     "a condition on the state belongs in a method's `:precondition`"

@@ -4,18 +4,29 @@ from collections.abc import Iterable
 from fractions import Fraction
 from typing import assert_never
 
-from planner.model.definitions import Domain, FunctionTerm, Problem
-from planner.model.formulas import EQUALS, And, Atom, Formula, Not
+from planner.model.definitions import Domain, Metric, Problem
+from planner.model.formulas import (
+    EQUALS,
+    TOTAL_COST,
+    TOTAL_TIME,
+    And,
+    Atom,
+    FunctionTerm,
+    Not,
+)
 from planner.model.source import Span
+from planner.model.traversal import function_terms
 from planner.parsing.semantics.conditions import ConditionChecker
-from planner.parsing.semantics.vocabulary import TOTAL_COST, Vocabulary
+from planner.parsing.semantics.vocabulary import Vocabulary
+from planner.parsing.spelling import did_you_mean
 from planner.parsing.syntax.tree import (
     AndGroup,
     Definition,
     FunctionValue,
     InitEntry,
+    Section,
     Token,
-    unparenthesised,
+    is_number,
 )
 
 _AtomsByKey = dict[tuple[str, tuple[str, ...]], Atom]
@@ -33,10 +44,12 @@ class ProblemBuilder:
         self._value_spans: dict[tuple[str, ...], Span] = {}
         costs = [cost for action in domain.actions.values() for cost in action.costs]
         self._cost_functions = {c.function for c in costs if isinstance(c, FunctionTerm)}
-        self._has_costs = bool(costs)
 
     def build(self, definition: Definition, broken: frozenset[str]) -> Problem:
-        """Builds the problem. `broken` are the sections that were lost to a syntax error."""
+        """Builds the problem. `broken` are the sections that were lost to a syntax error.
+
+        Its metric is as written, and `settle_costs` has yet to tell whether that is classical.
+        """
         present = broken | {section.keyword for section in definition.sections}
         for keyword in (":domain", ":init", ":goal"):
             if keyword not in present and not (keyword == ":goal" and ":htn" in present):
@@ -47,11 +60,8 @@ class ProblemBuilder:
 
         self._facts(definition.items(":init"))
         self._check_consistency()
-        goals: list[Formula] = definition.items(":goal")
-        for goal in goals:
-            self._checker.condition(goal, {})
-        minimises_cost = self._metric(definition)
-        initial_cost = self._values.pop((TOTAL_COST,), Fraction(0))
+        goals = [self._checker.condition(goal, {}) for goal in definition.items(":goal")]
+        metrics = [self._metric(section) for section in definition.all(":metric")]
         return Problem(
             definition.span,
             definition.name,
@@ -60,8 +70,9 @@ class ProblemBuilder:
             tuple(self._true.values()),
             self._values,
             goals[0] if goals else And(definition.span, ()),
-            minimises_cost,
-            initial_cost if minimises_cost else Fraction(0),
+            minimises_cost=False,
+            initial_cost=Fraction(0),
+            metric=metrics[0] if metrics else None,
         )
 
     def _check_domain_name(self, name: Token) -> None:
@@ -103,21 +114,28 @@ class ProblemBuilder:
 
     def _equation(self, fact: Atom | Not) -> None:
         if isinstance(fact, Atom) and len(fact.terms) == 2:
-            term, number = unparenthesised(fact)
-            if isinstance(number, Token):
-                self._value(term, number)
+            (function, number), (_, at_function, at_number) = fact.terms, fact.word_spans()
+            if is_number(number):
+                term = FunctionTerm(at_function, function, ())
+                self._value(term, Token("NUMBER", number, at_number))
                 return
         message = "in `:init`, `=` gives a function a number, as in `(= (total-cost) 0)`"
         self._report.error(fact.span, message)
 
     def _value(self, term: FunctionTerm, number: Token) -> None:
-        self._vocabulary.budget.poll()
+        functions = self._vocabulary.functions
+        is_numeric = ":numeric-fluents" in self._vocabulary.needed
+        if is_numeric and term.function not in functions and term.function != TOTAL_COST:
+            message = f"undeclared function `{term.function}`, whose value is skipped"
+            hint = did_you_mean(term.function, functions)
+            self._report.warning(term.word_spans()[0], message + hint)
+            return
         self._checker.function_term(term, {})
         value = self._checker.number(number)
         is_cost = term.function in self._cost_functions or term.function == TOTAL_COST
         if is_cost and value.numerator < 0:
-            message = f"a cost cannot be negative, but `{term}` is {number.text}"
-            self._report.error(number.span, message, kind=("negative", term.function))
+            clause, kind = f"but `{term}` is {number.text}", ("negative", term.function)
+            self._vocabulary.negative_costs.append((number.span, clause, kind))
         key = (term.function, *term.terms)
         if key not in self._values:
             self._values[key], self._value_spans[key] = value, term.span
@@ -125,26 +143,9 @@ class ProblemBuilder:
             related = (self._value_spans[key], "the first is here")
             self._report.error(term.span, f"`{term}` is given two different values", related)
 
-    def _metric(self, definition: Definition) -> bool:
-        """Checks the metric, and returns whether the problem minimises total-cost."""
-        report, metrics = self._report, definition.all(":metric")
-        for metric in metrics:
-            _, term = metric.items
-            if term.function == TOTAL_COST:
+    def _metric(self, section: Section) -> Metric:
+        direction, expression = section.items
+        for term in function_terms(expression):
+            if term.function != TOTAL_TIME or term.terms:
                 self._checker.function_term(term, {})
-            elif term.function in ("total-time", *self._vocabulary.functions):
-                report.unsupported(term.word_spans()[0], "metrics other than total-cost")
-            else:
-                report.undeclared(term.word_spans()[0], "function", term.function, [TOTAL_COST])
-        if report.has_errors:
-            return False
-        if metrics and not self._has_costs:
-            message = "no action increases total-cost, so every action is free"
-            report.warning(metrics[0].span, message)
-        if self._has_costs and not metrics:
-            message = (
-                "the actions have costs but the problem has no `(:metric minimize (total-cost))`, "
-                "so each action costs 1"
-            )
-            report.warning(definition.span, message)
-        return bool(metrics)
+        return Metric(section.span, direction.text == "maximize", expression)

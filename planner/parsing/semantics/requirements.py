@@ -20,11 +20,9 @@ _ADL = (
 _HDDL = (":hierarchy", ":method-preconditions")
 _SUPPORTED = frozenset(
     {":strips", ":adl", ":quantified-preconditions", ":derived-predicates", ":action-costs"}
-).union(_ADL, _HDDL)
+).union(_ADL, _HDDL, (":fluents", ":numeric-fluents"))
 _UNSUPPORTED = frozenset(
     {
-        ":fluents",
-        ":numeric-fluents",
         ":object-fluents",
         ":durative-actions",
         ":duration-inequalities",
@@ -43,7 +41,7 @@ _IMPLIES = {
     ":adl": _ADL,
     ":quantified-preconditions": _QUANTIFIERS,
     ":disjunctive-preconditions": (":negative-preconditions",),
-    ":fluents": (":action-costs",),
+    ":fluents": (":numeric-fluents", ":action-costs"),
     ":numeric-fluents": (":action-costs",),
 }
 
@@ -57,7 +55,7 @@ def check_requirements(
         budget.poll()
         declared.update((flag.text, *_IMPLIES.get(flag.text, ())))
         if flag.text in _UNSUPPORTED:
-            if not report.has_errors and needed.keys().isdisjoint(_IMPLIES.get(flag.text, ())):
+            if not report.has_errors:
                 report.warning(flag.span, f"the requirement `{flag.text}` is not used")
         elif flag.text not in _SUPPORTED:
             hint = did_you_mean(flag.text, _SUPPORTED | _UNSUPPORTED)

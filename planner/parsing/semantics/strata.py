@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import assert_never
 
 from planner.containers.graphs import strong_components
-from planner.model.formulas import And, Atom, Exists, Forall, Formula, Imply, Not, Or
+from planner.model.formulas import And, Atom, Comparison, Exists, Forall, Formula, Imply, Not, Or
 from planner.parsing.report import Report
 from planner.run.budget import Budget
 
@@ -48,6 +48,8 @@ def _literals(formula: Formula, negated: bool) -> Iterator[tuple[Atom, bool]]:
     match formula:
         case Atom():
             yield formula, negated
+        case Comparison():
+            pass
         case Not():
             yield from _literals(formula.body, not negated)
         case And() | Or():

@@ -1,18 +1,16 @@
 """What a task declares: types, objects, predicates and functions."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property
 
 from planner.containers.graphs import strong_components
 from planner.model.declarations import Signature, Type
-from planner.model.formulas import ROOT_TYPE, TypedName
+from planner.model.formulas import ROOT_TYPE, TOTAL_COST, TypedName
 from planner.model.source import Span
 from planner.model.subtypes import TypeHierarchy
 from planner.parsing.report import Report
 from planner.parsing.syntax.tree import Definition, FunctionGroup, NameGroup
 from planner.run.budget import Budget
-
-TOTAL_COST = "total-cost"
 
 _NUMERIC_TYPES = ("number", "int", "integer", "float", "real")
 
@@ -27,6 +25,7 @@ class Vocabulary:
         self.budget = budget
         self.has_problem = problem is not None
         self.needed: dict[str, tuple[Span, str]] = {}
+        self.negative_costs: list[tuple[Span, str, Hashable]] = []  # wrong in a classical task
         self._has_type_cycle = False
         self.types = self._read_types(domain)
         self._hierarchy = TypeHierarchy(self.types)

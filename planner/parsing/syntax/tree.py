@@ -5,25 +5,32 @@ Conditions are built as the model has them. Everything else waits for its names 
 
 import re
 from collections.abc import Iterator
+from fractions import Fraction
 from sys import intern
 from typing import Any, NamedTuple
 
 from planner.model.declarations import Signature
-from planner.model.definitions import FunctionTerm
 from planner.model.formulas import (
     ROOT_TYPE,
     And,
+    Arithmetic,
     Atom,
+    Comparison,
     Exists,
     Forall,
     Formula,
+    FunctionTerm,
     Imply,
     Not,
     Or,
     TypedName,
+    Update,
 )
 from planner.model.source import Span
 
+MAX_DIGITS = 100
+
+_NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,3})?")
 _LITERAL = re.compile(r"(\(\s*+not\s*+)?(\([^()]*+\))(?(1)\s*+\))")
 
 
@@ -126,24 +133,27 @@ class ForallSyntax(NamedTuple):
     effect: "EffectSyntax"
 
 
-class Increase(NamedTuple):
-    span: Span
-    keyword: Span
-    target: FunctionTerm
-    amount: Token | FunctionTerm
-
-
-EffectSyntax = Atom | Not | AndGroup | WhenSyntax | ForallSyntax | Increase
+EffectSyntax = Atom | Not | AndGroup | WhenSyntax | ForallSyntax | Update
 InitEntry = Atom | Not | AndGroup | FunctionValue
 
 
-def unparenthesised(atom: Atom) -> tuple[FunctionTerm, Token | FunctionTerm]:
+def number_of(token: Token) -> Fraction | FunctionTerm:
+    """Returns the number. One that is too long stays a name, and is reported later."""
+    if len(token.text) > MAX_DIGITS:
+        return FunctionTerm(token.span, token.text, ())
+    return Fraction(int(token.text) if token.text.isdecimal() else token.text)
+
+
+def is_number(word: str) -> bool:
+    return _NUMBER.fullmatch(word) is not None
+
+
+def unparenthesised(atom: Atom) -> list[Fraction | FunctionTerm]:
     """Returns the operands of `(= f 1)` or `(increase f 1)`, which the grammar takes for atoms."""
-    (function, amount), (_, function_span, amount_span) = atom.terms, atom.word_spans()
-    target = FunctionTerm(function_span, function, ())
-    if amount.replace(".", "", 1).isdecimal():
-        return target, Token("NUMBER", amount, amount_span)
-    return target, FunctionTerm(amount_span, amount, ())
+    return [
+        number_of(Token("NUMBER", word, span)) if is_number(word) else FunctionTerm(span, word, ())
+        for word, span in zip(atom.terms, atom.word_spans()[1:], strict=True)
+    ]
 
 
 class Builder:
@@ -256,9 +266,22 @@ class Builder:
         _, _, _, variables, _, effect, _ = children
         return ForallSyntax(whole_span(children), variables, effect)
 
-    def increase(self, children: list[Any]) -> Increase:
-        _, keyword, target, amount, _ = children
-        return Increase(whole_span(children), keyword.span, target, amount)
+    def update(self, children: list[Any]) -> Update:
+        _, operation, target, value, _ = children
+        return Update(whole_span(children), operation.text, target, value)
+
+    def comparison(self, children: list[Any]) -> Comparison:
+        _, relation, left, right, _ = children
+        return Comparison(whole_span(children), relation.text, left, right)
+
+    def arithmetic(self, children: list[Any]) -> Arithmetic:
+        return Arithmetic(whole_span(children), children[1].text, tuple(children[2:-1]))
+
+    def number(self, children: list[Any]) -> Fraction | FunctionTerm:
+        return number_of(children[0])
+
+    def keyword(self, children: list[Any]) -> Any:
+        return children[0]
 
 
 def whole_span(children: list[Any]) -> Span:

@@ -15,6 +15,7 @@ cdef class AStar(Search):
     cdef readonly long long bound
     cdef Heuristic _heuristic
     cdef object _function
+    cdef bint _has_varying_costs
     cdef Orbits _orbits
     cdef StubbornSets _stubborn
     cdef Simulator _simulator
@@ -33,3 +34,5 @@ cdef class AStar(Search):
     cdef void _enqueue(self, int node)
     @cython.final
     cdef long long _key(self, int node) except -1
+    @cython.final
+    cdef inline long long _cost(self, int action) noexcept

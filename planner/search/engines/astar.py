@@ -29,6 +29,7 @@ class AStar(Search):
         Search.__init__(self, context)
         self._heuristic = heuristic
         self._function = heuristic if isinstance(heuristic, FunctionHeuristic) else None
+        self._has_varying_costs = context.task.has_varying_costs
         self._orbits = orbits
         self._stubborn = stubborn
         self._simulator = context.simulator
@@ -70,7 +71,7 @@ class AStar(Search):
         for k in range(self.applicable.size):
             action = self.applicable.items[k]
             child = self._successor(node, action)
-            child_g = g + self.task.cost.items[action]
+            child_g = g + self._cost(action)
             if child == self.parent.size:
                 self.parent.push(node)
                 self.action.push(action)
@@ -82,6 +83,11 @@ class AStar(Search):
                 self.action.items[child] = action
                 self._g.items[child] = child_g
                 self._enqueue(child)
+
+    def _cost(self, action: int) -> int:
+        if self._has_varying_costs:
+            return self._simulator.cost_in(self.state, action)
+        return self.task.cost.items[action]
 
     def _successor(self, node: int, action: int) -> int:
         if self._orbits is None:

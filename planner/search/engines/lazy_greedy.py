@@ -29,7 +29,7 @@ class LazyGreedy(LazySearch):
         self.goals = task.goal
         self.choices = IntList()
         self._simulator = context.simulator
-        self._lookahead = Lookahead(context) if lookahead else None
+        self._lookahead = _lookahead_for(context) if lookahead else None
         self._landmarks = None
         if landmarks:
             self._landmarks = LandmarkCount(task, context.landmarks, context.goal_order, meter)
@@ -141,3 +141,11 @@ class LazyGreedy(LazySearch):
         for action in LazySearch.path_to(self, node):
             path += [action] if action >= 0 else self._lookahead_paths.row(~action)
         return path
+
+
+def _lookahead_for(context: SearchContext) -> Lookahead:
+    if context.task.numbers is None:
+        return Lookahead(context)
+    from planner.search.engines.numeric_lookahead import NumericLookahead
+
+    return NumericLookahead(context)

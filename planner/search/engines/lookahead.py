@@ -49,15 +49,18 @@ class Lookahead:
                 repairs += 1
             if action < 0:
                 break
-            self._simulator.apply(state, action)
-            self.path.push(action)
-            for k in range(self._simulator.gained.size):
-                self.passed.push(self._simulator.gained.items[k])
+            self._apply(state, action)
             if self._drop_finished(state, action):
                 repairs = 0
         while self._pending.size:
             self._count_preconditions(self._pending.pop(), -1)
         self._count_goals(goals, choices, -1)
+
+    def _apply(self, state: State, action: int) -> None:
+        self._simulator.apply(state, action)
+        self.path.push(action)
+        for k in range(self._simulator.gained.size):
+            self.passed.push(self._simulator.gained.items[k])
 
     def _take_relaxed_plan(self) -> None:
         steps, order = self._hff.steps, []

@@ -10,6 +10,7 @@ cdef class ActionElimination(Search):
     cpdef void step(self)
 
 cdef class Neighbourhood(Search):
+    cdef Simulator _simulator
     cdef Rows _targets
     cdef IntList _actions
     cdef int[::1] _plan_action, _plan_target

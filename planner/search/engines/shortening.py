@@ -28,7 +28,7 @@ class ActionElimination(Search):
         rest.size = 0
         self.child.copy_from(self.state)
         for k in range(self._position + 1, actions.size):
-            if self.task.satisfies(self.child, self.task.precondition, actions.items[k]):
+            if self._simulator.applies(self.child, actions.items[k]):
                 self._simulator.apply(self.child, actions.items[k])
                 rest.push(actions.items[k])
         self.meter.spend(len(self.state.facts) + 3 * (actions.size - self._position))
@@ -48,6 +48,7 @@ class Neighbourhood(Search):
 
     def __init__(self, context: SearchContext, plan: list[int]) -> None:
         Search.__init__(self, context)
+        self._simulator = context.simulator
         self._targets = Rows()  # for each expanded node
         self._actions = IntList()  # beside `_targets`
         self._follow(IntList(plan))
@@ -103,7 +104,7 @@ class Neighbourhood(Search):
     def _relax(self, node: int, action: int, target: int) -> None:
         if target >= len(self._g):
             return
-        g = self._g[node] + self.task.cost.items[action]
+        g = self._g[node] + self._simulator.cost_in(self.state, action)
         if self._g[target] < 0 or g < self._g[target]:
             self._g[target] = g
             self.parent.items[target] = node

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from planner.model.formulas import EQUALS, Atom, Formula, Not
+from planner.model.formulas import EQUALS, Atom, Comparison, Formula, Not
 from planner.model.plan import Step
 from planner.validation.explain.advice import Advice
+from planner.validation.explain.values import values_behind
 from planner.validation.semantics.facts import Fact, as_tuple
 from planner.validation.semantics.normal_form import Normaliser, literals_in
 from planner.validation.semantics.prepared import PreparedProblem
@@ -38,7 +39,8 @@ class FailureExplainer:
         true.
         """
         literals = [(formula, self._basic_literal(formula)) for formula, _ in unmet]
-        undone_by = self._replay([formula for formula, literal in literals if literal is None])
+        compound = [f for f, literal in literals if literal is None and not _is_comparison(f)]
+        undone_by = self._replay(compound)
         for formula, literal in literals:
             self._state.poll()
             if literal is None:
@@ -48,6 +50,8 @@ class FailureExplainer:
             history = "it never held"
             if number is not None:
                 history = f"{name_step(number, self._done[number - 1])}, made it false"
+            if literal is None and (values := values_behind(formula, self._state)):
+                history = values if _is_comparison(formula) else f"{history}; {values}"
             yield f"  {formula} is false: {history}. {remedy}"
 
     def _basic_literal(self, formula: Formula) -> tuple[Fact, bool] | None:
@@ -75,7 +79,8 @@ class FailureExplainer:
             state.poll()
             action = self._prepared.ground_action(step.action, step.arguments)
             assert action is not None
-            changed = state.apply(*action.changes(state), number)
+            changes, values = action.changes(state), action.new_values(state)
+            changed = state.apply(*changes, number) + state.update(values, number)
             for position in set().union(*(readers.get(fact[0], ()) for fact in changed)):
                 held, truths[position] = truths[position], tests[position](state, {})
                 if held and not truths[position]:
@@ -92,3 +97,7 @@ class FailureExplainer:
                 name = name_step(other.number, other.step)
                 return f"It needs {name}, which has the same time stamp and must come earlier."
         return self._advice.for_literal(fact, truth)
+
+
+def _is_comparison(formula: Formula) -> bool:
+    return isinstance(formula.body if isinstance(formula, Not) else formula, Comparison)

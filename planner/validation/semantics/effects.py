@@ -1,10 +1,12 @@
 """The effects of an action, with their nesting taken out."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import NamedTuple, assert_never
 
 from planner.model.definitions import Action
-from planner.model.formulas import Add, Delete, Effect, ForEach, When
+from planner.model.formulas import Add, Delete, Effect, ForEach, Update, When
+from planner.validation.semantics.arithmetic import renamed
 from planner.validation.semantics.facts import LiftedFact, as_tuple, ground
 from planner.validation.semantics.joins import BindingSearch, Joins
 from planner.validation.semantics.normal_form import (
@@ -18,7 +20,7 @@ from planner.validation.semantics.objects import ObjectsByType
 
 
 class FlatEffect(NamedTuple):
-    """Atoms to delete and to add for each binding that the search finds."""
+    """Atoms to delete and to add, for each binding that the search finds."""
 
     search: BindingSearch
     deletes: list[LiftedFact]
@@ -30,17 +32,22 @@ class SplitEffects(NamedTuple):
 
     deletes: list[LiftedFact]
     adds: list[LiftedFact]
+    updates: list[Update]
     nested: list[When | ForEach]
 
 
 def split_effects(effects: Iterable[Effect], scope: Renaming) -> SplitEffects:
-    split = SplitEffects([], [], [])
+    split = SplitEffects([], [], [], [])
     for effect in effects:
         match effect:
             case Delete():
                 split.deletes.append(ground(as_tuple(effect.atom), scope))
             case Add():
                 split.adds.append(ground(as_tuple(effect.atom), scope))
+            case Update():
+                target = replace(effect.target, terms=ground(effect.target.terms, scope))
+                value = renamed(effect.value, scope)
+                split.updates.append(Update(effect.span, effect.operation, target, value))
             case When() | ForEach():
                 split.nested.append(effect)
             case _:
@@ -57,6 +64,15 @@ def conditional_effects(
     """
     nested = split_effects(action.effects, {}).nested
     return list(_Flattener(action, objects, as_written).nested(nested))
+
+
+def guarded_updates(
+    action: Action, objects: ObjectsByType
+) -> list[tuple[BindingSearch, tuple[str, ...], list[Update]]]:
+    """Returns the updates of an action, in groups. Each has a search for the bindings under which
+    it takes place, and the variables of its `forall`s.
+    """
+    return list(_Flattener(action, objects, True).updates(action.effects))
 
 
 class _Context(NamedTuple):
@@ -83,7 +99,7 @@ class _Flattener:
     ) -> Iterator[FlatEffect]:
         for effect in effects:
             inner = self._inside(effect, outer)
-            deletes, adds, nested = split_effects(effect.effects, inner.scope)
+            deletes, adds, _, nested = split_effects(effect.effects, inner.scope)
             if not inner.conditions and not self._as_written:
                 # To clear a predicate, look at the facts that it has, not at all it could have.
                 for lifted in deletes:
@@ -92,6 +108,17 @@ class _Flattener:
             if deletes or adds:
                 yield self._effect(inner.variables, inner.conditions, deletes, adds)
             yield from self.nested(nested, inner)
+
+    def updates(
+        self, effects: Iterable[Effect], context: _Context = _OUTERMOST
+    ) -> Iterator[tuple[BindingSearch, tuple[str, ...], list[Update]]]:
+        _, _, updates, nested = split_effects(effects, context.scope)
+        if updates:
+            joins, condition = Joins(self._normaliser.ranges), all_of(context.conditions)
+            search = joins.search(condition, self._parameters, context.variables)
+            yield search, context.variables, updates
+        for effect in nested:
+            yield from self.updates(effect.effects, self._inside(effect, context))
 
     def _inside(self, effect: When | ForEach, outer: _Context) -> _Context:
         match effect:

@@ -10,10 +10,12 @@ from enum import IntEnum, auto
 from typing import assert_never
 
 from planner.model.formulas import EQUALS
+from planner.validation.semantics.arithmetic import RELATIONS, evaluator
 from planner.validation.semantics.facts import Substitution, ground
 from planner.validation.semantics.normal_form import (
     AllOf,
     AnyOf,
+    ComparisonNode,
     LiteralNode,
     Never,
     NormalForm,
@@ -60,7 +62,7 @@ def effort(node: NormalForm, bound: VariableSet) -> tuple[Effort, int]:
             return max(effort(part, bound) for part in node.parts)
         case Some():
             return effort(node.body, bound)
-        case LiteralNode() | AnyOf() | Never():
+        case LiteralNode() | ComparisonNode() | AnyOf() | Never():
             return Effort.TRY_EVERY_OBJECT, len(unbound)
         case _:
             assert_never(node)
@@ -77,6 +79,8 @@ class Joins:
         match node:
             case LiteralNode():
                 return _test_literal(node)
+            case ComparisonNode():
+                return _test_comparison(node)
             case AllOf() | AnyOf():
                 tests = [self.test(part) for part in node.parts]
                 combine = all if isinstance(node, AllOf) else any
@@ -123,7 +127,7 @@ class Joins:
                 return [self._match(node, bound)]
             case LiteralNode() if effort(node, bound)[0] == Effort.COPY:
                 return [self._copy(node, bound)]
-            case LiteralNode() | Never():
+            case LiteralNode() | ComparisonNode() | Never():
                 variable = min(node.free - bound)
                 return [self._try_objects(variable), *self._stages(node, bound | {variable})]
             case _:
@@ -198,6 +202,16 @@ def _test_literal(node: LiteralNode) -> StateTest:
     if positive:
         return lambda state, binding: ground(lifted, binding) in state.table(table).facts
     return lambda state, binding: ground(lifted, binding) not in state.opposite.table(table).facts
+
+
+def _test_comparison(node: ComparisonNode) -> StateTest:
+    left, right, relation = evaluator(node.left), evaluator(node.right), RELATIONS[node.relation]
+
+    def test(state: CheckerState, binding: Substitution) -> bool:
+        one, other = left(state.values, binding), right(state.values, binding)
+        return node.if_undefined if one is None or other is None else relation(one, other)
+
+    return test
 
 
 def _keep(tests: Sequence[StateTest]) -> BindingStage:

@@ -11,7 +11,9 @@ from typing import NamedTuple, assert_never
 from planner.model.formulas import (
     And,
     Atom,
+    Comparison,
     Exists,
+    Expression,
     Forall,
     Formula,
     Imply,
@@ -20,6 +22,8 @@ from planner.model.formulas import (
     TypedName,
     is_variable,
 )
+from planner.model.traversal import NEGATED, function_terms
+from planner.validation.semantics.arithmetic import as_change, renamed, term_tuple
 from planner.validation.semantics.facts import LiftedFact, as_tuple, ground
 from planner.validation.semantics.objects import ObjectsByType, TypeMembers
 
@@ -33,6 +37,16 @@ class LiteralNode(NamedTuple):
     lifted: LiftedFact
     positive: bool
     table: str
+
+
+class ComparisonNode(NamedTuple):
+    """A comparison, whose relation may also be "!=". `if_undefined` is its truth with no value."""
+
+    free: frozenset[str]
+    relation: str
+    left: Expression
+    right: Expression
+    if_undefined: bool
 
 
 class AllOf(NamedTuple):
@@ -59,7 +73,7 @@ class Never(NamedTuple):
     body: "NormalForm"
 
 
-NormalForm = LiteralNode | AllOf | AnyOf | Some | Never
+NormalForm = LiteralNode | ComparisonNode | AllOf | AnyOf | Some | Never
 
 
 def literal(lifted: LiftedFact, positive: bool = True) -> LiteralNode:
@@ -95,7 +109,12 @@ def _independent(parts: Iterable[NormalForm], hidden: frozenset[str]) -> list[li
 
 
 def literals_in(node: NormalForm) -> Iterable[LiteralNode]:
+    """Returns the literals of a node, and one for each value that it reads."""
     match node:
+        case ComparisonNode():
+            return [
+                literal(as_change(term_tuple(t))) for t in function_terms(node.left, node.right)
+            ]
         case LiteralNode():
             return [node]
         case AllOf() | AnyOf():
@@ -134,25 +153,42 @@ class Normaliser:
             return all_of(self.some(hidden, all_of(group)) for group in groups)
         return Some(body.free - hidden, body.body if isinstance(body, Some) else body)
 
-    def node(self, formula: Formula, scope: Renaming, positive: bool = True) -> NormalForm:
-        """Returns the normal form of the formula, or of its negation."""
+    def node(
+        self, formula: Formula, scope: Renaming, positive: bool = True, if_undefined: bool = False
+    ) -> NormalForm:
+        """Returns the normal form of the formula, or of its negation.
+
+        An undefined comparison is neither true nor false, so as a counterexample it does count.
+        """
+
+        def part(inner: Formula, is_positive: bool) -> NormalForm:
+            return self.node(inner, scope, is_positive, if_undefined)
+
         match formula:
             case Atom():
                 return literal(ground(as_tuple(formula), scope), positive)
+            case Comparison():
+                left, right = renamed(formula.left, scope), renamed(formula.right, scope)
+                terms = (each for term in function_terms(left, right) for each in term.terms)
+                relation = formula.relation if positive else NEGATED[formula.relation]
+                free = frozenset(filter(is_variable, terms))
+                return ComparisonNode(free, relation, left, right, if_undefined)
             case Not():
-                return self.node(formula.body, scope, not positive)
+                return part(formula.body, not positive)
             case And() | Or():
                 connect = all_of if isinstance(formula, And) == positive else any_of
-                return connect(self.node(part, scope, positive) for part in formula.parts)
+                return connect(part(each, positive) for each in formula.parts)
             case Imply():
-                premise = self.node(formula.premise, scope, not positive)
-                conclusion = self.node(formula.conclusion, scope, positive)
-                return (any_of if positive else all_of)([premise, conclusion])
+                parts = [part(formula.premise, not positive), part(formula.conclusion, positive)]
+                return (any_of if positive else all_of)(parts)
             case Exists() | Forall():
                 existential = isinstance(formula, Exists)
+                is_negated = existential != positive
                 inner = self.declare(formula.variables)
-                body = self.node(formula.body, scope | inner, existential)
+                body = self.node(
+                    formula.body, scope | inner, existential, if_undefined != is_negated
+                )
                 witness = self.some(inner.values(), body)
-                return witness if existential == positive else Never(witness.free, witness)
+                return Never(witness.free, witness) if is_negated else witness
             case _:
                 assert_never(formula)

@@ -1,6 +1,6 @@
 """Conditions and action schemas, prepared to be run many times."""
 
-from collections.abc import Collection, Container, Iterable, Iterator, Mapping
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate, chain, pairwise
@@ -8,7 +8,9 @@ from operator import contains
 from typing import NamedTuple
 
 from planner.model.definitions import Action
-from planner.model.formulas import EQUALS, Formula, TypedName
+from planner.model.formulas import EQUALS, Effect, Formula, TypedName, Update, When
+from planner.model.traversal import function_terms, numeric_parts
+from planner.validation.semantics.arithmetic import Values, as_change, term_tuple
 from planner.validation.semantics.effects import FlatEffect, conditional_effects, split_effects
 from planner.validation.semantics.facts import Fact, LiftedFact, Substitution, ground, instantiator
 from planner.validation.semantics.joins import Joins, StateTest
@@ -16,11 +18,14 @@ from planner.validation.semantics.normal_form import (
     AllOf,
     LiteralNode,
     Normaliser,
+    Renaming,
     all_of,
+    literal,
     literals_in,
 )
 from planner.validation.semantics.objects import ObjectsByType, TypeMembers
 from planner.validation.semantics.state import CheckerState
+from planner.validation.semantics.updates import PreparedUpdates
 
 
 class PreparedCondition:
@@ -81,8 +86,11 @@ class PreparedAction:
 
     def __init__(self, action: Action, objects: ObjectsByType, derived: Container[str]) -> None:
         self.action = action
-        deletes, adds, nested = split_effects(action.effects, {})
+        deletes, adds, updates, nested = split_effects(action.effects, {})
         self.is_conditional = bool(nested)
+        self.updates: PreparedUpdates | None = None
+        if updates or any(isinstance(part, Update) for part in numeric_parts(nested)):
+            self.updates = PreparedUpdates(action, objects)
         self._objects = objects
         self._parameters = tuple(parameter.name for parameter in action.parameters)
         self._ranges = tuple(objects.of_type(parameter.types) for parameter in action.parameters)
@@ -108,18 +116,39 @@ class PreparedAction:
         self, facts: Mapping[str, Collection[Fact]], binding: Substitution
     ) -> Iterator[Fact]:
         """Yields those of the facts, given by predicate, that the precondition mentions."""
-        literals, ranges = self._mentioned
-        for literal in literals:
-            lifted, candidates = ground(literal.lifted, binding), facts.get(literal.table, ())
-            if not literal.free <= binding.keys():
-                yield from (fact for fact in candidates if _is_instance(fact, lifted, ranges))
-            elif lifted in candidates:
-                yield lifted
+        return _among(facts, binding, *self._mentioned)
+
+    def values_read_among(
+        self, changes: Mapping[str, Collection[Fact]], binding: Substitution
+    ) -> Iterator[Fact]:
+        """Yields those of the changed values that any condition or update of the action reads."""
+        return _among(changes, binding, *self._read_anywhere)
 
     @cached_property
     def _mentioned(self) -> tuple[Iterable[LiteralNode], Mapping[str, TypeMembers]]:
         normaliser = Normaliser(self._objects, self.action.parameters)
         return literals_in(normaliser.node(self.action.precondition, {})), normaliser.ranges
+
+    @cached_property
+    def _read_anywhere(self) -> tuple[Iterable[LiteralNode], Mapping[str, TypeMembers]]:
+        normaliser = Normaliser(self._objects, self.action.parameters)
+        literals = list(literals_in(normaliser.node(self.action.precondition, {})))
+        waiting: list[tuple[Sequence[Effect], Renaming]] = [(self.action.effects, {})]
+        for effects, scope in waiting:
+            _, _, updates, nested = split_effects(effects, scope)
+            terms = function_terms(*(update.value for update in updates))
+            literals += [literal(as_change(term_tuple(term))) for term in terms]
+            for effect in nested:
+                if isinstance(effect, When):
+                    literals += literals_in(normaliser.node(effect.condition, scope))
+                    waiting.append((effect.effects, scope))
+                else:
+                    waiting.append((effect.effects, scope | normaliser.declare(effect.variables)))
+        return literals, normaliser.ranges
+
+    @property
+    def tables_read(self) -> set[str]:
+        return {each.table for each in self._read_anywhere[0]}
 
     def conditional_effects(self, as_written: bool) -> list[FlatEffect]:
         return self._written_effects if as_written else self._quick_effects
@@ -131,6 +160,20 @@ class PreparedAction:
     @cached_property
     def _quick_effects(self) -> list[FlatEffect]:
         return conditional_effects(self.action, self._objects, as_written=False)
+
+
+def _among(
+    facts: Mapping[str, Collection[Fact]],
+    binding: Substitution,
+    literals: Iterable[LiteralNode],
+    ranges: Mapping[str, TypeMembers],
+) -> Iterator[Fact]:
+    for each in literals:
+        lifted, candidates = ground(each.lifted, binding), facts.get(each.table, ())
+        if not each.free <= binding.keys():
+            yield from (fact for fact in candidates if _is_instance(fact, lifted, ranges))
+        elif lifted in candidates:
+            yield lifted
 
 
 def _is_instance(fact: Fact, lifted: LiftedFact, ranges: Mapping[str, TypeMembers]) -> bool:
@@ -165,3 +208,8 @@ class GroundAction(NamedTuple):
                 for lifted in effect.adds:
                     adds[ground(lifted, binding)] = None
         return Changes(deletes, adds)
+
+    def new_values(self, state: CheckerState) -> Values:
+        """Returns the values that the action gives to fluents, or raises UndefinedUpdate."""
+        updates = self.operator.updates
+        return {} if updates is None else updates.new_values(state, self.precondition.binding)

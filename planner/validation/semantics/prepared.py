@@ -3,13 +3,27 @@
 A table is complete before it is stored and is never changed after, so threads can share it.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from typing import NamedTuple, assert_never
 
-from planner.model.definitions import Action, FunctionTerm, Problem
-from planner.model.formulas import Add, Atom, Delete, Effect, ForEach, TypedName, When
+from planner.model.definitions import Action, Problem
+from planner.model.features import Feature, features_of
+from planner.model.formulas import (
+    Add,
+    Atom,
+    Delete,
+    Effect,
+    ForEach,
+    FunctionTerm,
+    TypedName,
+    Update,
+    When,
+)
+from planner.model.traversal import ADDITIVE, changed_functions
+from planner.run.numbers import Rational, simplest
+from planner.validation.semantics.arithmetic import Values, as_change, term_tuple
 from planner.validation.semantics.derived import DerivedPredicates
 from planner.validation.semantics.facts import Fact, FactSet, Substitution, as_tuple, ground
 from planner.validation.semantics.objects import ObjectsByType
@@ -24,13 +38,11 @@ from planner.validation.semantics.state import CheckerState
 _GROUND_ACTIONS_KEPT = 10_000
 
 
-def simplest(number: Fraction) -> Fraction | int:
-    """Returns a whole number as an int, since those add up much faster."""
-    return number.numerator if number.denominator == 1 else number
-
-
 class Writer(NamedTuple):
-    """An effect of an action on an atom, with the variables of the `forall`s around it."""
+    """An effect of an action on an atom, with the variables of the `forall`s around it.
+
+    An update counts as adding the atom of `as_change` if it raises the value, or else deleting it.
+    """
 
     action: Action
     atom: Atom
@@ -78,11 +90,40 @@ class PreparedProblem:
 
     def start(self, poll: Callable[[], None]) -> CheckerState:
         static, fluent = self._initial_facts
-        return CheckerState(static, fluent.copy(), self.writers, self.rules, poll)
+        return CheckerState(
+            static, fluent.copy(), self.initial_values.copy(), self.writers, self.rules, poll
+        )
 
-    def state_of(self, fluent: Iterable[Fact], poll: Callable[[], None]) -> CheckerState:
-        static = self._initial_facts[0]
-        return CheckerState(static, FactSet(dict.fromkeys(fluent)), self.writers, self.rules, poll)
+    def state_of(
+        self, fluent: Iterable[Fact], values: Values, poll: Callable[[], None]
+    ) -> CheckerState:
+        """Returns the state with these facts and values, beside those that no action changes."""
+        static, facts = self._initial_facts[0], FactSet(dict.fromkeys(fluent))
+        return CheckerState(
+            static, facts, {**self._static_values, **values}, self.writers, self.rules, poll
+        )
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        return Feature.NUMBERS in features_of(self.problem)
+
+    @cached_property
+    def initial_values(self) -> dict[Fact, Rational]:
+        """The values of a numeric problem. Those of a classical one are only costs."""
+        values = self.problem.values if self.is_numeric else {}
+        return {term: simplest(value) for term, value in values.items()}
+
+    @cached_property
+    def changed_functions(self) -> Container[str]:
+        return changed_functions(self.problem.domain)
+
+    def fluent_values(self, state: CheckerState) -> dict[Fact, Rational]:
+        """Returns the values of the functions that some action changes."""
+        return {t: v for t, v in state.values.items() if t[0] in self.changed_functions}
+
+    @cached_property
+    def _static_values(self) -> Values:
+        return {t: v for t, v in self.initial_values.items() if t[0] not in self.changed_functions}
 
     @cached_property
     def rules(self) -> DerivedPredicates:
@@ -111,6 +152,14 @@ class PreparedProblem:
         return FactSet(static), FactSet(fluent)
 
 
+def _directions(update: Update) -> list[bool]:
+    """Returns whether the update is meant to raise its fluent, or lower it, or may do either."""
+    if update.operation not in ADDITIVE:
+        return [True, False]
+    is_negative = isinstance(update.value, Fraction) and update.value < 0
+    return [(update.operation == "increase") != is_negative]
+
+
 def _writers(
     action: Action, effects: Iterable[Effect], quantified: tuple[TypedName, ...], conditional: bool
 ) -> Iterator[Writer]:
@@ -118,6 +167,11 @@ def _writers(
         match effect:
             case Add() | Delete():
                 yield Writer(action, effect.atom, isinstance(effect, Add), quantified, conditional)
+            case Update():
+                name, *terms = as_change(term_tuple(effect.target))
+                value = Atom(effect.span, name, tuple(terms))
+                for rises in _directions(effect):
+                    yield Writer(action, value, rises, quantified, conditional)
             case When():
                 yield from _writers(action, effect.effects, quantified, True)
             case ForEach():

@@ -9,6 +9,7 @@ from planner.validation.semantics.joins import NEWEST, BindingSearch, Joins
 from planner.validation.semantics.normal_form import (
     AllOf,
     AnyOf,
+    ComparisonNode,
     LiteralNode,
     Never,
     NormalForm,
@@ -21,7 +22,7 @@ from planner.validation.semantics.state import CheckerState
 
 HeadSearch = tuple[LiftedFact, BindingSearch]
 
-# What a proof rests on: the truth of single facts, and under a `forall`, whole predicates.
+# What a proof rests on: the truth of single facts, and whole predicates and functions.
 Support = list[Fact | str]
 Prover = Callable[[CheckerState, Substitution, Callable[[Fact], bool]], Support | None]
 
@@ -97,7 +98,7 @@ class RuleGroup:
 
 def _under_forall(node: NormalForm) -> Iterable[LiteralNode]:
     match node:
-        case LiteralNode():
+        case LiteralNode() | ComparisonNode():
             return []
         case AllOf() | AnyOf():
             return [found for part in node.parts for found in _under_forall(part)]
@@ -124,7 +125,7 @@ def _using_newest(node: NormalForm, predicates: Container[str]) -> Iterator[list
                 yield from _using_newest(part, predicates)
         case Some():
             yield from _using_newest(node.body, predicates)
-        case Never():
+        case Never() | ComparisonNode():
             if any(found.table in predicates for found in literals_in(node)):
                 yield [node]  # under a `forall`, any new fact may be the last one needed
         case _:
@@ -141,7 +142,7 @@ def _prover(node: NormalForm, joins: Joins) -> Prover:
                 if test(state, binding) and is_usable(fact := ground(lifted, binding))
                 else None
             )
-        case Never():
+        case Never() | ComparisonNode():
             test = joins.test(node)
             predicates: Support = [found.table for found in literals_in(node)]
             return lambda state, binding, _: predicates if test(state, binding) else None

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Collection, Container, Iterable
 from typing import Protocol
 
+from planner.run.numbers import Rational
+from planner.validation.semantics.arithmetic import Values, as_change
 from planner.validation.semantics.facts import Fact, FactSet
 
 
@@ -37,12 +39,15 @@ class CheckerState:
         self,
         static: FactSet,
         fluent: FactSet,
+        values: dict[Fact, Rational],
         fluent_predicates: Container[str],
         rules: Rules,
         poll: Callable[[], None],
     ) -> None:
         self.static = static
         self.fluent = fluent
+        self.values = values
+        self.updated_by: dict[Fact, tuple[int, Rational | None]] = {}  # the step, and the old value
         self.derived: dict[str, FactSet] = {}
         self.changed_by: dict[Fact, int] = {}  # the last step that changed each fact
         self.poll = poll
@@ -79,6 +84,17 @@ class CheckerState:
             self._derivation.note(changed, self)
         return changed
 
+    def update(self, values: Values, step: int) -> list[Fact]:
+        """Gives fluents new values. Returns those that changed, in the form of `as_change`."""
+        changed = []
+        for fluent, value in values.items():
+            if (old := self.values.get(fluent)) != value:
+                self.values[fluent], self.updated_by[fluent] = value, (step, old)
+                changed.append(as_change(fluent))
+        if self._derivation is not None:
+            self._derivation.note(changed, self)
+        return changed
+
     def bounds(
         self, deletes: Collection[Fact], adds: Collection[Fact]
     ) -> "tuple[CheckerState, CheckerState]":
@@ -91,4 +107,6 @@ class CheckerState:
 
     def _copy(self) -> "CheckerState":
         fluent = self.fluent.copy()
-        return CheckerState(self.static, fluent, self._fluent_predicates, self._rules, self.poll)
+        return CheckerState(
+            self.static, fluent, self.values, self._fluent_predicates, self._rules, self.poll
+        )

@@ -4,7 +4,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple, assert_never
 
-from planner.model.formulas import EQUALS, And, Atom, Exists, Forall, Formula, Imply, Not, Or
+from planner.model.formulas import (
+    EQUALS,
+    And,
+    Atom,
+    Comparison,
+    Exists,
+    Forall,
+    Formula,
+    Imply,
+    Not,
+    Or,
+)
+from planner.validation.semantics.arithmetic import renamed
 from planner.validation.semantics.facts import Substitution, as_tuple, ground
 from planner.validation.semantics.joins import Joins, StateTest
 from planner.validation.semantics.normal_form import Normaliser
@@ -23,6 +35,9 @@ def substitute(formula: Formula, binding: Substitution) -> Formula:
     match formula:
         case Atom():
             return Atom(formula.span, formula.predicate, ground(formula.terms, binding))
+        case Comparison():
+            left, right = renamed(formula.left, binding), renamed(formula.right, binding)
+            return Comparison(formula.span, formula.relation, left, right)
         case Not():
             return Not(formula.span, substitute(formula.body, binding))
         case And() | Or():
@@ -68,7 +83,7 @@ class _Finder:
 
     def unmet(self, formula: Formula, binding: Substitution, positive: bool) -> Iterator[Unmet]:
         match formula:
-            case Atom():
+            case Atom() | Comparison():
                 if not self._holds(formula, binding, positive):
                     atom = substitute(formula, binding) if binding else formula
                     yield Unmet(atom if positive else Not(formula.span, atom))
@@ -113,7 +128,7 @@ class _Finder:
         outside = _outside(quantifier, binding)
         names = tuple(variable.name for variable in quantifier.variables)
         normaliser = Normaliser(self._objects, quantifier.variables)
-        failure = normaliser.node(quantifier.body, {}, not positive)
+        failure = normaliser.node(quantifier.body, {}, not positive, if_undefined=True)
         search = Joins(normaliser.ranges).search(failure, frozenset(outside), names)
         choices = {ground(names, found) for found in search(self._state.opposite, outside)}
         return [outside | dict(zip(names, values, strict=True)) for values in sorted(choices)]

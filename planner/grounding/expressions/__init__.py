@@ -1,0 +1,1 @@
+"""Ground numeric expressions, and the fluents in them."""

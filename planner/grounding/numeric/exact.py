@@ -1,0 +1,93 @@
+"""Exact arithmetic on a state, for what the compiled integers cannot do."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from functools import partial
+
+from planner.grounding.expressions.fluents import FluentUpdate
+from planner.grounding.expressions.forms import value_of
+from planner.grounding.propositional.comparisons import Inequality
+from planner.run.meter import Meter
+from planner.run.numbers import Rational, is_too_long, simplest
+from planner.task.constants import UNDEFINED
+from planner.task.task import State
+
+_LARGEST_FLOAT = 10**300
+_LEAST_SHORTFALL = 1e-9
+_WORK = 1000
+
+
+class ExactArithmetic:
+    """Reads and writes the values of states. Comparisons and updates are numbered as in the task.
+
+    `has_dropped` tells whether an action was left out because a number grew too long.
+    """
+
+    def __init__(
+        self, fluents: list[int], names: list[str], scales: dict[int, int], meter: Meter
+    ) -> None:
+        self.inequalities: list[Inequality] = []
+        self.updates: list[FluentUpdate | None] = []  # None stands for a cost
+        self.slot_of = {fluent: slot for slot, fluent in enumerate(fluents)}
+        self.has_dropped = False
+        self._fluents, self._names, self._scales, self._meter = fluents, names, scales, meter
+        self._boxes: list[Rational] = []
+        self._box_of: dict[Rational, int] = {}
+
+    def stored(self, fluent: int, value: Rational | None) -> int:
+        """Returns the integer that a state holds for this value."""
+        if value is None:
+            return UNDEFINED
+        if fluent in self._scales:
+            return int(value * self._scales[fluent])
+        if value not in self._box_of:
+            self._box_of[value] = len(self._boxes)
+            self._boxes.append(value)
+        return self._box_of[value]
+
+    def value(self, state: State, fluent: int) -> Rational | None:
+        stored = state.values[self.slot_of[fluent]]
+        if stored == UNDEFINED:
+            return None
+        if fluent not in self._scales:
+            return self._boxes[stored]
+        return simplest(Fraction(stored, self._scales[fluent]))
+
+    def values(self, state: State) -> dict[str, Rational | None]:
+        return {self._names[fluent]: self.value(state, fluent) for fluent in self._fluents}
+
+    def level(self, state: State, slot: int) -> float:
+        return _approximate(self.value(state, self._fluents[slot]) or 0)
+
+    def slack(self, state: State, comparison: int) -> float:
+        """Returns about the value of an inequality. The sign is exact: it holds from 0 up."""
+        self._meter.spend(_WORK)
+        form, is_strict = self.inequalities[comparison]
+        value = value_of(form, partial(self.value, state))
+        if value is None:
+            return -1.0
+        if value > 0 or (value == 0 and not is_strict):
+            return _approximate(value)
+        return min(_approximate(value), -_LEAST_SHORTFALL)
+
+    def results(self, state: State, active: Iterable[int]) -> dict[int, int] | None:
+        """Returns what these updates store in each slot, or None if they cannot all be made."""
+        values: dict[int, Rational] = {}
+        assigned: set[int] = set()
+        for fluent, is_additive, form in filter(None, map(self.updates.__getitem__, active)):
+            self._meter.spend(_WORK)
+            amount = value_of(form, partial(self.value, state))
+            old = values.get(fluent, self.value(state, fluent)) if is_additive else 0
+            is_clash = fluent in values and (fluent in assigned or not is_additive)
+            if amount is None or old is None or is_clash:
+                return None
+            values[fluent] = simplest(old + amount)
+            assigned.update(() if is_additive else [fluent])
+        if any(map(is_too_long, values.values())):
+            self.has_dropped = True
+            return None
+        return {self.slot_of[f]: self.stored(f, value) for f, value in values.items()}
+
+
+def _approximate(value: Rational) -> float:
+    return float(max(-_LARGEST_FLOAT, min(value, _LARGEST_FLOAT)))

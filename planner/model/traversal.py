@@ -1,0 +1,112 @@
+"""Walks over formulas, effects and expressions."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from fractions import Fraction
+from typing import assert_never
+
+from planner.model.definitions import Domain, Metric, Problem
+from planner.model.formulas import (
+    TOTAL_TIME,
+    Add,
+    And,
+    Arithmetic,
+    Atom,
+    Comparison,
+    Delete,
+    Effect,
+    Exists,
+    Expression,
+    Forall,
+    ForEach,
+    Formula,
+    FunctionTerm,
+    Imply,
+    Not,
+    Or,
+    Update,
+    When,
+)
+
+ADDITIVE = ("increase", "decrease")
+NEGATED = {"<": ">=", "<=": ">", "=": "!=", "!=": "=", ">=": "<", ">": "<="}
+
+
+def function_terms(*expressions: Expression) -> Iterator[FunctionTerm]:
+    for expression in expressions:
+        match expression:
+            case Fraction():
+                pass
+            case FunctionTerm():
+                yield expression
+            case Arithmetic():
+                yield from function_terms(*expression.operands)
+            case _:
+                assert_never(expression)
+
+
+def with_terms(expression: Expression, change: Callable[[FunctionTerm], Expression]) -> Expression:
+    """Returns the expression with each function term replaced by what `change` gives for it."""
+    match expression:
+        case Fraction():
+            return expression
+        case FunctionTerm():
+            return change(expression)
+        case Arithmetic():
+            operands = tuple(with_terms(operand, change) for operand in expression.operands)
+            return replace(expression, operands=operands)
+        case _:
+            assert_never(expression)
+
+
+def has_value(metric: Metric) -> Comparison:
+    """Returns a condition that holds in the states where the metric is defined."""
+    timeless = with_terms(
+        metric.expression, lambda term: Fraction(1) if term.function == TOTAL_TIME else term
+    )
+    return Comparison(metric.span, "=", timeless, timeless)
+
+
+def numeric_parts(parts: Iterable[Formula | Effect]) -> Iterator[Comparison | Update]:
+    """Yields the comparisons and the updates within formulas and effects."""
+    for part in parts:
+        match part:
+            case Comparison() | Update():
+                yield part
+            case Atom() | Add() | Delete():
+                pass
+            case Not() | Exists() | Forall():
+                yield from numeric_parts([part.body])
+            case And() | Or():
+                yield from numeric_parts(part.parts)
+            case Imply():
+                yield from numeric_parts([part.premise, part.conclusion])
+            case When():
+                yield from numeric_parts([part.condition, *part.effects])
+            case ForEach():
+                yield from numeric_parts(part.effects)
+            case _:
+                assert_never(part)
+
+
+def terms_read(part: Comparison | Update) -> Iterator[FunctionTerm]:
+    """Yields the terms on both sides of a comparison, or in the value of an update."""
+    if isinstance(part, Comparison):
+        return function_terms(part.left, part.right)
+    return function_terms(part.value)
+
+
+def numeric_parts_of(domain: Domain, problem: Problem | None) -> Iterator[Comparison | Update]:
+    for action in domain.actions.values():
+        yield from numeric_parts([action.precondition, *action.effects])
+    yield from numeric_parts(axiom.body for axiom in domain.axioms)
+    methods = domain.hierarchy.methods.values() if domain.hierarchy else ()
+    yield from numeric_parts(method.network.condition for method in methods)
+    if problem is not None:
+        yield from numeric_parts([problem.goal])
+
+
+def changed_functions(domain: Domain) -> dict[str, None]:
+    """Returns the functions that some action updates."""
+    parts = numeric_parts(effect for action in domain.actions.values() for effect in action.effects)
+    return {part.target.function: None for part in parts if isinstance(part, Update)}

@@ -1,0 +1,54 @@
+"""Exact numbers, and how they are shown."""
+
+from decimal import Decimal
+from fractions import Fraction
+
+Rational = int | Fraction
+Cost = int | Decimal
+
+# The longest numerator or denominator that an action may produce, which is about 3,000 digits.
+MOST_BITS = 10_000
+
+
+def simplest(number: Rational) -> Rational:
+    """Returns a whole number as an int, since those are much faster."""
+    return number.numerator if number.denominator == 1 else number
+
+
+def is_too_long(number: Rational) -> bool:
+    return max(number.numerator.bit_length(), number.denominator.bit_length()) > MOST_BITS
+
+
+def exact_cost(value: Rational) -> Cost:
+    """Returns a cost as an int if it is whole, or else as a Decimal.
+
+    Only a fraction that has no decimal form, such as 1/3, is rounded.
+    """
+    if value.denominator == 1:
+        return int(value)
+    return _decimal(value) or Decimal(value.numerator) / value.denominator
+
+
+def digits(cost: Cost) -> str:
+    """Returns a cost in plain digits, never with an exponent."""
+    return f"{Decimal(cost):f}"
+
+
+def number_text(value: Rational) -> str:
+    """Returns a number as PDDL, with no rounding. A third is "(/ 1 3)"."""
+    if value.denominator == 1:
+        return str(value.numerator)
+    decimal = _decimal(value)
+    return digits(decimal) if decimal else f"(/ {value.numerator} {value.denominator})"
+
+
+def _decimal(value: Rational) -> Decimal | None:
+    twos = (value.denominator & -value.denominator).bit_length() - 1
+    rest, fives = value.denominator >> twos, 0
+    while rest % 5 == 0:
+        rest, fives = rest // 5, fives + 1
+    if rest != 1:
+        return None
+    places = max(twos, fives)
+    sign, figures, _ = Decimal(int(value * 10**places)).as_tuple()
+    return Decimal((sign, figures, -places))

@@ -1,0 +1,39 @@
+"""Puts into words the numbers behind a false condition."""
+
+from planner.model.formulas import Comparison, Formula, FunctionTerm, is_variable
+from planner.model.traversal import function_terms, numeric_parts
+from planner.run.numbers import number_text
+from planner.validation.semantics.arithmetic import term_tuple, why_undefined
+from planner.validation.semantics.state import CheckerState
+
+_MOST_VALUES_NAMED = 6
+
+
+def values_behind(formula: Formula, state: CheckerState) -> str:
+    """Returns clauses such as "(fuel t1) is 7, and step 4 took it from 19", or "" if none apply."""
+    clauses: dict[str, None] = {}
+    for part in numeric_parts([formula]):
+        assert isinstance(part, Comparison)
+        for side in (part.left, part.right):
+            terms = list(function_terms(side))
+            ground_terms = [term for term in terms if not any(map(is_variable, term.terms))]
+            clauses.update(dict.fromkeys(_value(term, state) for term in ground_terms))
+            if terms == ground_terms and (reason := why_undefined(side, state.values)):
+                clauses[reason] = None
+    named = list(clauses)
+    if len(named) > _MOST_VALUES_NAMED:
+        named[_MOST_VALUES_NAMED - 1 :] = [f"and {len(named) - _MOST_VALUES_NAMED + 1} more"]
+    return "; ".join(named)
+
+
+def _value(term: FunctionTerm, state: CheckerState) -> str:
+    fluent = term_tuple(term)
+    if fluent not in state.values:
+        return f"{term} has no value"
+    clause = f"{term} is {number_text(state.values[fluent])}"
+    if fluent not in state.updated_by:
+        return clause
+    step, old = state.updated_by[fluent]
+    if old is None:
+        return f"{clause}, and step {step} gave it its first value"
+    return f"{clause}, and step {step} took it from {number_text(old)}"
