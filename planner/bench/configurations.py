@@ -12,13 +12,15 @@ from planner.bench.errors import BenchError
 from planner.run.build import description
 
 OURS = "(planner)"  # stands for this very installation, and is the name of no program
-FAST_DOWNWARD, PYPERPLAN = "fast-downward", "pyperplan"
+FAST_DOWNWARD, PYPERPLAN, ENHSP = "fast-downward", "pyperplan", "enhsp"
 
 _ALIAS = FAST_DOWNWARD + " --plan-file {{plan}} --alias {} {{domain}} {{problem}}"
 PRESETS = {
     FAST_DOWNWARD: _ALIAS.format("lama-first"),
     **{alias: _ALIAS.format(alias) for alias in ("lama-first", "lama", "seq-opt-lmcut")},
     PYPERPLAN: PYPERPLAN + " -s gbf -H hff {domain} {problem}",
+    ENHSP: ENHSP + " -o {domain} -f {problem} -sp {plan} -planner sat-hmrphj",
+    "enhsp-opt": ENHSP + " -o {domain} -f {problem} -sp {plan} -planner opt-hrmax",
 }
 
 _NAMED = re.compile(r"(?P<name>[^\s=-][^=]*)=(?P<rest>.*)", re.DOTALL)
@@ -79,6 +81,8 @@ class Configuration:
                     return [found]
             if self.program == FAST_DOWNWARD and (packaged := self._packaged_fast_downward()):
                 return packaged
+            if self.program == ENHSP and (packaged := self._packaged_enhsp()):
+                return packaged
         where = f"in {self.environment} or on the path" if self.environment else "on the path"
         hint = "; name its environment with --peer-env" if self.program in PRESETS else ""
         raise BenchError(f"{self.name}: cannot find the program {self.program} {where}{hint}")
@@ -90,6 +94,15 @@ class Configuration:
             driver = Path(folder, "up_fast_downward", "downward", "fast-downward.py")
             if driver.is_file():
                 return [str(python), str(driver)]
+        return []
+
+    def _packaged_enhsp(self) -> list[str]:
+        """Finds the archive in the package up-enhsp, and Java to run it."""
+        for folder in self._package_folders():
+            if (archive := Path(folder, "up_enhsp", "ENHSP", "enhsp.jar")).is_file():
+                if (java := shutil.which("java")) is None:
+                    raise BenchError(f"{self.name}: ENHSP needs `java` on the path")
+                return [java, "-jar", str(archive)]
         return []
 
     def _package_folders(self) -> list[str]:
@@ -105,7 +118,7 @@ class Configuration:
         self.locate()
         if self.program == OURS:
             return description()
-        packages = {FAST_DOWNWARD: "up-fast-downward", PYPERPLAN: "pyperplan"}
+        packages = {FAST_DOWNWARD: "up-fast-downward", PYPERPLAN: "pyperplan", ENHSP: "up-enhsp"}
         if self.program in packages:
             for package in distributions(name=packages[self.program], path=self._package_folders()):
                 return f"{packages[self.program]} {package.version}"

@@ -52,7 +52,8 @@ def execute(job: Job) -> Record:
         except InputError as error:
             message = str(error).splitlines()[0].removeprefix(f"{folder}/")
             return replace(record, outcome=error.status, message=message)
-        record = replace(record, objects=len(problem.objects))
+        maximises = problem.metric is not None and problem.metric.maximises
+        record = replace(record, objects=len(problem.objects), maximises=maximises)
         order = {"command": _command(job), "plans": _PLANS, **job.limits._asdict()}
         measured = supervised(order, folder, path_for_peers(folder / ".path"))
         return _judge(job, record, problem, folder, measured)

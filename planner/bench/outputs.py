@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any, NamedTuple
 
-from planner.bench.configurations import FAST_DOWNWARD, OURS, PYPERPLAN
+from planner.bench.configurations import ENHSP, FAST_DOWNWARD, OURS, PYPERPLAN
 
 _FAST_DOWNWARD_EXITS = {
     **dict.fromkeys((10, 11), "unsolvable"),
@@ -21,6 +21,7 @@ _STATISTICS = {
         "generated": r"Generated (\d+) state",
         "search_seconds": r"Search time: (\d[\d.e-]*)s",
     },
+    ENHSP: {"expanded": r"Expanded Nodes:(\d+)", "evaluated": r"States Evaluated:(\d+)"},
     PYPERPLAN: {
         "expanded": r"(\d+) Nodes expanded",
         "search_seconds": r"Search time: (\d[\d.e+-]*)",

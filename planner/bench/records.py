@@ -43,6 +43,7 @@ class Record:
     domain_sha256: str | None
     problem_sha256: str | None
     machine: dict[str, Any] = field(default_factory=dict)
+    maximises: bool = False
 
     @property
     def is_solved(self) -> bool:

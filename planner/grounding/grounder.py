@@ -35,18 +35,20 @@ def ground(
     refute: bool = True,
     strips_for: Capability | None = None,
     boxed: bool = False,
+    assume_signs: bool = False,
 ) -> Task:
     """Returns the task to search, or raises Unsolvable.
 
     Without `prune`, it keeps even what cannot matter to the goal. Without `refute`, it keeps a goal
     that a mutex rules out. `strips_for` is a search that needs the STRIPS form of the task too.
-    With `boxed`, all numbers are exact fractions, and none can overflow.
+    With `boxed`, all numbers are exact fractions, and none can overflow. With `assume_signs`, a
+    cost that may or may not be negative stays a cost, with a `doubt` in the task's objective.
     """
     with naming_largest_part(propositional.program, propositional.database):
         try:
-            return _ground(propositional, prune, refute, strips_for, boxed)
+            return _ground(propositional, prune, refute, strips_for, boxed, assume_signs)
         except NumberOverflow:
-            return _ground(propositional, prune, refute, strips_for, boxed=True)
+            return _ground(propositional, prune, refute, strips_for, True, assume_signs)
 
 
 def _ground(
@@ -55,6 +57,7 @@ def _ground(
     refute: bool,
     strips_for: Capability | None,
     boxed: bool,
+    assume_signs: bool,
 ) -> Task:
     atoms, operators, pruning = propositional.atoms, propositional.operators, propositional.pruning
     meter, goal = propositional.database.meter, propositional.goal
@@ -67,7 +70,9 @@ def _ground(
     if propositional.comparisons is not None:
         from planner.grounding.numeric.encoding import NumericEncoder
 
-        numeric = NumericEncoder(propositional, propositional.comparisons, prune, boxed)
+        numeric = NumericEncoder(
+            propositional, propositional.comparisons, prune, boxed, assume_signs
+        )
     groups = mutex_groups(atoms, operators, pruning, meter)
     if refute:
         _check_goal_is_consistent(propositional, goal, groups)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from planner.heuristics.base import Heuristic
 from planner.run.meter import Meter
 from planner.task.constants import DEAD_END, MAX_ESTIMATE
+from planner.task.simulator import Simulator
 from planner.task.task import State, Task
 
 _HIGHEST = 1e300
@@ -33,10 +34,16 @@ class FunctionHeuristic(Heuristic):
         self._estimates = array("d")
         self._names = [task.atom_name(fact) for fact in range(task.facts)]
         self._fixed = frozenset(start).difference(self._names)
+        if task.numbers is not None:
+            state = State(task)
+            Simulator(task, meter).start(state)
+            self._fixed -= frozenset(task.atoms_in(state))
 
     def evaluate(self, state: State) -> int:
         self.meter.spend(100_000)  # enough to poll the budget, since the function may be slow
         atoms = self._fixed.union(filter(None, [self._names[fact] for fact in state.facts]))
+        if self.task.numbers is not None:
+            atoms = atoms.union(self.task.atoms_in(state))
         estimate = self._function(atoms)
         if not estimate >= 0:
             raise ValueError(f"the heuristic returned {estimate!r}, and not a number from 0 up")

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from fractions import Fraction
+from itertools import starmap
 
 from planner.inspection.simulation import Simulation
 from planner.model.definitions import Problem
@@ -10,7 +12,9 @@ from planner.model.source import Source
 from planner.parsing.plans.reader import read_plan
 from planner.run.budget import Budget
 from planner.validation.checker import Checker
-from planner.validation.semantics.facts import Fact, as_pddl
+from planner.validation.semantics.arithmetic import value_entry
+from planner.validation.semantics.facts import as_pddl
+from planner.validation.semantics.state import CheckerState
 
 
 class Inapplicable(Exception):
@@ -27,17 +31,20 @@ def after(problem: Problem, actions: Sequence[str], budget: Budget) -> Problem:
     verdict = Checker(problem).examine(plan, budget)
     if verdict.fault is not None and verdict.fault.number is not None:
         raise Inapplicable(verdict.fault.message)
-    return starting_in(problem, verdict.state.basic_facts())
+    return starting_in(problem, verdict.state)
 
 
-def starting_in(problem: Problem, facts: Sequence[Fact]) -> Problem:
-    return replace(problem, init=tuple(Atom(problem.span, fact[0], fact[1:]) for fact in facts))
+def starting_in(problem: Problem, state: CheckerState) -> Problem:
+    init = tuple(Atom(problem.span, fact[0], fact[1:]) for fact in state.basic_facts())
+    values = {**problem.values, **{term: Fraction(value) for term, value in state.values.items()}}
+    return replace(problem, init=init, values=values)
 
 
 def true_atoms(simulation: Simulation) -> list[str]:
-    """Returns the atoms that are true at the start, including static and derived ones."""
+    """Returns the atoms that are true at the start, static and derived ones too, and any values."""
     state = simulation.start()
-    return list(map(as_pddl, sorted([*state.basic_facts(), *state.derived_facts()])))
+    atoms = map(as_pddl, sorted([*state.basic_facts(), *state.derived_facts()]))
+    return [*atoms, *starmap(value_entry, sorted(state.values.items()))]
 
 
 def inapplicable(simulation: Simulation) -> Iterator[tuple[str, list[str]]]:

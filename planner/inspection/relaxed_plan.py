@@ -4,13 +4,20 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import TypedDict
 
+from planner.containers.arrays import IntList
+from planner.grounding.datalog.conditions import DEFINED, Compared
+from planner.grounding.expressions.forms import value_of
 from planner.grounding.grounder import Unsolvable, ground
+from planner.grounding.numeric.relevance import NumericOperators
 from planner.grounding.propositional.task import PropositionalTask
+from planner.heuristics.registry import HEURISTICS
 from planner.heuristics.relaxation.hff import HFF
+from planner.heuristics.relaxation.hmax_hadd import HAdd, HMax
 from planner.heuristics.relaxation.relaxed_costs import RelaxedCosts, RelaxedRule
 from planner.model.formulas import parenthesised
 from planner.run.numbers import Cost, exact_cost
 from planner.search.context import SearchContext
+from planner.task.constants import DEAD_END
 
 
 class Layer(TypedDict):
@@ -41,6 +48,8 @@ def relaxed_plan(propositional: PropositionalTask, start: list[str]) -> RelaxedP
     graph = _Graph(propositional)
     layers = graph.layers()
     layers[0]["atoms"] = sorted({*start, *layers[0]["atoms"]})
+    if propositional.comparisons is not None:
+        return _with_repetitions(propositional, layers)
     by_max, by_sum = graph.goal_costs(_highest), graph.goal_costs(sum)
     goals = [GoalCost(goal=goal, hmax=by_max[goal], hadd=by_sum[goal]) for goal in by_max]
     try:
@@ -54,6 +63,37 @@ def relaxed_plan(propositional: PropositionalTask, start: list[str]) -> RelaxedP
     value = sum(task.cost.items[action] for action in actions)
     plan = [action for layer in layers for action in layer["actions"] if action in chosen]
     return RelaxedPlan(layers=layers, goals=goals, plan=plan, hff=graph.unscaled(value))
+
+
+def _with_repetitions(propositional: PropositionalTask, layers: list[Layer]) -> RelaxedPlan:
+    """Returns the view of a numeric task, whose costs come from the heuristics themselves."""
+    reached, parts = propositional.pruning.reached, propositional.goals()
+    possible = {p: own for p, own in parts if own is not None and all(reached[n] for n in own)}
+    propositional.goal = tuple({literal: None for own in possible.values() for literal in own})
+    task, meter = ground(propositional, prune=False, refute=False), propositional.database.meter
+    state, hmax, hadd = (
+        SearchContext(task, meter).initial_state(),
+        HMax(task, meter),
+        HAdd(task, meter),
+    )
+
+    def unscaled(h: int) -> Cost | None:
+        return None if h == DEAD_END else exact_cost(Fraction(h, task.cost_scale))
+
+    goals = []
+    for part, _ in parts:
+        costs: list[Cost | None] = [None, None]
+        if part in possible:
+            facts = IntList(task.facts_of(possible[part]))
+            costs = [unscaled(each.evaluate_for(state, facts)) for each in (hmax, hadd)]
+        if not (isinstance(part, Compared) and part.relation == DEFINED and costs[0] == 0):
+            goals.append(GoalCost(goal=propositional.show(part, {}), hmax=costs[0], hadd=costs[1]))
+    hff = HEURISTICS["hff"].create(task, meter)
+    assert isinstance(hff, HFF)
+    value = unscaled(hff.evaluate(state)) if len(possible) == len(dict(parts)) else None
+    chosen = {task.action_name(action) for action in range(task.actions) if hff.in_plan[action]}
+    plan = [action for layer in layers for action in layer["actions"] if action in chosen]
+    return RelaxedPlan(layers=layers, goals=goals, plan=None if value is None else plan, hff=value)
 
 
 def _highest(costs: list[int]) -> int:
@@ -81,6 +121,23 @@ class _Graph:
                 self._rules[operator] = RelaxedRule(
                     preconditions, effects, operators.cost.items[owner] if owner >= 0 else 0
                 )
+        if propositional.comparisons is not None:
+            self._add_achievers(NumericOperators(propositional, propositional.comparisons))
+
+    def _add_achievers(self, numeric: NumericOperators) -> None:
+        """Has a comparison that fails at the start come from the operators that can help it."""
+        inequalities, fluents = numeric.comparisons.inequality_of, numeric.fluents
+        for axiom, rule in list(self._rules.items()):
+            if numeric.owner[axiom] >= 0 or (atom := min(rule.effects) >> 1) not in inequalities:
+                continue
+            form, is_strict = inequalities[atom]
+            start = value_of(form, fluents.initial.__getitem__)
+            if start is None or start < 0 or (start == 0 and is_strict):
+                del self._rules[axiom]
+                for operator in numeric.achievers(form):
+                    self._meter.spend(200)
+                    effects = [*self._rules[operator].effects, 2 * atom]
+                    self._rules[operator] = self._rules[operator]._replace(effects=effects)
 
     def layers(self) -> list[Layer]:
         propositional, owner = self._propositional, self._propositional.operators.owner.tolist()
@@ -96,7 +153,7 @@ class _Graph:
                 layers[depth]["atoms"].append(name)
         first_layer: dict[str, int] = {}
         for operator, rule in self._rules.items():
-            if owner[operator] == operator:
+            if owner[operator] == operator and level.keys() >= set(rule.preconditions):
                 name, depth = (
                     self._action_name(operator),
                     _highest([level[n] for n in rule.preconditions]),

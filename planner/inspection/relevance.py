@@ -13,6 +13,7 @@ from planner.model.formulas import (
     ForEach,
     Formula,
     Not,
+    Update,
     When,
     conjuncts,
     is_variable,
@@ -65,6 +66,8 @@ def _giving_some(
         match effect:
             case Add() | Delete():
                 adds = isinstance(effect, Add)
+            case Update():
+                raise _refusal(effect.span, "numeric effects")
             case When() | ForEach():
                 raise _refusal(effect.span, "conditional or universal effects")
             case _:

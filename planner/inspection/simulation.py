@@ -1,11 +1,14 @@
 """The transition system of a problem, by the checker's own semantics. Nothing is grounded."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
-from itertools import product
+from itertools import product, starmap
+from typing import NamedTuple
 
 from planner.model.definitions import Action, Problem
 from planner.run.budget import Budget
+from planner.run.numbers import Rational
+from planner.validation.semantics.arithmetic import value_entry
 from planner.validation.semantics.facts import Fact, as_pddl, ground
 from planner.validation.semantics.joins import BindingSearch, Joins
 from planner.validation.semantics.normal_form import Normaliser
@@ -13,8 +16,19 @@ from planner.validation.semantics.operators import GroundAction
 from planner.validation.semantics.prepared import PreparedProblem
 from planner.validation.semantics.state import CheckerState
 from planner.validation.semantics.unmet import unmet_parts
+from planner.validation.semantics.updates import UndefinedUpdate
 
 ActionInstance = tuple[str, ...]  # (action, object, ...)
+
+
+class Snapshot(NamedTuple):
+    """What sets a state apart: the facts and the values that actions can change."""
+
+    facts: frozenset[Fact]
+    values: frozenset[tuple[Fact, Rational]]
+
+    def entries(self) -> list[str]:
+        return [*map(as_pddl, sorted(self.facts)), *starmap(value_entry, sorted(self.values))]
 
 
 class Simulation:
@@ -26,9 +40,12 @@ class Simulation:
     def start(self) -> CheckerState:
         return self.prepared.start(self._budget.poll)
 
-    def state(self, fluent: Iterable[Fact]) -> CheckerState:
-        """Returns the state with these facts beside the static ones."""
-        return self.prepared.state_of(fluent, self._budget.poll)
+    def state(self, snapshot: Snapshot) -> CheckerState:
+        return self.prepared.state_of(snapshot.facts, dict(snapshot.values), self._budget.poll)
+
+    def snapshot(self, state: CheckerState) -> Snapshot:
+        values = self.prepared.fluent_values(state)
+        return Snapshot(frozenset(state.fluent.facts), frozenset(values.items()))
 
     def action(self, instance: ActionInstance) -> GroundAction:
         action = self.prepared.ground_action(instance[0], instance[1:])
@@ -40,12 +57,15 @@ class Simulation:
         found: list[ActionInstance] = []
         for pattern, search in self._searches:
             found += sorted({ground(pattern, binding) for binding in search(state, {})})
-        return [each for each in found if not isinstance(self.action(each).cost, tuple)]
+        return [each for each in found if not self._lacks(state, self.action(each))]
 
-    def successor(self, state: CheckerState, instance: ActionInstance) -> frozenset[Fact]:
-        """Returns the facts that are not static, after an action that applies."""
-        deletes, adds = self.action(instance).changes(state)
-        return frozenset(state.fluent.facts).difference(deletes).union(adds)
+    def successor(self, state: CheckerState, instance: ActionInstance) -> Snapshot:
+        """Returns the state after an action that applies."""
+        action = self.action(instance)
+        deletes, adds = action.changes(state)
+        values = {**self.prepared.fluent_values(state), **action.new_values(state)}
+        facts = frozenset(state.fluent.facts).difference(deletes).union(adds)
+        return Snapshot(facts, frozenset(values.items()))
 
     def obstacles(self, state: CheckerState, instance: ActionInstance) -> list[str]:
         """Returns the conditions that keep an action from applying."""
@@ -54,9 +74,18 @@ class Simulation:
         unmet = [
             str(u.formula) for u in unmet_parts(written, binding, state, self.prepared.objects)
         ]
-        return unmet + (
-            [f"a value for {as_pddl(action.cost)}"] if isinstance(action.cost, tuple) else []
-        )
+        lacks_cost = isinstance(action.cost, tuple)
+        return unmet + (self._lacks(state, action) if lacks_cost or not unmet else [])
+
+    def _lacks(self, state: CheckerState, action: GroundAction) -> list[str]:
+        """Returns what an action needs beyond its precondition, and does not have."""
+        if isinstance(action.cost, tuple):
+            return [f"a value for {as_pddl(action.cost)}"]
+        try:
+            action.new_values(state)
+        except UndefinedUpdate as reason:
+            return [f"updates that are defined, but {reason}"]
+        return []
 
     def instances(self, action: Action, fixed: dict[str, str]) -> Iterator[ActionInstance]:
         """Yields each way to give the other parameters objects of their types."""

@@ -12,18 +12,22 @@ from planner.run.diagnostics import InputError
 from planner.run.meter import Meter
 from planner.search.context import SearchContext
 from planner.search.textbook.uninformed import BreadthFirst
+from planner.task.constants import NumberOverflow
 from planner.validation.semantics.facts import as_pddl
 
 MOST_DRAWN_STATES = 10_000
 _MARKED = ", color=red, fontcolor=red, penwidth=2"
 
 
-def count_states(problem: Problem, meter: Meter) -> int:
-    aimless = replace(problem, goal=And(problem.span, ()))
-    task = ground(PropositionalTask(aimless, meter), prune=False)
+def count_states(problem: Problem, meter: Meter, boxed: bool = False) -> int:
+    aimless = replace(problem, goal=And(problem.span, ()), metric=None)
+    task = ground(PropositionalTask(aimless, meter), prune=False, boxed=boxed)
     search = BreadthFirst(SearchContext(task, meter), seeks_goal=False)
-    while not search.advance(meter.tuning.slice_work):
-        pass
+    try:
+        while not search.advance(meter.tuning.slice_work):
+            pass
+    except NumberOverflow:
+        return count_states(problem, meter, boxed=True)
     return search.states.count()
 
 
@@ -33,13 +37,13 @@ class StateGraph:
     def __init__(self, simulation: Simulation) -> None:
         start = simulation.start()
         self._static = sorted(start.static.facts)
-        self.states = [frozenset(start.fluent.facts)]
+        self.states = [simulation.snapshot(start)]
         self.edges: list[tuple[int, ActionInstance, int]] = []
         self._goals: list[int] = []
         self._first_edge_to = [-1]
         number = {self.states[0]: 0}
-        for source, facts in enumerate(self.states):
-            state = simulation.state(facts)
+        for source, snapshot in enumerate(self.states):
+            state = simulation.state(snapshot)
             if simulation.prepared.goal.holds(state):
                 self._goals.append(source)
             for instance in simulation.applicable(state):
@@ -72,9 +76,9 @@ class StateGraph:
         yield "  node [shape=box];"
         if self._static:
             yield f"  label={_quoted(['In every state:', *map(as_pddl, self._static)])};"
-        for number, facts in enumerate(self.states):
+        for number, snapshot in enumerate(self.states):
             style = ", peripheries=2" * (number in goals) + ", style=filled" * (number == 0)
-            yield f"  s{number} [label={_quoted(list(map(as_pddl, sorted(facts))))}{style}];"
+            yield f"  s{number} [label={_quoted(snapshot.entries())}{style}];"
         for number, (source, instance, target) in enumerate(self.edges):
             label = _quoted([as_pddl(instance)])
             yield f"  s{source} -> s{target} [label={label}{_MARKED * (number in plan)}];"

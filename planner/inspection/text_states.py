@@ -1,26 +1,41 @@
 """The library's simulator, whose states are sets of atoms in PDDL."""
 
-from collections.abc import Set
+import re
+from collections.abc import Container, Set
+from fractions import Fraction
+from itertools import starmap
 
-from planner.inspection.simulation import Simulation
+from planner.inspection.simulation import Simulation, Snapshot
 from planner.model.definitions import Problem
 from planner.run.budget import Budget
+from planner.run.numbers import Rational, simplest
 from planner.validation.explain.advice import Advice
+from planner.validation.semantics.arithmetic import value_entry
 from planner.validation.semantics.facts import Fact, as_pddl
 from planner.validation.semantics.state import CheckerState
+
+_ENTRY = re.compile(
+    r"""\s* \( \s* = \s* (?P<term> \( [^()]+ \) ) \s*
+        (?: (?P<decimal> -?\d+ (?:\.\d*)? )
+          | \( \s* / \s* (?P<above> -?\d+ ) \s+ (?P<below> [1-9]\d* ) \s* \) )
+        \s* \) \s*""",
+    re.VERBOSE,
+)
 
 
 class TextStates:
     """Simulates a problem on states that hold every true atom, as text.
 
-    The derived atoms are worked out anew from the others.
+    The derived atoms are worked out anew from the others. A numeric problem also has an entry such
+    as "(= (fuel t1) 7)" for each value.
     """
 
     def __init__(self, problem: Problem) -> None:
         self._simulation = Simulation(problem, Budget())
         self._prepared = self._simulation.prepared
         start = self._simulation.start()
-        self._static = frozenset(map(as_pddl, start.static.facts))
+        fixed = start.values.items() - self._prepared.fluent_values(start).items()
+        self._static = frozenset([*map(as_pddl, start.static.facts), *starmap(value_entry, fixed)])
         self.initial = self._written(start)
 
     def applicable(self, atoms: Set[str]) -> list[str]:
@@ -39,10 +54,14 @@ class TextStates:
         return self._prepared.goal.holds(self._read(atoms))
 
     def _read(self, atoms: Set[str]) -> CheckerState:
-        problem, fluent = self._prepared.problem, []
+        problem, fluent, values = self._prepared.problem, [], dict[Fact, Rational]()
         if not self._static <= atoms:
-            atoms = {as_pddl(_words(atom)) for atom in atoms}
+            atoms = set(map(_tidied, atoms))
         for atom in sorted(atoms ^ self._static):
+            if entry := _entry(atom):
+                self._check_fluent(atom, entry[0], values)
+                values[entry[0]] = entry[1]
+                continue
             predicate, *objects = fact = _words(atom)
             declared = problem.domain.predicates.get(predicate)
             is_known = declared is not None and len(objects) == len(declared.parameters)
@@ -52,10 +71,36 @@ class TextStates:
                 fluent.append(fact)
             elif predicate not in self._prepared.rules.predicates:
                 raise ValueError(f"no action changes {atom}, so it must stay as it is in :init")
-        return self._simulation.state(fluent)
+        return self._simulation.state(Snapshot(frozenset(fluent), frozenset(values.items())))
+
+    def _check_fluent(self, entry: str, term: Fact, known: Container[Fact]) -> None:
+        problem, (function, *objects) = self._prepared.problem, term
+        declared = problem.domain.functions.get(function) if self._prepared.is_numeric else None
+        is_known = declared is not None and len(objects) == len(declared.parameters)
+        if not (is_known and all(name in problem.objects for name in objects)):
+            raise ValueError(f"{entry} is not a value of this task")
+        if function not in self._prepared.changed_functions:
+            raise ValueError(
+                f"no action changes {as_pddl(term)}, so it must stay as it is in :init"
+            )
+        if term in known:
+            raise ValueError(f"the state has two values for {as_pddl(term)}")
 
     def _written(self, state: CheckerState) -> frozenset[str]:
-        return self._static.union(map(as_pddl, [*state.fluent.facts, *state.derived_facts()]))
+        entries = self._simulation.snapshot(state).entries()
+        return self._static.union(entries, map(as_pddl, state.derived_facts()))
+
+
+def _entry(text: str) -> tuple[Fact, Rational] | None:
+    """Returns the term and the number of an entry such as "(= (fuel t1) 7)", or else None."""
+    if not (match := _ENTRY.fullmatch(text)):
+        return None
+    number = Fraction(match["decimal"] or f"{match['above']}/{match['below']}")
+    return _words(match["term"]), simplest(number)
+
+
+def _tidied(text: str) -> str:
+    return value_entry(*entry) if (entry := _entry(text)) else as_pddl(_words(text))
 
 
 def _words(text: str) -> Fact:

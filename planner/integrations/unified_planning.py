@@ -32,6 +32,7 @@ from planner.integrations.conversion import Conversion
 from planner.model.definitions import Problem
 from planner.model.source import Source
 from planner.run.budget import Budget
+from planner.run.numbers import simplest
 from planner.run.results import total_seconds
 from planner.validation.checker import Checker
 
@@ -40,7 +41,10 @@ _FEATURES = """ACTION_BASED FLAT_TYPING HIERARCHICAL_TYPING
     UNIVERSAL_CONDITIONS CONDITIONAL_EFFECTS FORALL_EFFECTS
     STATIC_FLUENTS_IN_BOOLEAN_ASSIGNMENTS FLUENTS_IN_BOOLEAN_ASSIGNMENTS
     PLAN_LENGTH ACTIONS_COST STATIC_FLUENTS_IN_ACTIONS_COST INT_NUMBERS_IN_ACTIONS_COST
-    REAL_NUMBERS_IN_ACTIONS_COST UNDEFINED_INITIAL_NUMERIC"""
+    REAL_NUMBERS_IN_ACTIONS_COST UNDEFINED_INITIAL_NUMERIC
+    SIMPLE_NUMERIC_PLANNING GENERAL_NUMERIC_PLANNING INT_FLUENTS REAL_FLUENTS BOUNDED_TYPES
+    INCREASE_EFFECTS DECREASE_EFFECTS STATIC_FLUENTS_IN_NUMERIC_ASSIGNMENTS
+    FLUENTS_IN_NUMERIC_ASSIGNMENTS FLUENTS_IN_ACTIONS_COST FINAL_VALUE"""
 _FAILURES = {
     "unsolvable": Status.UNSOLVABLE_PROVEN,
     "gave-up": Status.UNSOLVABLE_INCOMPLETELY,
@@ -193,10 +197,12 @@ class Validator(_Engine, PlanValidatorMixin):
         except planner.InputError as error:
             raise UPUnsupportedProblemTypeError(error.diagnostics[0].message) from None
         text = "\n".join(map(conversion.step_text, plan.actions))
-        verdict = checker.check(checker.read(Source("<plan>", text)), Budget())
+        verdict, *_, exact = checker.examine(checker.read(Source("<plan>", text)), Budget())
         log = [LogMessage(LogLevel.INFO, verdict.message)]
         if verdict.cost is not None:
-            value = conversion.cost_of(plan.actions)
+            value = simplest(
+                conversion.tabled_cost(plan.actions) if checker.problem.minimises_cost else exact
+            )
             values = dict.fromkeys(problem.quality_metrics, value) or None
             return ValidationResult(ValidationResultStatus.VALID, self.name, log, values)
         reason, action = FailedValidationReason.UNSATISFIED_GOALS, None

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import assert_never
 
-from planner.grounding.datalog.conditions import Literal
+from planner.grounding.datalog.conditions import DEFINED, Compared, Literal
 from planner.grounding.datalog.schemas import Schema
 from planner.grounding.explanation import obstacles, requirements
 from planner.grounding.finite_domain.mutexes import mutex_groups
@@ -15,6 +15,7 @@ from planner.model.formulas import (
     Add,
     And,
     Atom,
+    Comparison,
     Delete,
     Effect,
     Exists,
@@ -25,11 +26,13 @@ from planner.model.formulas import (
     Imply,
     Not,
     Or,
+    Update,
     When,
     conjuncts,
     type_name,
 )
 from planner.model.subtypes import TypeHierarchy
+from planner.model.traversal import numeric_parts_of, terms_read
 from planner.run.diagnostics import Diagnostic
 from planner.run.meter import Meter
 from planner.task.strips import mutex_pair
@@ -61,11 +64,33 @@ def lint_problem(problem: Problem, meter: Meter) -> Iterator[Diagnostic]:
         if name != ROOT_TYPE and name not in inhabited:
             yield declared.span.warning(f"type `{name}` has no objects in this problem")
     yield from propositional.undefined_costs()
+    yield from _values_never_given(propositional)
     yield from _idle_actions(propositional)
     try:
         ground(propositional, prune=False)
     except Unsolvable as reason:
         yield problem.goal.span.warning(f"there is no plan. {reason}".removesuffix("."))
+
+
+def _values_never_given(propositional: PropositionalTask) -> Iterator[Diagnostic]:
+    """Yields a warning for each function that is read where it can never have a value."""
+    if propositional.comparisons is None:
+        return
+    problem, missing = propositional.problem, propositional.comparisons.fluents.never_given
+    parts = list(numeric_parts_of(problem.domain, problem))
+    updates = [part for part in parts if isinstance(part, Update)]
+    read = {term.function for part in parts for term in terms_read(part)}
+    read.update(each.target.function for each in updates if each.operation != "assign")
+    given = {each.target.function for each in updates if each.operation == "assign"}
+    given.update(function for function, *_ in problem.values)
+    for name, declared in problem.domain.functions.items():
+        if name in missing:
+            first, *others = missing[name]
+            term = propositional.show(Literal(name, first), {})
+            more = f"; likewise {len(others)} more" if others else ""
+            yield declared.span.warning(f"`{term}` is read, but is never given a value{more}")
+        elif name in read - given:
+            yield declared.span.warning(f"`{name}` is read, but is never given a value")
 
 
 def _atoms(
@@ -78,6 +103,10 @@ def _atoms(
                 yield part, hidden
             case Add() | Delete():
                 yield part.atom, hidden
+            case Comparison() | Update():
+                terms = [*terms_read(part), *([part.target] if isinstance(part, Update) else [])]
+                for term in terms:  # as atoms with a name that no predicate has
+                    yield Atom(term.span, f"value of {term.function}", term.terms), hidden
             case Not():
                 yield from _atoms([part.body], hidden)
             case And() | Or():
@@ -162,6 +191,8 @@ def _unreachable_action(
         return action.span.warning(heading)
     condition, binding, _ = min(found, key=lambda obstacle: len(obstacle.binding))
     text = propositional.show(condition, {})
+    if isinstance(condition, Compared) and condition.relation == DEFINED:
+        return action.span.warning(f"{heading}: `{text}` has no value")
     cause = f"its precondition `{text}` never holds" + (" along with the others" if binding else "")
     span = action.precondition.span
     if isinstance(condition, Literal):

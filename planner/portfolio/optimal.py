@@ -58,6 +58,8 @@ def optimal(context: SearchContext, techniques: Collection[str] = TECHNIQUES) ->
         for name in _HEURISTICS
         if name in techniques and task.features <= HEURISTICS[name].supports
     ]
+    if task.numbers is not None:  # the others take every comparison to be free
+        heuristics = ["hmax", *heuristics[:1]] if task.basic_variables else ["hmax"]
     if not (heuristics and task.features <= STRIPS):
         heuristics.append("blind")  # the others may see little of conditional effects and axioms
     use_h2 = "h2" in prunings and h2_cells(task) <= tuning.optimal_h2_cells

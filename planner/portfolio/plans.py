@@ -30,7 +30,7 @@ def ever_better_plans(context: SearchContext, options: SearchOptions) -> SearchR
         for result in improve(context, best.plan) if best.plan else ():
             if result is not None:
                 yield (best := result)
-    if options.anytime and not best.optimal:
+    if options.anytime and not best.optimal and context.task.has_fixed_costs:
         assert best.plan is not None
         yield from _better_plans(context, best.plan, options.seed, jobs)
 
@@ -93,9 +93,22 @@ def _better_plans(context: SearchContext, plan: list[int], seed: int, jobs: int)
 
 
 def _together(streams: Sequence[Callable[[], Stream]], context: SearchContext) -> SearchResults:
+    if context.task.numbers is not None:
+        streams = [partial(_with_sound_claims, stream, context) for stream in streams]
     if len(streams) == 1:
         yield from (result for result in streams[0]() if result is not None)
     else:
         from planner.posix.forks import in_processes
 
         yield from in_processes(streams, context.meter)
+
+
+def _with_sound_claims(stream: Callable[[], Stream], context: SearchContext) -> Stream:
+    """Takes back any proof, if an action has been left out because a number grew too long."""
+    for result in stream():
+        if result is None or not context.task.numbers.exact.has_dropped:
+            yield result
+        elif result.plan is None:
+            raise GaveUp("No plan is left that keeps every number within 3,000 digits.")
+        else:
+            yield result._replace(optimal=False)

@@ -10,8 +10,10 @@ from fractions import Fraction
 
 from planner.model.declarations import Signature, Type
 from planner.model.definitions import Action, Problem
-from planner.model.formulas import Add, And, Atom, Delete, FunctionTerm, TypedName
+from planner.model.features import Feature, features_of
+from planner.model.formulas import Add, And, Atom, Comparison, Delete, FunctionTerm, TypedName
 from planner.model.plan import Step
+from planner.model.traversal import has_value
 
 # Each old step is either kept or dropped, so only the difference of those two costs counts. That
 # keeping is not free draws the search along the plan.
@@ -35,12 +37,31 @@ def cursor_position(atom: str) -> int | None:
     return int(atom.removeprefix(prefix).removesuffix(":)")) if atom.startswith(prefix) else None
 
 
+def _without_metric(problem: Problem) -> Problem:
+    """Returns a numeric problem with no metric or costs, but with the need for their values."""
+    if Feature.NUMBERS not in features_of(problem):
+        return problem
+
+    def needing_costs(action: Action) -> Action:
+        costs = action.costs if problem.minimises_cost else ()
+        given = [Comparison(action.span, "=", cost, cost) for cost in costs]
+        return replace(action, precondition=And(action.span, (action.precondition, *given)))
+
+    actions = {name: needing_costs(action) for name, action in problem.domain.actions.items()}
+    goal = And(
+        problem.span, (problem.goal, *([has_value(problem.metric)] if problem.metric else []))
+    )
+    domain = replace(problem.domain, actions=actions)
+    return replace(problem, domain=domain, goal=goal, minimises_cost=False, metric=None)
+
+
 def edit_problem(problem: Problem, steps: Sequence[Step]) -> Problem:
     """Returns the problem whose plans are edits of these steps.
 
     The steps must be well formed. Positions are not of the type `object`, so that none of the
     domain's variables can stand for one.
     """
+    problem = _without_metric(problem)
     span, domain = problem.span, problem.domain
     positions = [f"{number}:" for number in range(len(steps) + 1)]
     here, there = (TypedName(span, name, (_POSITION,)) for name in ("?here:", "?there:"))
@@ -77,7 +98,9 @@ def edit_problem(problem: Problem, steps: Sequence[Step]) -> Problem:
         ),
         objects={**problem.objects, **{p: TypedName(span, p, (_POSITION,)) for p in positions}},
         init=(*problem.init, *init),
-        values=dict.fromkeys(problem.values, Fraction(0)),
+        values=dict.fromkeys(problem.values, Fraction(0))
+        if problem.minimises_cost
+        else problem.values,
         goal=And(span, (problem.goal, Atom(span, _CURSOR, (positions[-1],)))),
         minimises_cost=True,
         initial_cost=Fraction(0),

@@ -7,7 +7,7 @@ from planner.grounding.grounder import Unsolvable, ground
 from planner.grounding.propositional.task import PropositionalTask
 from planner.inspection.progression import starting_in
 from planner.model.definitions import Problem
-from planner.model.features import CLASSICAL, Capability
+from planner.model.features import NUMERIC, Capability
 from planner.model.plan import Plan, Step
 from planner.portfolio.improvement import shortened
 from planner.portfolio.optimal import optimal
@@ -23,10 +23,11 @@ from planner.search.context import SearchContext
 from planner.search.engines.astar import AStar
 from planner.search.engines.weighted import LazyWeighted
 from planner.search.streams import SearchResult, Stream
+from planner.task.constants import NumberOverflow
 from planner.validation.checker import Checker
 from planner.validation.semantics.prepared import PreparedProblem
 
-REPAIR = Capability("repair", CLASSICAL, "repair")
+REPAIR = Capability("repair", NUMERIC, "repair")
 
 # A step of the new plan, and its number in the old one if it is kept.
 Edit = tuple[str, int | None]
@@ -38,8 +39,11 @@ def repair(checker: Checker, plan: Plan, meter: Meter) -> Repair:
     best: list[Edit] | None = None
     message = ""
     try:
-        for edits in _ever_closer(checker.problem, checker, plan.steps, meter):
-            best = edits
+        for boxed in (False, True):
+            with suppress(NumberOverflow):
+                for edits in _ever_closer(checker.problem, checker, plan.steps, meter, boxed):
+                    best = edits
+                break
     except Unsolvable as reason:
         return Repair("unsolvable", message=str(reason))
     except (LimitReached, MemoryError) as stop:
@@ -54,7 +58,7 @@ def repair(checker: Checker, plan: Plan, meter: Meter) -> Repair:
 
 
 def _ever_closer(
-    problem: Problem, checker: Checker, written: Sequence[Step], meter: Meter
+    problem: Problem, checker: Checker, written: Sequence[Step], meter: Meter, boxed: bool
 ) -> Iterator[list[Edit]]:
     steps = tuple(step._replace(time=None) for step in written)
     verdict = checker.examine(Plan(steps), meter.budget)
@@ -63,11 +67,11 @@ def _ever_closer(
     if verdict.fault is None:
         yield prefix
         return
-    start, ending = starting_in(problem, verdict.state.basic_facts()), None
+    start, ending = starting_in(problem, verdict.state), None
     with suppress(Unsolvable):
-        ending = _any_plan(start, meter, meter.tuning.repair_prefix_work) if prefix else None
+        ending = _any_plan(start, meter, meter.tuning.repair_prefix_work, boxed) if prefix else None
     if ending is None:
-        start, prefix, ending = problem, [], _any_plan(problem, meter, None)
+        start, prefix, ending = problem, [], _any_plan(problem, meter, None, boxed)
     assert ending is not None
     yield [*prefix, *((step, None) for step in ending)]
 
@@ -79,7 +83,10 @@ def _ever_closer(
     ]
     if later:
         context = SearchContext(
-            ground(PropositionalTask(edit_problem(start, [s for _, s in later]), meter)), meter
+            ground(
+                PropositionalTask(edit_problem(start, [s for _, s in later]), meter), boxed=boxed
+            ),
+            meter,
         )
         for plan in _fewer_edits(
             context, len(later), DROP_COST * len(later) + INSERT_COST * len(ending)
@@ -91,9 +98,9 @@ def _first(stream: Stream, work: int | None, meter: Meter) -> SearchResult | Non
     return next(filter(None, stream if work is None else for_work(stream, work, meter)), None)
 
 
-def _any_plan(problem: Problem, meter: Meter, work: int | None) -> list[str] | None:
+def _any_plan(problem: Problem, meter: Meter, work: int | None, boxed: bool) -> list[str] | None:
     """Returns some plan for the problem, or None if the work runs out."""
-    context = SearchContext(ground(PropositionalTask(problem, meter)), meter)
+    context = SearchContext(ground(PropositionalTask(problem, meter), boxed=boxed), meter)
     if (result := _first(portfolio(context, 0, TECHNIQUES), work, meter)) is None:
         return None
     if result.plan is None:

@@ -4,6 +4,7 @@ Everything from the input travels as JSON, and the script puts it on the page on
 """
 
 import json
+from itertools import starmap
 from pathlib import Path
 from string import Template
 
@@ -12,8 +13,9 @@ from planner.model.plan import Plan
 from planner.report.blocks import scene
 from planner.report.replay import Replay
 from planner.run.diagnostics import clipped, printable
-from planner.run.numbers import digits
+from planner.run.numbers import approximate, digits, number_text
 from planner.run.results import ValidationResult
+from planner.validation.semantics.arithmetic import value_entry
 from planner.validation.semantics.facts import Fact, as_pddl
 
 _ASSETS = Path(__file__).with_name("assets")
@@ -35,7 +37,11 @@ def plan_html(problem: Problem, plan: Plan, result: ValidationResult, file_name:
             for step in plan.steps
         ],
         "atoms": list(map(as_pddl, numbers)),
-        "static": list(map(as_pddl, sorted(replay.static))),
+        "static": [
+            *map(as_pddl, sorted(replay.static)),
+            *starmap(value_entry, sorted(replay.constants.items())),
+        ],
+        "fluents": _fluents(replay),
         "start": [numbers[fact] for fact in replay.start],
         "frames": [
             [
@@ -57,6 +63,18 @@ def plan_html(problem: Problem, plan: Plan, result: ValidationResult, file_name:
     )
     text = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
     return Template(page).substitute(style=style, script=script, data=text)
+
+
+def _fluents(replay: Replay) -> list[tuple[str, list[tuple[int, float, str]]]]:
+    """Returns each fluent's values with their steps, as numbers to plot and as exact text.
+
+    Those that the plan changes come first.
+    """
+    histories = sorted(replay.histories.items(), key=lambda each: (each[1][-1][0] == 0, each[0]))
+    return [
+        (as_pddl(fluent), [(step, approximate(v), number_text(v)) for step, v in history])
+        for fluent, history in histories
+    ]
 
 
 def _tree(plan: Plan) -> list[tuple[int, str, str, int | None]] | None:

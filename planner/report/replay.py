@@ -7,7 +7,9 @@ from typing import NamedTuple
 from planner.model.definitions import Problem
 from planner.model.formulas import EQUALS, Atom, Formula, Not, conjuncts
 from planner.model.plan import Step
+from planner.model.traversal import numeric_parts, terms_read
 from planner.run.budget import Budget
+from planner.validation.semantics.arithmetic import Values, term_tuple
 from planner.validation.semantics.facts import Fact, as_tuple
 from planner.validation.semantics.operators import GroundAction
 from planner.validation.semantics.prepared import PreparedProblem
@@ -33,7 +35,10 @@ class Frame(NamedTuple):
 
 
 class Replay:
-    """Runs a plan. `frames` are the steps that apply; `blocked` is the next one's precondition."""
+    """Runs a plan. `frames` are the steps that apply; `blocked` is the next one's precondition.
+
+    `histories` has for each numeric fluent the steps that changed it, with its new values.
+    """
 
     def __init__(self, problem: Problem, steps: Iterable[Step], failed_step: int | None) -> None:
         self._prepared = PreparedProblem(problem)
@@ -42,6 +47,9 @@ class Replay:
         self._derived_by: dict[Fact, int] = {}
         self.static = list(state.static.facts)
         self.start = [*state.fluent.facts, *sorted(self._derived)]
+        fluents = self._prepared.fluent_values(state)
+        self.histories = {fluent: [(0, value)] for fluent, value in fluents.items()}
+        self.constants = {term: v for term, v in state.values.items() if term not in fluents}
         self.goals = conjuncts(problem.goal)
         self._tests = [compile_test(goal, self._prepared.objects) for goal in self.goals]
         self.met = [test(state, {}) for test in self._tests]
@@ -61,7 +69,15 @@ class Replay:
                 ):
                     self.blocked = preconditions
                     return
-                self.frames.append(self._frame(preconditions, *action.changes(state), number))
+                changes = action.changes(state)
+                self._update(action.new_values(state), number)
+                self.frames.append(self._frame(preconditions, *changes, number))
+
+    def _update(self, values: Values, number: int) -> None:
+        for fluent, value in values.items():
+            if self._state.values.get(fluent) != value:
+                self.histories.setdefault(fluent, []).append((number, value))
+        self._state.update(values, number)
 
     def _with_preconditions(
         self, together: Iterable[tuple[int, Step]]
@@ -87,7 +103,12 @@ class Replay:
             for fact in _facts_in(reasons)
             if fact[0] != EQUALS
         }
-        return PreconditionPart(str(formula), bool(reasons), sorted(suppliers))
+        for part in numeric_parts([formula]):
+            changed = [term_tuple(term) for term in terms_read(part)]
+            updated_by = self._state.updated_by
+            suppliers.add(max((updated_by[f][0] for f in changed if f in updated_by), default=0))
+        holds = not unmet_parts(formula, {}, self._state, self._prepared.objects)
+        return PreconditionPart(str(formula), holds, sorted(suppliers) if holds else [])
 
     def _frame(
         self,

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from math import inf, log
+from math import log
 from typing import NamedTuple
 
 from planner.bench.records import Record
@@ -36,17 +36,27 @@ def agile_score(seconds: float, limit: float) -> float:
     return 1 - log(seconds) / log(limit) if seconds < limit else 0.0
 
 
+def _quality(record: Record, known: list[float]) -> float:
+    """Returns the lower of the plan's cost and the best known over the higher.
+
+    A negative metric gives no such ratio, so then only the best plan scores.
+    """
+    best = max(known) if record.maximises else min(known)
+    lower, higher = sorted([best, float(record.cost or 0)])
+    return 1.0 if lower == higher else max(0.0, lower) / higher if higher > 0 else 0.0
+
+
 def scores(results: Results) -> list[Score]:
-    """Returns each configuration's scores. Quality is a task's best known cost over the plan's."""
-    best: dict[str, float] = {}
+    """Returns each configuration's scores."""
+    known: dict[str, list[float]] = {}
     for record in results.records:
-        costs = (record.cost, record.reference_cost, best.get(record.task, inf))
-        best[record.task] = min(float(cost) for cost in costs if cost is not None)
+        costs = (record.cost, record.reference_cost)
+        known.setdefault(record.task, []).extend(float(each) for each in costs if each is not None)
     table = []
     for name, records in by_configuration(results.records).items():
         solved = [record for record in records if record.is_solved]
         agile = sum(agile_score(r.wall_seconds or 0, results.limits.seconds) for r in solved)
-        quality = sum(best[r.task] / float(r.cost) if r.cost else 1.0 for r in solved)
+        quality = sum(_quality(record, known[record.task]) for record in solved)
         failures = Counter(record.outcome for record in records if not record.is_solved)
         table.append(Score(name, len(records), len(solved), agile, quality, failures))
     return table

@@ -8,7 +8,9 @@ from planner.bench.records import Record
 from planner.bench.store import Results
 from planner.run.results import Statistics
 
-_COLUMNS = [each.name for each in fields(Record) if each.name not in ("stats", "machine")]
+_COLUMNS = [
+    each.name for each in fields(Record) if each.name not in ("stats", "machine", "maximises")
+]
 _STATISTICS = [each.name for each in fields(Statistics)]
 
 

@@ -9,6 +9,8 @@ Cost = int | Decimal
 # The longest numerator or denominator that an action may produce, which is about 3,000 digits.
 MOST_BITS = 10_000
 
+_LARGEST_FLOAT = 10**300
+
 
 def simplest(number: Rational) -> Rational:
     """Returns a whole number as an int, since those are much faster."""
@@ -17,6 +19,11 @@ def simplest(number: Rational) -> Rational:
 
 def is_too_long(number: Rational) -> bool:
     return max(number.numerator.bit_length(), number.denominator.bit_length()) > MOST_BITS
+
+
+def approximate(number: Rational) -> float:
+    """Returns the nearest float, or a very large one where there is none."""
+    return float(max(-_LARGEST_FLOAT, min(number, _LARGEST_FLOAT)))
 
 
 def exact_cost(value: Rational) -> Cost:

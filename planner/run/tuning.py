@@ -34,6 +34,7 @@ class Tuning(NamedTuple):
     supply_rounds: int = 3  # of adding producers to a relaxed plan, for what it uses up
     lookahead_head_start: int = 5_000_000
     numeric_rival_work: int = 5_000_000  # the least that each other search gets for a cheaper plan
+    cost_sign_work: int = 1_000_000_000  # on showing, state by state, that no cost is negative
     descent_breakouts: int = 3  # for each comparison: tries to get out of a local minimum
     most_lookahead_steps: int = 20_000
 

@@ -2,49 +2,38 @@
 
 from collections import deque
 from collections.abc import Callable, Generator, Mapping, Set
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
-from typing import NamedTuple
 
 from planner.grounding.grounder import MAY_BE_COMPILED_AWAY, Unsolvable, ground
 from planner.grounding.propositional.task import PropositionalTask
 from planner.heuristics.function import FunctionHeuristic
 from planner.model.definitions import Problem
 from planner.model.features import Feature, FeatureUse
-from planner.model.plan import Plan
 from planner.portfolio.options import SearchOptions
 from planner.portfolio.plans import ever_better_plans
 from planner.run.budget import Budget, LimitReached
 from planner.run.diagnostics import Diagnostic, InputError
 from planner.run.memory import release_memory
 from planner.run.meter import Meter
+from planner.run.numbers import exact_cost
 from planner.run.results import (
-    Decomposition,
     PlanResult,
     PlanStatus,
     Progress,
-    Spelling,
-    ValidationResult,
-    plan_text,
 )
 from planner.search.context import SearchContext
-from planner.search.streams import GaveUp, SearchResult
+from planner.search.streams import GaveUp
+from planner.solving.confirmation import Checked, Confirmation, Confirmed, Found
 from planner.solving.statistics import StatisticsCollector
-from planner.task.constants import CostOverflow
+from planner.task.constants import CostOverflow, NumberOverflow
+from planner.task.task import Objective
 from planner.validation.checker import Checker
 
 Reader = Callable[[Budget], tuple[Problem, tuple[Diagnostic, ...]]]
 PlanResults = Generator[PlanResult, None, None]
 
 _SECONDS_BETWEEN_REPORTS = 0.1
-
-
-class Checked(NamedTuple):
-    """A plan as the checker read it, and its verdict."""
-
-    problem: Problem
-    plan: Plan
-    verdict: ValidationResult
 
 
 class Run:
@@ -56,7 +45,7 @@ class Run:
 
     def __init__(self, options: SearchOptions, meter: Meter) -> None:
         self.has_unit_costs = True
-        self.checked: Checked | None = None  # the latest plan
+        self.checked: Checked | None = None  # the plan of the latest result
         self.on_better_plan: Callable[[PlanResult], None] | None = None
         self.ended_by: str | None = None
         self._options = options
@@ -65,7 +54,6 @@ class Run:
         self.collector = StatisticsCollector(self._meter)
         self._warnings: tuple[Diagnostic, ...] = ()
         self._has_plan = False
-        self._confirmed: tuple[SearchResult, PlanResult] | None = None
 
     def wind_up(self, reason: LimitReached) -> bool:
         """Asks a run that has found a plan to end with it. Returns False if it has found none."""
@@ -122,11 +110,14 @@ class Run:
             release_memory()
         yield outcome
 
-    def _why(self, stop: LimitReached | MemoryError | CostOverflow) -> str:
+    def _why(self, stop: LimitReached | MemoryError | CostOverflow | GaveUp) -> str:
         """Notes what has cut the run short, and returns it as a sentence."""
         if isinstance(stop, CostOverflow):
             self.ended_by = "cost overflow"
             return f"The search stopped, since {stop}."
+        if isinstance(stop, GaveUp):
+            self.ended_by = "gave-up"
+            return str(stop)
         limit = LimitReached.of(stop)
         self.ended_by = limit.status
         return str(limit)
@@ -140,87 +131,122 @@ class Run:
 
     def _search(self, checker: Checker) -> Generator[PlanResult, None, PlanResult]:
         """Yields the plans of an anytime run, and returns the last plan of any run."""
-        problem = checker.problem
-        with self.collector.timed("ground"):
-            context = self._ground(problem)
-        self._require(checker.features, context.task.features)
-        best, message = None, ""
+        confirmation = Confirmation(checker, self._budget, self.collector)
+        last, message = None, ""
         try:
-            with (
-                self.collector.timed("search"),
-                closing(ever_better_plans(context, self._options)) as better,
-            ):
-                for found in better:
-                    best, self._has_plan = found, True
-                    self.collector.best_cost = self.collector.plan_cost(
-                        context.cost_of(best.plan or [])
-                    )
-                    self._meter.trace.line(f"Found a plan of length {len(best.plan or ())}.")
-                    if self._options.anytime or self._needs_fallback():
-                        result = self._classical_result(checker, context, best)
-                        if self.on_better_plan is not None:
-                            self.on_better_plan(result)
-                        if self._options.anytime:
-                            yield result
-                        else:
-                            self._budget.held_back = self.collector.last_check_seconds
-                            self._budget.poll()
-        except (LimitReached, MemoryError, CostOverflow) as stop:
-            if best is not None:
+            with closing(self._plans(checker, confirmation)) as plans:
+                for found in plans:
+                    last, self._has_plan = found, True
+                    self._meter.trace.line(f"Found a plan of length {len(last.result.plan or ())}.")
+                    if (metric := last.metric()) is not None:
+                        self.collector.best_cost = exact_cost(metric)
+                    if self._options.anytime:
+                        yield self._announce(confirmation.of_search(last), last.result.optimal)
+                    elif confirmation.best is None and self._needs_fallback(last):
+                        self._announce(confirmation.of_search(last), last.result.optimal)
+                        self._budget.held_back = self.collector.last_check_seconds
+                        self._budget.poll()
+        except (LimitReached, MemoryError, CostOverflow, GaveUp) as stop:
+            if last is not None:
                 message = self._why(stop)
             elif isinstance(stop, CostOverflow):
                 message = f"{stop}; use smaller costs or fewer decimal places"
-                raise InputError([problem.span.error(message)], "unsupported") from None
+                raise InputError([checker.problem.span.error(message)], "unsupported") from None
             else:
                 raise
-        assert best is not None
+        assert last is not None
         try:
-            return replace(self._classical_result(checker, context, best), message=message)
+            return self._result(confirmation.of_search(last), last.result.optimal, message)
         except (LimitReached, MemoryError) as stop:
-            if self._confirmed is None:
+            if confirmation.best is None:
                 raise
-            fallback = self._classical_result(checker, context, self._confirmed[0])
-            return replace(fallback, message=self._why(stop))
+            return self._result(confirmation.best, False, self._why(stop))
 
-    def _needs_fallback(self) -> bool:
+    def _needs_fallback(self, first: Found) -> bool:
         """Returns whether to check the first plan at once, and not wait for a shorter one.
 
         It can then be saved. Under a time limit, its check shows how much time to keep for the last
-        plan's, and if that is too little, the run still has a plan.
+        plan's, and if that is too little, the run still has a plan. And where the costs say nothing
+        of the metric, a shorter plan may be worse.
         """
         is_wanted = self.on_better_plan is not None or self._budget.seconds is not None
-        return is_wanted and self._confirmed is None and "shortening" in self._options.techniques
+        is_wanted |= bool(first.context.task.objective.why_no_costs)
+        return is_wanted and "shortening" in self._options.techniques
 
-    def _ground(self, problem: Problem) -> SearchContext:
-        propositional, function = PropositionalTask(problem, self._meter), self._options.function
-        self._warnings += tuple(propositional.undefined_costs())
-        task = ground(propositional, prune=function is None, strips_for=self._options.strips_for)
+    def _plans(self, checker: Checker, confirmation: Confirmation) -> Generator[Found, None, None]:
+        """Yields each plan that is found.
+
+        Unless the costs are fixed, an anytime run goes on by asking for a better metric as a goal.
+        """
+        for found in self._plans_for(checker.problem, checker.features):
+            yield found
+        if not self._options.anytime or found.result.optimal or found.context.task.has_fixed_costs:
+            return
+        from planner.transforms.metric_bound import demanding_better
+
+        with suppress(Unsolvable):
+            while confirmation.best is not None:
+                problem = demanding_better(checker.problem, confirmation.best.value)
+                for found in self._plans_for(problem, None):
+                    yield found
+        yield found._replace(result=found.result._replace(optimal=True))
+
+    def _plans_for(
+        self, problem: Problem, uses: Mapping[Feature, FeatureUse] | None, boxed: bool = False
+    ) -> Generator[Found, None, None]:
+        """Grounds and searches. If an integer overflows, it starts again with exact fractions.
+
+        `uses` are the features of the user's own problem, and None for one that is made from it.
+        """
+        options = self._options if uses is not None else self._options._replace(anytime=False)
+        try:
+            with self.collector.timed("ground"):
+                context = self._ground(problem, boxed)
+            if uses is not None:
+                self.collector.follow(context)
+                self._require(uses, context.task.features)
+            with (
+                self.collector.timed("search"),
+                closing(ever_better_plans(context, options)) as plans,
+            ):
+                self._require_costs(problem, context)
+                yield from (Found(context, result) for result in plans)
+        except NumberOverflow:
+            yield from self._plans_for(problem, uses, boxed=True)
+
+    def _ground(self, problem: Problem, boxed: bool) -> SearchContext:
+        propositional, options = PropositionalTask(problem, self._meter), self._options
+        warnings = propositional.undefined_costs()
+        self._warnings += tuple(each for each in warnings if each not in self._warnings)
+        task = ground(
+            propositional,
+            prune=options.function is None,
+            strips_for=options.strips_for,
+            boxed=boxed,
+            assume_signs=options.optimal,
+        )
         self.has_unit_costs = set(task.cost.tolist()) <= {task.cost_scale}
-        self.has_unit_costs &= not problem.initial_cost
+        self.has_unit_costs &= task.objective == Objective() and task.has_fixed_costs
         context = SearchContext(task, self._meter)
-        self.collector.follow(context, task.objective.start)
-        if function is not None:
+        if options.function is not None:
             from planner.inspection.text_states import TextStates
 
             start = TextStates(problem).initial
-            context.own_heuristic = FunctionHeuristic(task, self._meter, function, start)
+            context.own_heuristic = FunctionHeuristic(task, self._meter, options.function, start)
         return context
 
-    def _classical_result(
-        self, checker: Checker, context: SearchContext, found: SearchResult
-    ) -> PlanResult:
-        """Returns the result for a plan. It checks the plan, unless it has just done so."""
-        assert found.plan is not None
-        if self._confirmed is None or self._confirmed[0].plan != found.plan:
-            plan = [context.task.action_name(action) for action in found.plan]
-            result = self._checked(checker, plan, found.times)
-            if result.cost != self.collector.plan_cost(context.cost_of(found.plan)):
-                raise RuntimeError(f"the checker finds another cost for the plan: {result.cost}")
-            self._confirmed = found, result
-        result = replace(self._confirmed[1], stats=self.collector.statistics())
-        is_cheapest = found.optimal and found.times is None
-        bound = result.cost if is_cheapest else self.collector.lower_bound()
-        return replace(result, optimal=found.optimal, lower_bound=bound)
+    def _require_costs(self, problem: Problem, context: SearchContext) -> None:
+        """Refuses to plan optimally unless the metric is a sum of costs that are never negative."""
+        reason, doubt = context.task.objective.why_no_costs, context.task.objective.doubt
+        if doubt:
+            from planner.portfolio.cost_signs import has_no_negative_cost
+
+            reason = "" if has_no_negative_cost(context) else doubt
+        if reason and self._options.optimal:
+            message = (
+                f"no plan can be proved optimal: {reason}; use `anytime` to improve the metric"
+            )
+            raise InputError([(problem.metric or problem).span.error(message)], "unsupported")
 
     def _decompose(self, checker: Checker) -> PlanResult:
         from planner.htn.problem import HtnProblem
@@ -232,35 +258,27 @@ class Run:
         with self.collector.timed("search"):
             plan, tree = decompose(numbered, self._options.seed)
         self._has_plan = True
-        return self._checked(checker, plan, None, tree, declared_spelling(checker.problem))
+        confirmation = Confirmation(checker, self._budget, self.collector)
+        return self._result(
+            confirmation.of_hierarchy(plan, tree, declared_spelling(checker.problem))
+        )
 
-    def _checked(
-        self,
-        checker: Checker,
-        plan: list[str],
-        times: list[int] | None,
-        tree: Decomposition | None = None,
-        spelling: Spelling | None = None,
-    ) -> PlanResult:
-        """Returns the result for a plan, once the checker has read it back from text and agreed."""
-        budget = self._budget.for_checking()
-        try:
-            with self.collector.checking():
-                budget.poll()
-                as_read, whole = checker.confirm(plan_text(plan, times, tree, spelling), budget)
-                verdict = whole.result
-        except LimitReached as limit:
-            found = f"A plan of {len(plan):,} steps was found, but its check did not finish."
-            raise LimitReached(limit.status, f"{limit} {found}") from None
-        self.checked = Checked(checker.problem, as_read, verdict)
-        return PlanResult(
-            status="solved",
-            plan=plan,
-            cost=verdict.cost,
-            makespan=verdict.makespan,
-            times=times,
-            decomposition=tree,
-            _spelling=spelling,
+    def _announce(self, confirmed: Confirmed, optimal: bool) -> PlanResult:
+        result = self._result(confirmed, optimal)
+        if self.on_better_plan is not None:
+            self.on_better_plan(result)
+        return result
+
+    def _result(self, confirmed: Confirmed, optimal: bool = False, message: str = "") -> PlanResult:
+        result, self.checked, _ = confirmed
+        self.collector.best_cost = result.cost
+        metric = self.checked.problem.metric
+        is_cheapest = optimal and result.times is None and not (metric and metric.maximises)
+        return replace(
+            result,
+            optimal=optimal,
+            lower_bound=result.cost if is_cheapest else self.collector.lower_bound(),
+            message=message,
             diagnostics=self._warnings,
             stats=self.collector.statistics(),
         )

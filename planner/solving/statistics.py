@@ -9,6 +9,7 @@ from planner.run.numbers import Cost, exact_cost
 from planner.run.results import Phase, Progress, Statistics
 from planner.search.context import SearchContext
 from planner.task.constants import DEAD_END
+from planner.task.task import Objective
 
 
 class StatisticsCollector:
@@ -28,7 +29,7 @@ class StatisticsCollector:
         self._atoms = self._actions = 0
         self._cost_scale = 1
         self._initial_h: Cost | None = None
-        self._initial_cost = Fraction(0)
+        self._objective = Objective()
 
     @contextmanager
     def timed(self, phase: Phase) -> Iterator[None]:
@@ -52,9 +53,9 @@ class StatisticsCollector:
             if self._phase_started is not None:
                 self._seconds[self._phase] -= self.last_check_seconds
 
-    def follow(self, context: SearchContext, initial_cost: Fraction) -> None:
+    def follow(self, context: SearchContext) -> None:
         """Includes this ground task in the figures from now on."""
-        self._context, self._initial_cost = context, initial_cost
+        self._context, self._objective = context, context.task.objective
         self._atoms, self._actions = sum(context.task.is_atom.tolist()), context.task.actions
         self._cost_scale = context.task.cost_scale
 
@@ -62,12 +63,13 @@ class StatisticsCollector:
         """Keeps the figures of the ground task, and lets go of the task itself."""
         self._initial_h, self._context = self._current_initial_h(), None
 
-    def plan_cost(self, scaled: int) -> Cost:
-        return exact_cost(self._initial_cost + Fraction(scaled, self._cost_scale))
-
     def lower_bound(self) -> Cost | None:
         """Returns the cost that no plan is below, as far as the search has proved."""
-        return None if self._meter.lower_bound < 0 else self.plan_cost(self._meter.lower_bound)
+        if self._meter.lower_bound < 0 or self._objective.maximises:
+            return None
+        return exact_cost(
+            self._objective.metric(Fraction(self._meter.lower_bound, self._cost_scale))
+        )
 
     def progress(self) -> Progress:
         seconds = self._meter.budget.elapsed()

@@ -17,12 +17,18 @@ class Objective(NamedTuple):
     """How the costs of a task's actions stand to what the user wants.
 
     The metric is `start` plus their sum, or the negative of that if it `maximises`. If there is a
-    reason `why_no_costs`, they are all 1 and say nothing of the metric.
+    reason `why_no_costs`, they are all 1 and say nothing of the metric. A `doubt` says why a
+    varying cost might be negative, which has to be ruled out before any search.
     """
 
     maximises: bool = False
     start: Fraction = Fraction(0)
     why_no_costs: str = ""
+    doubt: str = ""
+
+    def metric(self, cost: Fraction) -> Fraction:
+        """Returns the value of the metric for a plan whose actions cost this much."""
+        return -(self.start + cost) if self.maximises else self.start + cost
 
 
 class Task:
@@ -51,6 +57,9 @@ class Task:
         self.features: Features = frozenset()  # those that are left after grounding
         self.strips: StripsTask | None = None  # only for the searches that ask for it
         self.numbers: Any = None  # a `Numbers`, whose module imports this one
+        self.facts_of: Any = (
+            None  # of a numeric problem: gives the facts of the grounder's literals
+        )
         self.objective = Objective()
         self.fluents = 0  # the numeric ones
         self.variables = 0
@@ -99,6 +108,11 @@ class Task:
     def has_varying_costs(self) -> bool:
         """Whether an action can cost more in some states than `cost` says."""
         return self.numbers is not None and bool(self.numbers.has_varying_costs)
+
+    @property
+    def has_fixed_costs(self) -> bool:
+        """Whether `cost` alone tells what a plan is worth."""
+        return not (self.objective.why_no_costs or self.has_varying_costs)
 
     def atoms_in(self, state: "State") -> list[str]:
         """Returns the true atoms, and then entries such as "(= (fuel t1) 7)"."""

@@ -17,6 +17,7 @@ from planner.model.formulas import (
     Add,
     And,
     Atom,
+    Comparison,
     Delete,
     Effect,
     Exists,
@@ -27,6 +28,7 @@ from planner.model.formulas import (
     Imply,
     Not,
     Or,
+    Update,
     When,
 )
 
@@ -66,6 +68,8 @@ class Reference:
             case Atom():
                 atom = ground(formula.predicate, formula.terms, binding)
                 return atom[1] == atom[2] if atom[0] == "=" else atom in facts
+            case Comparison():
+                raise NotImplementedError("see `NumericReference`")
             case Not():
                 return not self.holds(formula.body, facts, binding)
             case And():
@@ -108,6 +112,8 @@ class Reference:
                     adds.add(ground(effect.atom.predicate, effect.atom.terms, binding))
                 case Delete():
                     deletes.add(ground(effect.atom.predicate, effect.atom.terms, binding))
+                case Update():
+                    raise NotImplementedError("see `NumericReference`")
                 case When():
                     if self.holds(effect.condition, facts, binding):
                         nested.append((effect.effects, binding))

@@ -31,6 +31,13 @@ class FluentUpdate(NamedTuple):
     is_additive: bool
     amount: Form
 
+    @property
+    def fixed_step(self) -> Rational | None:
+        """What it adds to the fluent, if that is the same in every state."""
+        if self.is_additive and isinstance(self.amount, Linear) and not self.amount.terms:
+            return self.amount.constant
+        return None
+
 
 class NumericFluents:
     """Numbers the function terms that some reachable action updates. All others are constants.
@@ -42,6 +49,7 @@ class NumericFluents:
     def __init__(self, problem: Problem, program: Program, database: Database) -> None:
         self.initial: list[Rational | None] = []
         self.names: list[str] = []
+        self.never_given: dict[str, dict[Objects, None]] = {}  # what is read, and has no value
         self._database = database
         self._given = {
             (name, tuple([program.objects[each] for each in objects])): simplest(value)
@@ -64,12 +72,8 @@ class NumericFluents:
         }
         self.can_rise: set[int] = set()
         self.can_fall: set[int] = set()
-        for fluent, is_additive, amount in {u for t in self.updates.values() for r in t for u in r}:
-            step = (
-                amount.constant
-                if is_additive and isinstance(amount, Linear) and not amount.terms
-                else None
-            )
+        for update in {u for table in self.updates.values() for row in table for u in row}:
+            fluent, step = update.fluent, update.fixed_step
             self.can_rise.update([fluent] if step is None or step > 0 else ())
             self.can_fall.update([fluent] if step is None or step < 0 else ())
 
@@ -103,7 +107,10 @@ class NumericFluents:
             return fluent_form(fluent)
         if (value := self._given.get((function, objects))) is not None:
             return Linear((), value)
-        return fluent_form(TIME) if function == TOTAL_TIME else NO_VALUE
+        if function == TOTAL_TIME:
+            return fluent_form(TIME)
+        self.never_given.setdefault(function, {})[objects] = None
+        return NO_VALUE
 
     def _bindings(self, schema: Schema) -> Iterator[Binding]:
         table = self._database.tables[schema.name]

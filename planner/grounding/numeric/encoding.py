@@ -4,7 +4,7 @@ from fractions import Fraction
 from math import ceil, floor, lcm
 
 from planner.grounding.expressions.fluents import FluentUpdate
-from planner.grounding.expressions.forms import ZERO, Form, Linear, fluents_in
+from planner.grounding.expressions.forms import ZERO, Form, Linear, fluents_in, linear_sum
 from planner.grounding.finite_domain.encoding import Encoder
 from planner.grounding.numeric.exact import ExactArithmetic
 from planner.grounding.numeric.metric import MetricCosts, NoCosts, metric_costs
@@ -12,7 +12,6 @@ from planner.grounding.numeric.relevance import NumericOperators
 from planner.grounding.numeric.scales import denominator_of, in_steps, scales_of
 from planner.grounding.propositional.comparisons import Comparisons, Inequality
 from planner.grounding.propositional.task import PropositionalTask
-from planner.run.numbers import Rational
 from planner.task.constants import ALWAYS, MAX_COST, MAX_NUMBER, NEVER, NumberOverflow
 from planner.task.numbers import Numbers
 from planner.task.task import Objective, Task
@@ -25,7 +24,12 @@ class NumericEncoder:
     """
 
     def __init__(
-        self, propositional: PropositionalTask, comparisons: Comparisons, prune: bool, boxed: bool
+        self,
+        propositional: PropositionalTask,
+        comparisons: Comparisons,
+        prune: bool,
+        boxed: bool,
+        assume_signs: bool,
     ) -> None:
         """Marks all that is relevant through the numbers."""
         self._meter, self._metric = propositional.database.meter, propositional.problem.metric
@@ -33,12 +37,14 @@ class NumericEncoder:
         self._costs: MetricCosts | None = None
         self._why_no_costs = ""
         try:
-            self._costs = metric_costs(self._metric, operators) if self._metric else None
+            self._costs = (
+                metric_costs(self._metric, operators, assume_signs) if self._metric else None
+            )
         except NoCosts as reason:
             self._why_no_costs = str(reason)
         varying = self._costs.varying if self._costs else {}
         for operator in self._costs.fixed if self._costs else ():
-            if operators.owner[operator] != operator:
+            if operators.owner[operator] != operator or (self._costs and self._costs.doubt):
                 propositional.pruning.require(operator)
         propositional.pruning.regress(())
         initial = comparisons.fluents.initial
@@ -54,6 +60,7 @@ class NumericEncoder:
         """Gives the task its costs, and its numbers unless grounding has left none."""
         fluents, sources = self._operators.fluents, encoder.sources.tolist()
         self._task, self._encoder = task, encoder
+        task.facts_of = encoder.facts_of
         self._set_costs(sources)
         has_conditional_costs = self._costs is not None and any(
             self._operators.owner[operator] != operator for operator in self._costs.fixed
@@ -95,7 +102,7 @@ class NumericEncoder:
         for number, action in enumerate(sources):
             cost = (costs.per_step + costs.fixed.get(action, 0)) * task.cost_scale
             task.cost.items[number] = min(int(cost), MAX_COST + 1)
-        task.objective = task.objective._replace(start=Fraction(costs.start))
+        task.objective = task.objective._replace(start=Fraction(costs.start), doubt=costs.doubt)
 
     def _add_comparison(self, fact: int, inequality: Inequality) -> None:
         """Adds an inequality. Over integers, a strict one needs a margin of just 1."""
@@ -116,14 +123,11 @@ class NumericEncoder:
                 slot, rates = self._exact.slot_of[update.fluent], self._rates(update)
                 self._numbers.add_update(slot, update.is_additive, form, facts, *rates)
         if self._costs is not None and operator in self._costs.fixed:
-            varying = self._costs.varying.get(operator, ZERO)
-            terms = varying.terms
-            fixed: Rational = self._costs.fixed[operator] if operator != action else 0
-            constant = varying.constant + fixed
-            if terms or constant:
+            fixed = Linear((), self._costs.fixed[operator] if operator != action else 0)
+            cost = linear_sum([self._costs.varying.get(operator, ZERO), fixed])
+            if cost != ZERO:
                 self._exact.updates.append(None)
-                form = self._form(Linear(terms, constant), self._task.cost_scale)
-                self._numbers.add_cost(form, facts)
+                self._numbers.add_cost(self._form(cost, self._task.cost_scale), facts)
 
     def _rates(self, update: FluentUpdate) -> list[int]:
         """Returns the facts under which the update raises and lowers its fluent."""

@@ -8,11 +8,10 @@ from planner.grounding.expressions.fluents import FluentUpdate
 from planner.grounding.expressions.forms import value_of
 from planner.grounding.propositional.comparisons import Inequality
 from planner.run.meter import Meter
-from planner.run.numbers import Rational, is_too_long, simplest
+from planner.run.numbers import Rational, approximate, is_too_long, simplest
 from planner.task.constants import UNDEFINED
 from planner.task.task import State
 
-_LARGEST_FLOAT = 10**300
 _LEAST_SHORTFALL = 1e-9
 _WORK = 1000
 
@@ -57,7 +56,7 @@ class ExactArithmetic:
         return {self._names[fluent]: self.value(state, fluent) for fluent in self._fluents}
 
     def level(self, state: State, slot: int) -> float:
-        return _approximate(self.value(state, self._fluents[slot]) or 0)
+        return approximate(self.value(state, self._fluents[slot]) or 0)
 
     def slack(self, state: State, comparison: int) -> float:
         """Returns about the value of an inequality. The sign is exact: it holds from 0 up."""
@@ -67,8 +66,8 @@ class ExactArithmetic:
         if value is None:
             return -1.0
         if value > 0 or (value == 0 and not is_strict):
-            return _approximate(value)
-        return min(_approximate(value), -_LEAST_SHORTFALL)
+            return approximate(value)
+        return min(approximate(value), -_LEAST_SHORTFALL)
 
     def results(self, state: State, active: Iterable[int]) -> dict[int, int] | None:
         """Returns what these updates store in each slot, or None if they cannot all be made."""
@@ -87,7 +86,3 @@ class ExactArithmetic:
             self.has_dropped = True
             return None
         return {self.slot_of[f]: self.stored(f, value) for f, value in values.items()}
-
-
-def _approximate(value: Rational) -> float:
-    return float(max(-_LARGEST_FLOAT, min(value, _LARGEST_FLOAT)))

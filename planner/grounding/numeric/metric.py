@@ -22,16 +22,18 @@ class MetricCosts(NamedTuple):
     """The metric, or its negative if it is maximised, as a sum.
 
     It is `start`, plus `per_step` for each action, plus the cost of each operator that takes place.
-    That cost has a `fixed` part and a `varying` one. None of them is ever negative.
+    That cost has a `fixed` part and a `varying` one. None of them is ever negative, unless there
+    is a `doubt`: that is a clause on a varying cost which is only assumed not to be.
     """
 
     start: Rational
     per_step: Rational
     fixed: dict[int, Rational]
     varying: dict[int, Linear]
+    doubt: str = ""
 
 
-def metric_costs(metric: Metric, operators: NumericOperators) -> MetricCosts:
+def metric_costs(metric: Metric, operators: NumericOperators, assume_signs: bool) -> MetricCosts:
     """Returns the costs, or raises NoCosts."""
     fluents, scope = operators.fluents, Scope(operators.propositional.program.objects, {}, {})
     form = fluents.form(scope.quantity(metric.expression), {})
@@ -60,8 +62,12 @@ def metric_costs(metric: Metric, operators: NumericOperators) -> MetricCosts:
                 break
         else:
             verb = "may improve" if cost.terms else "improves"
-            name = _name(operators, operator)
-            raise NoCosts(f"`{name}` {verb} the metric, so a cost can be negative")
+            reason = f"`{_name(operators, operator)}` {verb} the metric, so a cost can be negative"
+            if not (cost.terms and assume_signs):
+                raise NoCosts(reason)
+            costs.fixed[operator] = least
+            costs.varying[operator] = Linear(cost.terms, cost.constant - least)
+            costs = costs._replace(doubt=costs.doubt or reason)
     return costs
 
 

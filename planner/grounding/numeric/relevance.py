@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from planner.grounding.expressions.fluents import FluentUpdate
-from planner.grounding.expressions.forms import Linear, fluents_in
+from planner.grounding.expressions.forms import Form, Linear, fluents_in
 from planner.grounding.propositional.comparisons import Comparisons, Inequality
 from planner.grounding.propositional.task import PropositionalTask
 
@@ -42,6 +42,16 @@ class NumericOperators:
         for literal in {*condition.row(operator), *condition.row(self.owner[operator])}:
             if literal >> 1 in inequality_of:
                 yield inequality_of[literal >> 1]
+
+    def achievers(self, form: Form) -> Iterator[int]:
+        """Yields the operators with an update that may raise the form."""
+        weights = dict(form.terms) if isinstance(form, Linear) else {}
+        for fluent in set(fluents_in(form)):
+            for operator in self.writers[fluent]:
+                for update in self.updates[operator]:
+                    step = update.fixed_step if weights else None
+                    if update.fluent == fluent and (step is None or step * weights[fluent] > 0):
+                        yield operator
 
     def fragile(self, action: int) -> Iterator[int]:
         """Yields the fluents whose updates may make the action invalid, though it applies.
@@ -83,8 +93,6 @@ class NumericOperators:
             new = {fluent for update in updates for fluent in fluents_in(update.amount)}
 
     def _rates(self, update: FluentUpdate) -> Iterator[int]:
-        if update.is_additive and not (
-            isinstance(update.amount, Linear) and not update.amount.terms
-        ):
+        if update.is_additive and update.fixed_step is None:
             for rises in (True, False):
                 yield from self.comparisons.rate_literals(update, rises) or ()

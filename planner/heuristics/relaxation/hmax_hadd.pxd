@@ -1,3 +1,4 @@
+from planner.containers.arrays cimport IntList
 from planner.heuristics.base cimport Heuristic
 from planner.heuristics.relaxation.exploration cimport Exploration
 from planner.task.task cimport State
@@ -7,7 +8,9 @@ cdef int DEAD_END, MAX_ESTIMATE
 cdef class HMax(Heuristic):
     cdef Exploration _exploration
     cpdef int evaluate(self, State state) except -1
+    cpdef int evaluate_for(self, State state, IntList goals) except -1
 
 cdef class HAdd(Heuristic):
     cdef Exploration _exploration
     cpdef int evaluate(self, State state) except -1
+    cpdef int evaluate_for(self, State state, IntList goals) except -1

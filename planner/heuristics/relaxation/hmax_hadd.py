@@ -1,5 +1,6 @@
 """The max heuristic and the additive heuristic (Bonet and Geffner 2001)."""
 
+from planner.containers.arrays import IntList
 from planner.heuristics.base import Heuristic
 from planner.heuristics.relaxation.exploration import Exploration
 from planner.heuristics.relaxation.relaxed_task import REAL_COSTS
@@ -19,11 +20,14 @@ class HMax(Heuristic):
         self._exploration = Exploration(task, meter, additive=False, weights=REAL_COSTS)
 
     def evaluate(self, state: State) -> int:
-        if not self._exploration.run(state, self.task.goal, None):
+        return self.evaluate_for(state, self.task.goal)
+
+    def evaluate_for(self, state: State, goals: IntList) -> int:
+        if not self._exploration.run(state, goals, None):
             return DEAD_END
         costliest = 0
-        for k in range(self.task.goal.size):
-            costliest = max(costliest, self._exploration.cost[self.task.goal.items[k]])
+        for k in range(goals.size):
+            costliest = max(costliest, self._exploration.cost[goals.items[k]])
         return costliest
 
 
@@ -35,9 +39,12 @@ class HAdd(Heuristic):
         self._exploration = Exploration(task, meter, additive=True, weights=REAL_COSTS)
 
     def evaluate(self, state: State) -> int:
-        if not self._exploration.run(state, self.task.goal, None):
+        return self.evaluate_for(state, self.task.goal)
+
+    def evaluate_for(self, state: State, goals: IntList) -> int:
+        if not self._exploration.run(state, goals, None):
             return DEAD_END
         total = 0
-        for k in range(self.task.goal.size):
-            total = min(total + self._exploration.cost[self.task.goal.items[k]], MAX_ESTIMATE)
+        for k in range(goals.size):
+            total = min(total + self._exploration.cost[goals.items[k]], MAX_ESTIMATE)
         return total

@@ -8,6 +8,7 @@ const HELD = -1;
 const MOST_ATOMS = 600;
 const STEP_ROWS = data.tree ? 9 : 27;
 const TREE_ROWS = 25;
+const MOST_PLOTS = 60;
 const DEEPEST_INDENT = 12;
 
 const last = Math.min(data.frames.length + 1, data.steps.length);
@@ -64,6 +65,7 @@ function goTo(target) {
   showPlan();
   if (data.tree) showTree();
   if (data.blocks) showBlocks();
+  showFluents();
 }
 
 function needRow([text, holds, suppliers]) {
@@ -184,6 +186,52 @@ function showBlocks() {
   draw("wanted", goal, Math.max(goal.length, 3), frame.levels, new Set());
 }
 
+// A history lists [step, number, text] for each change. A value holds until the next one.
+function valueNow(history) {
+  let [low, high] = [0, history.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (history[middle][0] <= applied) low = middle + 1;
+    else high = middle;
+  }
+  return history[low - 1];
+}
+
+const across = (step) => (200 * step) / Math.max(1, data.frames.length);
+
+function plot([name, history]) {
+  const least = history.reduce((one, other) => (other[1] < one[1] ? other : one));
+  const most = history.reduce((one, other) => (other[1] > one[1] ? other : one));
+  const up = (value) => (most[1] > least[1] ? 46 - (42 * (value - least[1])) / (most[1] - least[1]) : 25);
+  const turns = history.map(([step, value], n) => (n ? `H${across(step)}V${up(value)}` : `M${across(step)} ${up(value)}`));
+  const cursor = shape("line", { y1: 0, y2: 50, class: "cursor" });
+  const picture = shape("svg", { viewBox: "-2 0 204 50", preserveAspectRatio: "none", role: "img", "aria-label": `${name} over the steps` },
+    shape("path", { d: `${turns.join("")}H200` }), cursor);
+  picture.onclick = (event) => {
+    const { left, width } = picture.getBoundingClientRect();
+    goTo(Math.round(((event.clientX - left) / width) * data.frames.length));
+  };
+  const caption = element("figcaption", "");
+  const figure = element("figure", "");
+  figure.append(caption, picture, element("small", `from ${least[2]} to ${most[2]}`, "faint"));
+  byId("fluents").append(figure);
+  return { caption, cursor };
+}
+
+const plots = data.fluents.filter(([, history]) => history.at(-1)[0] > 0).slice(0, MOST_PLOTS).map(plot);
+
+function showFluents() {
+  const labels = data.fluents.slice(0, plots.length + MOST_ATOMS + 1).map(([name, history]) => {
+    const now = valueNow(history);
+    return [`${name} ${now ? `= ${now[2]}` : "has no value"}`, now?.[0] && now[0] === position ? "good" : ""];
+  });
+  plots.forEach(({ caption, cursor }, n) => {
+    Object.assign(caption, { textContent: labels[n][0], className: labels[n][1] });
+    update(cursor, "transform", `translate(${across(applied)})`);
+  });
+  showAtoms("other-fluents", labels.slice(plots.length));
+}
+
 const KEYS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1, PageDown: 10, PageUp: -10, Home: -Infinity, End: Infinity };
 addEventListener("keydown", (event) => {
   if (event.key in KEYS && !(event.altKey || event.ctrlKey || event.metaKey)) {
@@ -201,6 +249,7 @@ byId("verdict").textContent = data.valid ? `Valid, cost ${data.cost}` : "Invalid
 byId("verdict").className = data.valid ? "good" : "bad";
 Object.assign(byId("message"), { textContent: data.message, hidden: data.valid });
 byId("pictures").hidden = !data.blocks;
+byId("fluent-section").hidden = !data.fluents.length;
 byId("tree-section").hidden = !data.tree;
 byId("static-section").hidden = !data.static.length;
 showAtoms("static", data.static.map((atom) => [atom, ""]));

@@ -1,0 +1,218 @@
+"""From the expressions and effects of unified-planning to those of our model."""
+
+import re
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from fractions import Fraction
+from itertools import compress, product
+from typing import Any
+
+from planner.model.formulas import (
+    EQUALS,
+    ROOT_TYPE,
+    TOTAL_COST,
+    TOTAL_TIME,
+    Add,
+    And,
+    Arithmetic,
+    Atom,
+    Comparison,
+    Delete,
+    Effect,
+    Exists,
+    Expression,
+    Forall,
+    ForEach,
+    Formula,
+    FunctionTerm,
+    Imply,
+    Not,
+    Or,
+    TypedName,
+    Update,
+    When,
+)
+from planner.model.source import Source, Span
+from planner.run.diagnostics import InputError
+
+NOWHERE = Span(Source("<problem>", ""), 0, 0)
+
+_OPERATORS = {"PLUS": "+", "MINUS": "-", "TIMES": "*", "DIV": "/"}
+_RELATIONS = {"LE": "<=", "LT": "<", "EQUALS": "="}
+_MOST_JOINT_UPDATES = 6
+
+
+def unsupported(what: str) -> InputError:
+    return InputError([NOWHERE.error(f"{what} is not supported")], "unsupported")
+
+
+class Names:
+    """Gives each thing a name of its own, in lower case and fit to stand in a plan."""
+
+    def __init__(self, *reserved: str) -> None:
+        self.named: dict[str, Any] = dict.fromkeys(reserved)
+        self._names: dict[Hashable, str] = {}
+
+    def of(self, item: Any, key: Hashable = None) -> str:
+        """Returns the name of the item. It is known by `key`, or else by its own name."""
+        key = item.name if key is None else key
+        if key not in self._names:
+            name = re.sub(r"[^a-z0-9_-]", "_", item.name.lower())
+            name = name if name[:1].isalpha() else f"x{name}"
+            if name in self.named:
+                name += f"-{len(self.named)}"
+            while name in self.named:
+                name += "_"
+            self._names[key], self.named[name] = name, item
+        return self._names[key]
+
+
+class Terms:
+    """Converts the parts of one problem, and remembers the names that it has given."""
+
+    def __init__(self) -> None:
+        self.objects, self.fluents = Names(), Names(TOTAL_COST, TOTAL_TIME)
+        self._types, self._variables = Names(ROOT_TYPE), Names()
+
+    def type_name(self, declared: Any) -> str:
+        if not declared.is_user_type():
+            raise unsupported(f"a parameter of type `{declared}`")
+        return self._types.of(declared)
+
+    def typed(self, variables: Iterable[Any]) -> tuple[TypedName, ...]:
+        return tuple(
+            TypedName(NOWHERE, self.variable(v), (self.type_name(v.type),)) for v in variables
+        )
+
+    def variable(self, variable: Any) -> str:
+        """Returns the name of a parameter or a variable. Two of one name may be different ones."""
+        key = type(variable).__name__, variable.name, variable.type
+        return "?" + self._variables.of(variable, key)
+
+    def term(self, node: Any) -> str:
+        if node.is_object_exp():
+            return self.objects.of(node.object())
+        if node.is_parameter_exp() or node.is_variable_exp():
+            return self.variable(node.parameter() if node.is_parameter_exp() else node.variable())
+        raise unsupported(f"the argument `{node}`")
+
+    def atom(self, node: Any) -> Atom:
+        return Atom(NOWHERE, self.fluents.of(node.fluent()), tuple(map(self.term, node.args)))
+
+    def function_term(self, node: Any) -> FunctionTerm:
+        if node.type.is_user_type():
+            raise unsupported(f"the object fluent `{node}`")
+        return FunctionTerm(
+            NOWHERE, self.fluents.of(node.fluent()), tuple(map(self.term, node.args))
+        )
+
+    def expression(self, node: Any) -> Expression:
+        if node.is_int_constant() or node.is_real_constant():
+            return Fraction(node.constant_value())
+        if node.is_fluent_exp():
+            return self.function_term(node)
+        if node.node_type.name not in _OPERATORS:
+            raise unsupported(f"the expression `{node}`")
+        operands = tuple(map(self.expression, node.args))
+        return Arithmetic(NOWHERE, _OPERATORS[node.node_type.name], operands)
+
+    def all_of(self, nodes: Iterable[Any]) -> Formula:
+        return And(NOWHERE, tuple(map(self.formula, nodes)))
+
+    def formula(self, node: Any) -> Formula:
+        match kind := node.node_type.name:
+            case "BOOL_CONSTANT":
+                return And(NOWHERE, ()) if node.is_true() else Or(NOWHERE, ())
+            case "FLUENT_EXP":
+                return self.atom(node)
+            case "EQUALS" if node.arg(0).type.is_user_type():
+                return Atom(NOWHERE, EQUALS, tuple(map(self.term, node.args)))
+            case "EQUALS" | "LE" | "LT":
+                return Comparison(NOWHERE, _RELATIONS[kind], *map(self.expression, node.args))
+            case "NOT":
+                return Not(NOWHERE, self.formula(node.arg(0)))
+            case "AND":
+                return self.all_of(node.args)
+            case "OR":
+                return Or(NOWHERE, tuple(map(self.formula, node.args)))
+            case "IMPLIES":
+                return Imply(NOWHERE, *map(self.formula, node.args))
+            case "IFF":
+                left, right = map(self.formula, node.args)
+                return And(NOWHERE, (Imply(NOWHERE, left, right), Imply(NOWHERE, right, left)))
+            case "EXISTS" | "FORALL":
+                quantifier = Exists if node.is_exists() else Forall
+                return quantifier(NOWHERE, self.typed(node.variables()), self.formula(node.arg(0)))
+            case _:
+                raise unsupported(f"the condition `{node}`")
+
+    def effects(self, effect: Any) -> tuple[Effect, ...]:
+        is_boolean = effect.fluent.type.is_bool_type()
+        effects = self._truth_effects(effect) if is_boolean else (self._update(effect),)
+        if effect.is_conditional():
+            effects = (When(NOWHERE, self.formula(effect.condition), effects),)
+        if effect.is_forall():
+            effects = (ForEach(NOWHERE, self.typed(effect.forall), effects),)
+        return effects
+
+    def _truth_effects(self, effect: Any) -> tuple[Effect, ...]:
+        atom = self.atom(effect.fluent)
+        add, delete = Add(NOWHERE, atom), Delete(NOWHERE, atom)
+        if effect.value.is_bool_constant():
+            return (add if effect.value.is_true() else delete,)
+        value = self.formula(effect.value)
+        return When(NOWHERE, value, (add,)), When(NOWHERE, Not(NOWHERE, value), (delete,))
+
+    def _update(self, effect: Any) -> Update:
+        target = self.function_term(effect.fluent)
+        return Update(NOWHERE, effect.kind.name.lower(), target, self.expression(effect.value))
+
+    def within_bounds(self, effects: Sequence[Any]) -> Iterator[Formula]:
+        """Yields the preconditions under which these effects keep each fluent within its type."""
+        for effect in effects:
+            kind = effect.fluent.type
+            if not (kind.is_int_type() or kind.is_real_type()):
+                continue
+            limits = (">=", kind.lower_bound), ("<=", kind.upper_bound)
+            bounds = [
+                (relation, Fraction(bound)) for relation, bound in limits if bound is not None
+            ]
+            for case, result in self._outcomes(effect, effects) if bounds else ():
+                kept = tuple(
+                    Comparison(NOWHERE, relation, result, bound) for relation, bound in bounds
+                )
+                rule = (
+                    Imply(NOWHERE, And(NOWHERE, case), And(NOWHERE, kept))
+                    if case
+                    else And(NOWHERE, kept)
+                )
+                yield Forall(NOWHERE, self.typed(effect.forall), rule) if effect.forall else rule
+
+    def _outcomes(
+        self, effect: Any, effects: Sequence[Any]
+    ) -> Iterator[tuple[tuple[Formula, ...], Expression]]:
+        """Yields the new value of the effect's fluent, in each case of which others add to it."""
+        own = (self.formula(effect.condition),) if effect.is_conditional() else ()
+        if effect.is_assignment():
+            yield own, self.expression(effect.value)
+            return
+        fluent, target = effect.fluent.fluent(), self.function_term(effect.fluent)
+        others = [
+            e
+            for e in effects
+            if e is not effect and e.fluent.fluent() == fluent and not e.is_assignment()
+        ]
+        is_repeated = not {*map(self.variable, effect.forall)} <= {*target.terms}
+        if is_repeated or len(others) >= _MOST_JOINT_UPDATES or any(e.forall for e in others):
+            raise unsupported(f"so many updates at once of the bounded fluent `{fluent.name}`")
+        meets = []
+        for other in others:
+            pairs = zip(target.terms, self.function_term(other.fluent).terms, strict=True)
+            same = [Atom(NOWHERE, EQUALS, pair) for pair in pairs]
+            meets.append(And(NOWHERE, (*same, self.formula(other.condition))))
+        for choice in product([True, False], repeat=len(others)):
+            case = [m if joins else Not(NOWHERE, m) for m, joins in zip(meets, choice, strict=True)]
+            result: Expression = target
+            for each in (effect, *compress(others, choice)):
+                sign = "+" if each.is_increase() else "-"
+                result = Arithmetic(NOWHERE, sign, (result, self.expression(each.value)))
+            yield (*own, *case), result
