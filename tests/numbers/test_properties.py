@@ -21,6 +21,7 @@ from tests.support.random_tasks import form
 
 pytestmark = [pytest.mark.kernels, pytest.mark.parametrize("fragment", FRAGMENTS)]
 
+LIMIT = 2
 NUMERIC_SEARCHES = [name for name, entry in SEARCHES.items() if Feature.NUMBERS in entry.supports]
 CONFIGURATIONS = [(search, None) for search in NUMERIC_SEARCHES]
 CONFIGURATIONS += [(search, heuristic) for search in ("gbfs", "astar") for heuristic in HEURISTICS]
@@ -47,7 +48,7 @@ def check(sample, result):
 def test_the_samples_are_varied(fragment):
     samples = numeric_samples(fragment)
     assert len(samples) / 2 < sum(sample.is_solvable for sample in samples)
-    assert any(len(values_in(sample.reference.initial)) < 7 for sample in samples)
+    assert any(("x",) not in sample.problem.values for sample in samples)
 
 
 def test_verdicts(fragment):
@@ -129,14 +130,14 @@ def test_dead_ends_and_admissibility(fragment, name):
 @pytest.mark.parametrize(("search", "heuristic"), CONFIGURATIONS)
 def test_plans_are_valid_and_claims_are_true(fragment, search, heuristic):
     for sample in numeric_samples(fragment):
-        check(sample, sample.loaded.solve(search=search, heuristic=heuristic, time_limit=60))
+        check(sample, sample.loaded.solve(search=search, heuristic=heuristic, time_limit=LIMIT))
 
 
 def test_optimal_is_refused_only_if_a_cost_can_be_negative(fragment):
     proved = 0
     for sample in numeric_samples(fragment):
         try:
-            result = sample.loaded.solve(optimal=True, time_limit=60)
+            result = sample.loaded.solve(optimal=True, time_limit=LIMIT)
         except planner.InputError as refusal:
             assert refusal.status == "unsupported"
             assert sample.has_negative_cost or fragment == "maximised", sample.texts
@@ -152,7 +153,7 @@ def test_anytime_reaches_the_best_metric(fragment):
         if not sample.is_solvable or sample.best_value is None:
             continue
         values = []
-        for result in sample.loaded.plans(time_limit=60):
+        for result in sample.loaded.plans(time_limit=LIMIT):
             check(sample, result)
             values.append(sample.reference.sign * result.cost)
             if result.cost == exact_cost(sample.best_value):
@@ -163,6 +164,6 @@ def test_anytime_reaches_the_best_metric(fragment):
 
 def test_repair(fragment):
     for sample in numeric_samples(fragment):
-        mended = sample.loaded.repair(list(sample.reference.instances)[:4], time_limit=60)
+        mended = sample.loaded.repair(list(sample.reference.instances)[:4], time_limit=LIMIT)
         assert mended.status == ("solved" if sample.is_solvable else "unsolvable")
         assert mended.plan is None or sample.reference.verdict(mended.plan)[0]

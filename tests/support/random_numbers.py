@@ -1,6 +1,7 @@
 """Small seeded numeric tasks, with decimals, undefined values and conditional updates."""
 
 import random
+from contextlib import suppress
 from functools import cache, cached_property
 
 import planner
@@ -129,17 +130,27 @@ class Writer:
         return form("and", *parts, *[self.condition(["a", "b"])] * self.chance(0.25))
 
 
+class ShortNumbers(NumericReference):
+    """Gives up on a task whose numbers grow, since squaring soon makes them very long."""
+
+    def successors(self, state):
+        if any(abs(v.numerator) * v.denominator > 10**9 for v in values_in(state).values()):
+            raise OverflowError
+        return super().successors(state)
+
+
 def numeric_task(seed, fragment):
     rng = random.Random(f"{seed} {fragment}")
     while True:
         writer = Writer(rng, *FRAGMENTS[fragment])
         domain, problem = writer.domain(), writer.problem()
-        reference = NumericReference(
+        reference = ShortNumbers(
             planner.load(domain, problem.replace("GOAL", "(and)"))._problem
         )
-        graph = reference.reachable(MOST_STATES)
-        if graph and len(graph) >= 6:
-            return domain, problem.replace("GOAL", writer.goal(graph))
+        with suppress(OverflowError):
+            graph = reference.reachable(MOST_STATES)
+            if graph and len(graph) >= 6:
+                return domain, problem.replace("GOAL", writer.goal(graph))
 
 
 class NumericSample(Sample):

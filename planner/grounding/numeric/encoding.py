@@ -150,6 +150,7 @@ class NumericEncoder:
         if linear is None:
             return self._numbers.add_form([(slot_of[f], 0) for f in {*fluents_in(form)}], 0, False)
         terms = [(slot_of[fluent], int(weight)) for fluent, weight in linear.terms]
-        if abs(linear.constant) + sum(abs(weight) for _, weight in terms) > MAX_NUMBER:
+        constant = int(linear.constant)
+        if abs(constant) + sum(abs(weight) for _, weight in terms) > MAX_NUMBER:
             raise NumberOverflow
-        return self._numbers.add_form(terms, int(linear.constant), True)
+        return self._numbers.add_form(terms, constant, True)
