@@ -54,10 +54,14 @@ class Simulation:
 
     def applicable(self, state: CheckerState) -> list[ActionInstance]:
         """Returns the actions that apply, in the order of the domain and then by arguments."""
+        return [each for each in self.permitted(state) if not self._lacks(state, self.action(each))]
+
+    def permitted(self, state: CheckerState) -> list[ActionInstance]:
+        """Returns the actions whose preconditions hold, though an update may be undefined."""
         found: list[ActionInstance] = []
         for pattern, search in self._searches:
             found += sorted({ground(pattern, binding) for binding in search(state, {})})
-        return [each for each in found if not self._lacks(state, self.action(each))]
+        return found
 
     def successor(self, state: CheckerState, instance: ActionInstance) -> Snapshot:
         """Returns the state after an action that applies."""

@@ -210,9 +210,21 @@ class Run:
                 closing(ever_better_plans(context, options)) as plans,
             ):
                 self._require_costs(problem, context)
-                yield from (Found(context, result) for result in plans)
+                try:
+                    yield from (Found(context, result) for result in plans)
+                except Unsolvable as proof:
+                    is_numeric = uses is not None and context.task.numbers is not None
+                    raise self._with_numbers(proof, problem) if is_numeric else proof from None
         except NumberOverflow:
             yield from self._plans_for(problem, uses, boxed=True)
+
+    def _with_numbers(self, proof: Unsolvable, problem: Problem) -> Unsolvable:
+        """Adds to a search's proof which numbers are to blame, if that is quickly found."""
+        from planner.inspection.blocked import numbers_in_the_way
+
+        with suppress(LimitReached, InputError):
+            return Unsolvable(f"{proof} {numbers_in_the_way(problem, self._budget)}".rstrip())
+        return proof
 
     def _ground(self, problem: Problem, boxed: bool) -> SearchContext:
         propositional, options = PropositionalTask(problem, self._meter), self._options

@@ -1,5 +1,6 @@
 """Each way in which a run can end, and resuming a benchmark."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -8,7 +9,7 @@ import pytest
 
 from planner.bench.outputs import read_claim
 from tests.support.benches import bench, fake_peer, is_gone, records, sussman_suite, wait_until
-from tests.support.commands import PLANNER, reversed_tower, run
+from tests.support.commands import DELIVERIES, PLANNER, reversed_tower, run
 
 WRITE = "open(sys.argv[3], 'w').write"
 PEERS = {
@@ -156,3 +157,19 @@ subprocess.check_call(["python", "-c", "import lark"])
 
 def test_fast_downward_without_a_plan_within_its_bound_has_not_crashed():
     assert read_claim("fast-downward", 13, "").outcome == "gave-up"
+
+
+def test_the_enhsp_preset_finds_its_archive_and_its_plan_is_checked(tmp_path, monkeypatch):
+    archive = tmp_path / "peers/lib/python3.11/site-packages/up_enhsp/ENHSP/enhsp.jar"
+    java = tmp_path / "bin" / "java"
+    for path in (archive, java):
+        path.parent.mkdir(parents=True)
+    archive.write_text(run("plan", *DELIVERIES, "--optimal").stdout)
+    java.write_text('#!/bin/sh\ncp "$2" "$8"; echo Expanded Nodes:17\n')
+    java.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{java.parent}:{os.environ['PATH']}")
+    (tmp_path / "suite.tsv").write_text("domain\tproblem\n{}\t{}\n".format(*DELIVERIES))
+    peer = "--peer", "enhsp", "--peer-env", tmp_path / "peers"
+    bench(tmp_path / "suite.tsv", *peer, "--out", tmp_path / "out")
+    theirs = next(each for each in records(tmp_path / "out") if each["configuration"] == "enhsp")
+    assert (theirs["outcome"], theirs["cost"], theirs["stats"]["expanded"]) == ("solved", 35.5, 17)

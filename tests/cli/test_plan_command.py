@@ -54,7 +54,8 @@ def test_case(case, options):
         assert run("plan", case / "domain.pddl", case / "problem.pddl", *options).exit_code == 2
         return
     code, record = run_json("plan", case / "domain.pddl", case / "problem.pddl", *options)
-    assert (record["status"], code) == (expected["result"], EXIT_CODES[expected["result"]])
+    status = expected.get("optimal", expected["result"]) if options else expected["result"]
+    assert (record["status"], code) == (status, EXIT_CODES[status])
     assert record.keys() >= KEYS
     assert all(text in json.dumps(record) for text in expected.get("mentions", ()))
     if options and "optimal_cost" in expected:

@@ -24,7 +24,9 @@ EXAMPLES = {n: e for n, e in get_example_problems().items() if Oneshot.supports(
 
 
 def theirs(problem, plan):
-    return SequentialPlanValidator().validate(problem, plan)
+    validator = SequentialPlanValidator()
+    validator.skip_checks = True  # it does not declare undefined values, though it handles them
+    return validator.validate(problem, plan)
 
 
 def measured(problem):
@@ -43,8 +45,10 @@ def test_the_examples_cover_what_is_declared():
     used = set().union(*(example.problem.kind.features for example in EXAMPLES.values()))
     assert len(EXAMPLES) > 15
     assert used >= {"CONDITIONAL_EFFECTS", "ACTIONS_COST", "HIERARCHICAL_TYPING", "EQUALITIES"}
+    assert used >= {"INT_FLUENTS", "REAL_FLUENTS", "BOUNDED_TYPES", "GENERAL_NUMERIC_PLANNING"}
 
 
+@pytest.mark.filterwarnings("ignore:.*(sequential_simulator|UPSequentialSimulator)")
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_example(name):
     example = EXAMPLES[name]
@@ -200,3 +204,17 @@ def test_what_is_beyond_the_declared_kind_is_refused_even_unchecked():
         engine.skip_checks = True
         for example in others:
             assert engine.solve(example.problem).status == Status.UNSUPPORTED_PROBLEM
+
+
+def test_a_bounded_counter_and_its_final_value():
+    problem, step = up.Problem("counter"), up.InstantaneousAction("step")
+    level = problem.add_fluent("level", up.RealType(0, 1), default_initial_value=0)
+    step.add_increase_effect(level, Fraction(1, 3))
+    problem.add_action(step)
+    problem.add_goal(up.GT(level, 0))
+    problem.add_quality_metric(up.MaximizeExpressionOnFinalState(level))
+    with AnytimePlanner(name="planner-anytime") as engine:
+        *_, last = engine.get_solutions(problem)
+    assert (last.status, cost(problem, last.plan)) == (Status.SOLVED_OPTIMALLY, 1)
+    with PlanValidator(name="planner-validator") as validator:
+        assert not validator.validate(problem, SequentialPlan([step()] * 4))

@@ -6,7 +6,7 @@ import planner
 from planner.grounding.grounder import ground
 from planner.grounding.propositional.task import PropositionalTask
 from planner.heuristics.registry import HEURISTICS
-from planner.model.features import CLASSICAL, STRIPS, Capability, Feature, features_of
+from planner.model.features import STRIPS, Capability, Feature, features_of
 from planner.portfolio.optimal import optimal
 from planner.portfolio.pruning import PRUNINGS, is_sound, pruned_if_worthwhile
 from planner.portfolio.registry import SEARCHES
@@ -97,4 +97,6 @@ def test_a_new_feature_survives_grounding_and_switches_every_pruning_off():
 
 def test_only_the_default_search_takes_a_hierarchy():
     declared = {name: entry.supports for name, entry in (SEARCHES | HEURISTICS).items()}
-    assert [name for name, supports in declared.items() if not supports <= CLASSICAL] == ["auto"]
+    assert [name for name, supports in declared.items() if Feature.HIERARCHY in supports] == [
+        "auto"
+    ]

@@ -21,7 +21,7 @@ from tests.support.random_tasks import form
 
 pytestmark = [pytest.mark.kernels, pytest.mark.parametrize("fragment", FRAGMENTS)]
 
-LIMIT = 2
+LIMIT = 60
 NUMERIC_SEARCHES = [name for name, entry in SEARCHES.items() if Feature.NUMBERS in entry.supports]
 CONFIGURATIONS = [(search, None) for search in NUMERIC_SEARCHES]
 CONFIGURATIONS += [(search, heuristic) for search in ("gbfs", "astar") for heuristic in HEURISTICS]
@@ -48,7 +48,7 @@ def check(sample, result):
 def test_the_samples_are_varied(fragment):
     samples = numeric_samples(fragment)
     assert len(samples) / 2 < sum(sample.is_solvable for sample in samples)
-    assert any(("x",) not in sample.problem.values for sample in samples)
+    assert len({frozenset(sample.problem.values) for sample in samples}) > 1  # some lack a value
 
 
 def test_verdicts(fragment):

@@ -17,7 +17,7 @@ from planner.parsing.text import read_source
 from planner.report.blocks import HELD, scene
 from planner.report.replay import Replay
 from planner.run.budget import Budget
-from tests.support.commands import BLOCKS, SUSSMAN, reversed_tower, run, write_task
+from tests.support.commands import BLOCKS, DELIVERIES, SUSSMAN, reversed_tower, run, write_task
 from tests.support.paths import DATA, ROOT, needs_data, seeds
 from tests.support.random_tasks import form, random_task
 from tests.support.reference import Reference
@@ -219,3 +219,17 @@ def test_crates_that_ride_in_trucks_are_not_drawn():
 def test_parallel_steps_draw_on_the_state_before_them():
     _, replay = replay_of(BLOCKS, SUSSMAN, "0: (pick-up b)\n0: (stack b c)", failed_step=2)
     assert [need.text for need in replay.blocked if not need.holds] == ["(holding b)"]
+
+
+def test_each_fluent_is_plotted_over_the_steps(show, tmp_path):
+    (tmp_path / "plan").write_text("(drive t1 depot mill) (refuel t1 mill) (drive t1 mill port)")
+    page = show("validate", *DELIVERIES, tmp_path / "plan")
+    page.keyboard.press("End")
+    assert texts(page, "#fluents figcaption") == ["(fuel t1) = 12.5", "(fuel-used) = 19.5"]
+    assert texts(page, "#fluents small") == ["from 7 to 20", "from 0 to 19.5"]
+    assert texts(page, "#other-fluents > *") == ["(load t1) = 0"]
+    plot = page.locator("#fluents svg").first
+    assert plot.locator("path").get_attribute("d").count("V") == 3
+    plot.click(position={"x": plot.bounding_box()["width"] / 3, "y": 5})
+    assert texts(page, "#fluents figcaption") == ["(fuel t1) = 7", "(fuel-used) = 12"]
+    assert show("plan", BLOCKS, SUSSMAN).locator("#fluent-section").is_hidden()

@@ -11,6 +11,7 @@ from tests.support.paths import ROOT
 
 BLOCKS = ROOT / "domains" / "blocks.pddl"
 SUSSMAN = ROOT / "problems" / "blocks-sussman.pddl"
+DELIVERIES = ROOT / "domains" / "deliveries.pddl", ROOT / "problems" / "deliveries-two-parcels.pddl"
 PLANNER = [sys.executable, "-m", "planner"]
 
 

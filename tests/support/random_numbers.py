@@ -30,6 +30,8 @@ class Writer:
     def __init__(self, rng, metric, is_nonlinear, has_varying_costs):
         self.rng, self.metric = rng, metric
         self.is_nonlinear, self.has_varying_costs = is_nonlinear, has_varying_costs
+        # If such a cost could be undefined, the meter would make the states endless.
+        self.has_conditional_cost = False
         self.is_rich = bool(metric) and self.chance(0.8)
 
     def chance(self, probability):
@@ -97,6 +99,7 @@ class Writer:
             varies = self.has_varying_costs and self.chance(0.5)
             cost = form("increase", meter, self.fluent(scope) if varies else self.rng.choice(COSTS))
             is_conditional = self.has_varying_costs and self.chance(0.3)
+            self.has_conditional_cost |= is_conditional
             effects.append(form("when", self.condition(scope, 0), cost) if is_conditional else cost)
         guards += [self.condition(scope)] * self.chance(0.5)
         return f"""(:action act{number} :parameters {form(*parameters)}
@@ -110,7 +113,8 @@ class Writer:
           (:derived (d) {self.condition(["a", "b"], derived=False)}) {actions})"""
 
     def problem(self):
-        given = [term for term in [*FLUENTS, "(size a)", "(size b)"] if self.chance(0.88)]
+        terms = [*FLUENTS, "(size a)", "(size b)"]
+        given = [term for term in terms if self.has_conditional_cost or self.chance(0.88)]
         values = [form("=", term, self.rng.choice(NUMBERS[:8])) for term in given]
         metric = form(":metric", self.metric) if self.metric else ""
         return f"""(define (problem p) (:domain d) (:init (= (spent) 2) {" ".join(values)})
@@ -144,9 +148,7 @@ def numeric_task(seed, fragment):
     while True:
         writer = Writer(rng, *FRAGMENTS[fragment])
         domain, problem = writer.domain(), writer.problem()
-        reference = ShortNumbers(
-            planner.load(domain, problem.replace("GOAL", "(and)"))._problem
-        )
+        reference = ShortNumbers(planner.load(domain, problem.replace("GOAL", "(and)"))._problem)
         with suppress(OverflowError):
             graph = reference.reachable(MOST_STATES)
             if graph and len(graph) >= 6:

@@ -26,6 +26,7 @@ def rows_by(key, name):
 
 
 IPC = rows_by("problem", "plans/ipc.jsonl")
+FURTHER = rows_by("problem", "plans/further.jsonl")
 PLANBENCH = rows_by("domain", "plans/planbench/plans.jsonl")
 
 
@@ -38,6 +39,25 @@ def test_competition_plans(name):
         found = (result.status == "valid", result.failed_step, result.cost)
         assert found == (row["valid"], row["failed_step"], row["cost"]), row["change"]
         assert bool(result.unsatisfied) != row["valid"]
+
+
+# The rows that VAL gets wrong, with the start of the line that shows it.
+VAL_IS_WRONG = {
+    # It gives strict comparisons a slack too, so it lets `(> x 0)` pass at 0.
+    ("numeric/sugar/pfile10.pddl", "moved"): "(> (in-truck-sugar brand4 truck2) 0) is false",
+}
+
+
+@pytest.mark.parametrize("name", [name for name in FURTHER if name.startswith("numeric/")])
+def test_numeric_plans(name):
+    problem, _ = read_problem(DATA / FURTHER[name][0]["domain"], DATA / name, Budget())
+    for row in FURTHER[name]:
+        result = Checker(problem).check(read_plan(read_source(row["plan"], "plan")), Budget())
+        if reason := VAL_IS_WRONG.get((name, row["change"])):
+            assert row["valid"] and reason in result.message
+            continue
+        assert (result.status == "valid") == row["valid"], row["change"]
+        assert row.get("value") is None or result.cost == row["value"]
 
 
 @pytest.mark.parametrize("name", PLANBENCH)

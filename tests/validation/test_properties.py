@@ -98,7 +98,7 @@ def test_the_same_actions_apply_and_lead_to_the_same_states(subject):
     for state in subject.some(subject.graph, 4):
         successors = {name: after for name, _, after in subject.graph[state]}
         for name in subject.reference.instances:
-            result, _, reached, _ = subject.examine([*subject.paths[state], name])
+            result, _, reached, *_ = subject.examine([*subject.paths[state], name])
             assert (result.failed_step is None) == (name in successors)
             assert set(reached.basic_facts()) == successors.get(name, state)
 
@@ -131,7 +131,7 @@ def parallel_steps(subject):
 
 
 def test_a_valid_parallel_step_gives_one_state_in_every_order(subject):
-    for state, group, (result, fault, reached, _) in parallel_steps(subject):
+    for state, group, (result, fault, reached, *_) in parallel_steps(subject):
         if result.failed_step is None:
             ends = {subject.after(state, order) for order in permutations(group)}
             assert ends == {frozenset(reached.basic_facts())}, group

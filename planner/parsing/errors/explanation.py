@@ -135,13 +135,19 @@ def _misplaced_in_arithmetic(node: OutlineNode) -> str | None:
     is_infix = node in node.parent.children[1:2] and head not in (*_SIGNS, *OPERATIONS, "=")
     if is_infix and word in (*_SIGNS, "=") and (word != "-" or first.word == "("):
         return f"`{word}` comes before its operands, as in `({word} (FUNCTION ...) 1)`"
-    if node.is_variable and head in (*_SIGNS, *OPERATIONS) and head != "-":
+    follows_number = head == "=" and node.previous is not None and node.previous.word == ")"
+    if node.is_variable and (follows_number or head in (*_SIGNS, *OPERATIONS)) and head != "-":
         return (
             f"`{word}` stands for an object; a number needs a function, as in `(FUNCTION {word})`"
         )
     if head == "=" and word in ("<", ">") and node.previous is first:
         return f"write `{word}=`"
     return None
+
+
+def _infix_sign(parent: OutlineNode) -> OutlineNode | None:
+    """Returns the sign in a list such as `((fuel) >= 1)`."""
+    return next((node for node in parent.children[1:2] if node.word in (*_SIGNS, "=")), None)
 
 
 def _stray_character(node: OutlineNode) -> str | None:
@@ -200,6 +206,10 @@ def _wrong_head(
                 return head, f"`{word}` belongs in a {kind}"
         return head, f"unknown section `{word}`{did_you_mean(word, keywords)}"
     if "and" in expected and not _is_in_network(head):
+        if word == "(" and head.parent and (sign := _infix_sign(head.parent)):
+            return sign, _misplaced_in_arithmetic(sign) or ""
+        if word == "=" and "assign" in expected and fault.word == "(":
+            return head, "an effect sets a number with `(assign (FUNCTION ...) EXPRESSION)`"
         if word == "(":
             return head, "expected a predicate or a connective after `(`; is `and` missing?"
         if word in _CONNECTIVES:

@@ -135,8 +135,10 @@ class ConditionChecker:
             report.unsupported(term.word_spans()[0], "preferences")
         elif is_number(name) and len(name) > MAX_DIGITS:
             report.error(term.span, f"a number may have at most {MAX_DIGITS} digits")
-        elif is_number(name):
+        elif is_number(name) and term.span.source.text[term.span.start] == "(":
             report.error(term.span, "a number is written without parentheses")
+        elif is_number(name):
+            report.error(term.span, "the function that is changed comes first, and then the amount")
         elif name in vocabulary.predicates:
             message = f"`{name}` is a predicate, but a number is needed here"
             report.error(term.span, message, _declaration(vocabulary.predicates[name]))
