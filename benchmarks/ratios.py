@@ -28,11 +28,17 @@ def main(path):
         show("cost over the known cost, mean", mean, to_known)
         show("cost over the known cost, geometric mean", geometric_mean, to_known)
         pairs = [(first[task], mine[task]) for task in mine if task in first and mine is not first]
-        costs = [float(a.cost / b.cost) for a, b in pairs if a.cost and b.cost]
+        costs = [
+            float(a.cost / b.cost) ** (-1 if a.maximises else 1)
+            for a, b in pairs
+            if a.cost > 0 and b.cost > 0
+        ]
         show("the first's cost over this, geometric mean", geometric_mean, costs)
         times = [(b.wall_seconds / a.wall_seconds, b.wall_seconds) for a, b in pairs]
         show("time over the first's, geometric mean", geometric_mean, [t for t, _ in times])
-        show("the same, where it takes over 1 s", geometric_mean, [t for t, s in times if s > 1])
+        for least in (1, 2):
+            slow = [ratio for ratio, seconds in times if seconds > least]
+            show(f"the same, where it takes over {least} s", geometric_mean, slow)
 
 
 if __name__ == "__main__":

@@ -67,7 +67,7 @@ class OptionError(ValueError):
 
 
 class InputError(Exception):
-    """The input is wrong (`status` is "input-error") or is beyond classical planning
+    """The input is wrong (`status` is "input-error") or is beyond what is supported
     (`status` is "unsupported"). `diagnostics` holds every error and warning found."""
 
     def __init__(
