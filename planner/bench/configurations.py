@@ -12,7 +12,7 @@ from planner.bench.errors import BenchError
 from planner.run.build import description
 
 OURS = "(planner)"  # stands for this very installation, and is the name of no program
-FAST_DOWNWARD, PYPERPLAN, ENHSP = "fast-downward", "pyperplan", "enhsp"
+FAST_DOWNWARD, PYPERPLAN, ENHSP, LPG = "fast-downward", "pyperplan", "enhsp", "lpg"
 
 _ALIAS = FAST_DOWNWARD + " --plan-file {{plan}} --alias {} {{domain}} {{problem}}"
 PRESETS = {
@@ -21,6 +21,7 @@ PRESETS = {
     PYPERPLAN: PYPERPLAN + " -s gbf -H hff {domain} {problem}",
     ENHSP: ENHSP + " -o {domain} -f {problem} -sp {plan} -planner sat-hmrphj",
     "enhsp-opt": ENHSP + " -o {domain} -f {problem} -sp {plan} -planner opt-hrmax",
+    LPG: LPG + " -o {domain} -f {problem} -n 1 -out {plan}",
 }
 
 _NAMED = re.compile(r"(?P<name>[^\s=-][^=]*)=(?P<rest>.*)", re.DOTALL)
@@ -83,6 +84,8 @@ class Configuration:
                 return packaged
             if self.program == ENHSP and (packaged := self._packaged_enhsp()):
                 return packaged
+            if self.program == LPG and (packaged := self._packaged_lpg()):
+                return packaged
         where = f"in {self.environment} or on the path" if self.environment else "on the path"
         hint = "; name its environment with --peer-env" if self.program in PRESETS else ""
         raise BenchError(f"{self.name}: cannot find the program {self.program} {where}{hint}")
@@ -105,6 +108,10 @@ class Configuration:
                 return [java, "-jar", str(archive)]
         return []
 
+    def _packaged_lpg(self) -> list[str]:
+        programs = (Path(folder, "up_lpg", "lpg") for folder in self._package_folders())
+        return [str(program) for program in programs if program.is_file()][:1]
+
     def _package_folders(self) -> list[str]:
         if self.environment is None:
             return sys.path
@@ -118,7 +125,12 @@ class Configuration:
         self.locate()
         if self.program == OURS:
             return description()
-        packages = {FAST_DOWNWARD: "up-fast-downward", PYPERPLAN: "pyperplan", ENHSP: "up-enhsp"}
+        packages = {
+            FAST_DOWNWARD: "up-fast-downward",
+            PYPERPLAN: "pyperplan",
+            ENHSP: "up-enhsp",
+            LPG: "up-lpg",
+        }
         if self.program in packages:
             for package in distributions(name=packages[self.program], path=self._package_folders()):
                 return f"{packages[self.program]} {package.version}"

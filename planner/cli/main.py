@@ -8,7 +8,7 @@ from planner.cli.command import Group
 
 # Each is the function of that name in the module of that name, imported only when it is used.
 _COMMANDS = ("plan", "validate", "check", "inspect", "generate", "bench", "shims")
-_FOR_SHIMS = ("as-val",)
+_FOR_SHIMS = ("as-val", "as-popf")
 _EXAMPLES = """\b
 Examples:
   planner plan domain.pddl problem.pddl > plan.txt

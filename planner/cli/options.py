@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from fractions import Fraction
+from math import isfinite
 from pathlib import Path
 
 import click
@@ -53,6 +55,15 @@ class _Limit(click.ParamType[float | None]):
             self.fail(str(error), param, ctx)
 
 
+def _exact(
+    _context: click.Context, _option: click.Parameter, value: float | None
+) -> Fraction | None:
+    """Returns a tolerance as the decimal that was typed. As in VAL, its sign does not count."""
+    if value is not None and not isfinite(value):
+        raise click.BadParameter(f"{value} is not a finite number.")
+    return None if value is None else abs(Fraction(str(value)))
+
+
 def val_options(command: Callable[..., None]) -> Callable[..., None]:
     """Adds the options that `validate` shares with VAL."""
     flags = (
@@ -63,10 +74,10 @@ def val_options(command: Callable[..., None]) -> Callable[..., None]:
         ("-e", "error_report", "Go on as with -c, and give advice on every fault."),
         ("-L", "with_length", "Give the number of steps after the metric's value."),
     )
-    tolerance = "VAL's tolerance. It has no effect on a plan without durations."
-    command = click.option("-t", type=float, metavar="TOL", expose_value=False, help=tolerance)(
-        command
-    )
+    tolerance = "The least gap between events that interfere, and the most error in a duration."
+    command = click.option(
+        "-t", "tolerance", type=float, metavar="TOL", callback=_exact, help=tolerance
+    )(command)
     for flag, name, text in reversed(flags):
         command = click.option(flag, name, is_flag=True, help=text)(command)
     return command

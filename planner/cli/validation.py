@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
+from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
@@ -49,6 +50,7 @@ class Options(NamedTuple):
     error_report: bool = False
     with_length: bool = False
     no_advice: bool = False
+    tolerance: Fraction | None = None
     trace: bool = False
     as_json: bool = False
     html: Path | None = None
@@ -104,7 +106,7 @@ class Validation:
             _, self._task_warnings = read_domain(Path(domain), Budget())
             return None
         task, self._task_warnings = read_problem(Path(domain), Path(problem), Budget())
-        checker = Checker(task)
+        checker = Checker(task, self._options.tolerance)
         if self._options.repair:
             from planner.repair.search import REPAIR
 
@@ -114,6 +116,7 @@ class Validation:
     def _judge(self, checker: Checker, name: str) -> None:
         self._say([] if self._is_silent else [f"Checking plan: {_shown(name)}"])
         plan = checker.read(_source(name))
+        is_timed = checker.problem.is_temporal
         transitions: list[Transition] = []
         observer = transitions.append if self._verbose or self._options.trace else None
         goes_on = self._options.goes_on or self._options.error_report
@@ -124,7 +127,7 @@ class Validation:
 
             _show([*tree_lines(plan), ""], err=self._options.as_json)
         if self._options.trace:
-            _show(trace_lines(plan, transitions, verdict), err=self._options.as_json)
+            _show(trace_lines(plan, transitions, verdict, is_timed), err=self._options.as_json)
         if self._verbose:
             self._say(happening_lines(plan, transitions, verdict.fault))
         if verdict.result.cost is None:
@@ -136,11 +139,11 @@ class Validation:
             problem = checker.problem
             if self._options.with_length and (problem.minimises_cost or problem.metric):
                 value += f" {len(plan.steps)}"
-            self._note_success(name, value, valid_lines(plan, verdict.result, value))
+            self._note_success(name, value, valid_lines(plan, verdict.result, value, is_timed))
         if self._options.html:
             from planner.report.plan_page import plan_html
 
-            page = plan_html(checker.problem, plan, verdict.result, Path(_shown(name)).name)
+            page = plan_html(checker.problem, plan, verdict, Path(_shown(name)).name)
             self._save(self._options.html, page)
         repair = self._repair(checker, plan, verdict) if self._options.repair else None
         self._record(name, verdict.result, repair)

@@ -1,6 +1,6 @@
 """The second half of grounding: relevance, mutex groups, and the finite-domain task."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from fractions import Fraction
 from functools import partial
 
@@ -36,6 +36,7 @@ def ground(
     strips_for: Capability | None = None,
     boxed: bool = False,
     assume_signs: bool = False,
+    keep: Collection[int] = (),
 ) -> Task:
     """Returns the task to search, or raises Unsolvable.
 
@@ -43,12 +44,13 @@ def ground(
     that a mutex rules out. `strips_for` is a search that needs the STRIPS form of the task too.
     With `boxed`, all numbers are exact fractions, and none can overflow. With `assume_signs`, a
     cost that may or may not be negative stays a cost, with a `doubt` in the task's objective.
+    The numeric fluents to `keep` are part of each state, even if no condition reads them.
     """
     with naming_largest_part(propositional.program, propositional.database):
         try:
-            return _ground(propositional, prune, refute, strips_for, boxed, assume_signs)
+            return _ground(propositional, prune, refute, strips_for, boxed, assume_signs, keep)
         except NumberOverflow:
-            return _ground(propositional, prune, refute, strips_for, True, assume_signs)
+            return _ground(propositional, prune, refute, strips_for, True, assume_signs, keep)
 
 
 def _ground(
@@ -58,6 +60,7 @@ def _ground(
     strips_for: Capability | None,
     boxed: bool,
     assume_signs: bool,
+    keep: Collection[int],
 ) -> Task:
     atoms, operators, pruning = propositional.atoms, propositional.operators, propositional.pruning
     meter, goal = propositional.database.meter, propositional.goal
@@ -71,7 +74,7 @@ def _ground(
         from planner.grounding.numeric.encoding import NumericEncoder
 
         numeric = NumericEncoder(
-            propositional, propositional.comparisons, prune, boxed, assume_signs
+            propositional, propositional.comparisons, prune, boxed, assume_signs, keep
         )
     groups = mutex_groups(atoms, operators, pruning, meter)
     if refute:
@@ -83,6 +86,7 @@ def _ground(
         _action_namer(propositional, encoder.sources), partial(_atom_name, atoms, encoder.atom_of)
     )
     task.cost_scale = propositional.cost_scale
+    task.sources, task.atom_of = encoder.sources, encoder.atom_of
     encoder.encode(task, goal, groups)
     task.objective = Objective(start=propositional.problem.initial_cost)
     if numeric is not None:

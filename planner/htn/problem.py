@@ -9,8 +9,9 @@ from planner.grounding.datalog.schemas import Program, Schema
 from planner.htn.queries import Queries, Range, Ranges
 from planner.htn.states import Fluents
 from planner.htn.transitions import Axioms, Primitive
+from planner.model.actions import Action
 from planner.model.declarations import Signature
-from planner.model.definitions import Action, Problem
+from planner.model.definitions import Problem
 from planner.model.features import HIERARCHICAL, Capability, features_of
 from planner.model.formulas import TypedName, conjuncts
 from planner.model.hierarchy import Network, SortOf

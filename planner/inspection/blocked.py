@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from planner.inspection.simulation import ActionInstance, Simulation, Snapshot
-from planner.model.definitions import Action, Problem
+from planner.model.actions import Action
+from planner.model.definitions import Problem
 from planner.model.formulas import And, Formula, conjuncts
 from planner.model.traversal import numeric_parts, numeric_parts_of, terms_read
 from planner.run.budget import Budget

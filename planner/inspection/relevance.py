@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import assert_never
 
 from planner.inspection.simulation import ActionInstance, Simulation
-from planner.model.definitions import Action
+from planner.model.actions import Action
 from planner.model.formulas import (
     EQUALS,
     Add,

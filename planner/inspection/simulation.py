@@ -5,7 +5,9 @@ from functools import cached_property
 from itertools import product, starmap
 from typing import NamedTuple
 
-from planner.model.definitions import Action, Problem
+from planner.model.actions import Action
+from planner.model.definitions import Problem
+from planner.model.features import HIERARCHICAL, NUMERIC, Capability, features_of
 from planner.run.budget import Budget
 from planner.run.numbers import Rational
 from planner.validation.semantics.arithmetic import value_entry
@@ -20,6 +22,8 @@ from planner.validation.semantics.updates import UndefinedUpdate
 
 ActionInstance = tuple[str, ...]  # (action, object, ...)
 
+SIMULATOR = Capability("the simulator", HIERARCHICAL | NUMERIC)
+
 
 class Snapshot(NamedTuple):
     """What sets a state apart: the facts and the values that actions can change."""
@@ -33,6 +37,7 @@ class Snapshot(NamedTuple):
 
 class Simulation:
     def __init__(self, problem: Problem, budget: Budget) -> None:
+        SIMULATOR.require(features_of(problem).values())
         self.problem = problem
         self.prepared = PreparedProblem(problem)
         self._budget = budget

@@ -10,8 +10,8 @@ from planner.grounding.grounder import Unsolvable, ground
 from planner.grounding.propositional.task import PropositionalTask
 from planner.heuristics.registry import HEURISTICS
 from planner.inspection.simulation import Simulation
+from planner.model.actions import Action
 from planner.model.declarations import Signature
-from planner.model.definitions import Action
 from planner.run.numbers import Cost, exact_cost
 from planner.search.context import SearchContext
 from planner.task.constants import DEAD_END, MAX_ESTIMATE

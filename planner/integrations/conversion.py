@@ -8,8 +8,9 @@ from math import floor, lcm, log10
 from typing import Any
 
 from planner.integrations.terms import NOWHERE, Names, Terms, unsupported
+from planner.model.actions import Action
 from planner.model.declarations import Signature, Type
-from planner.model.definitions import Action, Domain, Metric, Problem
+from planner.model.definitions import Domain, Metric, Problem
 from planner.model.formulas import (
     ROOT_TYPE,
     TOTAL_COST,

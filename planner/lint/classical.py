@@ -1,6 +1,7 @@
 """What is legal in a domain or a problem, but almost surely a mistake."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import assert_never
 
 from planner.grounding.datalog.conditions import DEFINED, Compared, Literal
@@ -9,7 +10,8 @@ from planner.grounding.explanation import obstacles, requirements
 from planner.grounding.finite_domain.mutexes import mutex_groups
 from planner.grounding.grounder import Unsolvable, ground
 from planner.grounding.propositional.task import PropositionalTask
-from planner.model.definitions import Action, Domain, Problem
+from planner.model.actions import Action
+from planner.model.definitions import Domain, Problem
 from planner.model.formulas import (
     ROOT_TYPE,
     Add,
@@ -36,6 +38,7 @@ from planner.model.traversal import numeric_parts_of, terms_read
 from planner.run.diagnostics import Diagnostic
 from planner.run.meter import Meter
 from planner.task.strips import mutex_pair
+from planner.transforms.time.sequential import SequentialProblem
 
 
 def lint_domain(domain: Domain, goal: Iterable[Formula] = ()) -> Iterator[Diagnostic]:
@@ -43,11 +46,15 @@ def lint_domain(domain: Domain, goal: Iterable[Formula] = ()) -> Iterator[Diagno
     formulas: list[Formula | Effect] = [*goal, *(axiom.body for axiom in domain.axioms)]
     if domain.hierarchy:
         formulas += [method.network.condition for method in domain.hierarchy.methods.values()]
-    for action in domain.actions.values():
+    for action in domain.timeless_actions():
         formulas += [action.precondition, *action.effects]
         if not domain.hierarchy:  # there, a parameter may serve only to show in the plan
             yield from _unused_parameters(action)
+    for action in domain.actions.values():
         yield from _contradictions(action)
+    for each in domain.durative_actions.values():
+        for part in (each.start, replace(each.start, precondition=each.invariant), each.end):
+            yield from _contradictions(part)
     used = {atom.predicate for atom, _ in _atoms(formulas)}
     for name, predicate in domain.predicates.items():
         if name not in used:
@@ -57,6 +64,9 @@ def lint_domain(domain: Domain, goal: Iterable[Formula] = ()) -> Iterator[Diagno
 def lint_problem(problem: Problem, meter: Meter) -> Iterator[Diagnostic]:
     """Yields the domain's warnings, then empty types, idle actions and goals out of reach."""
     yield from lint_domain(problem.domain, [problem.goal])
+    is_temporal = problem.is_temporal
+    if is_temporal:
+        problem = SequentialProblem(problem, "all").problem
     propositional = PropositionalTask(problem, meter)
     in_use = {name for each in problem.objects.values() for name in each.types}
     inhabited = TypeHierarchy(problem.domain.types).ancestors(in_use)
@@ -65,11 +75,23 @@ def lint_problem(problem: Problem, meter: Meter) -> Iterator[Diagnostic]:
             yield declared.span.warning(f"type `{name}` has no objects in this problem")
     yield from propositional.undefined_costs()
     yield from _values_never_given(propositional)
-    yield from _idle_actions(propositional)
+    idle = _idle_actions(propositional, trusts_mutexes=not is_temporal)
+    yield from _first_of_each_action(idle) if is_temporal else idle
     try:
-        ground(propositional, prune=False)
+        ground(propositional, prune=False, refute=not is_temporal)
     except Unsolvable as reason:
         yield problem.goal.span.warning(f"there is no plan. {reason}".removesuffix("."))
+
+
+def _first_of_each_action(warnings: Iterable[Diagnostic]) -> Iterator[Diagnostic]:
+    """Leaves out that an action can never end or be guarded, if it cannot even start."""
+    named = set()
+    for warning in warnings:
+        if (
+            name := warning.message.split("`")[1].partition(" of ")[2] or warning.message
+        ) not in named:
+            named.add(name)
+            yield warning
 
 
 def _values_never_given(propositional: PropositionalTask) -> Iterator[Diagnostic]:
@@ -140,7 +162,7 @@ def _contradictions(action: Action) -> Iterator[Diagnostic]:
             yield part.span.warning(message)
 
 
-def _idle_actions(propositional: PropositionalTask) -> Iterator[Diagnostic]:
+def _idle_actions(propositional: PropositionalTask, trusts_mutexes: bool) -> Iterator[Diagnostic]:
     """Yields a warning for each action that can never apply.
 
     Either no instance of it is reachable, or each needs two atoms of one mutex group.
@@ -149,7 +171,9 @@ def _idle_actions(propositional: PropositionalTask) -> Iterator[Diagnostic]:
     meter = propositional.database.meter
     pruning.regress(range(2 * atoms.count))
     groups_of: list[list[int]] = [[] for _ in range(2 * atoms.count)]
-    for number, group in enumerate(mutex_groups(atoms, operators, pruning, meter)):
+    for number, group in enumerate(
+        mutex_groups(atoms, operators, pruning, meter) if trusts_mutexes else ()
+    ):
         for atom in group:
             groups_of[2 * atom].append(number)
 

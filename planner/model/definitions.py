@@ -4,39 +4,24 @@ Mappings keep the order of the file.
 """
 
 from collections.abc import Mapping
+from dataclasses import field
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
+from planner.model.actions import Action
 from planner.model.declarations import Signature, Type
 from planner.model.formulas import (
     Atom,
-    Effect,
     Element,
     Expression,
     Formula,
-    FunctionTerm,
     TypedName,
 )
 from planner.model.records import record
 
 if TYPE_CHECKING:
     from planner.model.hierarchy import Hierarchy, Network
-
-
-# What an action adds to total-cost, where that is a number or a static function.
-# Every `match` on one ends in `assert_never`.
-Amount = Fraction | FunctionTerm
-
-
-@record
-class Action(Element):
-    """An action schema. `costs` are what it adds to total-cost, and none of them is negative."""
-
-    name: str
-    parameters: tuple[TypedName, ...]
-    precondition: Formula
-    effects: tuple[Effect, ...]
-    costs: tuple[Amount, ...]
+    from planner.model.time import DurativeAction, TimedEffect
 
 
 @record
@@ -65,6 +50,11 @@ class Domain(Element):
     actions: Mapping[str, Action]
     axioms: tuple[Axiom, ...]
     hierarchy: "Hierarchy | None" = None
+    durative_actions: "Mapping[str, DurativeAction]" = field(default_factory=dict)
+
+    def timeless_actions(self) -> list[Action]:
+        """Returns all the actions, with the times of the durative ones left out."""
+        return [*self.actions.values(), *(a.timeless() for a in self.durative_actions.values())]
 
 
 @record
@@ -85,6 +75,8 @@ class Problem(Element):
     be used. Without it, the `costs` play no part and `initial_cost` is 0; a plan then costs the
     value of the `metric`, or if there is none, 1 for each action.
     A problem with an initial `network` is hierarchical, and its domain has a `hierarchy`.
+    A temporal problem has no `costs`, and without a `metric` a plan costs its makespan.
+    An object that it declares again with other types has them all, but VAL keeps its `last_types`.
     """
 
     name: str
@@ -97,3 +89,9 @@ class Problem(Element):
     initial_cost: Fraction
     network: "Network | None" = None
     metric: Metric | None = None
+    timed_effects: "tuple[TimedEffect, ...]" = ()
+    last_types: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+    @property
+    def is_temporal(self) -> bool:
+        return bool(self.domain.durative_actions or self.timed_effects)

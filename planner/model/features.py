@@ -39,6 +39,7 @@ class Feature(Enum):
     CONDITIONAL_EFFECTS = "conditional effects"
     DERIVED_PREDICATES = "derived predicates"
     NUMBERS = "numeric fluents"
+    TIME = "durative actions or timed literals"
     HIERARCHY = "task hierarchies"
 
 
@@ -48,6 +49,7 @@ Features = frozenset[Feature]
 STRIPS: Features = frozenset({Feature.NEGATION, Feature.COSTS})
 CLASSICAL = STRIPS | {Feature.DISJUNCTION, Feature.CONDITIONAL_EFFECTS, Feature.DERIVED_PREDICATES}
 NUMERIC = CLASSICAL | {Feature.NUMBERS}
+TEMPORAL = NUMERIC | {Feature.TIME}
 HIERARCHICAL = CLASSICAL | {Feature.HIERARCHY}
 
 
@@ -87,13 +89,22 @@ class Capability(NamedTuple):
         message = f"{self.name} cannot handle {use.feature.value}, as in {use.where}"
         if use.feature in NUMERIC and Feature.HIERARCHY not in self.supports:
             message += "; the default search can"
+        elif use.feature is Feature.TIME and self.option not in ("", "repair"):
+            message += "; the default search can, and `anytime` improves its plan"
         return InputError([use.span.error(message)], "unsupported")
 
 
 def features_of(problem: Problem) -> dict[Feature, FeatureUse]:
     """Returns the first use of each feature in the problem and its domain, as they are written."""
     finder, domain = _FeatureFinder(), problem.domain
-    for action in domain.actions.values():
+    for durative in domain.durative_actions.values():
+        finder.where = f"`{durative.name}`"
+        finder.note(Feature.TIME, durative.span)
+    for timed in problem.timed_effects:
+        finder.where = "`:init`"
+        finder.note(Feature.TIME, timed.span)
+        finder.effects([timed.effect])
+    for action in domain.timeless_actions():
         finder.where = f"`{action.name}`"
         finder.formula(action.precondition, True)
         finder.effects(action.effects)

@@ -16,6 +16,7 @@ from planner.model.records import record
 from planner.model.source import Span
 from planner.run.numbers import number_text
 
+DURATION = "?duration"  # in a durative action, a function with no arguments
 EQUALS = "="
 ROOT_TYPE = "object"
 TOTAL_COST = "total-cost"
@@ -103,7 +104,7 @@ class FunctionTerm(Element):
     terms: tuple[str, ...]
 
     def __str__(self) -> str:
-        return parenthesised(self.function, *self.terms)
+        return DURATION if self.function == DURATION else parenthesised(self.function, *self.terms)
 
     def word_spans(self) -> list[Span]:
         """Returns the span of the function, and then that of each term."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
+from fractions import Fraction
 from typing import NamedTuple
 
 from planner.model.source import Span
@@ -9,12 +10,13 @@ from planner.run.diagnostics import Diagnostic
 
 
 class Step(NamedTuple):
-    """An action's name and its arguments, in lower case. `time` is the time stamp, if any."""
+    """An action's name and its arguments, in lower case, with any time stamp and duration."""
 
     action: str
     arguments: tuple[str, ...]
     span: Span
-    time: Decimal | None = None
+    time: Decimal | Fraction | None = None
+    duration: Decimal | Fraction | None = None
 
     def __str__(self) -> str:
         return f"({' '.join((self.action, *self.arguments))})"

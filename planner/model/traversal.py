@@ -59,6 +59,24 @@ def with_terms(expression: Expression, change: Callable[[FunctionTerm], Expressi
             assert_never(expression)
 
 
+def with_leaves(formula: Formula, change: Callable[[Atom | Comparison], Formula]) -> Formula:
+    """Returns the formula with each atom and comparison replaced by what `change` gives for it."""
+    match formula:
+        case Atom() | Comparison():
+            return change(formula)
+        case Not() | Exists() | Forall():
+            return replace(formula, body=with_leaves(formula.body, change))
+        case And() | Or():
+            return replace(formula, parts=tuple(with_leaves(p, change) for p in formula.parts))
+        case Imply():
+            premise, conclusion = formula.premise, formula.conclusion
+            return Imply(
+                formula.span, with_leaves(premise, change), with_leaves(conclusion, change)
+            )
+        case _:
+            assert_never(formula)
+
+
 def has_value(metric: Metric) -> Comparison:
     """Returns a condition that holds in the states where the metric is defined."""
     timeless = with_terms(
@@ -97,13 +115,13 @@ def terms_read(part: Comparison | Update) -> Iterator[FunctionTerm]:
 
 
 def numeric_parts_of(domain: Domain, problem: Problem | None) -> Iterator[Comparison | Update]:
-    for action in domain.actions.values():
+    for action in domain.timeless_actions():
         yield from numeric_parts([action.precondition, *action.effects])
     yield from numeric_parts(axiom.body for axiom in domain.axioms)
     methods = domain.hierarchy.methods.values() if domain.hierarchy else ()
     yield from numeric_parts(method.network.condition for method in methods)
     if problem is not None:
-        yield from numeric_parts([problem.goal])
+        yield from numeric_parts([problem.goal, *(each.effect for each in problem.timed_effects)])
 
 
 def changed_functions(domain: Domain) -> dict[str, None]:

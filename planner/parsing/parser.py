@@ -16,10 +16,11 @@ from planner.run.budget import Budget
 
 _SECTION = re.compile(r"\(\s*+(:[\w-]++)")
 _HIERARCHICAL = re.compile(r":(?:task|method|htn|hierarchy)(?![\w-])")
+_TIMED_LITERAL = re.compile(r"\(\s*+at\s++[-+.\d][-+.\de]*+\s*+\(")
 
 # Without one of these, the other sections can still be checked. In HDDL an action is a subtask.
 _DECLARES_NOTHING = frozenset(
-    {":action", ":derived", ":method", ":htn", ":init", ":goal", ":metric"}
+    {":action", ":durative-action", ":derived", ":method", ":htn", ":init", ":goal", ":metric"}
 )
 
 
@@ -75,14 +76,14 @@ class _Parser:
 
     def __init__(self, code: Code, report: Report, budget: Budget) -> None:
         self.is_hierarchical = bool(_HIERARCHICAL.search(code.text, code.start, code.end))
+        names, builder = ["pddl"], Builder()
         if self.is_hierarchical:
             from planner.parsing.syntax.hierarchy import HierarchyBuilder
 
-            self._grammar = grammar_of("pddl", "hddl")
-            self._automaton = Automaton(self._grammar, HierarchyBuilder())
-        else:
-            self._grammar = grammar_of("pddl")
-            self._automaton = Automaton(self._grammar, Builder())
+            names, builder = ["pddl", "hddl"], HierarchyBuilder()
+        is_temporal = ":durative-action" in code.text or _TIMED_LITERAL.search(code.text)
+        self._grammar = grammar_of(*names, *(["time"] if is_temporal else []))
+        self._automaton = Automaton(self._grammar, builder)
         self._code = code
         self._report = report
         self._budget = budget

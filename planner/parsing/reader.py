@@ -54,17 +54,22 @@ def read_domain(domain: Input, budget: Budget) -> tuple[Domain, tuple[Diagnostic
 
 
 def read_problem(
-    domain: Input, problem: Input, budget: Budget
+    domain: Input, problem: Input, budget: Budget, optional: frozenset[str] = frozenset()
 ) -> tuple[Problem, tuple[Diagnostic, ...]]:
-    """Returns a problem with its domain and the warnings of both, or raises InputError."""
-    _, model, warnings, failure = analyse(domain, problem, budget)
+    """Returns a problem with its domain and the warnings of both, or raises InputError.
+
+    The problem need not have the `optional` sections.
+    """
+    _, model, warnings, failure = analyse(domain, problem, budget, optional)
     if failure is not None:
         raise failure
     assert model is not None
     return model, warnings
 
 
-def analyse(domain: Input, problem: Input | None, budget: Budget) -> Analysis:
+def analyse(
+    domain: Input, problem: Input | None, budget: Budget, optional: frozenset[str] = frozenset()
+) -> Analysis:
     """Reads a domain, and a problem if one is given. Only a limit of the budget can stop it."""
     given = {"domain": domain} if problem is None else {"domain": domain, "problem": problem}
     sources, errors = _sources(given)
@@ -74,12 +79,12 @@ def analyse(domain: Input, problem: Input | None, budget: Budget) -> Analysis:
     parsed = {kind: _parse(source, kind, report, budget) for kind, source in sources.items()}
     if error := _wrong_kind(parsed):
         return Analysis.of_failure(InputError([error]))
-    model = _build(parsed, report, budget)
+    model = _build(parsed, report, budget, optional)
     return Analysis(*model, report.diagnostics(), report.failure())
 
 
 def _build(
-    parsed: dict[str, Parsed], report: Report, budget: Budget
+    parsed: dict[str, Parsed], report: Report, budget: Budget, optional: frozenset[str]
 ) -> tuple[Domain | None, Problem | None]:
     domain_syntax = parsed["domain"].definition
     problem_syntax, broken = parsed.get("problem", Parsed(None))
@@ -94,9 +99,12 @@ def _build(
     flags = domain_syntax.items(":requirements")
     if problem_syntax is not None:
         check_sections(problem_syntax, report)
-        problem = ProblemBuilder(vocabulary, domain).build(problem_syntax, broken)
+        problem = ProblemBuilder(vocabulary, domain).build(problem_syntax, broken | optional)
         flags += problem_syntax.items(":requirements")
-    if is_hierarchical:
+    timed = [*domain.durative_actions.values(), *(problem.timed_effects if problem else ())]
+    if is_hierarchical and timed:
+        report.unsupported(timed[0].span, "durative actions and timed literals in a hierarchy")
+    elif is_hierarchical:
         from planner.parsing.semantics.hierarchy import HierarchyReader
 
         reader = HierarchyReader(vocabulary, domain_syntax, domain.actions)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
+from planner.model.formulas import Element
 from planner.model.source import Source, Span
 from planner.parsing.spelling import did_you_mean
 from planner.run.diagnostics import Diagnostic, InputError, Severity, Status
@@ -55,6 +56,14 @@ class Report:
         self._has_unsupported = True
         message = f"`{keyword.text}`: {feature} are not supported"
         self.error(keyword, message, kind=(keyword.text.lower(), feature))
+
+    def defined_twice(self, what: str, again: Element, first: Element) -> None:
+        """Reports a second definition. It is an error only if the two differ."""
+        message, related = f"{what} is defined twice", (first.span, "first defined here")
+        if first == again:
+            self.warning(again.span, message, related)
+        else:
+            self.error(again.span, f"{message}, in different ways", related)
 
     def undeclared(self, span: Span, what: str, name: str, known: Iterable[str]) -> None:
         """Reports a name that is not declared, and suggests one of those that are `known`."""

@@ -5,7 +5,15 @@ from typing import Literal, NamedTuple
 
 from planner.heuristics.base import Heuristic
 from planner.heuristics.registry import HEURISTICS
-from planner.model.features import CLASSICAL, HIERARCHICAL, NUMERIC, STRIPS, Capability, Features
+from planner.model.features import (
+    CLASSICAL,
+    HIERARCHICAL,
+    NUMERIC,
+    STRIPS,
+    TEMPORAL,
+    Capability,
+    Features,
+)
 from planner.portfolio.options import SearchOptions
 from planner.portfolio.satisficing import MEMBERS, portfolio
 from planner.search.context import SearchContext
@@ -100,7 +108,7 @@ def _auto(context: SearchContext, options: SearchOptions) -> Stream:
 
 
 SEARCHES = {
-    "auto": SearchEntry(_auto, HIERARCHICAL | NUMERIC, None, "cost", seeded=True),
+    "auto": SearchEntry(_auto, HIERARCHICAL | TEMPORAL, None, "cost", seeded=True),
     "bfs": SearchEntry(_breadth_first, NUMERIC, None, "length"),
     "dfs": SearchEntry(_depth_first, NUMERIC),
     "dfid": SearchEntry(_deepening, CLASSICAL, None, "length"),
@@ -118,7 +126,7 @@ SEARCHES = {
 MODES = {
     "function": Capability("a heuristic function", NUMERIC, "heuristic"),
     "optimal": Capability("optimal planning", NUMERIC, "optimal"),
-    "anytime": Capability("anytime planning", NUMERIC, "anytime"),
+    "anytime": Capability("anytime planning", TEMPORAL, "anytime"),
     "parallel": Capability("parallel planning", STRIPS, "parallel"),
-    "jobs": Capability("planning with several jobs", NUMERIC, "jobs"),
+    "jobs": Capability("planning with several jobs", TEMPORAL, "jobs"),
 }

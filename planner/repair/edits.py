@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
+from planner.model.actions import Action
 from planner.model.declarations import Signature, Type
-from planner.model.definitions import Action, Problem
+from planner.model.definitions import Problem
 from planner.model.features import Feature, features_of
 from planner.model.formulas import Add, And, Atom, Comparison, Delete, FunctionTerm, TypedName
 from planner.model.plan import Step

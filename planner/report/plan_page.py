@@ -11,18 +11,31 @@ from string import Template
 from planner.model.definitions import Problem
 from planner.model.plan import Plan
 from planner.report.blocks import scene
+from planner.report.gantt import gantt
 from planner.report.replay import Replay
+from planner.report.timed_replay import TimedReplay
 from planner.run.diagnostics import clipped, printable
 from planner.run.numbers import approximate, digits, number_text
-from planner.run.results import ValidationResult
 from planner.validation.semantics.arithmetic import value_entry
 from planner.validation.semantics.facts import Fact, as_pddl
+from planner.validation.verdict import Verdict
 
 _ASSETS = Path(__file__).with_name("assets")
 
 
-def plan_html(problem: Problem, plan: Plan, result: ValidationResult, file_name: str) -> str:
-    replay = Replay(problem, plan.steps, result.failed_step)
+def plan_html(problem: Problem, plan: Plan, verdict: Verdict, file_name: str) -> str:
+    result = verdict.result
+    chart = None
+    if problem.is_temporal:
+        run = TimedReplay(problem, plan.steps, verdict.fault)
+        replay, rows, chart = (
+            run.replay,
+            [text for _, text in run.rows],
+            gantt(problem, run, verdict.fault),
+        )
+    else:
+        replay = Replay.of(problem, plan.steps, result.failed_step)
+        rows = [str(step) if step.time is None else f"{step.time}: {step}" for step in plan.steps]
     fluents = {*replay.start, *(fact for frame in replay.frames for fact in frame.added)}
     numbers: dict[Fact, int] = {fact: number for number, fact in enumerate(sorted(fluents))}
     data = {
@@ -32,10 +45,7 @@ def plan_html(problem: Problem, plan: Plan, result: ValidationResult, file_name:
         "cost": None if result.cost is None else digits(result.cost),
         "message": result.message,
         "failedStep": result.failed_step,
-        "steps": [
-            clipped(str(step) if step.time is None else f"{step.time}: {step}")
-            for step in plan.steps
-        ],
+        "steps": list(map(clipped, rows)),
         "atoms": list(map(as_pddl, numbers)),
         "static": [
             *map(as_pddl, sorted(replay.static)),
@@ -55,12 +65,15 @@ def plan_html(problem: Problem, plan: Plan, result: ValidationResult, file_name:
         "blocked": replay.blocked,
         "goals": list(map(str, replay.goals)),
         "met": replay.met,
-        "blocks": scene(problem, replay),
+        "blocks": None if chart else scene(problem, replay),
+        "gantt": chart,
         "tree": _tree(plan),
     }
-    page, style, script = (
-        (_ASSETS / f"plan.{kind}").read_text(encoding="utf-8") for kind in ("html", "css", "js")
+    page, style, script, gantt_script = (
+        (_ASSETS / name).read_text(encoding="utf-8")
+        for name in ("plan.html", "plan.css", "plan.js", "gantt.js")
     )
+    script += gantt_script if chart else ""
     text = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
     return Template(page).substitute(style=style, script=script, data=text)
 

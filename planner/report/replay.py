@@ -11,8 +11,9 @@ from planner.model.traversal import numeric_parts, terms_read
 from planner.run.budget import Budget
 from planner.validation.semantics.arithmetic import Values, term_tuple
 from planner.validation.semantics.facts import Fact, as_tuple
-from planner.validation.semantics.operators import GroundAction
+from planner.validation.semantics.operators import Changes, GroundAction
 from planner.validation.semantics.prepared import PreparedProblem
+from planner.validation.semantics.state import CheckerState
 from planner.validation.semantics.unmet import Unmet, compile_test, substitute, unmet_parts
 
 
@@ -35,14 +36,13 @@ class Frame(NamedTuple):
 
 
 class Replay:
-    """Runs a plan. `frames` are the steps that apply; `blocked` is the next one's precondition.
+    """A run of a plan. `frames` are the steps that apply; `blocked` is the next one's precondition.
 
     `histories` has for each numeric fluent the steps that changed it, with its new values.
     """
 
-    def __init__(self, problem: Problem, steps: Iterable[Step], failed_step: int | None) -> None:
-        self._prepared = PreparedProblem(problem)
-        self._state = state = self._prepared.start(Budget().poll)
+    def __init__(self, prepared: PreparedProblem, state: CheckerState) -> None:
+        self._prepared, self._state = prepared, state
         self._derived = state.derived_facts()
         self._derived_by: dict[Fact, int] = {}
         self.static = list(state.static.facts)
@@ -50,7 +50,7 @@ class Replay:
         fluents = self._prepared.fluent_values(state)
         self.histories = {fluent: [(0, value)] for fluent, value in fluents.items()}
         self.constants = {term: v for term, v in state.values.items() if term not in fluents}
-        self.goals = conjuncts(problem.goal)
+        self.goals = conjuncts(prepared.problem.goal)
         self._tests = [compile_test(goal, self._prepared.objects) for goal in self.goals]
         self.met = [test(state, {}) for test in self._tests]
         self._met_now = self.met.copy()
@@ -60,6 +60,16 @@ class Replay:
 
         self.frames: list[Frame] = []
         self.blocked: list[PreconditionPart] = []
+
+    @staticmethod
+    def of(problem: Problem, steps: Iterable[Step], failed_step: int | None) -> "Replay":
+        prepared = PreparedProblem(problem)
+        replay = Replay(prepared, prepared.start(Budget().poll))
+        replay._run(steps, failed_step)
+        return replay
+
+    def _run(self, steps: Iterable[Step], failed_step: int | None) -> None:
+        state = self._state
         for _, together in groupby(enumerate(steps, 1), key=_moment):
             for number, action, preconditions in list(self._with_preconditions(together)):
                 if (
@@ -69,9 +79,19 @@ class Replay:
                 ):
                     self.blocked = preconditions
                     return
-                changes = action.changes(state)
-                self._update(action.new_values(state), number)
-                self.frames.append(self._frame(preconditions, *changes, number))
+                self.record(preconditions, action.changes(state), action.new_values(state))
+
+    def record(
+        self, preconditions: list[PreconditionPart], changes: Changes, values: Values
+    ) -> None:
+        """Applies the next step."""
+        number = len(self.frames) + 1
+        self._update(values, number)
+        self.frames.append(self._frame(preconditions, *changes, number))
+
+    def parts_of(self, action: GroundAction) -> list[PreconditionPart]:
+        written = substitute(action.operator.action.precondition, action.precondition.binding)
+        return list(map(self._part, conjuncts(written)))
 
     def _update(self, values: Values, number: int) -> None:
         for fluent, value in values.items():
@@ -86,11 +106,8 @@ class Replay:
         before.
         """
         for number, step in together:
-            action, parts = self._prepared.ground_action(step.action, step.arguments), []
-            if action is not None:
-                written = action.operator.action.precondition
-                parts = conjuncts(substitute(written, action.precondition.binding))
-            yield number, action, list(map(self._part, parts))
+            action = self._prepared.ground_action(step.action, step.arguments)
+            yield number, action, [] if action is None else self.parts_of(action)
 
     def _part(self, formula: Formula) -> PreconditionPart:
         """Returns whether a condition holds, and which steps made it so.

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
-from planner.model.definitions import Action, Domain
+from planner.model.actions import Action
+from planner.model.definitions import Domain
 from planner.model.formulas import Atom, conjuncts
 from planner.validation.semantics.effects import split_effects
 from planner.validation.semantics.facts import Fact, as_tuple

@@ -41,6 +41,11 @@ def digits(cost: Cost) -> str:
     return f"{Decimal(cost):f}"
 
 
+def time_text(time: Rational | Decimal) -> str:
+    """Returns a time in plain digits, with no zeros at the end of its decimals."""
+    return digits(exact_cost(Fraction(time)))
+
+
 def number_text(value: Rational) -> str:
     """Returns a number as PDDL, with no rounding. A third is "(/ 1 3)"."""
     if value.denominator == 1:

@@ -1,11 +1,11 @@
 """What `solve` and `validate` return."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from planner.run.diagnostics import Diagnostic
-from planner.run.numbers import Cost
+from planner.run.numbers import Cost, digits
 
 Phase = Literal["parse", "ground", "search"]
 PlanStatus = Literal["solved", "unsolvable", "gave-up", "timeout", "out-of-memory", "interrupted"]
@@ -48,13 +48,17 @@ _LOWER_CASE = Spelling({}, {}, {})
 
 def plan_text(
     plan: list[str],
-    times: list[int] | None,
+    times: Sequence[Cost] | None,
     tree: Decomposition | None,
     spelling: Spelling | None = None,
+    durations: Sequence[Cost] | None = None,
 ) -> str:
     """Returns a plan in the competition's format for its kind."""
     lines = plan
-    if times is not None:
+    if times is not None and durations is not None:
+        timed = zip(map(_padded, times), plan, map(_padded, durations), strict=True)
+        lines = [f"{time}: {step} [{duration}]" for time, step, duration in timed]
+    elif times is not None:
         lines = [f"{time}: {step}" for time, step in zip(times, plan, strict=True)]
     if tree is not None:
         spelling = spelling or _LOWER_CASE
@@ -67,6 +71,12 @@ def plan_text(
         ]
         lines.append("<==")
     return "\n".join([*lines, ""])
+
+
+def _padded(time: Cost) -> str:
+    """Returns a time with all its digits, and at least three decimals."""
+    whole, _, decimals = digits(time).partition(".")
+    return f"{whole}.{decimals:0<3}"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -108,8 +118,9 @@ class PlanResult:
     cost: Cost | None = None
     optimal: bool = False
     lower_bound: Cost | None = None  # no plan costs less
-    makespan: int | None = None
-    times: list[int] | None = None  # of the steps of a parallel plan
+    makespan: Cost | None = None
+    times: list[Cost] | None = None  # of the steps of a parallel or a temporal plan
+    durations: list[Cost] | None = None  # of the steps of a temporal plan
     decomposition: Decomposition | None = None  # of a hierarchical plan
     message: str = ""
     diagnostics: tuple[Diagnostic, ...] = ()
@@ -119,7 +130,9 @@ class PlanResult:
     @property
     def text(self) -> str:
         """The plan as `validate` reads it. It is empty if there is none."""
-        return plan_text(self.plan or [], self.times, self.decomposition, self._spelling)
+        return plan_text(
+            self.plan or [], self.times, self.decomposition, self._spelling, self.durations
+        )
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -131,7 +144,7 @@ class ValidationResult:
 
     status: Literal["valid", "invalid"]
     cost: Cost | None = None
-    makespan: int | None = None
+    makespan: Cost | None = None
     failed_step: int | None = None
     unsatisfied: list[str]
     message: str = ""

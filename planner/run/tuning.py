@@ -38,6 +38,20 @@ class Tuning(NamedTuple):
     descent_breakouts: int = 3  # for each comparison: tries to get out of a local minimum
     most_lookahead_steps: int = 20_000
 
+    # Time
+    envelope_head_start: int = 20_000_000  # of the compressed task, if there are envelopes
+    split_head_start: int = 1_000_000_000  # before every action is split
+    share_before_split: int = 8  # against one for the task in which every action is split
+    timed_restart_work: int = 50_000_000
+    lateness_work: int = 20_000_000  # on finding by how much a deadline is missed
+    elimination_work: int = 20_000_000
+    repair_evaluations: int = 10  # for each step that has been taken out of a plan
+    timed_attempt_work: int = 100_000_000
+    timed_work_per_size: int = 20_000  # on a better plan, for each ground action and each step
+    least_timed_work: int = 5_000_000
+    most_timed_work: int = 500_000_000
+    timed_patience: int = 120_000_000  # after so much with no better plan, the default stops
+
     # h2 pruning. Its cost is measured in cells: see `h2_cells`.
     work_before_h2: int = 100_000_000
     h2_cells: int = 30_000_000

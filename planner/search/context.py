@@ -42,7 +42,7 @@ class SearchContext:
     @cached_property
     def hff(self) -> HFF:
         """h_FF that counts actions. Ignoring costs finds a first plan sooner."""
-        return self._hff(UNIT_COSTS)
+        return self.new_hff(UNIT_COSTS)
 
     @cached_property
     def costed_hff(self) -> HFF:
@@ -50,9 +50,9 @@ class SearchContext:
         costs = set(self.task.cost.tolist())
         if costs == {1}:
             return self.hff
-        return self._hff(COSTS_PLUS_ONE if 0 in costs else REAL_COSTS)
+        return self.new_hff(COSTS_PLUS_ONE if 0 in costs else REAL_COSTS)
 
-    def _hff(self, weights: Weights) -> HFF:
+    def new_hff(self, weights: Weights) -> HFF:
         if self.task.numbers is None:
             return HFF(self.task, self.meter, weights)
         from planner.heuristics.relaxation.numeric_hff import NumericHFF

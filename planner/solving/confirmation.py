@@ -1,16 +1,22 @@
 """Has the checker confirm the plans of a run, and keeps the best."""
 
+from collections.abc import Sequence
 from fractions import Fraction
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from planner.model.definitions import Problem
-from planner.model.plan import Plan
+from planner.model.plan import Plan, Step
 from planner.run.budget import Budget, LimitReached
-from planner.run.results import Decomposition, PlanResult, Spelling, ValidationResult, plan_text
+from planner.run.numbers import Cost, exact_cost
+from planner.run.results import Decomposition, PlanResult, Spelling, plan_text
 from planner.search.context import SearchContext
 from planner.search.streams import SearchResult
 from planner.solving.statistics import StatisticsCollector
 from planner.validation.checker import Checker
+from planner.validation.verdict import Verdict
+
+if TYPE_CHECKING:
+    from planner.temporal.timetable import Timetable
 
 
 class Found(NamedTuple):
@@ -33,7 +39,7 @@ class Checked(NamedTuple):
 
     problem: Problem
     plan: Plan
-    verdict: ValidationResult
+    verdict: Verdict
 
 
 class Confirmed(NamedTuple):
@@ -44,6 +50,17 @@ class Confirmed(NamedTuple):
     value: Fraction
 
 
+def as_plan(timetable: "Timetable", problem: Problem) -> Plan:
+    timed = zip((text[1:-1].split() for text in timetable.actions), *timetable[1:3], strict=True)
+    return Plan(
+        tuple(Step(words[0], tuple(words[1:]), problem.span, *times) for words, *times in timed)
+    )
+
+
+def _is_printable(timetable: "Timetable") -> bool:
+    return all(exact_cost(each) == each for each in (*timetable.times, *timetable.durations))
+
+
 class Confirmation:
     """Checks each plan at most once. `best` is the latest that is no worse than those before."""
 
@@ -52,7 +69,7 @@ class Confirmation:
         self._checker = checker
         self._budget = budget
         self._collector = collector
-        self._last_plan: list[str] | None = None
+        self._last_plan: list[str] | Timetable | None = None
 
     def of_search(self, found: Found) -> Confirmed:
         """Checks the plan of a search, and returns the best so far."""
@@ -61,10 +78,24 @@ class Confirmation:
             confirmed, expected = self._check(plan, found.result.times), found.metric()
             if expected not in (None, confirmed.value):
                 raise RuntimeError(f"the checker finds another cost: {confirmed.result.cost}")
-            sign = -1 if found.context.task.objective.maximises else 1
-            if self.best is None or sign * confirmed.value <= sign * self.best.value:
-                self.best = confirmed
+            self._offer(confirmed)
             self._last_plan = plan
+        assert self.best is not None
+        return self.best
+
+    def _offer(self, confirmed: Confirmed) -> None:
+        metric = self._checker.problem.metric
+        sign = -1 if metric and metric.maximises else 1
+        if self.best is None or sign * confirmed.value <= sign * self.best.value:
+            self.best = confirmed
+
+    def of_timetable(self, timetable: "Timetable") -> Confirmed:
+        """Checks a temporal plan, and returns the best so far."""
+        if timetable is not self._last_plan:
+            times, durations = (list(map(exact_cost, each)) for each in timetable[1:3])
+            exact = None if _is_printable(timetable) else as_plan(timetable, self._checker.problem)
+            self._offer(self._check(timetable.actions, times, durations=durations, exact=exact))
+            self._last_plan = timetable
         assert self.best is not None
         return self.best
 
@@ -75,17 +106,19 @@ class Confirmation:
     def _check(
         self,
         plan: list[str],
-        times: list[int] | None,
+        times: Sequence[Cost] | None,
         tree: Decomposition | None = None,
         spelling: Spelling | None = None,
+        durations: list[Cost] | None = None,
+        exact: Plan | None = None,
     ) -> Confirmed:
-        """Writes a plan as text, for the checker to read back."""
+        """Writes a plan as text for the checker to read back, unless only `exact` can hold it."""
         budget = self._budget.for_checking()
         try:
             with self._collector.checking():
                 budget.poll()
-                text = plan_text(plan, times, tree, spelling)
-                as_read, verdict = self._checker.confirm(text, budget)
+                text = plan_text(plan, times, tree, spelling, durations)
+                as_read, verdict = self._checker.confirm(exact or text, budget)
         except LimitReached as limit:
             found = f"A plan of {len(plan):,} steps was found, but its check did not finish."
             raise LimitReached(limit.status, f"{limit} {found}") from None
@@ -94,10 +127,11 @@ class Confirmation:
             plan=plan,
             cost=verdict.result.cost,
             makespan=verdict.result.makespan,
-            times=times,
+            times=None if times is None else list(times),
+            durations=durations,
             decomposition=tree,
             stats=self._collector.statistics(),
             _spelling=spelling,
         )
-        checked = Checked(self._checker.problem, as_read, verdict.result)
+        checked = Checked(self._checker.problem, as_read, verdict)
         return Confirmed(result, checked, Fraction(verdict.value))

@@ -4,6 +4,8 @@ from collections import deque
 from collections.abc import Callable, Generator, Mapping, Set
 from contextlib import closing, suppress
 from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
 
 from planner.grounding.grounder import MAY_BE_COMPILED_AWAY, Unsolvable, ground
 from planner.grounding.propositional.task import PropositionalTask
@@ -30,6 +32,9 @@ from planner.task.constants import CostOverflow, NumberOverflow
 from planner.task.task import Objective
 from planner.validation.checker import Checker
 
+if TYPE_CHECKING:
+    from planner.temporal.timing import Conventions
+
 Reader = Callable[[Budget], tuple[Problem, tuple[Diagnostic, ...]]]
 PlanResults = Generator[PlanResult, None, None]
 
@@ -48,6 +53,7 @@ class Run:
         self.checked: Checked | None = None  # the plan of the latest result
         self.on_better_plan: Callable[[PlanResult], None] | None = None
         self.ended_by: str | None = None
+        self.conventions: Conventions | None = None  # of a temporal plan, if not the usual ones
         self._options = options
         self._budget = meter.budget
         self._meter = meter
@@ -95,6 +101,8 @@ class Run:
             self._require(uses, uses.keys() - MAY_BE_COMPILED_AWAY)
             if Feature.HIERARCHY in uses:
                 outcome = self._decompose(checker)
+            elif Feature.TIME in uses:
+                outcome = yield from self._schedule(checker)
             else:
                 outcome = yield from self._search(checker)
         except Unsolvable as reason:
@@ -155,8 +163,19 @@ class Run:
             else:
                 raise
         assert last is not None
+        check = partial(confirmation.of_search, last)
+        return self._last_result(confirmation, check, last.result.optimal, message)
+
+    def _last_result(
+        self,
+        confirmation: Confirmation,
+        check: Callable[[], Confirmed],
+        optimal: bool,
+        message: str,
+    ) -> PlanResult:
+        """Checks the last plan. If there is no time for that, it returns an earlier one."""
         try:
-            return self._result(confirmation.of_search(last), last.result.optimal, message)
+            return self._result(check(), optimal, message)
         except (LimitReached, MemoryError) as stop:
             if confirmation.best is None:
                 raise
@@ -259,6 +278,32 @@ class Run:
                 f"no plan can be proved optimal: {reason}; use `anytime` to improve the metric"
             )
             raise InputError([(problem.metric or problem).span.error(message)], "unsupported")
+
+    def _schedule(self, checker: Checker) -> Generator[PlanResult, None, PlanResult]:
+        """Does for a temporal problem what `_search` does."""
+        from planner.solving.timed import TimedRun
+
+        confirmation = Confirmation(checker, self._budget, self.collector)
+        timed = TimedRun(checker, self._meter, self.collector, self.conventions)
+        last, message, self.has_unit_costs = None, "", False
+        try:
+            with closing(timed.timetables(self._options)) as plans:
+                for found in plans:
+                    last, self._has_plan = found, True
+                    self._meter.trace.line(f"Found a plan of length {len(last.actions)}.")
+                    if self._options.anytime:
+                        yield self._announce(confirmation.of_timetable(last), False)
+                    elif confirmation.best is None:
+                        self._announce(confirmation.of_timetable(last), False)
+                        self._budget.held_back = self.collector.last_check_seconds
+        except (LimitReached, MemoryError, GaveUp) as stop:
+            if confirmation.best is None:
+                raise
+            message = self._why(stop)
+        assert last is not None
+        return self._last_result(
+            confirmation, partial(confirmation.of_timetable, last), False, message
+        )
 
     def _decompose(self, checker: Checker) -> PlanResult:
         from planner.htn.problem import HtnProblem

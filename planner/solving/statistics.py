@@ -33,13 +33,19 @@ class StatisticsCollector:
 
     @contextmanager
     def timed(self, phase: Phase) -> Iterator[None]:
-        started = self._meter.budget.elapsed()
-        self._phase, self._phase_started = phase, started
+        """Counts the time of a phase, and leaves it out of any other phase that it interrupts."""
+        outer = self._phase if self._phase_started is not None else None
+        self._switch_to(phase)
         try:
             yield
         finally:
-            self._seconds[phase] += self._meter.budget.elapsed() - started
-            self._phase_started = None
+            self._switch_to(outer)
+
+    def _switch_to(self, phase: Phase | None) -> None:
+        now = self._meter.budget.elapsed()
+        if self._phase_started is not None:
+            self._seconds[self._phase] += now - self._phase_started
+        self._phase, self._phase_started = phase or self._phase, now if phase else None
 
     @contextmanager
     def checking(self) -> Iterator[None]:

@@ -13,6 +13,7 @@ cdef class Task:
     cdef readonly object action_name, atom_name
     cdef public object cost_scale, features, strips, numbers, objective, facts_of
     cdef public int fluents
+    cdef public IntList sources, atom_of
     cdef readonly int variables, basic_variables, facts, actions
     cdef readonly IntList first_fact, variable_of, is_atom, initial, goal
     cdef readonly IntList first_conditional, axiom_head
@@ -21,6 +22,10 @@ cdef class Task:
     cdef readonly Rows axiom_body, strata, mutex_groups
     @cython.locals(action=int, task=Task)
     cpdef Task restricted(self, IntList actions)
+    @cython.locals(task=Task)
+    cpdef Task with_costs(self, LongList costs)
+    @cython.locals(task=Task)
+    cdef Task _without_actions(self, action_name)
     cpdef bint is_goal(self, State state) noexcept
     cdef int unmet_goals(self, State state) noexcept
     cdef bint holds(self, State state, int fact) noexcept

@@ -60,6 +60,8 @@ class Task:
         self.facts_of: Any = (
             None  # of a numeric problem: gives the facts of the grounder's literals
         )
+        self.sources = IntList()  # the grounder's operator for each action
+        self.atom_of = IntList()  # the grounder's atom for each fact, or -1
         self.objective = Objective()
         self.fluents = 0  # the numeric ones
         self.variables = 0
@@ -90,18 +92,37 @@ class Task:
         """Returns the same task with only these actions, which are numbered anew."""
         assert self.features <= STRIPS
         kept = actions.tolist()
-        task = Task(partial(_renumbered, self.action_name, kept), self.atom_name)
-        task.variables, task.basic_variables = self.variables, self.basic_variables
-        task.facts, task.first_fact = self.facts, self.first_fact
-        task.variable_of, task.is_atom = self.variable_of, self.is_atom
-        task.initial, task.goal, task.cost_scale = self.initial, self.goal, self.cost_scale
-        task.mutex_groups, task.features = self.mutex_groups, self.features
-        task.actions, task.objective = actions.size, self.objective
+        task = self._without_actions(partial(_renumbered, self.action_name, kept))
+        task.actions = actions.size
         for action in kept:
             task.precondition.copy_row(self.precondition, action)
             task.effect.copy_row(self.effect, action)
             task.cost.push(self.cost.items[action])
             task.first_conditional.push(0)
+        return task
+
+    def with_costs(self, costs: LongList) -> "Task":
+        """Returns the same task with other costs. Those that depend on the state stay."""
+        task = self._without_actions(self.action_name)
+        task.actions, task.precondition, task.effect = self.actions, self.precondition, self.effect
+        task.first_conditional, task.cost = self.first_conditional, costs
+        task.conditional_condition = self.conditional_condition
+        task.conditional_effect = self.conditional_effect
+        return task
+
+    def _without_actions(self, action_name: Callable[[int], str]) -> "Task":
+        task = Task(action_name, self.atom_name)
+        task.variables, task.basic_variables = self.variables, self.basic_variables
+        task.facts, task.first_fact = self.facts, self.first_fact
+        task.variable_of, task.is_atom = self.variable_of, self.is_atom
+        task.initial, task.goal, task.cost_scale = self.initial, self.goal, self.cost_scale
+        task.mutex_groups, task.features = self.mutex_groups, self.features
+        task.axiom_body, task.axiom_head, task.strata = (
+            self.axiom_body,
+            self.axiom_head,
+            self.strata,
+        )
+        task.numbers, task.fluents, task.objective = self.numbers, self.fluents, self.objective
         return task
 
     @property

@@ -1,26 +1,29 @@
 """Runs a plan on the lifted model. The task is never grounded."""
 
 from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from typing import TYPE_CHECKING
 
 from planner.model.definitions import Problem
-from planner.model.features import HIERARCHICAL, NUMERIC, Capability, Feature, features_of
-from planner.model.formulas import TOTAL_TIME, conjuncts
+from planner.model.features import HIERARCHICAL, TEMPORAL, Capability, Feature, features_of
+from planner.model.formulas import conjuncts
 from planner.model.plan import Plan, Step
 from planner.model.source import Source
-from planner.parsing.plans.reader import read_plan
+from planner.parsing.plans.reader import read_plan, read_temporal_plan
 from planner.run.budget import Budget
 from planner.run.diagnostics import Diagnostic, clipped
 from planner.run.numbers import exact_cost, simplest
 from planner.run.results import ValidationResult
 from planner.validation.explain.advice import Advice
 from planner.validation.explain.explanation import FailureExplainer
-from planner.validation.semantics.arithmetic import Values, evaluator, why_undefined
+from planner.validation.semantics.arithmetic import Values
 from planner.validation.semantics.facts import Fact, as_pddl
 from planner.validation.semantics.operators import GroundAction
 from planner.validation.semantics.prepared import PreparedProblem
 from planner.validation.semantics.unmet import Unmet, substitute, unmet_parts
 from planner.validation.semantics.updates import UndefinedUpdate
 from planner.validation.verdict import (
+    MOST_FAULTS,
     Cause,
     Fault,
     NumberedStep,
@@ -28,28 +31,43 @@ from planner.validation.verdict import (
     Verdict,
     counted,
     heading,
+    metric_value,
 )
 
-_CHECKER = Capability("the checker", HIERARCHICAL | NUMERIC)
+if TYPE_CHECKING:
+    from planner.validation.time.events import TimedProblem
+    from planner.validation.time.execution import TimedExecution
+
+_CHECKER = Capability("the checker", HIERARCHICAL | TEMPORAL)
 _STEPS_BETWEEN_POLLS = 32
-MOST_FAULTS = 100
 _NO_VALUES: Values = {}
 
 Observer = Callable[[Transition], None]
 
 
 class Checker:
-    """Judges plans for one problem. It can be used again and again, and by several threads."""
+    """Judges plans for one problem. It can be used again and again, and by several threads.
 
-    def __init__(self, problem: Problem) -> None:
+    In a temporal plan, events that interfere must be `tolerance` apart, and a duration may be off
+    by that much. Without one, any gap will do, and a duration may be off by 0.001.
+    """
+
+    def __init__(self, problem: Problem, tolerance: Fraction | None = None) -> None:
         self.problem = problem
         self.features = features_of(problem)
         _CHECKER.require(self.features.values())
-        self._prepared = PreparedProblem(problem)
+        self._timed: TimedProblem | None = None
+        if problem.is_temporal:
+            from planner.validation.time import events
+
+            self._timed = events.TimedProblem(problem, tolerance)
+        self._prepared = self._timed.prepared if self._timed else PreparedProblem(problem)
         self._advice = Advice(self._prepared)
 
     def read(self, source: Source) -> Plan:
         """Reads a plan in the format that the problem calls for, or raises InputError."""
+        if self._timed is not None:
+            return read_temporal_plan(source, self._prepared.problem.domain.actions)
         if Feature.HIERARCHY not in self.features:
             return read_plan(source, self._prepared.problem.domain.actions)
         from planner.parsing.plans.decomposition import read_hierarchical_plan
@@ -59,9 +77,9 @@ class Checker:
     def check(self, plan: Plan, budget: Budget) -> ValidationResult:
         return self.examine(plan, budget).result
 
-    def confirm(self, text: str, budget: Budget) -> tuple[Plan, Verdict]:
+    def confirm(self, given: str | Plan, budget: Budget) -> tuple[Plan, Verdict]:
         """Checks a plan of the planner's own making, which only a bug could make invalid."""
-        plan = self.read(Source("<plan>", text))
+        plan = self.read(Source("<plan>", given)) if isinstance(given, str) else given
         verdict = self.examine(plan, budget)
         if verdict.fault is not None:
             raise RuntimeError(f"the checker refused the plan: {verdict.fault.message}")
@@ -75,15 +93,22 @@ class Checker:
         The observer sees each step. If it `goes_on`, it applies a step whose precondition fails
         all the same, to find the later faults.
         """
-        run = _Execution(self._prepared, self._advice, plan.steps, budget, observer, goes_on)
-        last = run.execute() if plan.tree is None else run.execute_hierarchical(plan)
+        run: _Execution | TimedExecution
+        if self._timed is None:
+            run = _Execution(self._prepared, self._advice, plan.steps, budget, observer, goes_on)
+            last = run.execute() if plan.tree is None else run.execute_hierarchical(plan)
+        else:
+            from planner.validation.time import execution
+
+            run = execution.TimedExecution(self._timed, self._advice, budget, observer, goes_on)
+            last = run.execute(plan.steps)
         faults = [_clipped(fault) for fault in (*run.passed_over, last) if fault is not None]
         fault, warnings = faults[0] if faults else None, plan.warnings + run.warnings
         if fault is None:
             result = ValidationResult(
                 status="valid",
                 cost=exact_cost(run.cost),
-                makespan=run.makespan,
+                makespan=exact_cost(run.makespan),
                 unsatisfied=[],
                 message=f"The plan reaches the goal in {counted(len(plan.steps), 'step')}.",
                 diagnostics=warnings,
@@ -197,12 +222,9 @@ class _Execution:
         """Makes the metric's value the cost. A plan that leaves it undefined is invalid."""
         if (metric := self._prepared.problem.metric) is None:
             return None
-        values = self.state.values | {(TOTAL_TIME,): self.makespan}
-        if (value := evaluator(metric.expression)(values, {})) is None:
-            reason = why_undefined(metric.expression, values)
-            return Fault(
-                Cause.GOAL, None, f"The goal holds, but the metric is undefined: {reason}."
-            )
+        value = metric_value(metric, self.state.values, self.makespan)
+        if isinstance(value, Fault):
+            return value
         self.cost = value
         return None
 
@@ -232,9 +254,8 @@ class _Execution:
             )
             removed = [fact for fact in changed if fact not in adds]
             added = [fact for fact in changed if fact in adds]
-            self._observer(
-                Transition(number, step, conjuncts(precondition), removed, added, values)
-            )
+            time, parts = number if step.time is None else step.time, conjuncts(precondition)
+            self._observer(Transition(number, str(step), time, parts, removed, added, values))
 
     def _malformed(self, number: int, step: Step) -> Fault:
         reason = self._advice.for_malformed(step.action, step.arguments)

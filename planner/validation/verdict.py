@@ -1,17 +1,21 @@
 """What the checker finds out about a plan, beyond the `ValidationResult`."""
 
+from decimal import Decimal
 from enum import Enum, auto
 from typing import NamedTuple
 
-from planner.model.formulas import Formula
+from planner.model.definitions import Metric
+from planner.model.formulas import TOTAL_TIME, Formula
 from planner.model.plan import Step
 from planner.run.numbers import Rational
 from planner.run.results import ValidationResult
-from planner.validation.semantics.arithmetic import Values
+from planner.validation.semantics.arithmetic import Values, evaluator, why_undefined
 from planner.validation.semantics.facts import Fact
 from planner.validation.semantics.operators import GroundAction
 from planner.validation.semantics.state import CheckerState
 from planner.validation.semantics.unmet import Unmet
+
+MOST_FAULTS = 100  # that a check reports if it goes on
 
 
 class NumberedStep(NamedTuple):
@@ -23,10 +27,15 @@ class NumberedStep(NamedTuple):
 
 
 class Transition(NamedTuple):
-    """A step that was applied. `removed` and `added` are the facts whose truth it changed."""
+    """A step that was applied. `removed` and `added` are the facts whose truth it changed.
+
+    In a temporal plan it is an event: the start or the end of a step, or with the number 0, a timed
+    literal. `time` is the time stamp, or else the number.
+    """
 
     number: int
-    step: Step
+    name: str
+    time: Rational | Decimal
     preconditions: list[Formula]
     removed: list[Fact]
     added: list[Fact]
@@ -38,17 +47,27 @@ class Cause(Enum):
     PRECONDITION = auto()
     UNDEFINED_VALUE = auto()
     INTERFERENCE = auto()
+    INVARIANT = auto()
+    DURATION = auto()
     GOAL = auto()
     DECOMPOSITION = auto()
 
 
+PASSABLE = (Cause.PRECONDITION, Cause.INVARIANT, Cause.DURATION)  # a check can go on after these
+
+
 class Fault(NamedTuple):
-    """Why a plan is invalid. `number` is that of the step, or None if no step is at fault."""
+    """Why a plan is invalid. `number` is that of the step, or None if no step is at fault.
+
+    Only the fault of a temporal plan has a `time`. `other` is the step that it clashes with.
+    """
 
     cause: Cause
     number: int | None
     message: str
     unmet: tuple[Unmet, ...] = ()
+    time: Rational | None = None
+    other: int | None = None
 
 
 class Verdict(NamedTuple):
@@ -63,6 +82,14 @@ class Verdict(NamedTuple):
     state: CheckerState
     later: tuple[Fault, ...] = ()
     value: Rational = 0
+
+
+def metric_value(metric: Metric, values: Values, makespan: Rational) -> Rational | Fault:
+    values = {**values, (TOTAL_TIME,): makespan}
+    if (value := evaluator(metric.expression)(values, {})) is None:
+        reason = why_undefined(metric.expression, values)
+        return Fault(Cause.GOAL, None, f"The goal holds, but the metric is undefined: {reason}.")
+    return value
 
 
 def counted(number: int, noun: str) -> str:

@@ -147,7 +147,7 @@ def replayed(domain, problem):
     task = read_problem(domain, problem, Budget())[0]
     words = [step[1:-1].split() for step in planner.solve(domain, problem, search="bfs").plan or ()]
     steps = [Step(name, tuple(objects), task.span) for name, *objects in words]
-    return task, steps, Replay(task, steps, None)
+    return task, steps, Replay.of(task, steps, None)
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("problems/*.pddl")), ids=lambda path: path.stem)
@@ -187,7 +187,7 @@ def test_the_replay_matches_the_reference(seed):
 
 def replay_of(domain, problem, plan, failed_step=None):
     task = read_problem(domain, problem, Budget())[0]
-    return task, Replay(task, read_plan(read_source(plan, "plan")).steps, failed_step)
+    return task, Replay.of(task, read_plan(read_source(plan, "plan")).steps, failed_step)
 
 
 def test_constants_can_be_blocks_and_a_goal_can_be_in_the_hand():

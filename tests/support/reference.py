@@ -12,7 +12,7 @@ from functools import cached_property
 from itertools import product
 from typing import assert_never
 
-from planner.model.definitions import Amount
+from planner.model.actions import Amount
 from planner.model.formulas import (
     Add,
     And,

@@ -22,7 +22,7 @@ _NOT_SUPPORTED = {
     "-d": "derived predicates that are not stratified",
     "-g": "the number of parallel steps as a plan's value",
     "-i": "continuous effects",
-    "-m": "the makespan as the value of a temporal plan",
+    "-m": "the makespan in place of the metric",
 }
 
 

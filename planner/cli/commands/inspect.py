@@ -17,7 +17,7 @@ from planner.grounding.propositional.task import PropositionalTask
 from planner.inspection.progression import Inapplicable, after, inapplicable, true_atoms
 from planner.inspection.relaxed_plan import relaxed_plan
 from planner.inspection.relevance import relevant
-from planner.inspection.simulation import Simulation
+from planner.inspection.simulation import SIMULATOR, Simulation
 from planner.inspection.state_space import StateGraph, count_states
 from planner.inspection.summary import summary
 from planner.model.features import Feature, features_of
@@ -72,7 +72,9 @@ def inspect(
     failure = None
     try:
         task, record["diagnostics"] = read_problem(Path(domain), Path(problem), budget)
-        if hierarchy := features_of(task).get(Feature.HIERARCHY):
+        uses = features_of(task)
+        SIMULATOR._replace(name="`inspect`").require(uses.values())
+        if hierarchy := uses.get(Feature.HIERARCHY):
             note = "these views show the actions and the goal, and leave out the hierarchy"
             record["diagnostics"] += (hierarchy.span.warning(note),)
             task = replace(task, network=None)

@@ -150,6 +150,10 @@ def plan(
         from planner.cli.render.task_tree import tree_lines
 
         Trace(tell).lines(tree_lines(run.checked.plan))
+    elif trace and run.checked is not None and run.checked.problem.is_temporal:
+        from planner.cli.render.trace_table import happenings_of
+
+        Trace(tell).lines(happenings_of(run.checked.problem, run.checked.plan))
     if as_json:
         show_json(_record(outcome, run.collector.statistics()))
     else:
@@ -185,6 +189,9 @@ def _record(outcome: PlanResult | Failure, stats: Statistics) -> dict[str, objec
 def _plan_text(result: PlanResult, has_unit_costs: bool) -> str:
     if result.cost is None or result.decomposition is not None:
         return result.text
+    if result.durations is not None:
+        span, cost = digits(result.makespan or 0), digits(result.cost)
+        return f"{result.text}; makespan = {span}\n; cost = {cost}\n"
     footer = f"; cost = {digits(result.cost)} ({'unit' if has_unit_costs else 'general'} cost)"
     makespan = "" if result.times is None else f"; makespan = {result.makespan}\n"
     return f"{result.text}{makespan}{footer}\n"
@@ -195,7 +202,9 @@ def _summary(result: PlanResult, verbose: bool) -> str:
     if result.plan is not None:
         steps = f"{len(result.plan):,} step{'' if len(result.plan) == 1 else 's'}"
         verdict = f"Found {'an optimal' if result.optimal else 'a'} plan of {steps}."
-        if result.times is not None:
+        if result.durations is not None:
+            verdict = f"Found a plan of {steps} with makespan {digits(result.makespan or 0)}."
+        elif result.times is not None:
             verdict = f"Found a plan of {steps} with the least makespan, {result.makespan}."
         verdict = f"{result.message} {verdict}".lstrip()
     else:

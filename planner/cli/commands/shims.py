@@ -12,7 +12,7 @@ from planner.posix import IS_POSIX
 from planner.run.files import replace_file
 
 # Users keep these scripts, so each of the commands that they call has to stay.
-_SHIMS = {"Validate": "as-val", "validate": "as-val"}
+_SHIMS = {"Validate": "as-val", "validate": "as-val", "popf": "as-popf"}
 _HEADER = "#!/bin/sh\n# Written by `planner shims`.\n"
 _EXAMPLES = """\b
 Examples:
@@ -25,7 +25,8 @@ Examples:
 def shims(folder: Path) -> None:
     """Write programs with other tools' names into DIR, for scripts that cannot be changed.
 
-    Validate and validate stand in for VAL. No file is overwritten unless it is such a program.
+    Validate and validate stand in for VAL, and popf for POPF. No file is overwritten unless it is
+    such a program.
     """
     if not IS_POSIX:
         raise click.UsageError("Shims need Linux or macOS.")

@@ -4,23 +4,31 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import starmap, zip_longest
 
+from planner.model.definitions import Problem
 from planner.model.plan import Plan
+from planner.run.budget import Budget
+from planner.run.numbers import time_text
+from planner.validation.checker import Checker
 from planner.validation.semantics.arithmetic import value_entry
 from planner.validation.semantics.facts import as_pddl
 from planner.validation.verdict import Transition, Verdict
 
-_HEADINGS = ("step", "action", "preconditions", "removed", "added")
+_HEADINGS = ("time", "step", "action", "preconditions", "removed", "added")
 _WIDEST_CELL = 60
 _LINE_WIDTH = 100
 
 Row = Sequence[Sequence[str]]  # the lines of each cell
 
 
-def trace_lines(plan: Plan, transitions: Sequence[Transition], verdict: Verdict) -> Iterator[str]:
+def trace_lines(
+    plan: Plan, transitions: Sequence[Transition], verdict: Verdict, is_timed: bool
+) -> Iterator[str]:
+    """Yields a row for each step, or for each event of a temporal plan, and then the state."""
     rows: list[Row] = [
         [
-            [str(transition.number)],
-            [str(transition.step)],
+            [time_text(transition.time)],
+            [str(transition.number or "")],
+            [transition.name],
             [line for formula in transition.preconditions for line in _wrapped(str(formula))],
             [as_pddl(fact) for fact in transition.removed],
             [*map(as_pddl, transition.added), *starmap(value_entry, transition.values.items())],
@@ -31,13 +39,23 @@ def trace_lines(plan: Plan, transitions: Sequence[Transition], verdict: Verdict)
     if failed is not None:
         unmet = [f"{condition} is false" for condition in verdict.result.unsatisfied]
         lines = [line for text in unmet for line in _wrapped(text)]
-        rows.append([[f"{failed} fails"], [str(plan.steps[failed - 1])], lines, [], []])
-    yield from _table(rows)
+        time = [] if not verdict.fault or verdict.fault.time is None else [verdict.fault.time]
+        step = str(plan.steps[failed - 1])
+        rows.append([list(map(time_text, time)), [f"{failed} fails"], [step], lines, [], []])
+    first = 0 if is_timed else 1
+    yield from _table(_HEADINGS[first:], [row[first:] for row in rows])
     yield ""
     yield "Final state:" if failed is None else f"State in which step {failed} fails:"
     values = starmap(value_entry, sorted(verdict.state.values.items()))
     yield from _filled([*map(as_pddl, verdict.state.basic_facts()), *values])
     yield ""
+
+
+def happenings_of(problem: Problem, plan: Plan) -> Iterator[str]:
+    """Runs a temporal plan, and yields its table."""
+    transitions: list[Transition] = []
+    verdict = Checker(problem).examine(plan, Budget(), transitions.append)
+    return trace_lines(plan, transitions, verdict, True)
 
 
 def _wrapped(text: str) -> list[str]:
@@ -48,10 +66,10 @@ def _wrapped(text: str) -> list[str]:
     )
 
 
-def _table(rows: Sequence[Row]) -> Iterator[str]:
+def _table(headings: Sequence[str], rows: Sequence[Row]) -> Iterator[str]:
     lines = [line for row in rows for line in zip_longest(*row, fillvalue="")]
-    widths = [max(map(len, column)) for column in zip(_HEADINGS, *lines, strict=True)]
-    for line in (_HEADINGS, ["-" * width for width in widths], *lines):
+    widths = [max(map(len, column)) for column in zip(headings, *lines, strict=True)]
+    for line in (headings, ["-" * width for width in widths], *lines):
         yield "  ".join(map(str.ljust, line, widths)).rstrip()
 
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from planner.model.formulas import Comparison, Not
-from planner.model.plan import Plan, Step
-from planner.run.numbers import Cost, digits, number_text
+from planner.model.plan import Plan
+from planner.run.numbers import digits, number_text, time_text
 from planner.run.results import ValidationResult
 from planner.validation.semantics.facts import as_pddl
 from planner.validation.semantics.unmet import Unmet
-from planner.validation.verdict import Cause, Fault, Transition, Verdict
+from planner.validation.verdict import PASSABLE, Cause, Fault, Transition, Verdict
 
 VALID = "Plan valid"
 
@@ -19,6 +19,8 @@ _PHRASES = {
     Cause.PRECONDITION: [_FAILED],
     Cause.UNDEFINED_VALUE: [_FAILED],
     Cause.INTERFERENCE: [_FAILED],
+    Cause.INVARIANT: [_FAILED],
+    Cause.DURATION: [_FAILED],
     Cause.GOAL: [_EXECUTED, "Goal not satisfied", "Plan invalid"],
     Cause.DECOMPOSITION: ["Plan invalid"],
 }
@@ -32,10 +34,10 @@ def defused(text: str) -> str:
     return text.replace(VALID, VALID.lower())
 
 
-def valid_lines(plan: Plan, result: ValidationResult, value: str) -> Iterator[str]:
+def valid_lines(plan: Plan, result: ValidationResult, value: str, is_timed: bool) -> Iterator[str]:
     yield from (_EXECUTED, VALID, f"Final value: {value}")
-    if result.makespan != len(plan.steps):
-        yield f"Makespan: {result.makespan}"
+    if is_timed or result.makespan != len(plan.steps):
+        yield f"Makespan: {digits(result.makespan or 0)}"
 
 
 def failure_lines(plan: Plan, verdict: Verdict, verbose: bool, went_on: bool) -> Iterator[str]:
@@ -45,8 +47,8 @@ def failure_lines(plan: Plan, verdict: Verdict, verbose: bool, went_on: bool) ->
         if fault.number is not None and fault.cause is Cause.PRECONDITION:
             yield "Plan failed because of unsatisfied precondition in:"
             yield from (str(plan.steps[fault.number - 1]), "")
-    reached_goal_test = went_on and faults[-1].cause in (Cause.PRECONDITION, Cause.GOAL)
-    if reached_goal_test and first.cause is Cause.PRECONDITION:
+    reached_goal_test = went_on and faults[-1].cause in (*PASSABLE, Cause.GOAL)
+    if reached_goal_test and first.cause in PASSABLE:
         yield f"{_FAILED} - checking goal"
     else:
         yield from _PHRASES[first.cause]
@@ -71,16 +73,17 @@ def happening_lines(
     """Yields what changes at each time, up to the time at which a step fails."""
     now = None
     for transition in transitions:
-        if (time := _time(transition.number, transition.step)) != now:
-            yield from ("", f"Checking next happening (time {digits(time)})")
-            now = time
+        if transition.time != now:
+            now = transition.time
+            yield from ("", f"Checking next happening (time {time_text(now)})")
         yield from (f"Deleting {as_pddl(fact)}" for fact in transition.removed)
         yield from (f"Adding {as_pddl(fact)}" for fact in transition.added)
         for fluent, value in transition.values.items():
             yield f"Updating {as_pddl(fluent)} to {number_text(value)}"
-    if fault is not None and fault.number is not None and fault.number > len(transitions):
-        time = _time(fault.number, plan.steps[fault.number - 1])
-        yield from ("", f"Checking next happening (time {digits(time)})")
+    if fault is not None and fault.number is not None:
+        is_new = fault.number > len(transitions) if fault.time is None else fault.time != now
+        if is_new:
+            yield from ("", f"Checking next happening (time {_time(plan, fault)})")
 
 
 def summary_lines(successful: Sequence[tuple[str, str]], failed: Sequence[str]) -> Iterator[str]:
@@ -92,15 +95,19 @@ def summary_lines(successful: Sequence[tuple[str, str]], failed: Sequence[str]) 
         yield from ("", "Failed plans:", *(f" {name}" for name in failed))
 
 
-def _time(position: int, step: Step) -> Cost:
-    return position if step.time is None else step.time.normalize()
+def _time(plan: Plan, fault: Fault) -> str:
+    """Returns when a step fails. Without time stamps, that is its number."""
+    assert fault.number is not None
+    time = plan.steps[fault.number - 1].time if fault.time is None else fault.time
+    return time_text(fault.number if time is None else time)
 
 
 def _complaint(plan: Plan, fault: Fault) -> str:
     if fault.number is None:
         return "The goal is not satisfied"
     step = plan.steps[fault.number - 1]
-    return f"{step} has an unsatisfied precondition at time {digits(_time(fault.number, step))}"
+    what = "invariant" if fault.cause is Cause.INVARIANT else "precondition"
+    return f"{step} has an unsatisfied {what} at time {_time(plan, fault)}"
 
 
 def _advice(needed: Sequence[Unmet]) -> list[str]:

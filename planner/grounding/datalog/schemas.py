@@ -23,7 +23,8 @@ from planner.grounding.datalog.conditions import (
     parts_of,
     variables_in,
 )
-from planner.model.definitions import Action, Amount, Axiom, Problem
+from planner.model.actions import Action, Amount
+from planner.model.definitions import Axiom, Problem
 from planner.model.formulas import Add, Delete, Effect, ForEach, FunctionTerm, Update, When
 from planner.model.records import record
 from planner.model.traversal import has_value

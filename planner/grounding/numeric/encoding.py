@@ -1,5 +1,6 @@
 """Adds the numbers to a finite-domain task."""
 
+from collections.abc import Iterable
 from fractions import Fraction
 from math import ceil, floor, lcm
 
@@ -30,6 +31,7 @@ class NumericEncoder:
         prune: bool,
         boxed: bool,
         assume_signs: bool,
+        keep: Iterable[int],
     ) -> None:
         """Marks all that is relevant through the numbers."""
         self._meter, self._metric = propositional.database.meter, propositional.problem.metric
@@ -48,7 +50,7 @@ class NumericEncoder:
                 propositional.pruning.require(operator)
         propositional.pruning.regress(())
         initial = comparisons.fluents.initial
-        wanted = [fluent for form in varying.values() for fluent in fluents_in(form)]
+        wanted = [*keep, *(fluent for form in varying.values() for fluent in fluents_in(form))]
         self._fluents = operators.mark_relevant(wanted if prune else range(len(initial)))
         kept = set(self._fluents)
         updates = {u: None for each in operators.updates.values() for u in each if u.fluent in kept}

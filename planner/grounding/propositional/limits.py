@@ -5,7 +5,8 @@ from contextlib import contextmanager
 
 from planner.grounding.datalog.database import Database
 from planner.grounding.datalog.schemas import Program
-from planner.model.definitions import Action, Axiom
+from planner.model.actions import Action
+from planner.model.definitions import Axiom
 from planner.run.budget import LimitReached
 
 _FEWEST_WORTH_NAMING = 10_000

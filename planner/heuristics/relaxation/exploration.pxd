@@ -25,7 +25,8 @@ cdef class Exploration:
     cdef int[::1] cost, supporter, _role, _ready
     cdef long long[::1] _counter, _initial_counter
     cdef Meter _meter
-    cdef bint _additive
+    cdef public bint additive
+    cdef public IntList delays
     cdef int nearest
     cdef readonly Rows watchers
     cdef MonotoneQueue _queue

@@ -83,6 +83,8 @@ class Exploration:
     Facts are settled in order of cost. A conjunction fires when its last fact settles, at the sum
     of their costs if `additive` and otherwise at their maximum, which is the last one's. Its
     *counter* holds that sum above the count of unsettled facts, so one addition updates both.
+
+    The facts of the state cost nothing, unless there are `delays`: then each costs its own.
     """
 
     def __init__(self, task: Task, meter: Meter, additive: bool, weights: Weights) -> None:
@@ -95,8 +97,9 @@ class Exploration:
         self.cost = ints(task.facts, DEAD_END)
         self.supporter = ints(task.facts, -1)
         self.nearest = -1
+        self.delays: IntList | None = None
+        self.additive = additive
         self._meter = meter
-        self._additive = additive
         self._role = ints(task.facts, 0)
         self._queue = MonotoneQueue(
             4 * task.facts + 256, self.graph.edge_fact.size + task.variables
@@ -137,6 +140,9 @@ class Exploration:
         unsettled = self._settle(goals.size + (1 if choices is not None and choices.size else 0))
         self._assign(goals, 0)
         self._assign(choices, 0)
+        if self.delays is not None:
+            for variable in range(len(state.facts)):
+                self.supporter[state.facts[variable]] = -1
         return unsettled == 0
 
     def complete(self) -> None:
@@ -165,7 +171,7 @@ class Exploration:
                 self.nearest = fact
                 unsettled_goals -= 1
             self._fire(fact, cost)
-            change = (cost << self._count_bits) - 1 if self._additive else -1
+            change = (cost << self._count_bits) - 1 if self.additive else -1
             ready = 0
             begin, end = watchers.start[fact], watchers.start[fact + 1]
             for k in range(begin, end):
@@ -177,7 +183,7 @@ class Exploration:
                 ready += counter & count_mask == 0
             for k in range(ready):
                 conjunction = self._ready[k]
-                total = self._counter[conjunction] >> self._count_bits if self._additive else cost
+                total = self._counter[conjunction] >> self._count_bits if self.additive else cost
                 self._fire(self.graph.root + 1 + conjunction, total)
             work += 10 + end - begin + 4 * ready
         self._meter.spend(work)
@@ -191,10 +197,11 @@ class Exploration:
             self.cost[fact] = DEAD_END
         for variable in range(len(state.facts)):
             fact = state.facts[variable]
-            self.cost[fact] = 0
+            cost = 0 if self.delays is None else self.delays.items[fact]
+            self.cost[fact] = cost
             self.supporter[fact] = -1
             if self.graph.is_needed[fact]:
-                self._queue.push(0, fact)
+                self._queue.push(cost, fact)
         self._fire(self.graph.root, 0)
 
     def _fire(self, node: int, node_cost: int) -> None:

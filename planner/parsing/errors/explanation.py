@@ -9,6 +9,7 @@ from planner.parsing.errors.parentheses import (
     report_overclosed,
     report_unclosed,
 )
+from planner.parsing.errors.times import misplaced_time
 from planner.parsing.errors.unsupported import feature_of, report_unsupported
 from planner.parsing.report import Report
 from planner.parsing.semantics.conditions import OPERATIONS
@@ -41,6 +42,12 @@ _FORMS = {
     ":constants": "(:constants NAME ... - TYPE ...)",
     ":objects": "(:objects NAME ... - TYPE ...)",
     ":action": "(:action NAME :parameters (...) :precondition CONDITION :effect EFFECT)",
+    ":durative-action": (
+        "(:durative-action NAME :parameters (...) :duration (= ?duration EXPRESSION)"
+        " :condition CONDITION :effect EFFECT)"
+    ),
+    "at": "(at start FORMULA)` or `(at end FORMULA)",
+    "over": "(over all CONDITION)",
     ":derived": "(:derived (NAME ?x - TYPE ...) CONDITION)",
     ":task": "(:task NAME :parameters (...))",
     ":method": "(:method NAME :parameters (...) :task (NAME ...) :ordered-subtasks (and ...))",
@@ -56,6 +63,10 @@ _TAKES_ONE_FORMULA = (
     "exists",
     "forall",
     "when",
+    "at",
+    "over",
+    ":duration",
+    ":condition",
     ":precondition",
     ":effect",
     ":derived",
@@ -116,7 +127,7 @@ def explain(
     elif section.surplus < 0:
         report_overclosed(refused, report)
     else:
-        node, message = _mistake(refused, fault, expected)
+        node, message = misplaced_time(refused, expected) or _mistake(refused, fault, expected)
         report.error(node.span, message)
 
 
@@ -178,7 +189,7 @@ def _mistake(
         hint = hint or "; it has `:parameters`, `:precondition` and `:effect`"
         return refused, f"an action has no `{word}`{hint}"
     if word == "(" and refused.head.startswith(":"):
-        if parent.head in (":action", ":task", ":method", ":htn"):
+        if parent.head in (":action", ":durative-action", ":task", ":method", ":htn"):
             return refused, f"`{refused.head}` is written without parentheses round it"
     elif word == "(" and refused.previous and refused.previous.word == ")" and ")" in expected:
         owner = _owner(parent, refused)

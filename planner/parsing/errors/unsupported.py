@@ -15,7 +15,6 @@ def _table(features: dict[str, str]) -> dict[str, str]:
 
 _KEYWORDS = _table(
     {
-        "durative actions and other temporal constructs": ":durative-action :duration",
         "processes and events": ":process :event",
         "trajectory constraints": ":constraints",
         "causal links": ":causallinks :causal-links",
@@ -79,9 +78,4 @@ def feature_of(node: OutlineNode, section: str) -> str | None:
         return None
     if not node.has_sublists:
         return None
-    first = operands[0]
-    if head in ("at", "over") and first.word in ("start", "end", "all"):
-        return "temporal conditions and effects"
-    if head == "at" and section == ":init" and first.word[0].isdigit():
-        return "timed initial literals"
     return _CONNECTIVES.get(head)

@@ -7,6 +7,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 _NAME = r"[^\W_][\w-]*+"
+_ANY_NAME = r"\w[\w.-]*+"  # in parentheses, `_` is no Markdown and `.` no full stop
 _ARGUMENT = r"""[^\s(),;"'`*\x00-\x1f\x7f-\x9f\u200b-\u200f\ud800-\udfff\ufeff\ufffd]++"""
 _NUMBER = r"[0-9]+(?:\.[0-9]*)?(?:e[-+]?[0-9]{1,3})?"
 # Markdown, quotes, brackets, bullets, arrows and invisible characters.
@@ -33,7 +34,9 @@ _LABEL = _compiled(rf"""
     {_DECORATION}
     (?: (?:plan|action|solution) {_DECORATION} : {_DECORATION} (?= \( | {_NAME}\( ) )?
 """)
-_PARENTHESISED = _compiled(rf"\( \s* (?P<name>{_NAME}) (?P<rest> (?:[\s,]+ {_ARGUMENT})* ) \s* \)")
+_PARENTHESISED = _compiled(
+    rf"\( \s* (?P<name>{_ANY_NAME}) (?P<rest> (?:[\s,]+ {_ARGUMENT})* ) \s* \)"
+)
 _CALL = _compiled(rf"""
     (?P<name>{_NAME}) (?P<gap>\ *) \( (?P<rest> (?:[\s,"']* {_ARGUMENT})* ) [\s"']* \)
 """)
@@ -46,11 +49,12 @@ _AFTER_STEP = _compiled(rf"""
       | \s* \( {_NUMBER} \) )?                              # a cost
     {_DECORATION} [,.]? {_DECORATION}
 """)
+_DURATION = _compiled(rf"[^\[(;]*+ \[ \s* (?: d: \s* )? ({_NUMBER}) \s* [\];]")
 _ARGUMENTS = re.compile(_ARGUMENT)
 _COMMENT = _compiled(r";|\#|//|$")
 _REMARK = _compiled(r"[\s*`]* (?: : | (?<=\s) (?:--?|[\u2013\u2014]) ) \s [^()]*+ $")
 _BEGINS_LIKE_A_STEP = _compiled(rf"\W* \( | {_NAME} \( | (?: {_NAME} \s*+ )++ \) \s* (?: ; | $ )")
-_ANY_STEP = _compiled(rf"\( \s* ({_NAME}) [^()]* \) | (?<![\w-]) ({_NAME}) \( [^()]* \)")
+_ANY_STEP = _compiled(rf"\( \s* ({_ANY_NAME}) [^()]* \) | (?<![\w-]) ({_NAME}) \( [^()]* \)")
 
 # No step without parentheses has these among its arguments: such a line is a sentence.
 _ENGLISH = frozenset({"the", "to", "from", "onto", "of", "and", "then", "is", "it", "with"})
@@ -72,6 +76,7 @@ class Written(NamedTuple):
     arguments: tuple[str, ...]
     column: int
     end: int
+    duration: Decimal | None = None
 
 
 class Line(NamedTuple):
@@ -141,7 +146,9 @@ def _step_at(text: str, start: int, actions: Container[str]) -> re.Match[str] | 
 def _written(match: re.Match[str]) -> Written:
     arguments = _ARGUMENTS.findall(match["rest"].lower())
     end = match.end("rest") if match.re is _WORDS else match.end()
-    return Written(match["name"].lower(), tuple(arguments), match.start(), end)
+    bracket = _DURATION.match(match.string, end)
+    duration = Decimal(bracket[1]) if bracket else None
+    return Written(match["name"].lower(), tuple(arguments), match.start(), end, duration)
 
 
 def _read_steps(

@@ -110,10 +110,11 @@ class NotationReader:
 
     def _steps(self, entries: Sequence[_PlacedLine]) -> list[Step]:
         times = self._times(entries)
+        stamps: Sequence[Decimal | None] = [None] * len(entries) if times is None else times
         steps = [
-            Step(action, arguments, entry.span(column, end), times[position] if times else None)
-            for position, entry in enumerate(entries)
-            for action, arguments, column, end in entry.line.steps
+            Step(action, arguments, entry.span(column, end), time, duration)
+            for entry, time in zip(entries, stamps, strict=True)
+            for action, arguments, column, end, duration in entry.line.steps
         ]
         return sorted(steps, key=lambda step: step.time or 0) if times else steps
 

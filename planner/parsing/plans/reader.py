@@ -38,6 +38,16 @@ def read_plan(source: Source, actions: Container[str] = ()) -> Plan:
     return NotationReader(source, unwrapped(text), actions).read(warnings)
 
 
+def read_temporal_plan(source: Source, actions: Container[str]) -> Plan:
+    """Reads a plan as `read_plan` does, or else the last one in a temporal planner's output."""
+    from planner.parsing.plans.logs import plan_in_log
+    from planner.parsing.plans.notations import NotationReader
+
+    if (logged := plan_in_log(source.text, actions)) is None:
+        return read_plan(source, actions)
+    return NotationReader(source, logged, actions).read([])
+
+
 def _regular_steps(source: Source) -> Iterator[Step]:
     offset = 0
     for text in source.text.split("\n"):

@@ -6,6 +6,7 @@ from typing import assert_never
 
 from planner.model.declarations import Signature
 from planner.model.formulas import (
+    DURATION,
     EQUALS,
     ROOT_TYPE,
     TOTAL_COST,
@@ -53,6 +54,8 @@ class ConditionChecker:
         self._vocabulary.check_types(variables)
         inner: dict[str, TypedName] = {}
         for variable in variables:
+            if variable.name == DURATION and DURATION in outer:
+                self._report.error(variable.span, "`?duration` is the duration, and no object")
             first = inner.setdefault(variable.name, variable)
             if first is not variable:
                 message = f"variable `{variable.name}` is declared twice"
@@ -129,6 +132,9 @@ class ConditionChecker:
         elif name == TOTAL_COST:
             if term.terms:
                 report.error(term.span, "`total-cost` takes no arguments")
+        elif name == DURATION:
+            if DURATION not in scope:
+                report.error(term.span, "`?duration` can stand only in a durative action")
         elif name == TOTAL_TIME:
             report.error(term.span, "`total-time` can stand only in the metric, with no arguments")
         elif name == "is-violated":

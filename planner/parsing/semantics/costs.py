@@ -2,14 +2,16 @@
 
 It is a sum of action costs if nothing reads it, actions add only numbers and static functions to
 it, and any metric just minimises it. Then it is no part of a state, and a classical task stays one.
+In a temporal task it is always a fluent.
 """
 
 from collections.abc import Container
 from dataclasses import replace
 from fractions import Fraction
 
+from planner.model.actions import Action
 from planner.model.declarations import Signature
-from planner.model.definitions import Action, Domain, Problem
+from planner.model.definitions import Domain, Problem
 from planner.model.formulas import TOTAL_COST, FunctionTerm, Update
 from planner.model.traversal import function_terms, numeric_parts_of, terms_read
 from planner.parsing.report import Report
@@ -20,14 +22,16 @@ def settle_costs(
     domain: Domain, problem: Problem | None, vocabulary: Vocabulary, flags: Container[str]
 ) -> tuple[Domain, Problem | None]:
     """Returns the model with total-cost in the one form or the other."""
+    is_temporal = problem.is_temporal if problem else bool(domain.durative_actions)
     may_be_numeric = not vocabulary.needed.keys().isdisjoint([":numeric-fluents", ":action-costs"])
+    may_be_numeric |= is_temporal
     parts = list(numeric_parts_of(domain, problem)) if may_be_numeric else []
     changed = {part.target.function for part in parts if isinstance(part, Update)}
     read = {term.function for part in parts for term in terms_read(part)}
     costs = [cost for action in domain.actions.values() for cost in action.costs]
     added = {cost.function for cost in costs if isinstance(cost, FunctionTerm)}
     is_fluent = TOTAL_COST in changed | read | added or not changed.isdisjoint(added)
-    is_fluent |= problem is not None and _has_other_metric(problem)
+    is_fluent |= is_temporal or (problem is not None and _has_other_metric(problem))
     if vocabulary.negative_costs and (parts or ":numeric-fluents" in flags or ":fluents" in flags):
         is_fluent = True
     if is_fluent:

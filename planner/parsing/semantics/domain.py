@@ -1,9 +1,12 @@
 """Builds a Domain from its syntax: the actions and the derived predicates."""
 
+from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from typing import assert_never
 
-from planner.model.definitions import Action, Amount, Axiom, Domain
+from planner.model.actions import Action, Amount
+from planner.model.definitions import Axiom, Domain
 from planner.model.formulas import (
     EQUALS,
     TOTAL_COST,
@@ -49,7 +52,7 @@ class DomainBuilder:
 
     def build(self, definition: Definition) -> Domain:
         vocabulary = self._vocabulary
-        return Domain(
+        domain = Domain(
             definition.span,
             definition.name,
             vocabulary.types,
@@ -59,6 +62,12 @@ class DomainBuilder:
             self._actions(definition.all(":action")),
             self._axioms(definition.all(":derived")),
         )
+        if sections := definition.all(":durative-action"):
+            from planner.parsing.semantics.durative import DurativeReader
+
+            reader = DurativeReader(vocabulary, self._checker, partial(self._effects, costs=None))
+            return replace(domain, durative_actions=reader.actions(sections, domain.actions))
+        return domain
 
     def _axioms(self, sections: list[Section]) -> tuple[Axiom, ...]:
         vocabulary = self._vocabulary
@@ -84,12 +93,7 @@ class DomainBuilder:
             action = self._action(*section.items)
             first = actions.setdefault(action.name, action)
             if first is not action:
-                message = f"action `{action.name}` is defined twice"
-                related = (first.span, "first defined here")
-                if first == action:
-                    self._report.warning(action.span, message, related)
-                else:
-                    self._report.error(action.span, f"{message}, in different ways", related)
+                self._report.defined_twice(f"action `{action.name}`", action, first)
         return actions
 
     def _action(self, name: Token, *listed: Section) -> Action:

@@ -5,8 +5,8 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from typing import Any, assert_never
 
+from planner.model.actions import Action
 from planner.model.declarations import Signature
-from planner.model.definitions import Action
 from planner.model.formulas import (
     EQUALS,
     And,

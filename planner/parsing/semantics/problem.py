@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
-from typing import assert_never
+from typing import TYPE_CHECKING, assert_never
 
 from planner.model.definitions import Domain, Metric, Problem
 from planner.model.formulas import (
@@ -25,9 +25,13 @@ from planner.parsing.syntax.tree import (
     FunctionValue,
     InitEntry,
     Section,
+    Timed,
     Token,
     is_number,
 )
+
+if TYPE_CHECKING:
+    from planner.model.time import TimedEffect
 
 _AtomsByKey = dict[tuple[str, tuple[str, ...]], Atom]
 
@@ -40,17 +44,18 @@ class ProblemBuilder:
         self._checker = ConditionChecker(vocabulary, in_domain=False)
         self._true: _AtomsByKey = {}
         self._false: _AtomsByKey = {}
+        self._timed: list[Timed] = []
         self._values: dict[tuple[str, ...], Fraction] = {}
         self._value_spans: dict[tuple[str, ...], Span] = {}
         costs = [cost for action in domain.actions.values() for cost in action.costs]
         self._cost_functions = {c.function for c in costs if isinstance(c, FunctionTerm)}
 
-    def build(self, definition: Definition, broken: frozenset[str]) -> Problem:
-        """Builds the problem. `broken` are the sections that were lost to a syntax error.
+    def build(self, definition: Definition, excused: frozenset[str]) -> Problem:
+        """Builds the problem. The `excused` sections may be absent, as after a syntax error.
 
         Its metric is as written, and `settle_costs` has yet to tell whether that is classical.
         """
-        present = broken | {section.keyword for section in definition.sections}
+        present = excused | {section.keyword for section in definition.sections}
         for keyword in (":domain", ":init", ":goal"):
             if keyword not in present and not (keyword == ":goal" and ":htn" in present):
                 complain = self._report.error if keyword == ":goal" else self._report.warning
@@ -73,7 +78,16 @@ class ProblemBuilder:
             minimises_cost=False,
             initial_cost=Fraction(0),
             metric=metrics[0] if metrics else None,
+            timed_effects=self._timed_effects(),
+            last_types=self._vocabulary.last_types,
         )
+
+    def _timed_effects(self) -> "tuple[TimedEffect, ...]":
+        if not self._timed:
+            return ()
+        from planner.parsing.semantics.timed_effects import timed_effects
+
+        return timed_effects(self._timed, self._vocabulary, self._checker)
 
     def _check_domain_name(self, name: Token) -> None:
         domain = self._domain
@@ -94,6 +108,8 @@ class ProblemBuilder:
                     message = "`:init` should list its atoms with no `and` or `()` round them"
                     self._report.warning(fact.span, message)
                     self._facts(fact.parts)
+                case Timed():
+                    self._timed.append(fact)
                 case Atom() | Not():
                     self._equation(fact)
                 case _:
@@ -141,7 +157,12 @@ class ProblemBuilder:
             self._values[key], self._value_spans[key] = value, term.span
         elif self._values[key] != value:
             related = (self._value_spans[key], "the first is here")
-            self._report.error(term.span, f"`{term}` is given two different values", related)
+            message = f"`{term}` is given two different values"
+            if self._vocabulary.is_temporal:
+                self._report.warning(term.span, f"{message}; as in VAL, the last counts", related)
+                self._values[key] = value
+            else:
+                self._report.error(term.span, message, related)
 
     def _metric(self, section: Section) -> Metric:
         direction, expression = section.items

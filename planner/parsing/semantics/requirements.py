@@ -18,16 +18,14 @@ _ADL = (
     *_QUANTIFIERS,
 )
 _HDDL = (":hierarchy", ":method-preconditions")
+_TIME = (":durative-actions", ":duration-inequalities", ":timed-initial-literals")
 _SUPPORTED = frozenset(
     {":strips", ":adl", ":quantified-preconditions", ":derived-predicates", ":action-costs"}
-).union(_ADL, _HDDL, (":fluents", ":numeric-fluents"))
+).union(_ADL, _HDDL, _TIME, (":fluents", ":numeric-fluents", ":timed-initial-fluents"))
 _UNSUPPORTED = frozenset(
     {
         ":object-fluents",
-        ":durative-actions",
-        ":duration-inequalities",
         ":continuous-effects",
-        ":timed-initial-literals",
         ":time",
         ":preferences",
         ":constraints",
@@ -42,6 +40,9 @@ _IMPLIES = {
     ":quantified-preconditions": _QUANTIFIERS,
     ":disjunctive-preconditions": (":negative-preconditions",),
     ":fluents": (":numeric-fluents", ":action-costs"),
+    ":duration-inequalities": (":durative-actions",),
+    ":timed-initial-literals": (":durative-actions",),
+    ":timed-initial-fluents": (":timed-initial-literals",),
     ":numeric-fluents": (":action-costs",),
 }
 

@@ -6,14 +6,14 @@ from planner.parsing.report import Report
 from planner.parsing.syntax.tree import Definition, Section
 
 # These come last in a domain, in any order and number.
-_REPEATABLE = (":action", ":derived", ":task", ":method")
+_REPEATABLE = (":action", ":durative-action", ":derived", ":task", ":method")
 _SINGLE = frozenset({":domain", ":htn", ":init", ":goal", ":metric"})
 
 ORDER = {
     "domain": (":requirements", ":types", ":constants", ":predicates", ":functions", *_REPEATABLE),
     "problem": (":domain", ":requirements", ":objects", ":htn", ":init", ":goal", ":metric"),
 }
-KEYWORDS = frozenset({*ORDER["domain"], *ORDER["problem"], ":durative-action"})
+KEYWORDS = frozenset({*ORDER["domain"], *ORDER["problem"]})
 
 
 def check_sections(definition: Definition, report: Report) -> None:

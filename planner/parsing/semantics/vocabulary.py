@@ -16,7 +16,11 @@ _NUMERIC_TYPES = ("number", "int", "integer", "float", "real")
 
 
 class Vocabulary:
-    """The declared names. `objects` holds the constants and, if there is a problem, its objects."""
+    """The declared names. `objects` holds the constants and, if there is a problem, its objects.
+
+    The competitions' temporal tasks repeat objects with other types, and functions with other
+    values. So in a domain that `is_temporal`, those are only warnings.
+    """
 
     def __init__(
         self, domain: Definition, problem: Definition | None, report: Report, budget: Budget
@@ -24,6 +28,8 @@ class Vocabulary:
         self.report = report
         self.budget = budget
         self.has_problem = problem is not None
+        self.is_temporal = bool(domain.all(":durative-action"))
+        self.last_types: dict[str, tuple[str, ...]] = {}
         self.needed: dict[str, tuple[Span, str]] = {}
         self.negative_costs: list[tuple[Span, str, Hashable]] = []  # wrong in a classical task
         self._has_type_cycle = False
@@ -145,7 +151,13 @@ class Vocabulary:
                     f"object `{entry.name}` is declared both as `{first.type_name}` "
                     f"and as `{entry.type_name}`"
                 )
-                self.report.error(entry.span, message, related)
+                if self.is_temporal:
+                    self.report.warning(entry.span, f"{message}; it has both types", related)
+                    self.last_types[entry.name] = entry.types
+                    types = tuple(dict.fromkeys(first.types + entry.types))
+                    objects[entry.name] = TypedName(first.span, first.name, types)
+                else:
+                    self.report.error(entry.span, message, related)
         return objects
 
     def read_signatures(self, listed: Iterable[Signature], what: str) -> dict[str, Signature]:

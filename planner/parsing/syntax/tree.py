@@ -133,8 +133,16 @@ class ForallSyntax(NamedTuple):
     effect: "EffectSyntax"
 
 
+class Timed(NamedTuple):
+    """A condition or an effect with its time: `start`, `end`, `all` or a number."""
+
+    span: Span
+    time: Token
+    body: Any
+
+
 EffectSyntax = Atom | Not | AndGroup | WhenSyntax | ForallSyntax | Update
-InitEntry = Atom | Not | AndGroup | FunctionValue
+InitEntry = Atom | Not | AndGroup | FunctionValue | Timed
 
 
 def number_of(token: Token) -> Fraction | FunctionTerm:
@@ -269,6 +277,10 @@ class Builder:
     def update(self, children: list[Any]) -> Update:
         _, operation, target, value, _ = children
         return Update(whole_span(children), operation.text, target, value)
+
+    def timed(self, children: list[Any]) -> Timed:
+        _, _, time, body, _ = children
+        return Timed(whole_span(children), time, body)
 
     def comparison(self, children: list[Any]) -> Comparison:
         _, relation, left, right, _ = children

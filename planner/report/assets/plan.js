@@ -10,6 +10,7 @@ const STEP_ROWS = data.tree ? 9 : 27;
 const TREE_ROWS = 25;
 const MOST_PLOTS = 60;
 const DEEPEST_INDENT = 12;
+const NOUN = data.gantt ? "Event" : "Step";  // in a temporal plan, the steps here are its events
 
 const last = Math.min(data.frames.length + 1, data.steps.length);
 const state = new Set(data.start);
@@ -66,12 +67,13 @@ function goTo(target) {
   if (data.tree) showTree();
   if (data.blocks) showBlocks();
   showFluents();
+  dispatchEvent(new Event("moved"));
 }
 
 function needRow([text, holds, suppliers]) {
   const row = element("div", `${holds ? "\u2713" : "\u2717"} ${text}`, holds ? "" : "bad");
   for (const step of suppliers) {
-    const link = element("button", step ? `step ${step}` : "start", "link");
+    const link = element("button", step ? `${NOUN.toLowerCase()} ${step}` : "start", "link");
     link.onclick = () => goTo(step);
     row.append(link);
   }
@@ -81,7 +83,7 @@ function needRow([text, holds, suppliers]) {
 function showStep() {
   const fails = position > applied;
   const [needs, removed, added] = fails ? [data.blocked, [], []] : data.frames[position - 1] ?? [[], [], []];
-  const heading = `Step ${position}${fails ? " fails" : ""}: ${data.steps[position - 1]}`;
+  const heading = `${NOUN} ${position}${fails ? " fails" : ""}: ${data.steps[position - 1]}`;
   Object.assign(byId("action"), { textContent: position ? heading : "The start", className: fails ? "bad" : "" });
   byId("needs").replaceChildren(...needs.slice(0, MOST_ATOMS).map(needRow));
   showAtoms("removed", removed.map((atom) => [data.atoms[atom], "bad"]));
@@ -234,7 +236,8 @@ function showFluents() {
 
 const KEYS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1, PageDown: 10, PageUp: -10, Home: -Infinity, End: Infinity };
 addEventListener("keydown", (event) => {
-  if (event.key in KEYS && !(event.altKey || event.ctrlKey || event.metaKey)) {
+  const isInTools = event.target.closest?.("#gantt-tools");
+  if (event.key in KEYS && !(isInTools || event.altKey || event.ctrlKey || event.metaKey)) {
     event.preventDefault();
     goTo(position + KEYS[event.key]);
   }

@@ -6,8 +6,10 @@ from planner.task.simulator cimport Simulator
 cdef class ActionElimination(Search):
     cdef Simulator _simulator
     cdef IntList _actions
+    cdef public IntList goals
     cdef int _position
     cpdef void step(self)
+    cdef bint _reaches_goals(self) noexcept
 
 cdef class Neighbourhood(Search):
     cdef Simulator _simulator

@@ -9,12 +9,14 @@ from planner.search.context import SearchContext
 class ActionElimination(Search):
     """Tries to drop each action in turn, along with the later ones that then cannot be applied.
 
-    `plan` is valid after every step, so the search can be left at any point.
+    `plan` is valid after every step, so the search can be left at any point. It must go on reaching
+    the `goals`, which are the task's unless the caller changes them.
     """
 
     def __init__(self, context: SearchContext, plan: list[int]) -> None:
         Search.__init__(self, context)
         self.plan = plan
+        self.goals = context.task.goal
         self._simulator = context.simulator
         self._actions = IntList(plan)
         self._position = 0  # `state` is the one before this action
@@ -32,7 +34,7 @@ class ActionElimination(Search):
                 self._simulator.apply(self.child, actions.items[k])
                 rest.push(actions.items[k])
         self.meter.spend(len(self.state.facts) + 3 * (actions.size - self._position))
-        if self.task.is_goal(self.child):
+        if self._reaches_goals():
             actions.size = self._position
             for k in range(rest.size):
                 actions.push(rest.items[k])
@@ -40,6 +42,12 @@ class ActionElimination(Search):
         else:
             self._simulator.apply(self.state, actions.items[self._position])
             self._position += 1
+
+    def _reaches_goals(self) -> bool:
+        for k in range(self.goals.size):
+            if not self.task.holds(self.child, self.goals.items[k]):
+                return False
+        return True
 
 
 class Neighbourhood(Search):

@@ -49,7 +49,8 @@ class Advice:
         """Returns a clause on what is wrong with a step that is no instance of any action."""
         actions = self._prepared.problem.domain.actions
         if name not in actions:
-            return f"the domain has no action `{name}`{did_you_mean(name, actions)}"
+            known = filter(None, (action.name for action in actions.values()))
+            return f"the domain has no action `{name}`{did_you_mean(name, known)}"
         return self.for_arguments(name, actions[name].parameters, arguments)
 
     def for_arguments(
@@ -98,10 +99,11 @@ def _actions_setting(
     """Yields the actions that add, or else delete, a matching fact.
 
     Each comes with the arguments that the match fixes, as in "(stack a ?y)", and with whether the
-    effect is conditional.
+    effect is conditional. An action with no name stands for a timed literal, and is left out.
     """
     for writer in prepared.writers.get(lifted[0], ()):
-        if writer.adds == truth and (binding := _unify(prepared, writer, lifted)) is not None:
+        is_wanted = writer.adds == truth and writer.action.name
+        if is_wanted and (binding := _unify(prepared, writer, lifted)) is not None:
             action = writer.action
             schema = (action.name, *(parameter.name for parameter in action.parameters))
             for variable in writer.quantified:

@@ -1,5 +1,7 @@
 """Puts into words the numbers behind a false condition."""
 
+from collections.abc import Callable
+
 from planner.model.formulas import Comparison, Formula, FunctionTerm, is_variable
 from planner.model.traversal import function_terms, numeric_parts
 from planner.run.numbers import number_text
@@ -9,15 +11,20 @@ from planner.validation.semantics.state import CheckerState
 _MOST_VALUES_NAMED = 6
 
 
-def values_behind(formula: Formula, state: CheckerState) -> str:
-    """Returns clauses such as "(fuel t1) is 7, and step 4 took it from 19", or "" if none apply."""
+def values_behind(
+    formula: Formula, state: CheckerState, name: Callable[[int], str] = "step {}".format
+) -> str:
+    """Returns clauses such as "(fuel t1) is 7, and step 4 took it from 19", or "" if none apply.
+
+    `name` says what made a change, given the number that the state has for it.
+    """
     clauses: dict[str, None] = {}
     for part in numeric_parts([formula]):
         assert isinstance(part, Comparison)
         for side in (part.left, part.right):
             terms = list(function_terms(side))
             ground_terms = [term for term in terms if not any(map(is_variable, term.terms))]
-            clauses.update(dict.fromkeys(_value(term, state) for term in ground_terms))
+            clauses.update(dict.fromkeys(_value(term, state, name) for term in ground_terms))
             if terms == ground_terms and (reason := why_undefined(side, state.values)):
                 clauses[reason] = None
     named = list(clauses)
@@ -26,7 +33,7 @@ def values_behind(formula: Formula, state: CheckerState) -> str:
     return "; ".join(named)
 
 
-def _value(term: FunctionTerm, state: CheckerState) -> str:
+def _value(term: FunctionTerm, state: CheckerState, name: Callable[[int], str]) -> str:
     fluent = term_tuple(term)
     if fluent not in state.values:
         return f"{term} has no value"
@@ -35,5 +42,5 @@ def _value(term: FunctionTerm, state: CheckerState) -> str:
         return clause
     step, old = state.updated_by[fluent]
     if old is None:
-        return f"{clause}, and step {step} gave it its first value"
-    return f"{clause}, and step {step} took it from {number_text(old)}"
+        return f"{clause}, and {name(step)} gave it its first value"
+    return f"{clause}, and {name(step)} took it from {number_text(old)}"

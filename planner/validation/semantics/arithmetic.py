@@ -38,6 +38,11 @@ def as_change(term: LiftedFact) -> LiftedFact:
     return (_VALUE_OF + term[0], *term[1:])
 
 
+def term_of_change(change: Fact) -> Fact:
+    """Undoes `as_change`. It leaves an atom as it is."""
+    return (change[0].removeprefix(_VALUE_OF), *change[1:])
+
+
 def value_entry(term: Fact, value: Rational) -> str:
     """Returns a value as `:init` would give it, as in "(= (fuel t1) 7)"."""
     return f"(= {as_pddl(term)} {number_text(value)})"

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple, assert_never
 
-from planner.model.definitions import Action
+from planner.model.actions import Action
 from planner.model.formulas import Add, Delete, Effect, ForEach, Update, When
 from planner.validation.semantics.arithmetic import renamed
 from planner.validation.semantics.facts import LiftedFact, as_tuple, ground

@@ -7,7 +7,7 @@ from itertools import accumulate, chain, pairwise
 from operator import contains
 from typing import NamedTuple
 
-from planner.model.definitions import Action
+from planner.model.actions import Action
 from planner.model.formulas import EQUALS, Effect, Formula, TypedName, Update, When
 from planner.model.traversal import function_terms, numeric_parts
 from planner.validation.semantics.arithmetic import Values, as_change, term_tuple
@@ -122,7 +122,7 @@ class PreparedAction:
         self, changes: Mapping[str, Collection[Fact]], binding: Substitution
     ) -> Iterator[Fact]:
         """Yields those of the changed values that any condition or update of the action reads."""
-        return _among(changes, binding, *self._read_anywhere)
+        return _among(changes, binding, *self.read_anywhere)
 
     @cached_property
     def _mentioned(self) -> tuple[Iterable[LiteralNode], Mapping[str, TypeMembers]]:
@@ -130,7 +130,8 @@ class PreparedAction:
         return literals_in(normaliser.node(self.action.precondition, {})), normaliser.ranges
 
     @cached_property
-    def _read_anywhere(self) -> tuple[Iterable[LiteralNode], Mapping[str, TypeMembers]]:
+    def read_anywhere(self) -> tuple[Iterable[LiteralNode], Mapping[str, TypeMembers]]:
+        """The literals in all its conditions and amounts, and the ranges of their variables."""
         normaliser = Normaliser(self._objects, self.action.parameters)
         literals = list(literals_in(normaliser.node(self.action.precondition, {})))
         waiting: list[tuple[Sequence[Effect], Renaming]] = [(self.action.effects, {})]
@@ -148,7 +149,7 @@ class PreparedAction:
 
     @property
     def tables_read(self) -> set[str]:
-        return {each.table for each in self._read_anywhere[0]}
+        return {each.table for each in self.read_anywhere[0]}
 
     def conditional_effects(self, as_written: bool) -> list[FlatEffect]:
         return self._written_effects if as_written else self._quick_effects

@@ -8,7 +8,8 @@ from fractions import Fraction
 from functools import cached_property, lru_cache
 from typing import NamedTuple, assert_never
 
-from planner.model.definitions import Action, Problem
+from planner.model.actions import Action
+from planner.model.definitions import Problem
 from planner.model.features import Feature, features_of
 from planner.model.formulas import (
     Add,

@@ -1,10 +1,10 @@
 """What an action does to the numeric fluents."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
-from planner.model.definitions import Action
+from planner.model.actions import Action
 from planner.model.formulas import Update, expression_text, parenthesised
 from planner.model.traversal import ADDITIVE
 from planner.run.diagnostics import InputError
@@ -58,25 +58,29 @@ class PreparedUpdates:
                     )
 
     def new_values(self, state: CheckerState, binding: Substitution) -> dict[Fact, Rational]:
-        """Returns the value of each fluent that the action updates, or raises UndefinedUpdate.
+        return values_after(self.active(state, binding), state)
 
-        Increases and decreases of one fluent add up. No other two updates of it go together.
-        """
-        values: dict[Fact, Rational] = {}
-        first: dict[Fact, GroundUpdate] = {}
-        for each in self.active(state, binding):
-            earlier = first.setdefault(each.fluent, each)
-            operations = earlier.update.operation, each.update.operation
-            if earlier is not each and not set(operations).issubset(ADDITIVE):
-                name = as_pddl(each.fluent)
-                raise UndefinedUpdate(f"it changes {name} twice, by {earlier} and by {each}")
-            old = values.get(each.fluent, state.values.get(each.fluent))
-            values[each.fluent] = simplest(_updated(each, old, state))
-        for fluent, value in values.items():
-            if is_too_long(value):
-                message = f"{as_pddl(fluent)} would have over 3,000 digits, which is the limit"
-                raise InputError([first[fluent].update.span.error(message)], "unsupported")
-        return values
+
+def values_after(updates: Iterable[GroundUpdate], state: CheckerState) -> dict[Fact, Rational]:
+    """Returns the value of each fluent that is updated, or raises UndefinedUpdate.
+
+    Increases and decreases of one fluent add up. No other two updates of it go together.
+    """
+    values: dict[Fact, Rational] = {}
+    first: dict[Fact, GroundUpdate] = {}
+    for each in updates:
+        earlier = first.setdefault(each.fluent, each)
+        operations = earlier.update.operation, each.update.operation
+        if earlier is not each and not set(operations).issubset(ADDITIVE):
+            name = as_pddl(each.fluent)
+            raise UndefinedUpdate(f"it changes {name} twice, by {earlier} and by {each}")
+        old = values.get(each.fluent, state.values.get(each.fluent))
+        values[each.fluent] = simplest(_updated(each, old, state))
+    for fluent, value in values.items():
+        if is_too_long(value):
+            message = f"{as_pddl(fluent)} would have over 3,000 digits, which is the limit"
+            raise InputError([first[fluent].update.span.error(message)], "unsupported")
+    return values
 
 
 def _updated(update: GroundUpdate, old: Rational | None, state: CheckerState) -> Rational:

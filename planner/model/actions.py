@@ -1,0 +1,21 @@
+"""Action schemas."""
+
+from fractions import Fraction
+
+from planner.model.formulas import Effect, Element, Formula, FunctionTerm, TypedName
+from planner.model.records import record
+
+# What an action adds to total-cost, where that is a number or a static function.
+# Every `match` on one ends in `assert_never`.
+Amount = Fraction | FunctionTerm
+
+
+@record
+class Action(Element):
+    """An action schema. `costs` are what it adds to total-cost, and none of them is negative."""
+
+    name: str
+    parameters: tuple[TypedName, ...]
+    precondition: Formula
+    effects: tuple[Effect, ...]
+    costs: tuple[Amount, ...]

@@ -1,0 +1,85 @@
+"""The search of a run for a temporal problem, on one core or on several."""
+
+from collections.abc import Generator, Iterator
+from contextlib import AbstractContextManager, closing
+from functools import partial
+
+from planner.portfolio.options import SearchOptions
+from planner.portfolio.satisficing import split
+from planner.posix import IS_POSIX
+from planner.run.budget import LimitReached
+from planner.run.meter import Meter
+from planner.search.context import SearchContext
+from planner.solving.confirmation import as_plan
+from planner.solving.statistics import StatisticsCollector
+from planner.temporal.explanation import missed_deadline
+from planner.temporal.strategy import TemporalPlanner
+from planner.temporal.timetable import Timetable
+from planner.temporal.timing import Conventions
+from planner.validation.checker import Checker
+
+
+class TimedRun:
+    """Runs the temporal planner, and is its link to the checker and the statistics."""
+
+    def __init__(
+        self,
+        checker: Checker,
+        meter: Meter,
+        collector: StatisticsCollector,
+        conventions: Conventions | None,
+    ) -> None:
+        self._checker, self._meter, self._collector = checker, meter, collector
+        self._conventions = conventions or Conventions()
+
+    def grounding(self) -> AbstractContextManager[None]:
+        return self._collector.timed("ground")
+
+    def follow(self, context: SearchContext) -> None:
+        self._collector.follow(context)
+
+    def is_valid(self, plan: Timetable) -> bool:
+        with self._collector.checking():
+            steps = as_plan(plan, self._checker.problem)
+            return self._checker.examine(steps, self._meter.budget).fault is None
+
+    def timetables(self, options: SearchOptions) -> Generator[Timetable, None, None]:
+        """Yields ever better plans."""
+        with self._collector.timed("search"):
+            if options.jobs == 1 or not IS_POSIX:
+                yield from filter(None, self._job(options))
+            else:
+                yield from self._in_processes(options)
+
+    def _job(self, options: SearchOptions) -> Iterator[Timetable | None]:
+        problem, has_plan = self._checker.problem, False
+        planner = TemporalPlanner(problem, options, self._meter, self._conventions, self)
+        try:
+            for found in planner.timetables():
+                has_plan |= found is not None
+                yield found
+        except LimitReached as limit:
+            if has_plan or planner.miss is None:
+                raise
+            raise LimitReached(limit.status, f"{limit} {missed_deadline(planner.miss)}") from None
+
+    def _in_processes(self, options: SearchOptions) -> Iterator[Timetable]:
+        """Gives each job its own seed and searches. The first to finish ends them all."""
+        from planner.posix.forks import in_processes
+
+        def job(number: int, techniques: list[str]) -> Iterator[Timetable | str | None]:
+            yield from self._job(
+                options._replace(seed=options.seed + number, techniques=tuple(techniques))
+            )
+            yield "finished"
+
+        shares = split(options.techniques, options.seed, options.jobs)
+        jobs = [partial(job, number, techniques) for number, (_, techniques) in enumerate(shares)]
+        best = None
+        with closing(in_processes(jobs, self._meter)) as found:
+            for each in found:
+                if isinstance(each, str):
+                    return
+                if best is None or each.value < best:
+                    best = each.value
+                    yield each

@@ -1,0 +1,20 @@
+cimport cython
+
+from planner.containers.arrays cimport IntList
+from planner.heuristics.relaxation.hff cimport HFF
+from planner.task.task cimport State
+from planner.temporal.network cimport StepTable, TemporalNetwork
+
+cdef int DEAD_END, MAX_ESTIMATE, _MOST_RETRIES, _TOO_LATE
+
+@cython.final
+cdef class Arrivals:
+    cdef readonly HFF hff
+    cdef readonly long long makespan
+    cdef StepTable _table
+    cdef long long _grain
+    cdef int _offset
+    cdef IntList _delays, _left_out
+    cpdef void delay_facts(self, dict grains)
+    cpdef int evaluate(self, State state, TemporalNetwork network) except -1
+    cdef bint _leave_out_late_steps(self) except -1

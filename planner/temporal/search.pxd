@@ -1,0 +1,56 @@
+cimport cython
+
+from planner.containers.arrays cimport IntList, LongList
+from planner.containers.open_list cimport Alternation
+from planner.heuristics.relaxation.hff cimport HFF
+from planner.search.base cimport Search
+from planner.task.simulator cimport Simulator
+from planner.temporal.arrivals cimport Arrivals
+from planner.temporal.network cimport StepTable, TemporalNetwork
+
+cdef long long MAX_COST
+cdef double _NO_BOUND
+cdef int DEAD_END, END, GUARD, START, _ALL, _PREFERRED, _FITS, _FAILS, _NEEDS_TIE, _DEEPEST
+
+cdef class TimedSearch(Search):
+    cdef readonly TemporalNetwork network
+    cdef readonly LongList times
+    cdef public Arrivals guide, oracle
+    cdef public double bound, value
+    cdef public bint goes_deep, is_complete, may_tie, trusts_oracle, has_refused_overlap
+    cdef StepTable _table
+    cdef object _valuation
+    cdef double _time_weight, _cost_weight, _least_value
+    cdef HFF _hff
+    cdef Simulator _simulator
+    cdef long long _random, _empty
+    cdef int _boost, _round, _best_h
+    cdef bint _is_tied
+    cdef IntList _seen_in, _state_of, _depth, _ties, _path, _way, _edge_parent, _edge_step
+    cdef LongList _best_score, _least, _most, _cost, _checkpoints
+    cdef Alternation _queues
+    cdef list _last_resort
+    cdef dict _profiles
+    @cython.locals(step=int)
+    cpdef void restart(self, list prefix, bint expands=*)
+    @cython.locals(parent=int)
+    cpdef void step(self)
+    cdef void _visit(self, int parent, int step, bint is_last_resort)
+    cdef void _postpone(self, int parent, int step)
+    cdef long long _cost_after(self, int node, int step) noexcept
+    cdef int _take(self, int step, bint may_tie) except -1
+    cdef bint _invariants_hold(self, int step) except -1
+    cdef bint _invariant_holds(self, int instance) except -1
+    cdef int _add_node(self, int parent, int step, long long cost, bint ties) except -1
+    cdef void _go_to(self, int node)
+    cdef bint _minds_time(self) except -1
+    cdef double _least_value_at(self, long long makespan, long long cost) noexcept
+    cdef bint _is_new(self, int number) except -1
+    cdef bint _is_undominated(self, int number, long long cost) except -1
+    cdef bint _reaches_goal(self, int node) except -1
+    @cython.locals(h=int)
+    cdef void _expand(self, int node, bint is_last_resort)
+    @cython.locals(step=int)
+    cdef void _enqueue(self, int node, int h, HFF hff)
+
+cdef bint _dominates(dict old, dict young) except -1

@@ -1,0 +1,126 @@
+"""One sequential form of a temporal problem, grounded, with the parts that its searches share."""
+
+from functools import cached_property
+from math import gcd
+from typing import NamedTuple
+
+from planner.containers.arrays import LongList
+from planner.grounding.grounder import ground
+from planner.grounding.propositional.task import PropositionalTask
+from planner.heuristics.relaxation.relaxed_task import REAL_COSTS
+from planner.run.meter import Meter
+from planner.search.context import SearchContext
+from planner.temporal.arrivals import Arrivals
+from planner.temporal.constants import START, WHOLE
+from planner.temporal.deadlines import set_latest_starts
+from planner.temporal.footprints import TO_DELETE, TO_HOLD
+from planner.temporal.search import TimedSearch
+from planner.temporal.timing import Conventions, DurationForms, Timing
+from planner.temporal.valuation import Valuation, fluents_to_keep, metric_form
+from planner.transforms.time.sequential import SequentialProblem
+
+_GRAINS_IN_THE_LONGEST = 10_000
+
+
+class Style(NamedTuple):
+    """How a search is guided: by plain h_FF, or by one that knows the time.
+
+    `per_step` is what each action costs on top of its duration, in percent of the mean duration.
+    """
+
+    knows_time: bool = False
+    adds_up: bool = False
+    waits_for_readers: bool = False
+    per_step: int = 0
+    goes_deep: bool = False
+
+
+class Stage:
+    """Grounds a sequential problem, or raises Unsolvable.
+
+    `context` has the costs of the metric, and `timed_context` has the durations as its costs.
+    """
+
+    def __init__(
+        self, sequential: SequentialProblem, meter: Meter, conventions: Conventions, boxed: bool
+    ) -> None:
+        self.sequential, self.meter = sequential, meter
+        self.is_complete = sequential.splitting == "all"
+        temporal, propositional = sequential.temporal, PropositionalTask(sequential.problem, meter)
+        _keep_timed_steps(sequential, propositional)
+        durations = DurationForms(sequential, propositional)
+        keep = list(durations.fluents_read())
+        task = ground(propositional, refute=not self.is_complete, boxed=boxed, keep=keep)
+        form = metric_form(temporal, durations.fluents, propositional.program.objects)
+        if in_state := fluents_to_keep(form, task):
+            task = ground(propositional, refute=False, boxed=boxed, keep=keep + in_state)
+        self.context = SearchContext(task, meter)
+        self.valuation = Valuation(temporal, form, task, bool(in_state))
+        self.timing = Timing(sequential, propositional, durations, task, conventions)
+        self.has_deadlines = set_latest_starts(self.timing, meter)
+        self._guides: dict[Style, Arrivals] = {}
+
+    @cached_property
+    def _durations(self) -> list[int]:
+        """The least duration of each step in ticks. One that varies is taken from the start."""
+        table, start = self.timing.table, self.context.initial_state()
+        durations = []
+        for step in range(self.context.task.actions):
+            least = table.least[step] if table.kind[step] in (WHOLE, START) else 0
+            durations.append(self.timing.bounds(start, step)[0] if least < 0 else least)
+        return durations
+
+    @cached_property
+    def _grain(self) -> int:
+        """The ticks in a unit of cost: as many as divide all durations, or else not too few."""
+        times = [*set(self._durations), *self.timing.table.timed_at.tolist()]
+        return max(1, gcd(*times), max(times, default=0) // _GRAINS_IN_THE_LONGEST)
+
+    @cached_property
+    def timed_context(self) -> SearchContext:
+        costs, kinds = LongList(), self.timing.table.kind
+        for step, duration in enumerate(self._durations):
+            costs.push(duration // self._grain if kinds[step] == WHOLE else 0)
+        return SearchContext(self.context.task.with_costs(costs), self.meter)
+
+    def _arrivals(self, style: Style) -> Arrivals:
+        style = style._replace(knows_time=True, goes_deep=False)
+        if style not in self._guides:
+            durations, grain = self._durations, self._grain
+            mean = sum(durations) // max(1, len(durations)) // grain
+            extra = max(1, mean * style.per_step // 100) if style.per_step else 0
+            hff = self.timed_context.new_hff((REAL_COSTS[0], extra))
+            offset = TO_DELETE - TO_HOLD if style.waits_for_readers else 0
+            self._guides[style] = guide = Arrivals(
+                hff, self.timing.table, grain, style.adds_up, offset
+            )
+            if self.sequential.split:
+                running = self.timing.running_facts()
+                guide.delay_facts(
+                    {fact: durations[step] // grain + extra for step, fact in running}
+                )
+        return self._guides[style]
+
+    def new_search(self, seed: int) -> TimedSearch:
+        search = TimedSearch(self.context, self.timing.table, self.valuation, seed)
+        search.may_tie = self.is_complete and self.sequential.may_need_ties
+        search.trusts_oracle = not self.is_complete or self.context.task.numbers is None
+        return search
+
+    def steer(self, search: TimedSearch, style: Style, prunes: bool) -> None:
+        """Sets a search's style. If it `prunes`, it drops the nodes that must end too late."""
+        search.guide = self._arrivals(style) if style.knows_time else None
+        search.oracle = self._arrivals(Style()) if prunes or self.has_deadlines else None
+        search.goes_deep = style.goes_deep
+
+
+def _keep_timed_steps(sequential: SequentialProblem, propositional: PropositionalTask) -> None:
+    """Saves the timed steps from pruning. One that helps no goal must still be got past."""
+    timed = {
+        number
+        for number, schema in enumerate(propositional.program.schemas)
+        if schema.action_name and sequential.schemas[schema.action_name].kind == "timed"
+    }
+    for operator, schema in enumerate(propositional.operators.schema.tolist() if timed else ()):
+        if schema in timed and propositional.pruning.fires[operator]:
+            propositional.pruning.require(operator)

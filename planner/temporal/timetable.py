@@ -1,0 +1,188 @@
+"""Gives the steps of a sequential plan their times, in exact arithmetic.
+
+The search has worked in ticks, and has kept only the end of the schedule. This goes through the
+plan again by the same table. Each event comes as early as it can.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from math import lcm
+from typing import NamedTuple
+
+from planner.model.time import DurativeAction, TimedEffect
+from planner.run.numbers import Rational
+from planner.search.context import SearchContext
+from planner.temporal.constants import END, INSTANT, LAST, ROWS_PER_BLOCK, START, TIMED, WHOLE
+from planner.temporal.footprints import waits_of
+from planner.temporal.network import TemporalNetwork
+from planner.temporal.timing import Bounds, Timing, rounded
+
+Rounding = Callable[[Rational, bool], Rational]
+
+
+class Miss(NamedTuple):
+    """A timed effect that must come after an action, which is so much too late for that."""
+
+    amount: Fraction
+    deadline: TimedEffect
+    action: str
+
+
+class Timetable(NamedTuple):
+    """A temporal plan in order of time, and the worst way in which it misses a deadline, if any."""
+
+    actions: list[str]
+    times: list[Fraction]
+    durations: list[Fraction]
+    miss: Miss | None = None
+    value: float = 0.0  # as the search sees it: lower is better
+
+
+@dataclass(eq=False)
+class _Event:
+    """An event with the `rows` that it obeys.
+
+    Each of its `links` is an earlier event, with the least and the most time since. An end has its
+    start there first.
+    """
+
+    step: int
+    rows: list[int]
+    links: "list[tuple[_Event, Rational, Rational | None]]"
+    fixed: TimedEffect | None = None
+    time: int = 0
+
+
+def timetable(
+    timing: Timing,
+    context: SearchContext,
+    plan: list[int],
+    ties: list[int],
+    rounding: Rounding = rounded,
+) -> Timetable | None:
+    """Returns the schedule of a plan, or None if its exact durations do not fit together.
+
+    `ties` has a 1 for each step that must come at the same time as the next.
+    """
+    events = list(_events(timing, context, plan, ties, rounding))
+    lengths = [each for event in events for _, *bounds in event.links for each in bounds if each]
+    lengths += [timing.conventions.gap, *(each.time for each in timing.timed_effects)]
+    unit = lcm(*{each.denominator for each in lengths})
+    schedule = _Schedule(timing, events, unit)
+    for _ in range(2 + sum(len(event.links) for event in events)):
+        context.meter.spend(2000 * len(events))
+        if not schedule.improve():
+            return schedule.result()
+    return None
+
+
+def _events(
+    timing: Timing, context: SearchContext, plan: list[int], ties: list[int], rounding: Rounding
+) -> Iterator[_Event]:
+    table, state = timing.table, context.initial_state()
+    network = TemporalNetwork(table, context.meter)
+    network.minds_deadlines = False
+    started: dict[int, tuple[_Event, Bounds]] = {}
+    tied_to = None
+    for step, is_tied in zip(plan, ties, strict=True):
+        kind, instance = table.kind[step], table.instance[step]
+        table.load_duration(state, step)
+        network.append(step, table.shortest, table.longest, bool(is_tied))
+        row, held = ROWS_PER_BLOCK * table.block[step], network.held.tolist()
+        event = _Event(step, [row + LAST if kind in (WHOLE, END) else row, *held], [])
+        if kind == TIMED:
+            event.fixed = timing.timed_effects[instance]
+        elif kind != INSTANT:
+            bounds = _bounds(timing, timing.exact_bounds(state, step), step, rounding)
+            if kind == START:
+                started[instance] = event, bounds
+            else:
+                start, earlier = (
+                    started.pop(instance) if kind == END else (_Event(step, [row], []), bounds)
+                )
+                event.links += [(start, *earlier), (start, *bounds)]
+                yield from [start] if kind == WHOLE else []
+        event.links += [(tied_to, 0, 0)] if tied_to else []
+        tied_to = event if is_tied else None
+        context.simulator.apply(state, step)
+        yield event
+
+
+def _bounds(timing: Timing, exact: Bounds | None, step: int, rounding: Rounding) -> Bounds:
+    origin, table, gap = timing.steps[step][1].origin, timing.table, timing.conventions.gap
+    assert exact is not None and isinstance(origin, DurativeAction)
+    least, most = exact
+    if timing.conventions.printed:
+        is_read = origin.name in timing.read_durations
+        least, most = rounding(least, is_read), most and rounding(most, is_read)
+    if table.own_gap.items[table.block[step]]:
+        least, most = max(least, gap), None if most is None else max(most, gap)
+    return least, most
+
+
+class _Schedule:
+    """The earliest times of the events, in whole `unit`ths, by the method of Bellman and Ford."""
+
+    def __init__(self, timing: Timing, events: list[_Event], unit: int) -> None:
+        self._timing, self._events, self._unit = timing, events, unit
+        self._gap = int(timing.conventions.gap * unit)
+        table = timing.table
+        self._waits = {row: table.waits.row(row) for event in events for row in event.rows}
+        self._marks = {row: table.marks.row(row) for row in self._waits}
+        self._misses: list[tuple[int, TimedEffect, _Event]] = []
+
+    def improve(self) -> bool:
+        """Goes through the events once. Returns whether an end has pushed its start to later."""
+        unit, has_pushed = self._unit, False
+        slots: dict[int, int] = {}
+        by_steps: dict[int, tuple[int, _Event]] = {}  # the same, without the timed effects' marks
+        pending = dict.fromkeys(self._timing.timed_effects)
+        self._misses = []
+        for event in self._events:
+            waits = [slot for row in event.rows for slot in self._waits[row]]
+            if event.fixed is None:
+                event.time = max(event.time, *(slots.get(slot, 0) for slot in waits), 0)
+                for earlier, least, _ in event.links:
+                    event.time = max(event.time, earlier.time + int(least * unit))
+            else:
+                event.time = int(event.fixed.time * unit)
+                self._check_deadline(event.fixed, waits, by_steps)
+                del pending[event.fixed]
+            for earlier, _, most in event.links:
+                if most is not None and earlier.time < event.time - int(most * unit):
+                    earlier.time, has_pushed = event.time - int(most * unit), True
+            for mark in (mark for row in event.rows for mark in self._marks[row]):
+                slot, time = mark >> 1, event.time + self._gap * (mark & 1)
+                slots[slot] = max(slots.get(slot, 0), time)
+                if event.fixed is None and time > by_steps.get(slot, (0,))[0]:
+                    by_steps[slot] = time, event
+        for timed in pending:
+            self._check_deadline(timed, [], by_steps)
+        return has_pushed
+
+    def _check_deadline(
+        self, timed: TimedEffect, waits: list[int], by_steps: dict[int, tuple[int, _Event]]
+    ) -> None:
+        for slot in waits_of(self._timing.uses_of(timed)).union(waits).intersection(by_steps):
+            time, event = by_steps[slot]
+            self._misses.append((time - int(timed.time * self._unit), timed, event))
+
+    def result(self) -> Timetable:
+        timing, unit, kinds = self._timing, self._unit, self._timing.table.kind
+        spans = [
+            (event.links[0][0] if kinds[event.step] != INSTANT else event, event)
+            for event in self._events
+            if kinds[event.step] == INSTANT or (kinds[event.step] in (WHOLE, END) and event.links)
+        ]
+        spans.sort(key=lambda span: span[0].time)
+        late, deadline, event = max(self._misses, key=lambda miss: miss[0], default=(0, None, None))
+        miss = None
+        if late > 0 and deadline and event:
+            miss = Miss(Fraction(late, unit), deadline, timing.name_of(event.step))
+        return Timetable(
+            [timing.name_of(start.step) for start, _ in spans],
+            [Fraction(start.time, unit) for start, _ in spans],
+            [Fraction(end.time - start.time, unit) for start, end in spans],
+            miss,
+        )

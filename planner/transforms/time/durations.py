@@ -1,0 +1,147 @@
+"""Takes `?duration` out of the conditions and effects of a durative action."""
+
+from collections.abc import Callable, Container, Iterable
+from dataclasses import replace
+from fractions import Fraction
+from typing import assert_never
+
+from planner.model.formulas import (
+    DURATION,
+    Add,
+    And,
+    Arithmetic,
+    Atom,
+    Comparison,
+    Delete,
+    Effect,
+    Expression,
+    ForEach,
+    Formula,
+    FunctionTerm,
+    Update,
+    When,
+)
+from planner.model.time import SEPARATION, DurationBound, DurativeAction
+from planner.model.traversal import (
+    function_terms,
+    numeric_parts,
+    terms_read,
+    with_leaves,
+    with_terms,
+)
+
+# The start of the name of a function that remembers a duration. No name in a file has a space.
+REMEMBERED = "duration of "
+
+
+def reads_duration(action: DurativeAction) -> bool:
+    """Returns whether a condition or an effect uses the duration."""
+    plain = replace(action, bounds=()).timeless()
+    parts = numeric_parts([plain.precondition, *plain.effects])
+    return any(term.function == DURATION for part in parts for term in terms_read(part))
+
+
+def is_fixed(action: DurativeAction) -> bool:
+    return any(bound.relation == "=" and not bound.at_end for bound in action.bounds)
+
+
+def variants(action: DurativeAction, changing: Container[str]) -> list[DurativeAction]:
+    """Returns actions that stand for this one, with no strict bound and no use of the duration.
+
+    If the duration is used and the planner may choose it, there is a variant for each bound, and
+    one that lasts 1. So other durations are lost. `changing` are the functions that can change.
+    """
+    bounds = tuple(map(_closed, action.bounds))
+    action = replace(action, bounds=bounds)
+    if not reads_duration(action):
+        return [action]
+    choices = [each.expression for each in bounds if each.relation == "=" and not each.at_end][:1]
+    choices = choices or [c for c in (*(b.expression for b in bounds), Fraction(1)) if c != 0]
+    return [_lasting(action, choice, changing) for choice in dict.fromkeys(choices)]
+
+
+def _closed(bound: DurationBound) -> DurationBound:
+    if bound.relation not in ("<", ">"):
+        return bound
+    sign = "+" if bound.relation == ">" else "-"
+    inside = Arithmetic(bound.span, sign, (bound.expression, SEPARATION))
+    return replace(bound, relation=f"{bound.relation}=", expression=inside)
+
+
+def _lasting(
+    action: DurativeAction, duration: Expression, changing: Container[str]
+) -> DurativeAction:
+    """Returns the action with this duration. Its other bounds become conditions."""
+    span, start, end = action.span, action.start, action.end
+    later, remember, forget = duration, [], []
+    if any(term.function in changing for term in function_terms(duration)):
+        names = tuple(parameter.name for parameter in action.parameters)
+        later = FunctionTerm(span, REMEMBERED + action.name, names)
+        remember, forget = ([Update(span, "assign", later, v)] for v in (duration, Fraction(0)))
+    early, late = _Substitution(duration), _Substitution(later)
+    others = [each for each in action.bounds if each.expression != duration or each.at_end]
+    first, last = (
+        [b.comparison() for b in others if b.at_end == at_end] for at_end in (False, True)
+    )
+    spanning = tuple(
+        replace(
+            each,
+            at_start=early.formula(each.at_start),
+            over_all=late.formula(each.over_all),
+            at_end=late.formula(each.at_end),
+            effects=late.effects(each.effects),
+        )
+        for each in action.spanning
+    )
+    return replace(
+        action,
+        bounds=(DurationBound(span, "=", duration, False),),
+        start=replace(
+            start,
+            precondition=early.formula(And(span, (start.precondition, *first))),
+            effects=(*early.effects(start.effects), *remember),
+        ),
+        invariant=late.formula(action.invariant),
+        end=replace(
+            end,
+            precondition=late.formula(And(span, (end.precondition, *last))),
+            effects=(*late.effects(end.effects), *forget),
+        ),
+        spanning=spanning,
+    )
+
+
+class _Substitution:
+    """Puts an expression in the place of the duration."""
+
+    def __init__(self, duration: Expression) -> None:
+        self._change: Callable[[FunctionTerm], Expression] = lambda term: (
+            duration if term.function == DURATION else term
+        )
+
+    def formula(self, formula: Formula) -> Formula:
+        return with_leaves(formula, self._leaf)
+
+    def _leaf(self, leaf: Atom | Comparison) -> Formula:
+        if isinstance(leaf, Atom):
+            return leaf
+        left, right = (with_terms(side, self._change) for side in (leaf.left, leaf.right))
+        return replace(leaf, left=left, right=right)
+
+    def effects(self, effects: Iterable[Effect]) -> tuple[Effect, ...]:
+        return tuple(map(self._effect, effects))
+
+    def _effect(self, effect: Effect) -> Effect:
+        match effect:
+            case Add() | Delete():
+                return effect
+            case Update():
+                return replace(effect, value=with_terms(effect.value, self._change))
+            case When():
+                return When(
+                    effect.span, self.formula(effect.condition), self.effects(effect.effects)
+                )
+            case ForEach():
+                return replace(effect, effects=self.effects(effect.effects))
+            case _:
+                assert_never(effect)

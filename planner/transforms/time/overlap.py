@@ -1,0 +1,73 @@
+"""Which durative actions may have to overlap, as far as the names in a domain tell."""
+
+from collections.abc import Callable, Iterator
+
+from planner.containers.graphs import strong_components
+from planner.model.definitions import Domain
+from planner.model.formulas import Add, Delete
+from planner.model.time import DurativeAction
+from planner.transforms.time.polarity import Needs, Way, both, moves
+
+
+def envelopes(domain: Domain, needs: Needs) -> set[str]:
+    """Returns the actions that supply, only while they run, something that an action needs.
+
+    A burning match is one: it gives light from its start to its end.
+    """
+    wanted = {
+        action.name: needs.of(action.precondition) | needs.of_effects(action.effects)
+        for action in domain.timeless_actions()
+    }
+    found = set()
+    for name, action in domain.durative_actions.items():
+        others = (ways for other, ways in wanted.items() if other != name)
+        if needs.of(action.start.precondition).union(*others).intersection(_temporary(action)):
+            found.add(name)
+    return found
+
+
+def _temporary(action: DurativeAction) -> Iterator[Way]:
+    """Yields what the start does and the end undoes."""
+    last = [*action.end.effects, *(each.timeless() for each in action.spanning)]
+    rich = moves(each for each in last if not isinstance(each, Add | Delete))
+    for effect in action.start.effects:
+        undone = moves(last)
+        if isinstance(effect, Add | Delete):
+            same = (e for e in last if isinstance(e, Add | Delete) and e.atom == effect.atom)
+            undone = rich | moves(same)
+        yield from (way for way in moves([effect]) if way.opposite() in undone)
+
+
+def starting_together(domain: Domain, needs: Needs) -> set[str]:
+    """Returns the actions that may have to start at once, each to give another its invariant."""
+    return _on_cycles(domain, needs, lambda action: _changes(moves(action.start.effects)))
+
+
+def ending_together(domain: Domain, needs: Needs) -> set[str]:
+    """Returns the actions that may have to end at once, since each breaks another's invariant."""
+
+    def harms(action: DurativeAction) -> set[Way]:
+        last = [*action.end.effects, *(each.timeless() for each in action.spanning)]
+        return {way.opposite() for way in _changes(moves(last))}
+
+    return _on_cycles(domain, needs, harms)
+
+
+def _changes(ways: set[Way]) -> set[Way]:
+    """Adds the other way for each function, since an amount may be negative."""
+    return ways | both(way for way in ways if way.is_function)
+
+
+def _on_cycles(
+    domain: Domain, needs: Needs, bears_on: Callable[[DurativeAction], set[Way]]
+) -> set[str]:
+    actions = domain.durative_actions
+    held = {name: needs.of(action.invariant) for name, action in actions.items()}
+    touched = {name: bears_on(action) for name, action in actions.items()}
+    graph = {name: [other for other in actions if touched[name] & held[other]] for name in actions}
+    return {
+        name
+        for component in strong_components(graph)
+        for name in component
+        if len(component) > 1 or name in graph[name]
+    }

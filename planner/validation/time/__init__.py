@@ -1,0 +1,1 @@
+"""The check of a temporal plan, as a run of happenings."""

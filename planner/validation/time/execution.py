@@ -1,0 +1,174 @@
+"""Judges a temporal plan, one happening at a time and in exact arithmetic."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from planner.model.formulas import conjuncts
+from planner.model.plan import Step
+from planner.run.budget import Budget
+from planner.run.diagnostics import Diagnostic
+from planner.run.numbers import Rational
+from planner.validation.explain.advice import Advice
+from planner.validation.semantics.arithmetic import RELATIONS, Values, evaluator
+from planner.validation.semantics.facts import Fact
+from planner.validation.semantics.operators import GroundAction
+from planner.validation.semantics.unmet import substitute
+from planner.validation.semantics.updates import UndefinedUpdate
+from planner.validation.time.events import Event, TimedProblem
+from planner.validation.time.faults import FaultWriter
+from planner.validation.time.happenings import Effects, Happenings
+from planner.validation.time.mutexes import UseHistory, uses_of
+from planner.validation.verdict import MOST_FAULTS, PASSABLE, Fault, Transition, metric_value
+
+
+class TimedExecution:
+    """One execution of one plan. If it `goes_on`, it passes over conditions that fail.
+
+    The metric is read after the plan's last happening, and the goal after the last timed literal.
+    """
+
+    def __init__(
+        self,
+        timed: TimedProblem,
+        advice: Advice,
+        budget: Budget,
+        observer: Callable[[Transition], None] | None,
+        goes_on: bool,
+    ) -> None:
+        self.passed_over: list[Fault] = []
+        self.warnings: tuple[Diagnostic, ...] = ()
+        self.cost: Rational = 0
+        self.makespan: Rational = 0
+        self._timed = timed
+        self._advice = advice
+        self._poll = budget.poll
+        self._observer = observer
+        self._goes_on = goes_on
+        self._history = UseHistory()
+        self._running: dict[int, tuple[Event, GroundAction]] = {}  # each start, with its invariant
+        self._watchers: dict[Fact, list[int]] = {}  # the steps whose invariants mention each fact
+
+    def execute(self, steps: Sequence[Step]) -> Fault | None:
+        for fault in self._faults(steps):
+            if not (self._goes_on and fault.cause in PASSABLE):
+                return fault
+            if len(self.passed_over) == MOST_FAULTS:
+                break
+            self.passed_over.append(fault)
+        return None
+
+    def _faults(self, steps: Sequence[Step]) -> Iterator[Fault]:
+        events, malformed = self._events(steps)
+        self.makespan = max((each.time for each in events if each.number), default=0)
+        self._happenings = Happenings(self._timed, events, self._poll)
+        self.state = self._happenings.state
+        self._writer = writer = FaultWriter(self._timed, self._advice, events, self._happenings)
+        final: Values | None = None
+        for happening in self._happenings:
+            time = happening[0].event.time
+            if malformed is not None and time >= (steps[malformed - 1].time or 0):
+                break
+            if final is None and time > self.makespan:
+                final = self.state.values.copy()
+            yield from self._interference(happening)
+            yield from self._conditions(happening)
+            changed: list[Fact] = []
+            for effects in happening:
+                try:
+                    changed += self._apply(effects)
+                except UndefinedUpdate as reason:
+                    yield writer.undefined(effects.event, str(reason))
+            yield from self._invariants(happening, changed)
+        if malformed is not None:
+            yield writer.malformed(malformed, steps[malformed - 1])
+        elif not self._timed.prepared.goal.holds(self.state):
+            yield writer.goal_missed(self.makespan)
+        else:
+            values = self.state.values if final is None else final
+            cost = metric_value(self._timed.metric, values, self.makespan)
+            if isinstance(cost, Fault):
+                yield cost
+            else:
+                self.cost = cost
+
+    def _events(self, steps: Sequence[Step]) -> tuple[list[Event], int | None]:
+        """Returns the events before the first malformed step, and the number of that step."""
+        events: list[Event] = []
+        for number, step in enumerate(steps, 1):
+            self._poll()
+            if not (own := self._timed.events_of(number, step)):
+                return self._timed.in_order(events), number
+            events += own
+        return self._timed.in_order(events), None
+
+    def _interference(self, happening: list[Effects]) -> Iterator[Fault]:
+        for effects in happening:
+            event = effects.event
+            uses = uses_of(effects, self._timed.read_by(event, self._poll))
+            closest = max(self._history.rivals(uses), key=lambda p: p[0].event.time, default=None)
+            if closest is not None:
+                gap = event.time - closest[0].event.time
+                if gap == 0 or gap < self._timed.least_gap:
+                    yield self._writer.interference(*closest)
+            self._history.record(uses)
+
+    def _conditions(self, happening: list[Effects]) -> Iterator[Fault]:
+        for _, event, *_ in happening:
+            with self._happenings.lasting(event.duration):
+                holds = event.action.precondition.holds(self.state)
+                faults = [] if holds else [self._writer.condition_fails(event)]
+                faults += self._duration_faults(event) if event.kind in ("start", "end") else ()
+            yield from faults
+
+    def _duration_faults(self, event: Event) -> Iterator[Fault]:
+        slack, duration = self._timed.duration_slack, event.duration
+        for bound in self._timed.durative[event.step.action].bounds:
+            if bound.at_end == (event.kind == "end"):
+                binding = event.action.precondition.binding
+                value = evaluator(bound.expression)(self.state.values, binding)
+                if value is None or not (
+                    RELATIONS[bound.relation](duration, value)
+                    or (
+                        -slack <= duration - value <= slack and (slack > 0 or "=" in bound.relation)
+                    )
+                ):
+                    yield self._writer.wrong_duration(event, bound, value)
+
+    def _apply(self, effects: Effects) -> list[Fact]:
+        event, values = effects.event, self._happenings.new_values(effects)
+        changed = self._happenings.apply(effects, values)
+        if self._observer is not None:
+            action = event.action
+            needs = substitute(action.operator.action.precondition, action.precondition.binding)
+            removed = [f for f in changed if f in effects.deletes and f not in effects.adds]
+            added = [fact for fact in changed if fact in effects.adds]
+            self._observer(
+                Transition(
+                    event.number, str(event), event.time, conjuncts(needs), removed, added, values
+                )
+            )
+        return changed
+
+    def _invariants(self, happening: list[Effects], changed: list[Fact]) -> Iterator[Fault]:
+        """Checks each invariant that a happening has begun, or may have changed."""
+        due = set()
+        for _, event, *_ in happening:
+            if event.kind == "end":
+                self._running.pop(event.number, None)
+            elif event.kind == "start":
+                invariant = self._timed.part(event.step, "all")
+                self._running[event.number] = event, invariant
+                due.add(event.number)
+                for fact in self._timed.mentioned_in(invariant, self._poll):
+                    self._watchers.setdefault(fact, []).append(event.number)
+        for fact in changed:
+            if fact in self._watchers:
+                self._watchers[fact] = [n for n in self._watchers[fact] if n in self._running]
+                due.update(self._watchers[fact])
+        for number in sorted(n for n in due if n in self._running):
+            start, invariant = self._running[number]
+            with self._happenings.lasting(start.duration):
+                if invariant.precondition.holds(self.state):
+                    continue
+                fault = self._writer.invariant_fails(start, invariant, happening[-1])
+            del self._running[number]
+            yield fault

@@ -1,0 +1,235 @@
+"""Puts into words what goes wrong in a temporal plan, and the least shift that would mend it."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from planner.model.formulas import Atom, Formula, Not, expression_text
+from planner.model.plan import Step
+from planner.model.time import DurationBound
+from planner.run.numbers import Rational, time_text
+from planner.validation.explain.advice import Advice
+from planner.validation.explain.values import values_behind
+from planner.validation.semantics.arithmetic import renamed, term_of_change, why_undefined
+from planner.validation.semantics.facts import Fact, as_pddl, as_tuple
+from planner.validation.semantics.operators import GroundAction
+from planner.validation.semantics.unmet import Unmet, compile_test, unmet_parts
+from planner.validation.time.events import Event, TimedProblem
+from planner.validation.time.happenings import Effects, Happenings
+from planner.validation.time.mutexes import ADDS, READS, Use
+from planner.validation.verdict import Cause, Fault, heading
+
+_BOUNDS = {"=": "", "<=": "at most ", "<": "under ", ">=": "at least ", ">": "over "}
+
+
+class _Course(NamedTuple):
+    """The event that last made a false condition false, and the next that makes it true."""
+
+    undone_by: Event | None
+    mended_by: Event | None
+
+
+class FaultWriter:
+    """Describes faults in the current state of a run of these events."""
+
+    def __init__(
+        self, timed: TimedProblem, advice: Advice, events: Sequence[Event], run: Happenings
+    ) -> None:
+        self._timed = timed
+        self._advice = advice
+        self._events = events
+        self._run = run
+        self._state = run.state
+
+    def malformed(self, number: int, step: Step) -> Fault:
+        reason = self._advice.for_malformed(step.action, step.arguments)
+        if not reason and step.time is None:
+            reason = (
+                f"the task is temporal, so each step needs a time, as in `0.000: {step} [5.000]`"
+            )
+        reason = (
+            reason or f"`{step.action}` is durative, so it needs a duration, as in `{step} [5.000]`"
+        )
+        stop = "" if reason.endswith("?") else "."
+        message = f"{heading(number, step)} is malformed: {reason}{stop}"
+        return Fault(Cause.MALFORMED_STEP, number, message)
+
+    def undefined(self, event: Event, reason: str) -> Fault:
+        message = f"{_opening(event)} cannot happen: {reason}."
+        return Fault(Cause.UNDEFINED_VALUE, event.number or None, message, time=event.time)
+
+    def wrong_duration(self, event: Event, bound: DurationBound, value: Rational | None) -> Fault:
+        expression = renamed(bound.expression, event.action.precondition.binding)
+        if value is None:
+            reason = why_undefined(expression, self._state.values)
+            return self.undefined(event, f"its duration is undefined, since {reason}")
+        wanted, text = _BOUNDS[bound.relation] + time_text(value), expression_text(expression)
+        source = "" if text == time_text(value) else f", the value of {text}"
+        error = time_text(abs(Fraction(value - event.duration)))
+        way = "longer" if event.duration < value else "shorter"
+        message = (
+            f"{_opening(event)} has the wrong duration: it is {time_text(event.duration)}, but must"
+            f" be {wanted}{source}.\nMake it {error} {way}."
+        )
+        return Fault(Cause.DURATION, event.number, message, time=event.time)
+
+    def interference(self, earlier: Use, later: Use) -> Fault:
+        """Describes two uses that are too close. A reader is meant to follow what it needs."""
+        gap, needed = later.event.time - earlier.event.time, self._timed.advised_gap
+        first, second = earlier, later
+        if gap == 0 and READS in (earlier.verb, later.verb):
+            reader, writer = (earlier, later) if earlier.verb == READS else (later, earlier)
+            with self._run.lasting(reader.event.duration):
+                holds = reader.event.action.precondition.holds(self._state)
+            first, second = (reader, writer) if holds else (writer, reader)
+        elif gap == 0 and earlier.verb == ADDS:
+            first, second = later, earlier
+        one, other = later.event, earlier.event
+        if not one.number or (gap == 0 and other.number > one.number):
+            one, other = other, one
+        own, others = (
+            u.verb for u in ((later, earlier) if one is later.event else (earlier, later))
+        )
+        when = "at the same time" if gap == 0 else f"at {time_text(other.time)}"
+        shift = time_text(needed - gap)
+        if one.number == other.number:
+            remedy = f"Make step {one.number} at least {shift} longer."
+        elif second.event.number:
+            remedy = f"Start step {second.event.number} at least {shift} later."
+        else:
+            remedy = f"Start step {first.event.number} at least {shift} earlier."
+        fact = as_pddl(term_of_change(later.fact))
+        message = (
+            f"{_opening(one)} interferes with {other.name()}, {when}: it {own} {fact},"
+            f" and the other {others} it.\n{remedy}"
+        )
+        return Fault(Cause.INTERFERENCE, one.number, message, (), later.event.time, other.number)
+
+    def condition_fails(self, event: Event) -> Fault:
+        unmet = self._unmet(event.action)
+        done = bisect_left(self._events, event.time, key=lambda each: each.time)
+        courses = self._courses(unmet, done, event)
+        shifts = self._shifts(
+            event.number, event.time, event.time, courses, self._timed.advised_gap
+        )
+        lines = [f"{_opening(event)} cannot happen:", *self._lines(unmet, courses), *shifts]
+        message, other = "\n".join(lines), _other_step(courses)
+        return Fault(Cause.PRECONDITION, event.number, message, unmet, event.time, other)
+
+    def invariant_fails(self, start: Event, invariant: GroundAction, last: Effects) -> Fault:
+        unmet, now, end = self._unmet(invariant), last.event.time, start.time + start.duration
+        courses = self._courses(unmet, last.position + 1, start)
+        opening = (
+            f"At time {time_text(now)}, the invariant of step {start.number}, {start.step} on line"
+            f" {start.step.span.line}, fails. It must hold from {time_text(start.time)} to"
+            f" {time_text(end)}:"
+        )
+        shifts = self._shifts(start.number, start.time, end, courses, 0)
+        message = "\n".join([opening, *self._lines(unmet, courses), *shifts])
+        return Fault(Cause.INVARIANT, start.number, message, unmet, now, _other_step(courses))
+
+    def goal_missed(self, makespan: Rational) -> Fault:
+        prepared = self._timed.prepared
+        unmet = unmet_parts(prepared.problem.goal, {}, self._state, prepared.objects)
+        lines = self._lines(unmet, self._courses(unmet, len(self._events), None))
+        end = self._events[-1].time if self._events else 0
+        when = "when the plan ends" if end == makespan else "after the last timed literal"
+        message = "\n".join([f"The goal does not hold at time {time_text(end)}, {when}:", *lines])
+        return Fault(Cause.GOAL, None, message, unmet, end)
+
+    def _unmet(self, action: GroundAction) -> tuple[Unmet, ...]:
+        written, binding = action.operator.action.precondition, action.precondition.binding
+        return unmet_parts(written, binding, self._state, self._timed.prepared.objects)
+
+    def _courses(self, unmet: Sequence[Unmet], done: int, failing: Event | None) -> list[_Course]:
+        """Follows the conditions through the whole plan. The first `done` events are the past.
+
+        The failing step has no part in the future, since it is the one that may be moved.
+        """
+        prepared, poll = self._timed.prepared, self._state.poll
+        tests = [compile_test(formula, prepared.objects) for formula, _ in unmet]
+        readers: dict[Fact, list[int]] = {}
+        for index, (formula, _) in enumerate(unmet):
+            for fact in self._timed.under(formula, poll):
+                readers.setdefault(fact, []).append(index)
+        run, courses = (
+            Happenings(self._timed, self._events, poll),
+            [_Course(None, None)] * len(tests),
+        )
+        number, duration = (failing.number, failing.duration) if failing else (None, 0)
+        with run.lasting(duration):
+            truths = [test(run.state, {}) for test in tests]
+        for effects in (each for happening in run for each in happening):
+            is_past = effects.position < done
+            if is_past or effects.event.number != number:
+                changed = run.apply_if_defined(effects)
+                for index in {each for fact in changed for each in readers.get(fact, ())}:
+                    with run.lasting(duration):
+                        held, truths[index] = truths[index], tests[index](run.state, {})
+                    if is_past and held and not truths[index]:
+                        courses[index] = _Course(effects.event, None)
+                    elif not is_past and truths[index] and courses[index].mended_by is None:
+                        courses[index] = courses[index]._replace(mended_by=effects.event)
+        return courses
+
+    def _lines(self, unmet: Sequence[Unmet], courses: Sequence[_Course]) -> Iterator[str]:
+        for (formula, _), (undone_by, mended_by) in zip(unmet, courses, strict=True):
+            self._state.poll()
+            past = "it has not held so far" if mended_by else "it never held"
+            if undone_by is not None:
+                past = f"{undone_by.name()}, made it false at {time_text(undone_by.time)}"
+            if values := values_behind(formula, self._state, self._name):
+                past += f"; {values}"
+            yield f"  {formula} is false: {past}. {self._remedy(formula, mended_by)}"
+
+    def _name(self, position: int) -> str:
+        number = self._events[position].number
+        return f"step {number}" if number else "a timed fluent"
+
+    def _remedy(self, formula: Formula, mended_by: Event | None) -> str:
+        atom = formula.body if isinstance(formula, Not) else formula
+        if (
+            mended_by is None
+            and isinstance(atom, Atom)
+            and atom.predicate in self._timed.prepared.writers
+        ):
+            return self._advice.for_literal(as_tuple(atom), atom is formula)
+        if mended_by is None:
+            return self._advice.for_formula(formula)
+        return f"It becomes true at {time_text(mended_by.time)}, by {mended_by.name()}."
+
+    def _shifts(
+        self, number: int, first: Rational, last: Rational, courses: list[_Course], gap: Rational
+    ) -> Iterator[str]:
+        """Yields a sentence on the least shift, if any, that makes the conditions hold.
+
+        Step `number` needs them from `first` to `last`, and `gap` away from any change.
+        """
+        options: list[tuple[Rational, str]] = []
+        menders = [each.mended_by for each in courses if each.mended_by is not None]
+        if len(menders) == len(courses):
+            shift = max(each.time for each in menders) + gap - first
+            options.append((shift, f"Start step {number} at least {time_text(shift)} later."))
+        culprits = [each.undone_by for each in courses if each.undone_by is not None]
+        if len(culprits) == len(courses) and all(each.number != number for each in culprits):
+            shift = last + gap - min(each.time for each in culprits)
+            start = next(each.time for each in self._events if each.number == number)
+            others = {each.number for each in culprits}
+            ways = [f"step {number} at least {time_text(shift)} earlier"] if shift <= start else []
+            if len(others) == 1 and 0 not in others:
+                ways.append(f"step {others.pop()} at least {time_text(shift)} later")
+            late = f"It is {time_text(shift)} too late, and cannot start that much earlier."
+            if ways or not options:
+                options.append((shift, f"Start {', or '.join(ways)}." if ways else late))
+        if options:
+            yield min(options)[1]
+
+
+def _opening(event: Event) -> str:
+    return f"At time {time_text(event.time)}, {event.name(with_line=True)},"
+
+
+def _other_step(courses: Sequence[_Course]) -> int | None:
+    events = (event for course in courses for event in course if event is not None)
+    return next((event.number for event in events if event.number), None)

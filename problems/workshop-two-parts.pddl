@@ -1,0 +1,12 @@
+; The store is open from 4 to 10, so each robot has time to fetch one part.
+(define (problem two-parts)
+  (:domain workshop)
+  (:objects r1 r2 - robot arm leg - part)
+  (:init (at r1 bench) (at r2 bench) (free r1) (free r2) (lamp-off)
+         (at arm store) (at leg store)
+         (= (distance bench store) 10) (= (distance store bench) 10)
+         (= (speed r1) 4) (= (speed r2) 2)
+         (at 4 (store-open))
+         (at 10 (not (store-open))))
+  (:goal (and (glued arm) (glued leg)))
+  (:metric minimize (total-time)))
