@@ -8,6 +8,7 @@ from math import floor, lcm, log10
 from typing import Any
 
 from planner.integrations.terms import NOWHERE, Names, Terms, unsupported
+from planner.integrations.time import durative_action, timed_effects
 from planner.model.actions import Action
 from planner.model.declarations import Signature, Type
 from planner.model.definitions import Domain, Metric, Problem
@@ -22,6 +23,7 @@ from planner.model.formulas import (
     Update,
     parenthesised,
 )
+from planner.model.plan import Plan, Step
 from planner.model.subtypes import TypeHierarchy
 from planner.model.traversal import changed_functions, function_terms
 from planner.run.budget import Budget
@@ -63,12 +65,22 @@ class Conversion:
             )
             declared[name] = Signature(NOWHERE, name, terms.typed(each.signature))
         init = tuple(self._initial_atoms())
-        actions = {self.actions.of(each): self._action(each) for each in source.actions}
-        domain = Domain(NOWHERE, "domain", types, {}, predicates, functions, actions, ())
+        actions, durative = {}, {}
+        for each in source.actions:
+            if type(each).__name__ == "DurativeAction":
+                durative[self.actions.of(each)] = durative_action(
+                    self.actions.of(each), each, terms
+                )
+            else:
+                actions[self.actions.of(each)] = self._action(each)
+        domain = Domain(
+            NOWHERE, "domain", types, {}, predicates, functions, actions, (), None, durative
+        )
         goal = terms.all_of(source.goals)
         problem = Problem(
             NOWHERE, "problem", domain, objects, init, self._values, goal, False, Fraction(0)
         )
+        problem = replace(problem, timed_effects=timed_effects(source, terms))
         return (
             self._with_metric(problem, *source.quality_metrics)
             if source.quality_metrics
@@ -78,6 +90,15 @@ class Conversion:
     def step_text(self, step: Any) -> str:
         objects = map(self._terms.term, step.actual_parameters)
         return parenthesised(self.actions.of(step.action), *objects)
+
+    def timed_plan(self, timed_actions: Iterable[tuple[Any, Any, Any]]) -> Plan:
+        """Returns the plan of these triples, which are in order of time."""
+        steps = []
+        for time, instance, duration in timed_actions:
+            name, *objects = self.step_text(instance)[1:-1].split()
+            length = None if duration is None else Fraction(duration)
+            steps.append(Step(name, tuple(objects), NOWHERE, Fraction(time), length))
+        return Plan(tuple(steps))
 
     def tabled_cost(self, steps: Iterable[Any]) -> Fraction:
         """Returns the cost of a valid plan with no rounding, if the costs are static."""
@@ -98,7 +119,6 @@ class Conversion:
         if type(source).__name__ != "Problem":
             raise unsupported(f"a {type(source).__name__}")
         for part in (
-            "timed_effects",
             "timed_goals",
             "trajectory_constraints",
             "processes",
@@ -108,7 +128,11 @@ class Conversion:
                 raise unsupported(f"a problem with {part.replace('_', ' ')}")
         if len(source.quality_metrics) > 1:
             raise unsupported("more than one metric")
+        if source.discrete_time and (source.timed_effects or any(source.durative_actions)):
+            raise unsupported("discrete time")
         for action in source.actions:
+            if type(action).__name__ == "DurativeAction":
+                continue
             if type(action).__name__ != "InstantaneousAction":
                 raise unsupported(f"the {type(action).__name__} `{action.name}`")
             if action.simulated_effect is not None:
@@ -163,15 +187,18 @@ class Conversion:
         if maximises or metric.is_minimize_expression_on_final_state():
             expression = self._terms.expression(metric.expression)
             return replace(problem, metric=Metric(NOWHERE, maximises, expression))
-        if metric.is_minimize_sequential_plan_length():
+        counts_steps = metric.is_minimize_sequential_plan_length()
+        if metric.is_minimize_makespan() if problem.is_temporal else counts_steps:
             return problem
-        if not metric.is_minimize_action_costs():
+        if not (counts_steps or metric.is_minimize_action_costs()):
             raise unsupported(f"the metric `{metric}`")
         for action in self._source.actions:
-            cost = metric.get_action_cost(action)
-            amount = Fraction(0) if cost is None else self._terms.expression(cost)
+            amount: Expression = Fraction(counts_steps)
+            if not counts_steps and (cost := metric.get_action_cost(action)) is not None:
+                amount = self._terms.expression(cost)
             self._costs[self.actions.of(action)] = amount
-        return self._with_cost_tables(problem) or self._with_cost_fluent(problem)
+        tabled = None if problem.is_temporal else self._with_cost_tables(problem)
+        return tabled or self._with_cost_fluent(problem)
 
     def _with_cost_tables(self, problem: Problem) -> Problem | None:
         """Makes each cost a table over the parameters that it depends on.
@@ -203,11 +230,17 @@ class Conversion:
         return replace(problem, domain=domain, values=values, minimises_cost=True)
 
     def _with_cost_fluent(self, problem: Problem) -> Problem:
-        total, actions = FunctionTerm(NOWHERE, TOTAL_COST, ()), {}
-        for name, action in problem.domain.actions.items():
-            charge = Update(NOWHERE, "increase", total, self._costs[name])
-            actions[name] = replace(action, effects=(*action.effects, charge))
-        domain = replace(problem.domain, actions=actions)
+        total, domain = FunctionTerm(NOWHERE, TOTAL_COST, ()), problem.domain
+
+        def charged(action: Action) -> Action:
+            charge = Update(NOWHERE, "increase", total, self._costs[action.name])
+            return replace(action, effects=(*action.effects, charge))
+
+        actions = {name: charged(action) for name, action in domain.actions.items()}
+        durative = {
+            n: replace(a, start=charged(a.start)) for n, a in domain.durative_actions.items()
+        }
+        domain = replace(domain, actions=actions, durative_actions=durative)
         values = self._values | {(TOTAL_COST,): Fraction(0)}
         return replace(problem, domain=domain, values=values, metric=Metric(NOWHERE, False, total))
 

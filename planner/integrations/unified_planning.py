@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
+from fractions import Fraction
 from typing import Any
 
 from unified_planning.engines import (
@@ -24,16 +25,19 @@ from unified_planning.engines.mixins import (
 from unified_planning.environment import Environment, get_environment
 from unified_planning.exceptions import UPUnsupportedProblemTypeError
 from unified_planning.model import ProblemKind
-from unified_planning.plans import ActionInstance, PlanKind, SequentialPlan
+from unified_planning.plans import ActionInstance, PlanKind, SequentialPlan, TimeTriggeredPlan
 
 import planner
 from planner.api import new_run
 from planner.integrations.conversion import Conversion
 from planner.model.definitions import Problem
 from planner.model.source import Source
+from planner.model.time import SEPARATION
 from planner.run.budget import Budget
 from planner.run.numbers import simplest
 from planner.run.results import total_seconds
+from planner.solving.run import Run
+from planner.temporal.timing import Conventions
 from planner.validation.checker import Checker
 
 _FEATURES = """ACTION_BASED FLAT_TYPING HIERARCHICAL_TYPING
@@ -45,6 +49,8 @@ _FEATURES = """ACTION_BASED FLAT_TYPING HIERARCHICAL_TYPING
     SIMPLE_NUMERIC_PLANNING GENERAL_NUMERIC_PLANNING INT_FLUENTS REAL_FLUENTS BOUNDED_TYPES
     INCREASE_EFFECTS DECREASE_EFFECTS STATIC_FLUENTS_IN_NUMERIC_ASSIGNMENTS
     FLUENTS_IN_NUMERIC_ASSIGNMENTS FLUENTS_IN_ACTIONS_COST FINAL_VALUE"""
+_TIME_FEATURES = """CONTINUOUS_TIME TIMED_EFFECTS DURATION_INEQUALITIES SELF_OVERLAPPING MAKESPAN
+    STATIC_FLUENTS_IN_DURATIONS FLUENTS_IN_DURATIONS INT_TYPE_DURATIONS REAL_TYPE_DURATIONS"""
 _FAILURES = {
     "unsolvable": Status.UNSOLVABLE_PROVEN,
     "gave-up": Status.UNSOLVABLE_INCOMPLETELY,
@@ -78,7 +84,7 @@ class _Engine(Engine):
 
     @staticmethod
     def supported_kind() -> ProblemKind:
-        return ProblemKind(_FEATURES.split(), version=2)
+        return ProblemKind(_FEATURES.split() + _TIME_FEATURES.split(), version=2)
 
     @staticmethod
     def supports(problem_kind: ProblemKind) -> bool:
@@ -98,15 +104,21 @@ class _Engine(Engine):
             return conversion.problem(budget), ()
 
         run = new_run({"anytime": True, **options} if stream else options)
+        run.conventions = Conventions(
+            Fraction(getattr(problem, "epsilon", None) or SEPARATION),
+            printed=False,
+            allows_self_overlap=getattr(problem, "self_overlapping", False),
+            allows_double_effects=False,
+        )
         try:
             for result in run.improving(read) if stream else [run.solve(read)]:
-                yield self._translated(result, problem, conversion)
+                yield self._translated(result, run, problem, conversion)
         except planner.InputError as error:
             log = [LogMessage(LogLevel.ERROR, error.diagnostics[0].message)]
             yield PlanGenerationResult(Status.UNSUPPORTED_PROBLEM, None, self.name, None, log)
 
     def _translated(
-        self, result: planner.PlanResult, problem: Any, conversion: Conversion
+        self, result: planner.PlanResult, run: Run, problem: Any, conversion: Conversion
     ) -> PlanGenerationResult:
         stats = result.stats
         metrics = {
@@ -126,6 +138,17 @@ class _Engine(Engine):
         is_optimal = result.optimal and bool(problem.quality_metrics)
         status = Status.SOLVED_OPTIMALLY if is_optimal else Status.SOLVED_SATISFICING
         plan = SequentialPlan(actions, problem.environment)
+        if result.durations is not None and run.checked is not None:
+            steps, durative = run.checked.plan.steps, run.checked.problem.domain.durative_actions
+            timed = [
+                (
+                    Fraction(step.time or 0),
+                    action,
+                    Fraction(step.duration or 0) if step.action in durative else None,
+                )
+                for step, action in zip(steps, actions, strict=True)
+            ]
+            plan = TimeTriggeredPlan(timed, problem.environment)
         return PlanGenerationResult(status, plan, self.name, metrics, log)
 
 
@@ -153,6 +176,14 @@ class Optimal(Oneshot):
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options | {"optimal": True})
+
+    @staticmethod
+    def supported_kind() -> ProblemKind:
+        return ProblemKind(_FEATURES.split(), version=2)
+
+    @staticmethod
+    def supports(problem_kind: ProblemKind) -> bool:
+        return bool(problem_kind <= Optimal.supported_kind())
 
     @staticmethod
     def satisfies(optimality_guarantee: OptimalityGuarantee) -> bool:
@@ -188,27 +219,32 @@ class Validator(_Engine, PlanValidatorMixin):
 
     @staticmethod
     def supports_plan(plan_kind: PlanKind) -> bool:
-        return bool(plan_kind == PlanKind.SEQUENTIAL_PLAN)
+        return bool(plan_kind in (PlanKind.SEQUENTIAL_PLAN, PlanKind.TIME_TRIGGERED_PLAN))
 
     def _validate(self, problem: Any, plan: Any) -> ValidationResult:
         conversion = Conversion(problem)
         try:
-            checker = Checker(conversion.problem(Budget()))
+            checker = Checker(conversion.problem(Budget()), Fraction(0))
         except planner.InputError as error:
             raise UPUnsupportedProblemTypeError(error.diagnostics[0].message) from None
-        text = "\n".join(map(conversion.step_text, plan.actions))
-        verdict, *_, exact = checker.examine(checker.read(Source("<plan>", text)), Budget())
+        if plan.kind == PlanKind.TIME_TRIGGERED_PLAN:
+            timed = sorted(plan.timed_actions, key=lambda each: each[0])
+            actions, steps = [action for _, action, _ in timed], conversion.timed_plan(timed)
+        else:
+            actions, text = plan.actions, "\n".join(map(conversion.step_text, plan.actions))
+            steps = checker.read(Source("<plan>", text))
+        verdict, *_, exact = checker.examine(steps, Budget())
         log = [LogMessage(LogLevel.INFO, verdict.message)]
         if verdict.cost is not None:
             value = simplest(
-                conversion.tabled_cost(plan.actions) if checker.problem.minimises_cost else exact
+                conversion.tabled_cost(actions) if checker.problem.minimises_cost else exact
             )
             values = dict.fromkeys(problem.quality_metrics, value) or None
             return ValidationResult(ValidationResultStatus.VALID, self.name, log, values)
         reason, action = FailedValidationReason.UNSATISFIED_GOALS, None
         if verdict.failed_step is not None:
             reason = FailedValidationReason.INAPPLICABLE_ACTION
-            action = plan.actions[verdict.failed_step - 1]
+            action = actions[verdict.failed_step - 1]
         return ValidationResult(
             ValidationResultStatus.INVALID, self.name, log, None, reason, action
         )

@@ -42,6 +42,7 @@ class Tuning(NamedTuple):
     envelope_head_start: int = 20_000_000  # of the compressed task, if there are envelopes
     split_head_start: int = 1_000_000_000  # before every action is split
     share_before_split: int = 8  # against one for the task in which every action is split
+    timed_anytime_shares: tuple[int, int] = (4, 1)  # for the first plan's stage, and for the last
     timed_restart_work: int = 50_000_000
     lateness_work: int = 20_000_000  # on finding by how much a deadline is missed
     elimination_work: int = 20_000_000

@@ -13,6 +13,7 @@ from planner.search.context import SearchContext
 from planner.solving.confirmation import as_plan
 from planner.solving.statistics import StatisticsCollector
 from planner.temporal.explanation import missed_deadline
+from planner.temporal.first_plan import StagedSearch
 from planner.temporal.strategy import TemporalPlanner
 from planner.temporal.timetable import Timetable
 from planner.temporal.timing import Conventions
@@ -53,15 +54,15 @@ class TimedRun:
 
     def _job(self, options: SearchOptions) -> Iterator[Timetable | None]:
         problem, has_plan = self._checker.problem, False
-        planner = TemporalPlanner(problem, options, self._meter, self._conventions, self)
+        stages = StagedSearch(problem, options, self._meter, self._conventions, self)
         try:
-            for found in planner.timetables():
+            for found in TemporalPlanner(stages, options, self._meter, self).timetables():
                 has_plan |= found is not None
                 yield found
         except LimitReached as limit:
-            if has_plan or planner.miss is None:
+            if has_plan or stages.miss is None:
                 raise
-            raise LimitReached(limit.status, f"{limit} {missed_deadline(planner.miss)}") from None
+            raise LimitReached(limit.status, f"{limit} {missed_deadline(stages.miss)}") from None
 
     def _in_processes(self, options: SearchOptions) -> Iterator[Timetable]:
         """Gives each job its own seed and searches. The first to finish ends them all."""

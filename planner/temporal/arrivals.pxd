@@ -13,7 +13,7 @@ cdef class Arrivals:
     cdef readonly long long makespan
     cdef StepTable _table
     cdef long long _grain
-    cdef int _offset
+    cdef int _first_slot
     cdef IntList _delays, _left_out
     cpdef void delay_facts(self, dict grains)
     cpdef int evaluate(self, State state, TemporalNetwork network) except -1

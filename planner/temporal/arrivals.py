@@ -4,6 +4,7 @@ from planner.containers.arrays import IntList
 from planner.heuristics.relaxation.hff import HFF
 from planner.task.constants import DEAD_END, MAX_ESTIMATE
 from planner.task.task import State
+from planner.temporal.footprints import TO_DELETE, TO_HOLD
 from planner.temporal.network import StepTable, TemporalNetwork
 
 _MOST_RETRIES = 20
@@ -14,17 +15,21 @@ class Arrivals:
     """Runs an h_FF whose costs are durations, in `grain`s of so many ticks.
 
     A fact that holds costs the time since which it has held, so the relaxed plan turns to idle
-    agents. With `offset` -1, that is the time from which it may be deleted. Unless it `adds_up`, an
-    action begins when its last precondition arrives. That is the temporal relaxed planning graph:
-    `makespan` is then a lower bound, and an action that would miss its deadline is left out.
+    agents. If it `waits_for_readers`, that is the time from which it may be deleted.
+
+    Unless it `adds_up`, an action begins when its last precondition arrives. That is the temporal
+    relaxed planning graph: `makespan` is then a lower bound, and an action that would miss its
+    deadline is left out.
     """
 
-    def __init__(self, hff: HFF, table: StepTable, grain: int, adds_up: bool, offset: int) -> None:
+    def __init__(
+        self, hff: HFF, table: StepTable, grain: int, adds_up: bool, waits_for_readers: bool
+    ) -> None:
         self.hff = hff
         self.makespan = 0
         self._table = table
         self._grain = grain
-        self._offset = offset
+        self._first_slot = TO_DELETE - TO_HOLD if waits_for_readers else 0
         self._delays = IntList([0] * hff.task.facts)
         self._left_out = IntList()  # pairs of an edge and its cost
         hff.exploration.additive = adds_up
@@ -41,7 +46,9 @@ class Arrivals:
         hff, graph = self.hff, self.hff.exploration.graph
         for variable in range(len(state.facts)):
             slot = self._table.slot_of[state.facts[variable]]
-            time = max(network.time_of(slot), network.time_of(slot + self._offset))
+            time = network.time_of(slot)
+            for other in range(slot + self._first_slot, slot):
+                time = max(time, network.time_of(other))
             self._delays.items[state.facts[variable]] = min(time // self._grain, _TOO_LATE - 1)
         hff.meter.spend(3 * len(state.facts))
         h = hff.evaluate(state)

@@ -13,14 +13,23 @@ from planner.temporal.timetable import Miss
 
 
 def why_no_plan(
-    stage: Stage, search: TimedSearch, miss: Miss | None, is_proof: bool
+    stage: Stage, search: TimedSearch, miss: Miss | None, has_dropped_plan: bool
 ) -> Unsolvable | GaveUp:
     reason = missed_deadline(miss) if miss else _exhaustion(stage, search)
-    if is_proof:
+    if not has_dropped_plan and _has_tried_all(stage, search):
         return Unsolvable(reason)
     if search.has_refused_overlap:
-        reason += " It did not try to run an action twice at the same time."
+        reason += " A plan in which an action overlaps itself may have been missed."
     return GaveUp(f"No plan was found. {reason}")
+
+
+def _has_tried_all(stage: Stage, search: TimedSearch) -> bool:
+    """Returns whether the search has left out no temporal plan."""
+    timing, numbers = stage.timing, stage.context.task.numbers
+    if search.has_refused_overlap or (numbers is not None and numbers.exact.has_dropped):
+        return False
+    needs_exact_times = search.has_lacked_time or timing.read_durations
+    return stage.sequential.is_faithful and (timing.is_exact or not needs_exact_times)
 
 
 def missed_deadline(miss: Miss) -> str:

@@ -27,19 +27,24 @@ from planner.transforms.time.polarity import moves
 
 Resource = tuple[str, bool, Objects]  # a predicate or a function, whether it is the latter, objects
 
-# Each resource has four slots: the earliest time to read it, to add to it, to delete from it, and
-# to rely on it in an invariant. An assignment both adds and deletes.
-TO_READ, TO_ADD, TO_DELETE, TO_HOLD = range(4)
-READ, ADD, DELETE, HOLD, KEEP_TRUE, KEEP_FALSE = range(6)
+# Each resource has six slots. They hold the earliest time to read it, to add to it, to make it
+# true, to delete from it, to make it false, and to rely on it in an invariant.
+TO_READ, TO_ADD, TO_MAKE, TO_DELETE, TO_BREAK, TO_HOLD, SLOTS_PER_RESOURCE = range(7)
 
-# For each use: the slot that it waits for, those that it marks with a gap, and those without.
+# The ways to use it. An increase is an ADD, and an assignment is an ADD and a DELETE. An effect on
+# an atom also MAKEs or BREAKs it, except for a delete that the same event undoes.
+READ, ADD, MAKE, DELETE, BREAK, HOLD, KEEP_TRUE, KEEP_FALSE = range(8)
+
+# For each way: the slot that it waits for, those that it marks with a gap, and those without.
 _RULES = {
     READ: (TO_READ, (TO_ADD, TO_DELETE), ()),
     ADD: (TO_ADD, (TO_READ, TO_DELETE), (TO_HOLD,)),
+    MAKE: (TO_MAKE, (), ()),
     DELETE: (TO_DELETE, (TO_READ, TO_ADD), (TO_HOLD,)),
+    BREAK: (TO_BREAK, (), ()),
     HOLD: (TO_HOLD, (), (TO_ADD, TO_DELETE)),
-    KEEP_TRUE: (TO_HOLD, (), (TO_DELETE,)),
-    KEEP_FALSE: (TO_HOLD, (), (TO_ADD,)),
+    KEEP_TRUE: (TO_HOLD, (), (TO_BREAK,)),
+    KEEP_FALSE: (TO_HOLD, (), (TO_MAKE,)),
 }
 
 
@@ -63,9 +68,13 @@ class Footprint:
 
 
 class Footprints:
-    """Finds the uses of action schemas. What never changes is left out."""
+    """Finds the uses of action schemas. What never changes is left out.
 
-    def __init__(self, problem: Problem, objects: dict[str, int]) -> None:
+    Unless `effects_commute`, an add or a delete counts as both, so no two come at the same time.
+    """
+
+    def __init__(self, problem: Problem, objects: dict[str, int], effects_commute: bool) -> None:
+        self._effects_commute = effects_commute
         effects = [e for action in problem.domain.timeless_actions() for e in action.effects]
         moved = moves([*effects, *(each.effect for each in problem.timed_effects)])
         self.derived = {axiom.predicate for axiom in problem.domain.axioms}
@@ -153,10 +162,11 @@ class Footprints:
                 for way in (ADD,) if effect.operation in ADDITIVE else (ADD, DELETE):
                     yield from self._use(way, target, True, quantified, is_conditional)
             else:
-                way = ADD if isinstance(effect, Add) else DELETE
-                yield from self._use(
-                    way, scope.literal(effect.atom), False, quantified, is_conditional
-                )
+                own = (ADD, MAKE) if isinstance(effect, Add) else (DELETE, BREAK)
+                for way in own if self._effects_commute else (ADD, DELETE, own[1]):
+                    yield from self._use(
+                        way, scope.literal(effect.atom), False, quantified, is_conditional
+                    )
 
     def _use(
         self,
@@ -183,16 +193,16 @@ class Slots:
     def of(self, resource: Resource) -> int:
         if resource not in self.first_slot:
             self.first_slot[resource] = self.count
-            self.count += 4
+            self.count += SLOTS_PER_RESOURCE
             self.new.append(resource)
         return self.first_slot[resource]
 
     def ground(self, uses: Iterable[Use], binding: Binding) -> set[tuple[int, int]]:
         """Returns the way and the first slot of each instance. A derived atom brings its rules."""
         found: dict[tuple[int, Resource], None] = {}
-        waiting = [(uses, binding)]
+        waiting, made = [(uses, binding)], set[Resource]()
         for uses, binding in waiting:
-            for way, literal, is_function, quantified, _ in uses:
+            for way, literal, is_function, quantified, is_conditional in uses:
                 self._database.meter.spend(300)
                 for inner in self._database.instances(quantified, (), binding):
                     objects = bind(literal.terms, inner)
@@ -201,7 +211,8 @@ class Slots:
                         for variables, body in self._rules.get((literal.predicate, way), ()):
                             waiting.append((body, dict(zip(variables, objects, strict=True))))
                     found[key] = None
-        return {(way, self.of(resource)) for way, resource in found}
+                    made.update([key[1]] if way == MAKE and not is_conditional else ())
+        return {(way, self.of(each)) for way, each in found if way != BREAK or each not in made}
 
     @cached_property
     def _rules(self) -> dict[tuple[str, int], list[tuple[list[str], list[Use]]]]:

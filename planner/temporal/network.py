@@ -41,8 +41,9 @@ class StepTable:
     the steps that test its invariant. For a timed step, it is the number of its timed effect.
     """
 
-    def __init__(self, task: Task, source: Any, gap: int) -> None:
+    def __init__(self, task: Task, source: Any, gap: int, stretches: bool) -> None:
         self.gap = gap
+        self.stretches = stretches  # whether a duration under the gap may be rounded up to it
         self.kind = ints(task.actions, 0)
         self.instance = ints(task.actions, -1)
         self.least = longs(task.actions, 0)  # the bounds on the duration; -1 if they vary
@@ -83,9 +84,11 @@ class StepTable:
         if self.shortest > self.longest:
             return False
         block = self.block_of(step)
-        if self.own_gap.items[block]:
-            self.shortest, self.longest = max(self.shortest, self.gap), max(self.longest, self.gap)
-        return True
+        if not self.own_gap.items[block]:
+            return True
+        self.longest = max(self.longest, self.gap) if self.stretches else self.longest
+        self.shortest = max(self.shortest, min(self.gap, self.longest))
+        return self.longest > 0
 
     def touches(self, row: int, watch: int) -> bool:
         """Returns whether an event marks a slot that a WATCH row waits for."""

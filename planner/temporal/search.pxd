@@ -17,7 +17,7 @@ cdef class TimedSearch(Search):
     cdef readonly LongList times
     cdef public Arrivals guide, oracle
     cdef public double bound, value
-    cdef public bint goes_deep, is_complete, may_tie, trusts_oracle, has_refused_overlap
+    cdef public bint goes_deep, is_complete, may_tie, trusts_oracle, has_refused_overlap, has_lacked_time
     cdef StepTable _table
     cdef object _valuation
     cdef double _time_weight, _cost_weight, _least_value

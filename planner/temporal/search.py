@@ -39,7 +39,7 @@ class TimedSearch(Search):
         self.oracle: Arrivals | None = None
         self.bound = self.value = _NO_BOUND
         self.goes_deep = self.is_complete = self.may_tie = self.trusts_oracle = False
-        self.has_refused_overlap = False
+        self.has_refused_overlap = self.has_lacked_time = False
         self._table = table
         self._valuation = valuation
         weights: tuple[float, float, float] = valuation.lower_bound
@@ -83,6 +83,10 @@ class TimedSearch(Search):
         self._is_new(self._state_of.items[node])
         if not self._reaches_goal(node) and expands:
             self._expand(node, self.is_complete and not self.trusts_oracle)
+
+    def resume(self) -> None:
+        """Lets the search go on, past the plan that it has found."""
+        self.finished, self.plan = False, None
 
     def ties(self) -> list[int]:
         """Returns for each step of the plan whether it comes at the same time as the next."""
@@ -146,7 +150,7 @@ class TimedSearch(Search):
         if may_tie or not self._is_tied:
             if network.append(step, table.shortest, table.longest, self._is_tied):
                 return _FITS
-            outcome = _FAILS
+            outcome, self.has_lacked_time = _FAILS, True
         network.undo(checkpoint)
         self._simulator.undo(self.state)
         return outcome
@@ -241,6 +245,7 @@ class TimedSearch(Search):
             h = oracle.evaluate(self.state, self.network)
             least = self._least_value_at(oracle.makespan, self._cost.items[node])
             if h == DEAD_END or least >= self.bound:
+                self.has_lacked_time = True
                 if not self.trusts_oracle:
                     self._postpone(self.parent.items[node], self.action.items[node])
                 return

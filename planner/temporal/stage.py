@@ -13,7 +13,6 @@ from planner.search.context import SearchContext
 from planner.temporal.arrivals import Arrivals
 from planner.temporal.constants import START, WHOLE
 from planner.temporal.deadlines import set_latest_starts
-from planner.temporal.footprints import TO_DELETE, TO_HOLD
 from planner.temporal.search import TimedSearch
 from planner.temporal.timing import Conventions, DurationForms, Timing
 from planner.temporal.valuation import Valuation, fluents_to_keep, metric_form
@@ -90,9 +89,8 @@ class Stage:
             mean = sum(durations) // max(1, len(durations)) // grain
             extra = max(1, mean * style.per_step // 100) if style.per_step else 0
             hff = self.timed_context.new_hff((REAL_COSTS[0], extra))
-            offset = TO_DELETE - TO_HOLD if style.waits_for_readers else 0
             self._guides[style] = guide = Arrivals(
-                hff, self.timing.table, grain, style.adds_up, offset
+                hff, self.timing.table, grain, style.adds_up, style.waits_for_readers
             )
             if self.sequential.split:
                 running = self.timing.running_facts()

@@ -31,12 +31,9 @@ from planner.temporal.constants import (
     WHOLE,
 )
 from planner.temporal.footprints import (
-    ADD,
-    DELETE,
     HOLD,
     READ,
     TO_ADD,
-    TO_DELETE,
     TO_HOLD,
     Footprint,
     Footprints,
@@ -67,6 +64,7 @@ class Conventions(NamedTuple):
     gap: Fraction = SEPARATION
     printed: bool = True
     allows_self_overlap: bool = True
+    allows_double_effects: bool = True  # two events at one time that add, or delete, one atom
 
 
 def ticks(time: Rational, span: Span) -> int:
@@ -137,7 +135,8 @@ def _reads_any(schema: StepSchema, functions: Container[str]) -> bool:
 class Timing:
     """Fills in the `table` of a task, and describes a step when the table asks for it.
 
-    It `is_exact` while nothing has been rounded, and no two events have been ordered needlessly.
+    It `is_exact` while nothing has been rounded, and no event has been ordered for the sake of a
+    conditional effect, which might not take place.
     """
 
     def __init__(
@@ -151,15 +150,16 @@ class Timing:
         self.sequential, self.task, self.conventions = sequential, task, conventions
         self.is_exact = True
         self.timed_effects = sequential.temporal.timed_effects
-        self.table = StepTable(task, self, max(1, ticks(conventions.gap, sequential.problem.span)))
+        gap = max(1, ticks(conventions.gap, sequential.problem.span))
+        self.table = StepTable(task, self, gap, conventions.printed)
         self._propositional, self._durations = propositional, durations
         self._database = propositional.database
-        self._footprints = Footprints(sequential.temporal, propositional.program.objects)
+        self._footprints = Footprints(
+            sequential.temporal, propositional.program.objects, conventions.allows_double_effects
+        )
         self.slots = Slots(sequential.temporal, self._footprints, self._database)
         self._lifted: dict[str, Footprint] = {}
         self._blocks: dict[tuple[str, Objects], int] = {}
-        self._restored: set[int] = set()  # the atoms that some event deletes and adds
-        self._kept: set[int] = set()  # and those that are in some invariant
         actions = sequential.temporal.domain.durative_actions
         self.read_durations = {name for name, each in actions.items() if reads_duration(each)}
         self.steps = list(self._steps())
@@ -220,7 +220,7 @@ class Timing:
             self.is_exact &= TICKS_PER_UNIT % timed.time.denominator == 0
         for chain in chains(self.sequential.temporal).values():
             first = self.first_slot_of(chain[0])
-            upcoming = {first + TO_ADD: -1, first + TO_DELETE: -1}
+            upcoming = dict.fromkeys(range(first + TO_ADD, first + TO_HOLD), -1)
             for timed in reversed(chain):
                 rows[numbers[id(timed)] + 1] = [n for pair in upcoming.items() for n in pair]
                 upcoming |= dict.fromkeys(waits_of(self.uses_of(timed)), numbers[id(timed)])
@@ -283,7 +283,9 @@ class Timing:
                 marks = [marks_of(self.uses_of(origin)), set(), set(), set()]
                 self._blocks[key] = self.table.add_block([set()] * 4, marks, 0)
             else:
-                self._blocks[key] = self._add_block(origin, objects, schema.kind != "whole")
+                self._blocks[key] = self._add_block(
+                    origin, objects, schema.kind in ("start", "end")
+                )
             self._note_new_slots()
         return self._blocks[key]
 
@@ -301,7 +303,7 @@ class Timing:
         )
         watched = {use for use in during if use[0] in (READ, HOLD)}
         kept = during - watched
-        self._note_needless_order(footprint, kept, first, last)
+        self.is_exact &= not any(use.is_conditional for use in (*footprint.first, *footprint.last))
         waits = [waits_of(first | during), waits_of(last | watched), set(), waits_of(watched)]
         marks = [
             marks_of(first | watched),
@@ -309,28 +311,12 @@ class Timing:
             marks_of(kept),
             marks_of(watched),
         ]
-        anchor = 0
-        if isinstance(action, DurativeAction) and (
-            is_split or not self.conventions.allows_self_overlap
-        ):
+        if isinstance(action, DurativeAction) and not self.conventions.allows_self_overlap:
             own = slots.of((f"running {action.name}", False, objects))
-            if not self.conventions.allows_self_overlap:
-                waits[0].add(own)
-                marks[1].add(2 * own + 1)
-            anchor, slots.count = slots.count, slots.count + 1
+            waits[0].add(own)
+            marks[1].add(2 * own + 1)
+        anchor, slots.count = slots.count, slots.count + is_split
         return self.table.add_block(waits, marks, anchor)
-
-    def _note_needless_order(
-        self, footprint: Footprint, kept: set[tuple[int, int]], *events: set[tuple[int, int]]
-    ) -> None:
-        """Notes if an event may leave as it is what its footprint says that it changes."""
-        self.is_exact &= not any(use.is_conditional for use in (*footprint.first, *footprint.last))
-        for uses in events:
-            self._restored.update(
-                first for way, first in uses if way == ADD and (DELETE, first) in uses
-            )
-        self._kept.update(first for _, first in kept)
-        self.is_exact &= self._restored.isdisjoint(self._kept)
 
     def _note_new_slots(self) -> None:
         """Tells the table of the slots that have been numbered since the last call."""

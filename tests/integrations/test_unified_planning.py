@@ -17,10 +17,10 @@ from unified_planning.shortcuts import (
 )
 from unified_planning.test.examples import get_example_problems
 
-from planner.integrations.unified_planning import Oneshot, register
+from planner.integrations.unified_planning import Oneshot, Optimal, register
 
 register()
-EXAMPLES = {n: e for n, e in get_example_problems().items() if Oneshot.supports(e.problem.kind)}
+EXAMPLES = {n: e for n, e in get_example_problems().items() if Optimal.supports(e.problem.kind)}
 
 
 def theirs(problem, plan):

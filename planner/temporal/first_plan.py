@@ -1,0 +1,164 @@
+"""The search for a first temporal plan, by stages that split ever more actions.
+
+The first stage compresses every action that it can. The second splits the envelopes, and the last
+splits all. A stage joins in when those before it have failed, or have had their head start. Only
+the last can prove that there is no plan.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, count
+
+from planner.grounding.grounder import Unsolvable
+from planner.model.definitions import Problem
+from planner.portfolio.options import SearchOptions
+from planner.portfolio.satisficing import SEED_STRIDE, portfolio
+from planner.run.meter import Meter
+from planner.run.scheduler import Participant, for_work, in_turns
+from planner.search.streams import GaveUp
+from planner.temporal.explanation import why_no_plan
+from planner.temporal.improvement import STYLES, Candidate, Improver, followed
+from planner.temporal.scheduling import Host, Plans, scheduled
+from planner.temporal.search import TimedSearch
+from planner.temporal.stage import Stage, Style
+from planner.temporal.timetable import Miss, timetable
+from planner.temporal.timing import Conventions
+from planner.transforms.time.sequential import SequentialProblem, Splitting
+
+
+class Exhausted(Exception):
+    """A stage has no further plan that its search can find."""
+
+
+def until_finished(search: TimedSearch) -> Iterator[None]:
+    while not search.advance(search.meter.tuning.slice_work):
+        yield None
+
+
+class StagedSearch:
+    """Grounds and searches the stages. `miss` is the narrowest miss of a deadline so far."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        options: SearchOptions,
+        meter: Meter,
+        conventions: Conventions,
+        host: Host,
+    ) -> None:
+        self.miss: Miss | None = None
+        self._problem, self._options, self._meter = problem, options, meter
+        self._conventions, self._host = conventions, host
+        self._stages: dict[Splitting, Stage] = {}
+        self._boxed = False
+
+    def use_exact_fractions(self) -> None:
+        self._stages, self._boxed = {}, True
+
+    def stage(self, splitting: Splitting) -> Stage:
+        """Returns a stage, or raises Unsolvable if grounding shows that it has no plan."""
+        if splitting not in self._stages:
+            with self._host.grounding():
+                sequential = SequentialProblem(self._problem, splitting)
+                self._stages[splitting] = Stage(
+                    sequential, self._meter, self._conventions, self._boxed
+                )
+        return self._stages[splitting]
+
+    def plans(self) -> Plans:
+        """Yields plans, or raises Unsolvable or GaveUp. It does not end in any other way."""
+        tuning, streams = self._meter.tuning, self._of_stage("few")
+        few, envelopes = (SequentialProblem(self._problem, s).split for s in ("few", "envelopes"))
+        if few != envelopes:
+            streams = self._joined(
+                streams, self._of_stage("envelopes"), tuning.envelope_head_start, 1
+            )
+        last = self._of_stage("all")
+        return self._joined(streams, last, tuning.split_head_start, tuning.share_before_split)
+
+    def _joined(self, first: Plans, later: Plans, head_start: int, share: int) -> Plans:
+        yield from for_work(first, head_start, self._meter)
+        yield from in_turns([Participant(first, share), Participant(later)], self._meter)
+
+    def _of_stage(self, splitting: Splitting) -> Plans:
+        try:
+            stage = self.stage(splitting)
+        except Unsolvable as reason:
+            if splitting != "all":
+                return
+            is_proof = SequentialProblem(self._problem, splitting).is_faithful
+            raise reason if is_proof else GaveUp(f"No plan was found. {reason}") from None
+        split = ", ".join(sorted(stage.sequential.split))
+        self._meter.trace.line(f"[with starts and ends for {split}]" if split else "[compressed]")
+        self._host.follow(stage.context)
+        checker = stage.new_search(0)
+        searched, restarted = self._searched(stage, checker), self._restarted(stage, checker)
+        if split or stage.is_complete:
+            streams = [Participant(searched, 2), Participant(restarted)]
+        elif self._problem.timed_effects:
+            streams = list(
+                map(Participant, (self._by_portfolio(stage, checker), searched, restarted))
+            )
+        else:
+            streams = [Participant(chain(self._by_portfolio(stage, checker), searched))]
+        with suppress(Exhausted):
+            yield from in_turns(streams, self._meter)
+
+    def _by_portfolio(self, stage: Stage, checker: TimedSearch) -> Plans:
+        """Finds a plan with no regard to time, and schedules it if that can be done."""
+        results = portfolio(stage.context, self._options.seed, self._options.techniques)
+        while (result := next(results)) is None:
+            yield None
+        if result.plan is None:
+            raise Exhausted
+        yield scheduled(stage, followed(checker, result.plan), self._host)
+        if self._problem.timed_effects:
+            self._note_miss(stage, Improver(stage, 0, minds_deadlines=False).tidied(result.plan))
+
+    def _searched(self, stage: Stage, checker: TimedSearch) -> Plans:
+        """Runs one search to its end. In the last stage, that ends the run."""
+        search, has_dropped_plan = stage.new_search(self._options.seed), False
+        search.is_complete = stage.is_complete
+        stage.steer(search, Style(), False)
+        search.restart([])
+        yield from until_finished(search)
+        while search.plan is not None:
+            yield scheduled(stage, followed(checker, search.plan), self._host)
+            has_dropped_plan = True
+            search.resume()
+            yield from until_finished(search)
+        if not stage.is_complete:
+            raise Exhausted
+        self._look_for_misses()
+        raise why_no_plan(stage, search, self.miss, has_dropped_plan)
+
+    def _restarted(self, stage: Stage, checker: TimedSearch) -> Plans:
+        """Tries each style in turn, with new seeds and for ever more work."""
+        styles, meter = (Style(goes_deep=True), *STYLES), self._meter
+        for attempt in count():
+            rounds, position = divmod(attempt + len(styles), len(styles))
+            search = stage.new_search(self._options.seed + SEED_STRIDE * attempt)
+            stage.steer(search, styles[position], False)
+            search.restart([])
+            work = meter.tuning.timed_restart_work * (rounds & -rounds)
+            yield from for_work(until_finished(search), work, meter)
+            found = None if search.plan is None else followed(checker, search.plan)
+            yield scheduled(stage, found, self._host)
+
+    def _note_miss(self, stage: Stage, candidate: Candidate | None) -> None:
+        table = candidate and timetable(stage.timing, stage.context, candidate.plan, candidate.ties)
+        if table and table.miss and (self.miss is None or table.miss.amount < self.miss.amount):
+            self.miss = table.miss
+
+    def _look_for_misses(self) -> None:
+        """Gives each stage a short try at the plan that misses its deadlines by the least."""
+        work = self._meter.tuning.lateness_work
+        for stage in self._stages.values() if self._problem.timed_effects else ():
+            improver = Improver(stage, self._options.seed, minds_deadlines=False)
+            search = improver.search
+            search.restart([])
+            search.advance(work)
+            if search.plan is not None and (first := improver.tidied(search.plan)):
+                self._note_miss(stage, first)
+                for candidate in for_work(improver.improving(first), work, self._meter):
+                    self._note_miss(stage, candidate)
