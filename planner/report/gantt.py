@@ -97,25 +97,35 @@ def _windows(problem: Problem) -> Iterator[tuple[str, list[list[float | None]]]]
     yield from spans.items()
 
 
-def _critical_path(run: TimedReplay, bars: Sequence[_Bar]) -> list[int]:
-    """Returns the step that ends last, the step that it waits for with no slack, and so on."""
+def _dependencies(run: TimedReplay) -> dict[int, list[tuple[Rational, int]]]:
+    """Returns for each step those that it must come after, each with the slack between them."""
     timed, poll = run.timed, Budget().poll
     happenings, history = Happenings(timed, run.events, poll), UseHistory()
     waits_for: dict[int, list[tuple[Rational, int]]] = {}
+
+    def held_by(event: Event) -> list[Use]:
+        invariant = timed.mentioned_in(timed.part(event.step, "all"), poll)
+        return [Use(event, READS, fact) for fact in invariant]
+
+    def note(uses: list[Use]) -> None:
+        for earlier, later in history.rivals(uses):
+            slack = later.event.time - earlier.event.time
+            waits_for.setdefault(later.event.number, []).append((slack, earlier.event.number))
+
     for happening in happenings:
-        ends_first = sorted(happening, key=lambda each: each.event.kind == "start")
-        for effects in ends_first:
-            event = effects.event
-            uses, held = uses_of(effects, timed.read_by(event, poll)), []
-            if event.kind in ("start", "end"):
-                invariant = timed.mentioned_in(timed.part(event.step, "all"), poll)
-                held = [Use(event, READS, fact) for fact in invariant]
-            for earlier, _ in history.rivals(uses + held):
-                if earlier.event.number != event.number:
-                    slack = event.time - earlier.event.time
-                    waits_for.setdefault(event.number, []).append((slack, earlier.event.number))
-            history.record(uses + held)
+        events = [effects.event for effects in happening]
+        history.record(use for event in events if event.kind == "end" for use in held_by(event))
+        for effects in happening:
+            note(uses := uses_of(effects, timed.read_by(effects.event, poll)))
+            history.record(uses)
             happenings.apply_if_defined(effects)
+        note([use for event in events if event.kind == "start" for use in held_by(event)])
+    return waits_for
+
+
+def _critical_path(run: TimedReplay, bars: Sequence[_Bar]) -> list[int]:
+    """Returns the step that ends last, the step that it waits for with no slack, and so on."""
+    waits_for = _dependencies(run)
     path = dict.fromkeys([max(bars, key=lambda bar: bar.last.time).last.number] if bars else [])
     while path:
         causes = [c for c in waits_for.get(next(reversed(path)), ()) if c[1] not in path]

@@ -51,7 +51,7 @@ class Tuning(NamedTuple):
     timed_work_per_size: int = 20_000  # on a better plan, for each ground action and each step
     least_timed_work: int = 5_000_000
     most_timed_work: int = 500_000_000
-    timed_patience: int = 120_000_000  # after so much with no better plan, the default stops
+    timed_patience: int = 250_000_000  # after so much with no better plan, the default stops
 
     # h2 pruning. Its cost is measured in cells: see `h2_cells`.
     work_before_h2: int = 100_000_000

@@ -18,7 +18,11 @@ def set_latest_starts(timing: Timing, meter: Meter) -> bool:
     """Fills in `latest_start` in the table. Returns whether any step has one."""
     temporal, table = timing.sequential.temporal, timing.table
     numbers = {name: number for number, name in enumerate(temporal.objects)}
-    if not (ends := _last_deletes(temporal, numbers)):
+    ends: dict[str, dict[Objects, int]] = {}
+    for lost, timed in last_deletes(temporal).items():
+        objects = tuple(numbers[term] for term in lost.terms)
+        ends.setdefault(lost.predicate, {})[objects] = ticks(timed.time, timed.span)
+    if not ends:
         return False
     needs = {n: list(_needs(each, ends, numbers)) for n, each in timing.sequential.schemas.items()}
     found = False
@@ -33,17 +37,15 @@ def set_latest_starts(timing: Timing, meter: Meter) -> bool:
     return found
 
 
-def _last_deletes(problem: Problem, numbers: Mapping[str, int]) -> dict[str, dict[Objects, int]]:
-    """Returns when each atom becomes false for the last time, if no action can add it."""
+def last_deletes(problem: Problem) -> dict[Atom, TimedEffect]:
+    """Returns the atoms that a timed literal makes false for good, each with that literal."""
     added = moves(e for action in problem.domain.timeless_actions() for e in action.effects)
-    ends: dict[str, dict[Objects, int]] = {}
-    for *_, last in chains(problem).values():
-        if isinstance(last.effect, Delete):
-            atom = last.effect.atom
-            if Way(atom.predicate, False, True) not in added:
-                objects = tuple(numbers[term] for term in atom.terms)
-                ends.setdefault(atom.predicate, {})[objects] = ticks(last.time, last.span)
-    return ends
+    return {
+        last.effect.atom: last
+        for *_, last in chains(problem).values()
+        if isinstance(last.effect, Delete)
+        and Way(last.effect.atom.predicate, False, True) not in added
+    }
 
 
 def _needs(

@@ -1,15 +1,34 @@
-"""Why a temporal problem has no plan, once the search over starts and ends has run out."""
+"""Why a temporal problem has no plan."""
 
 from fractions import Fraction
 
 from planner.grounding.grounder import Unsolvable
-from planner.model.formulas import Add, Delete, Update
+from planner.model.definitions import Problem
+from planner.model.formulas import Add, Atom, Delete, Update, conjuncts
 from planner.run.numbers import time_text
 from planner.search.streams import GaveUp
 from planner.temporal.constants import TICKS_PER_UNIT
+from planner.temporal.deadlines import last_deletes
 from planner.temporal.search import TimedSearch
 from planner.temporal.stage import Stage
 from planner.temporal.timetable import Miss
+
+_SELF_OVERLAP = "A plan in which an action overlaps itself may have been missed."
+
+
+def check_goal_outlasts(problem: Problem) -> None:
+    """Raises Unsolvable if a timed literal undoes a goal for good."""
+    ends = last_deletes(problem)
+    for goal in conjuncts(problem.goal):
+        if isinstance(goal, Atom) and goal in ends:
+            raise Unsolvable(
+                f"The goal `{goal}` must hold after the last timed literal, but it becomes false at"
+                f" {time_text(ends[goal].time)}, and no action adds it."
+            )
+
+
+def no_order(reason: str) -> GaveUp:
+    return GaveUp(f"No plan was found, even with no regard to time. {reason} {_SELF_OVERLAP}")
 
 
 def why_no_plan(
@@ -19,7 +38,7 @@ def why_no_plan(
     if not has_dropped_plan and _has_tried_all(stage, search):
         return Unsolvable(reason)
     if search.has_refused_overlap:
-        reason += " A plan in which an action overlaps itself may have been missed."
+        reason += f" {_SELF_OVERLAP}"
     return GaveUp(f"No plan was found. {reason}")
 
 

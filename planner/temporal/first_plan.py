@@ -5,6 +5,7 @@ splits all. A stage joins in when those before it have failed, or have had their
 the last can prove that there is no plan.
 """
 
+from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, count
@@ -16,7 +17,7 @@ from planner.portfolio.satisficing import SEED_STRIDE, portfolio
 from planner.run.meter import Meter
 from planner.run.scheduler import Participant, for_work, in_turns
 from planner.search.streams import GaveUp
-from planner.temporal.explanation import why_no_plan
+from planner.temporal.explanation import check_goal_outlasts, no_order, why_no_plan
 from planner.temporal.improvement import STYLES, Candidate, Improver, followed
 from planner.temporal.scheduling import Host, Plans, scheduled
 from planner.temporal.search import TimedSearch
@@ -67,6 +68,7 @@ class StagedSearch:
 
     def plans(self) -> Plans:
         """Yields plans, or raises Unsolvable or GaveUp. It does not end in any other way."""
+        check_goal_outlasts(self._problem)
         tuning, streams = self._meter.tuning, self._of_stage("few")
         few, envelopes = (SequentialProblem(self._problem, s).split for s in ("few", "envelopes"))
         if few != envelopes:
@@ -93,27 +95,42 @@ class StagedSearch:
         self._host.follow(stage.context)
         checker = stage.new_search(0)
         searched, restarted = self._searched(stage, checker), self._restarted(stage, checker)
-        if split or stage.is_complete:
+        untimed = self._by_portfolio(stage, checker)
+        if stage.is_complete:  # only the timed search can end with a proof, so it goes first
+            searched = self._joined(searched, untimed, self._meter.tuning.timed_restart_work, 2)
             streams = [Participant(searched, 2), Participant(restarted)]
-        elif self._problem.timed_effects:
-            streams = list(
-                map(Participant, (self._by_portfolio(stage, checker), searched, restarted))
-            )
+        elif split or self._problem.timed_effects:
+            streams = list(map(Participant, (untimed, searched, restarted)))
         else:
-            streams = [Participant(chain(self._by_portfolio(stage, checker), searched))]
+            streams = [Participant(chain(untimed, searched))]
         with suppress(Exhausted):
             yield from in_turns(streams, self._meter)
 
     def _by_portfolio(self, stage: Stage, checker: TimedSearch) -> Plans:
-        """Finds a plan with no regard to time, and schedules it if that can be done."""
+        """Finds a plan with no regard to time, and moves it towards any deadlines."""
         results = portfolio(stage.context, self._options.seed, self._options.techniques)
         while (result := next(results)) is None:
             yield None
         if result.plan is None:
-            raise Exhausted
+            raise no_order(result.reason) if stage.is_complete else Exhausted
         yield scheduled(stage, followed(checker, result.plan), self._host)
-        if self._problem.timed_effects:
-            self._note_miss(stage, Improver(stage, 0, minds_deadlines=False).tidied(result.plan))
+        for late in self._ever_less_late(stage, result.plan) if self._problem.timed_effects else ():
+            is_on_time = late is not None and late.value == 0
+            yield (
+                scheduled(stage, followed(checker, late.plan), self._host)
+                if late and is_on_time
+                else None
+            )
+            if is_on_time:
+                return
+
+    def _ever_less_late(self, stage: Stage, plan: list[int]) -> Iterator[Candidate | None]:
+        """Yields plans that miss their deadlines by ever less, and takes note of each."""
+        improver = Improver(stage, self._options.seed, minds_deadlines=False)
+        if (first := improver.tidied(plan)) is not None:
+            for candidate in chain([first], improver.improving(first)):
+                self._note_miss(stage, candidate)
+                yield candidate
 
     def _searched(self, stage: Stage, checker: TimedSearch) -> Plans:
         """Runs one search to its end. In the last stage, that ends the run."""
@@ -154,11 +171,8 @@ class StagedSearch:
         """Gives each stage a short try at the plan that misses its deadlines by the least."""
         work = self._meter.tuning.lateness_work
         for stage in self._stages.values() if self._problem.timed_effects else ():
-            improver = Improver(stage, self._options.seed, minds_deadlines=False)
-            search = improver.search
+            search = stage.new_search(self._options.seed)
+            search.network.minds_deadlines = False
             search.restart([])
-            search.advance(work)
-            if search.plan is not None and (first := improver.tidied(search.plan)):
-                self._note_miss(stage, first)
-                for candidate in for_work(improver.improving(first), work, self._meter):
-                    self._note_miss(stage, candidate)
+            if search.advance(work) and search.plan is not None:
+                deque(for_work(self._ever_less_late(stage, search.plan), work, self._meter), 0)

@@ -12,7 +12,7 @@ cdef int _OWNER, _BLOCK, _LEAST, _MOST, _LATENESS, _MAKESPAN, _TIE_A, _TIE_B
 @cython.final
 cdef class StepTable:
     cdef readonly long long gap, shortest, longest
-    cdef readonly bint stretches
+    cdef bint stretches
     cdef readonly int[::1] kind, instance, block, slot_of
     cdef readonly long long[::1] least, most, latest_start
     cdef readonly Rows waits, marks

@@ -87,8 +87,10 @@ class StepTable:
         if not self.own_gap.items[block]:
             return True
         self.longest = max(self.longest, self.gap) if self.stretches else self.longest
-        self.shortest = max(self.shortest, min(self.gap, self.longest))
-        return self.longest > 0
+        self.shortest = max(self.shortest, self.gap)
+        if self.shortest > self.longest:
+            self._source.is_exact = False  # a smaller gap would do
+        return self.shortest <= self.longest
 
     def touches(self, row: int, watch: int) -> bool:
         """Returns whether an event marks a slot that a WATCH row waits for."""

@@ -8,7 +8,7 @@ from planner.task.simulator cimport Simulator
 from planner.temporal.arrivals cimport Arrivals
 from planner.temporal.network cimport StepTable, TemporalNetwork
 
-cdef long long MAX_COST
+cdef long long FOREVER, MAX_COST
 cdef double _NO_BOUND
 cdef int DEAD_END, END, GUARD, START, _ALL, _PREFERRED, _FITS, _FAILS, _NEEDS_TIE, _DEEPEST
 
@@ -50,7 +50,8 @@ cdef class TimedSearch(Search):
     cdef bint _reaches_goal(self, int node) except -1
     @cython.locals(h=int)
     cdef void _expand(self, int node, bint is_last_resort)
-    @cython.locals(step=int)
+    @cython.locals(step=int, time=cython.longlong)
     cdef void _enqueue(self, int node, int h, HFF hff)
+    cdef long long _time_as_stand_in(self, int step, HFF hff) except *
 
 cdef bint _dominates(dict old, dict young) except -1

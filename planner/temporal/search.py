@@ -9,7 +9,7 @@ from planner.search.base import Search
 from planner.search.context import SearchContext
 from planner.task.constants import DEAD_END, MAX_COST
 from planner.temporal.arrivals import Arrivals
-from planner.temporal.constants import END, GUARD, START
+from planner.temporal.constants import END, FOREVER, GUARD, START
 from planner.temporal.network import StepTable, TemporalNetwork
 
 _ALL, _PREFERRED = 0, 1
@@ -142,7 +142,10 @@ class TimedSearch(Search):
         if table.kind[step] == START and network.source_of(table.instance[step]) >= 0:
             self.has_refused_overlap = True
             return _FAILS
-        if table.kind[step] == GUARD or not table.load_duration(self.state, step):
+        if table.kind[step] == GUARD:
+            return _FAILS
+        if not table.load_duration(self.state, step):
+            self.has_lacked_time = True
             return _FAILS
         self._simulator.apply(self.state, step)
         self._is_tied = not self._invariants_hold(step)
@@ -262,8 +265,11 @@ class TimedSearch(Search):
         for k in range(self.applicable.size):
             step = self.applicable.items[k]
             if hff.in_plan[step] and self._table.kind[step] != GUARD:
-                self._random = self._random * 48271 % 0x7FFFFFFF
-                by_time.append((self.network.earliest(step), self._random, step))
+                time = self.network.earliest(step)
+            elif hff is self._hff or (time := self._time_as_stand_in(step, hff)) == FOREVER:
+                continue
+            self._random = self._random * 48271 % 0x7FFFFFFF
+            by_time.append((time, self._random, step))
         by_time.sort()
         begin = self._edge_step.size
         for _, _, step in by_time:
@@ -280,6 +286,25 @@ class TimedSearch(Search):
         self._queues.boost(_PREFERRED, self._boost if h < self._best_h else 0)
         self._best_h = min(self._best_h, h)
         self.meter.spend(100 + 8 * self.applicable.size + 150 * len(by_time))
+
+    def _time_as_stand_in(self, step: int, hff: HFF) -> int:
+        """Returns a time for a step that can do sooner what the relaxed plan would do next.
+
+        That plan cannot see who is busy, if being busy leaves no trace in the state. The time is
+        when the step begins, plus how much longer it takes. For any other step it is FOREVER.
+        """
+        effects, table, exploration = self.task.effect, self._table, hff.exploration
+        for k in range(effects.start[step], effects.start[step + 1]):
+            if hff.is_wanted[effects.items[k]]:
+                planned = exploration.graph.edge_action.items[
+                    exploration.supporter[effects.items[k]]
+                ]
+                if planned >= 0 and self._simulator.applies(self.state, planned):
+                    self.meter.spend(100)
+                    time = self.network.earliest(step) + table.least[step] - table.least[planned]
+                    if time < self.network.earliest(planned):
+                        return time
+        return FOREVER
 
 
 def _dominates(old: dict[tuple[int, int], int], young: dict[tuple[int, int], int]) -> bool:

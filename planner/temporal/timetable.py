@@ -117,8 +117,7 @@ def _bounds(timing: Timing, exact: Bounds | None, step: int, rounding: Rounding)
         is_read = origin.name in timing.read_durations
         least, most = rounding(least, is_read), most and rounding(most, is_read)
     if table.own_gap.items[table.block[step]]:
-        most = max(most, gap) if most is not None and table.stretches else most
-        least = max(least, gap if most is None else min(gap, most))
+        least, most = max(least, gap), None if most is None else max(most, gap)
     return least, most
 
 

@@ -55,6 +55,8 @@ def test_case(case, options):
         return
     code, record = run_json("plan", case / "domain.pddl", case / "problem.pddl", *options)
     status = expected.get("optimal", expected["result"]) if options else expected["result"]
+    if options and expected.get("fragment") == "temporal" and status == "solved":
+        status = "unsupported"
     assert (record["status"], code) == (status, EXIT_CODES[status])
     assert record.keys() >= KEYS
     assert all(text in json.dumps(record) for text in expected.get("mentions", ()))

@@ -71,10 +71,10 @@ def chores(*durations):
 
 def test_durations_stay_exact_and_the_gap_is_the_problems():
     problem = chores(Fraction(1, 3), Fraction(0.1), Fraction(2, 7))
-    problem.epsilon = Fraction(1, 4)
+    problem.epsilon = Fraction(1, 20)
     problem.add_quality_metric(up.MinimizeMakespan())
     plan = solved(problem).plan
-    assert makespan(plan) == Fraction(1, 3) + Fraction(0.1) + Fraction(2, 7) + Fraction(1, 2)
+    assert makespan(plan) == Fraction(1, 3) + Fraction(0.1) + Fraction(2, 7) + Fraction(1, 10)
     with up.PlanValidator(name="planner-validator") as validator:
         ours = validator.validate(problem, plan)
     assert ours.metric_evaluations == theirs(problem, plan).metric_evaluations

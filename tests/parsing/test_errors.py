@@ -109,15 +109,12 @@ def test_error(old, new, message):
 @pytest.mark.parametrize(
     ("old", "new"),
     [
-        ("(:action rest", "(^:Durative-Action rest :duration (= ?duration 1)"),
         ("(:action rest", "(^:process rest"),
         (":parameters ()", "^:vars (?x)"),
         ("- number", "- number (^home) - bed"),
-        (PRECONDITION, "(^over all (idle))"),
         (PRECONDITION, "(^PREFERENCE p (idle))"),
         (COST, "(^probabilistic 0.5 (idle))"),
         (COST, "(^oneof (idle) (and))"),
-        ("(at north)", "(^at 10.5 (idle))"),
         ("(:goal", "(^:constraints (always (idle))) (:goal"),
     ],
 )

@@ -27,8 +27,8 @@ ADVICE = "a space is missing here"  # on `(on?x)` and `?x -block`, which the gra
 
 
 @cache
-def stock_parser(is_hierarchical):
-    names = ["pddl", "hddl"] if is_hierarchical else ["pddl"]
+def stock_parser(is_hierarchical, is_temporal=False):
+    names = ["pddl", *["hddl"] * is_hierarchical, *["time"] * is_temporal]
     text = "\n".join((ROOT / f"grammars/{name}.lark").read_text() for name in names)
     return Lark(text, start="definition", parser="lalr", keep_all_tokens=True)
 
@@ -45,7 +45,7 @@ def by_lark(text):
         return getattr(builder, node.type, lambda token: token)(token)
 
     try:
-        return plain(build(stock_parser(is_hddl(text)).parse(text)))
+        return plain(build(stock_parser(is_hddl(text), is_temporal(text)).parse(text)))
     except UnexpectedInput:
         return None
 
@@ -53,6 +53,11 @@ def by_lark(text):
 def is_hddl(text):
     code = re.sub(";.*", "", text.lower())
     return bool(re.search(r":(task|method|htn|hierarchy)(?![\w-])", code))
+
+
+def is_temporal(text):
+    code = re.sub(";.*", "", text.lower())
+    return bool(re.search(r":durative-action|\(\s*at\s+[-+.\d][-+.\de]*\s*\(", code))
 
 
 def by_our_driver(text):

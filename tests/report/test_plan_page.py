@@ -17,7 +17,16 @@ from planner.parsing.text import read_source
 from planner.report.blocks import HELD, scene
 from planner.report.replay import Replay
 from planner.run.budget import Budget
-from tests.support.commands import BLOCKS, DELIVERIES, SUSSMAN, reversed_tower, run, write_task
+from tests.support.commands import (
+    BLOCKS,
+    DELIVERIES,
+    SUSSMAN,
+    WORKSHOP,
+    WORKSHOP_PLAN,
+    reversed_tower,
+    run,
+    write_task,
+)
 from tests.support.paths import DATA, ROOT, needs_data, seeds
 from tests.support.random_tasks import form, random_task
 from tests.support.reference import Reference
@@ -150,7 +159,9 @@ def replayed(domain, problem):
     return task, steps, Replay.of(task, steps, None)
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("problems/*.pddl")), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path", sorted({*ROOT.glob("problems/*.pddl")} - {*WORKSHOP}), ids=lambda path: path.stem
+)
 def test_blocks_are_recognised_under_any_names(path):
     name = re.search(r"\(:domain (\S+)\)", path.read_text())[1]
     files = (ROOT / "domains" / f"{name}.pddl").read_text(), path.read_text()
@@ -233,3 +244,61 @@ def test_each_fluent_is_plotted_over_the_steps(show, tmp_path):
     plot.click(position={"x": plot.bounding_box()["width"] / 3, "y": 5})
     assert texts(page, "#fluents figcaption") == ["(fuel t1) = 7", "(fuel-used) = 12"]
     assert show("plan", BLOCKS, SUSSMAN).locator("#fluent-section").is_hidden()
+
+
+def bars(page, selector):
+    return [bar.get_attribute("title") for bar in page.locator(selector).all()]
+
+
+def test_the_gantt_chart(show, tmp_path):
+    page = show("validate", *WORKSHOP, hostile_file(tmp_path, WORKSHOP_PLAN))
+    assert texts(page, ".lane > b") == ["time", "light-lamp", "r1", "r2", "(store-open)"]
+    assert bars(page, ".window") == ["(store-open) from 4 to 10"]
+    assert bars(page, ".lane:nth-child(3) .bar")[1] == "Step 3: (fetch r1 leg), 4 to 6"
+    critical = [title.split(":")[0] for title in bars(page, ".critical")]
+    assert critical == ["Step 7", "Step 2", "Step 4", "Step 6", "Step 9"]
+
+    fetch = page.locator(".bar", has_text="fetch r1 leg").bounding_box()
+    window = page.locator(".window").bounding_box()
+    assert fetch["x"] == pytest.approx(window["x"], abs=1)
+    assert 3 * fetch["width"] == pytest.approx(window["width"], abs=3)
+    page.mouse.click(fetch["x"] + fetch["width"] / 4, fetch["y"] + 5)
+    assert float(page.input_value("#time")) == pytest.approx(4.5, abs=0.05)
+    assert page.locator("#cursor").bounding_box()["x"] == pytest.approx(
+        fetch["x"] + fetch["width"] / 4, abs=3
+    )
+    assert texts(page, "#state span") == [
+        "(at arm store)",
+        "(at r1 store)",
+        "(free r2)",
+        "(lamp-off)",
+        "(store-open)",
+    ]
+    page.keyboard.press("ArrowRight")
+    assert page.input_value("#time") == "5"
+    page.fill("#time", "15")
+    assert texts(page, "#goal-count") == ["Goals met: 1 of 2"]
+    page.select_option("#lane-choice", "type part")
+    assert texts(page, ".lane > b")[1:-1] == ["(none)", "arm", "leg"]
+
+
+def test_a_failing_temporal_plan_opens_at_its_clash(show, tmp_path):
+    page = show(
+        "validate", *WORKSHOP, hostile_file(tmp_path, WORKSHOP_PLAN.replace("12.000", "13"))
+    )
+    assert page.input_value("#time") == "16"
+    assert bars(page, ".clash") == [
+        "Step 7: (light-lamp), 10 to 16",
+        "Step 9: (glue r2 arm), 13 to 17",
+    ]
+    assert texts(page, "#needs .bad") == ["\u2717 (lamp-on)"]
+    assert texts(page, "#action")[0].endswith("fails: 16: during (glue r2 arm)")
+
+
+@needs_data
+def test_the_chart_of_a_long_plan(show):
+    folder = DATA / "temporal" / "2011-turn-and-open-temporal"
+    page = show("plan", folder / "domain.pddl", folder / "instance-10.pddl")
+    assert page.locator(".bar").count() > 150 and page.locator(".critical").count() > 10
+    assert all(name.startswith("robot") for name in texts(page, ".lane > b")[1:])
+    page.fill("#time", "20")

@@ -12,6 +12,7 @@ from tests.support.paths import ROOT
 BLOCKS = ROOT / "domains" / "blocks.pddl"
 SUSSMAN = ROOT / "problems" / "blocks-sussman.pddl"
 DELIVERIES = ROOT / "domains" / "deliveries.pddl", ROOT / "problems" / "deliveries-two-parcels.pddl"
+WORKSHOP = ROOT / "domains" / "workshop.pddl", ROOT / "problems" / "workshop-two-parts.pddl"
 PLANNER = [sys.executable, "-m", "planner"]
 
 
@@ -40,3 +41,25 @@ def reversed_tower(size):
     goal = " ".join(f"(on {lower} {upper})" for upper, lower in pairs)
     return f"""(define (problem tower) (:domain blocks) (:objects {" ".join(names)})
       (:init (handempty) (clear b0) (ontable {names[-1]}) {start}) (:goal (and {goal})))"""
+
+
+def workshop(folder, *edits):
+    """The temporal example, with each text in turn replaced by the next, in whichever file."""
+    texts = [path.read_text() for path in WORKSHOP]
+    for old, new in zip(edits[::2], edits[1::2], strict=True):
+        assert sum(text.count(old) for text in texts) == 1, old
+        texts = [text.replace(old, new) for text in texts]
+    return write_task(folder, *texts)
+
+
+WORKSHOP_PLAN = """\
+0.000: (move r1 bench store) [2.500]
+0.000: (move r2 bench store) [5.000]
+4.000: (fetch r1 leg) [2.000]
+5.000: (fetch r2 arm) [2.000]
+6.000: (move r1 store bench) [2.500]
+7.000: (move r2 store bench) [5.000]
+10.000: (light-lamp) [6.000]
+10.000: (glue r1 leg) [4.000]
+12.000: (glue r2 arm) [4.000]
+"""

@@ -127,11 +127,12 @@ def attempt(reader, seed):
             with suppress(LimitReached):
                 list(lint_problem(parsed, Meter(Budget(SECONDS_A_SEARCH))))
             list(lint_hierarchy(parsed.domain, parsed.network))
-            options = {} if parsed.network else METHODS[seed % len(METHODS)]
+            options = {} if parsed.network or parsed.is_temporal else METHODS[seed % len(METHODS)]
             return task.solve(time_limit=SECONDS_A_SEARCH, **options).status
         verdict = task.validate(plan)
-        plan_html(parsed, Checker(parsed).read(read_source(plan, "")), verdict, "").encode()
-        if parsed.network is None and seed % 4 == 0:
+        steps = Checker(parsed).read(read_source(plan, ""))
+        plan_html(parsed, steps, Checker(parsed).examine(steps, Budget()), "").encode()
+        if parsed.network is None and not parsed.is_temporal and seed % 4 == 0:
             task.repair(plan, time_limit=SECONDS_A_SEARCH)
         return verdict.status
     except planner.InputError as error:

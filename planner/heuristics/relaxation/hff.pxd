@@ -11,7 +11,7 @@ cdef class HFF(Heuristic):
     cdef readonly Exploration exploration
     cdef IntList wanted, steps
     cdef readonly int[::1] in_plan
-    cdef int[::1] _is_wanted
+    cdef int[::1] is_wanted
     cpdef int evaluate(self, State state) except -1
     cdef int evaluate_for(self, State state, IntList goals, IntList choices) except -1
     cpdef list facts_used(self)

@@ -23,7 +23,7 @@ class HFF(Heuristic):
         self.wanted = IntList()
         self.steps = IntList()
         self.in_plan = ints(task.actions, 0)
-        self._is_wanted = ints(task.facts, 0)
+        self.is_wanted = ints(task.facts, 0)
 
     def evaluate(self, state: State) -> int:
         return self.evaluate_for(state, self.task.goal, None)
@@ -65,13 +65,13 @@ class HFF(Heuristic):
         return list(dict.fromkeys(used))
 
     def _want(self, fact: int) -> None:
-        if not self._is_wanted[fact] and self.exploration.supporter[fact] >= 0:
-            self._is_wanted[fact] = 1
+        if not self.is_wanted[fact] and self.exploration.supporter[fact] >= 0:
+            self.is_wanted[fact] = 1
             self.wanted.push(fact)
 
     def _forget_plan(self) -> None:
         for k in range(self.wanted.size):
-            self._is_wanted[self.wanted.items[k]] = 0
+            self.is_wanted[self.wanted.items[k]] = 0
         for k in range(self.steps.size):
             action = self.exploration.graph.edge_action.items[self.steps.items[k]]
             if action >= 0:

@@ -154,7 +154,7 @@ class NumericHFF(HFF):
                 fact = graph.conditions.items[i]
                 if self.exploration.cost[fact] == DEAD_END:
                     break
-                cost += 0 if self._is_wanted[fact] else self.exploration.cost[fact]
+                cost += 0 if self.is_wanted[fact] else self.exploration.cost[fact]
             else:
                 if best < 0 or cost < least:
                     best, least = edge, cost

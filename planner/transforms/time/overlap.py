@@ -1,5 +1,6 @@
 """Which durative actions may have to overlap, as far as the names in a domain tell."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 
 from planner.containers.graphs import strong_components
@@ -18,12 +19,13 @@ def envelopes(domain: Domain, needs: Needs) -> set[str]:
         action.name: needs.of(action.precondition) | needs.of_effects(action.effects)
         for action in domain.timeless_actions()
     }
-    found = set()
-    for name, action in domain.durative_actions.items():
-        others = (ways for other, ways in wanted.items() if other != name)
-        if needs.of(action.start.precondition).union(*others).intersection(_temporary(action)):
-            found.add(name)
-    return found
+    readers = Counter(way for ways in wanted.values() for way in ways)
+    return {
+        name
+        for name, action in domain.durative_actions.items()
+        for way in _temporary(action)
+        if readers[way] > (way in wanted[name]) or way in needs.of(action.start.precondition)
+    }
 
 
 def _temporary(action: DurativeAction) -> Iterator[Way]:
@@ -62,9 +64,14 @@ def _on_cycles(
     domain: Domain, needs: Needs, bears_on: Callable[[DurativeAction], set[Way]]
 ) -> set[str]:
     actions = domain.durative_actions
-    held = {name: needs.of(action.invariant) for name, action in actions.items()}
-    touched = {name: bears_on(action) for name, action in actions.items()}
-    graph = {name: [other for other in actions if touched[name] & held[other]] for name in actions}
+    holders: dict[Way, list[str]] = {}
+    for name, action in actions.items():
+        for way in needs.of(action.invariant):
+            holders.setdefault(way, []).append(name)
+    graph = {
+        name: [other for way in bears_on(action) for other in holders.get(way, ())]
+        for name, action in actions.items()
+    }
     return {
         name
         for component in strong_components(graph)

@@ -72,9 +72,6 @@ class SequentialProblem:
         self.temporal, self.splitting = temporal, splitting
         self.schemas: dict[str, StepSchema] = {}
         self.split: set[str] = set()
-        self.is_faithful = splitting == "all" and not any(
-            map(self._is_lossy, domain.durative_actions.values())
-        )
         self._needs, self._unifier = Needs(domain.axioms), Unifier(temporal)
         effects = [effect for action in domain.timeless_actions() for effect in action.effects]
         self._moved = both(moves([*effects, *(each.effect for each in temporal.timed_effects)]))
@@ -101,6 +98,12 @@ class SequentialProblem:
         )
 
     @property
+    def is_faithful(self) -> bool:
+        zeros = {function for (function, *_), value in self.temporal.values.items() if not value}
+        actions = self.temporal.domain.durative_actions.values()
+        return self.splitting == "all" and not any(self._is_lossy(each, zeros) for each in actions)
+
+    @property
     def may_need_ties(self) -> bool:
         """Whether some plan may keep an invariant only since two events come at the same time."""
         derived = {axiom.predicate for axiom in self.temporal.domain.axioms}
@@ -112,9 +115,8 @@ class SequentialProblem:
                 return True
         return bool(self._joint_starts or self._joint_ends)
 
-    def _is_lossy(self, action: DurativeAction) -> bool:
+    def _is_lossy(self, action: DurativeAction, zeros: Container[str]) -> bool:
         """Returns whether some valid uses of the action have no counterpart here."""
-        zeros = {function for (function, *_), value in self.temporal.values.items() if not value}
         may_be_instant = is_fixed(action) and any(
             bound.expression == 0
             or any(t.function in zeros for t in function_terms(bound.expression))
@@ -151,10 +153,14 @@ class SequentialProblem:
 
     def _as_val_types(self, action: Action) -> Iterator[Formula]:
         """Yields conditions that keep to the types that VAL sees, unless all plans must stay."""
-        hierarchy, span = TypeHierarchy(self.temporal.domain.types), action.span
+        span = action.span
         for name, types in self.temporal.last_types.items() if self.splitting != "all" else ():
             for parameter in action.parameters:
-                if hierarchy.ancestors(types).isdisjoint(parameter.types):
+                if (
+                    TypeHierarchy(self.temporal.domain.types)
+                    .ancestors(types)
+                    .isdisjoint(parameter.types)
+                ):
                     yield Not(span, Atom(span, EQUALS, (parameter.name, name)))
 
     def _declared(self, name: str, parameters: tuple[TypedName, ...], span: Span) -> Atom:
