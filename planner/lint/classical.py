@@ -39,6 +39,7 @@ from planner.run.diagnostics import Diagnostic
 from planner.run.meter import Meter
 from planner.task.strips import mutex_pair
 from planner.transforms.time.sequential import SequentialProblem
+from planner.transforms.time.wording import in_temporal_terms
 
 
 def lint_domain(domain: Domain, goal: Iterable[Formula] = ()) -> Iterator[Diagnostic]:
@@ -64,9 +65,16 @@ def lint_domain(domain: Domain, goal: Iterable[Formula] = ()) -> Iterator[Diagno
 def lint_problem(problem: Problem, meter: Meter) -> Iterator[Diagnostic]:
     """Yields the domain's warnings, then empty types, idle actions and goals out of reach."""
     yield from lint_domain(problem.domain, [problem.goal])
-    is_temporal = problem.is_temporal
-    if is_temporal:
-        problem = SequentialProblem(problem, "all").problem
+    if not problem.is_temporal:
+        yield from _ground_warnings(problem, meter, False)
+        return
+    for warning in _ground_warnings(SequentialProblem(problem, "all").problem, meter, True):
+        yield replace(
+            warning, message=in_temporal_terms(warning.message, problem.domain).removesuffix(".")
+        )
+
+
+def _ground_warnings(problem: Problem, meter: Meter, is_temporal: bool) -> Iterator[Diagnostic]:
     propositional = PropositionalTask(problem, meter)
     in_use = {name for each in problem.objects.values() for name in each.types}
     inhabited = TypeHierarchy(problem.domain.types).ancestors(in_use)

@@ -81,6 +81,6 @@ class TimedRun:
             for each in found:
                 if isinstance(each, str):
                     return
-                if best is None or each.value < best:
-                    best = each.value
+                if best is None or each.rank < best:
+                    best = each.rank
                     yield each

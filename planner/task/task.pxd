@@ -27,6 +27,7 @@ cdef class Task:
     @cython.locals(task=Task)
     cdef Task _without_actions(self, action_name)
     cpdef bint is_goal(self, State state) noexcept
+    cdef bint has_all(self, State state, IntList facts) noexcept
     cdef int unmet_goals(self, State state) noexcept
     cdef bint holds(self, State state, int fact) noexcept
     cdef bint satisfies(self, State state, Rows conditions, int row) noexcept

@@ -142,8 +142,11 @@ class Task:
         return sorted(filter(None, map(self.atom_name, state.facts))) + sorted(entries)
 
     def is_goal(self, state: "State") -> bool:
-        for k in range(self.goal.size):
-            if not self.holds(state, self.goal.items[k]):
+        return self.has_all(state, self.goal)
+
+    def has_all(self, state: "State", facts: IntList) -> bool:
+        for k in range(facts.size):
+            if not self.holds(state, facts.items[k]):
                 return False
         return True
 

@@ -16,5 +16,5 @@ cdef class Arrivals:
     cdef int _first_slot
     cdef IntList _delays, _left_out
     cpdef void delay_facts(self, dict grains)
-    cpdef int evaluate(self, State state, TemporalNetwork network) except -1
+    cdef int evaluate(self, State state, TemporalNetwork network, IntList goals) except -1
     cdef bint _leave_out_late_steps(self) except -1

@@ -42,7 +42,7 @@ class Arrivals:
             if graph.edge_fact.items[edge] in grains:
                 graph.edge_cost.items[edge] = grains[graph.edge_fact.items[edge]]
 
-    def evaluate(self, state: State, network: TemporalNetwork) -> int:
+    def evaluate(self, state: State, network: TemporalNetwork, goals: IntList) -> int:
         hff, graph = self.hff, self.hff.exploration.graph
         for variable in range(len(state.facts)):
             slot = self._table.slot_of[state.facts[variable]]
@@ -51,15 +51,15 @@ class Arrivals:
                 time = max(time, network.time_of(other))
             self._delays.items[state.facts[variable]] = min(time // self._grain, _TOO_LATE - 1)
         hff.meter.spend(3 * len(state.facts))
-        h = hff.evaluate(state)
+        h = hff.evaluate_for(state, goals, None)
         if network.minds_deadlines and not hff.exploration.additive:
             for _ in range(_MOST_RETRIES):
                 if h == DEAD_END or not self._leave_out_late_steps():
                     break
-                h = hff.evaluate(state)
+                h = hff.evaluate_for(state, goals, None)
         latest = 0
-        for k in range(hff.task.goal.size):
-            latest = max(latest, hff.exploration.cost[hff.task.goal.items[k]])
+        for k in range(goals.size):
+            latest = max(latest, hff.exploration.cost[goals.items[k]])
         self.makespan = min(latest, _TOO_LATE) * self._grain
         is_dead = h == DEAD_END or (latest == MAX_ESTIMATE and self._left_out.size > 0)
         while self._left_out.size:

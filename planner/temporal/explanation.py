@@ -12,6 +12,7 @@ from planner.temporal.deadlines import last_deletes
 from planner.temporal.search import TimedSearch
 from planner.temporal.stage import Stage
 from planner.temporal.timetable import Miss
+from planner.transforms.time.durations import is_fixed
 
 _SELF_OVERLAP = "A plan in which an action overlaps itself may have been missed."
 
@@ -39,6 +40,11 @@ def why_no_plan(
         return Unsolvable(reason)
     if search.has_refused_overlap:
         reason += f" {_SELF_OVERLAP}"
+    actions = stage.sequential.temporal.domain.durative_actions
+    for name in [
+        name for name in sorted(stage.timing.read_durations) if not is_fixed(actions[name])
+    ][:1]:
+        reason += f" Only a few durations of `{name}` were tried, since its effects depend on that."
     return GaveUp(f"No plan was found. {reason}")
 
 
@@ -68,11 +74,12 @@ def _exhaustion(stage: Stage, search: TimedSearch) -> str:
     states = search.states.count()
     counted = f"{states:,} state{'' if states == 1 else 's'}"
     sentence = f"No order of starts and ends works, in any of {counted}."
-    if (block := search.network.overrun_block) >= 0:
-        step = list(stage.timing.table.block).index(block)
-        late = time_text(Fraction(search.network.overrun, TICKS_PER_UNIT))
+    if (misfit := search.nearest_misfit()) is not None:
+        overrun, block, inner = misfit
+        outer = list(stage.timing.table.block).index(block)
         sentence += (
-            f" In the nearest try, `{stage.timing.name_of(step)}` is {late} too short for what must"
-            " happen while it runs."
+            f" In the nearest try, `{stage.timing.name_of(outer)}` is"
+            f" {time_text(Fraction(overrun, TICKS_PER_UNIT))} too short for what must happen while"
+            f" it runs, up to `{stage.timing.name_of(inner)}`."
         )
     return sentence

@@ -25,6 +25,7 @@ from planner.temporal.stage import Stage, Style
 from planner.temporal.timetable import Miss, timetable
 from planner.temporal.timing import Conventions
 from planner.transforms.time.sequential import SequentialProblem, Splitting
+from planner.transforms.time.wording import in_temporal_terms
 
 
 class Exhausted(Exception):
@@ -89,7 +90,8 @@ class StagedSearch:
             if splitting != "all":
                 return
             is_proof = SequentialProblem(self._problem, splitting).is_faithful
-            raise reason if is_proof else GaveUp(f"No plan was found. {reason}") from None
+            text = in_temporal_terms(str(reason), self._problem.domain)
+            raise Unsolvable(text) if is_proof else GaveUp(f"No plan was found. {text}") from None
         split = ", ".join(sorted(stage.sequential.split))
         self._meter.trace.line(f"[with starts and ends for {split}]" if split else "[compressed]")
         self._host.follow(stage.context)

@@ -1,6 +1,6 @@
 """Large neighbourhood search: take a part out of the plan, and look for a better way on."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from itertools import count
 from random import Random
 from typing import NamedTuple
@@ -20,6 +20,8 @@ ROUNDING = 1e-12  # values that differ by less than this share are the same
 _ROUNDS_FOR_ONE_SEARCH = 200
 _WEIGHTS_OF_THE_WAYS = (1, 2, 3, 2)
 _SHARE_THAT_PRUNES = 0.4
+_SHARE_BY_DEADLINE = 0.7
+_NOISE_ON_DEADLINES = (0, 0.2, 1)
 
 
 class Candidate(NamedTuple):
@@ -42,7 +44,7 @@ def followed(search: TimedSearch, plan: list[int]) -> Candidate | None:
     search.restart(plan, False)
     if search.plan is None:
         return None
-    return Candidate(search.value, search.plan, search.times.tolist(), search.ties())
+    return Candidate(search.value, search.plan, search.times(), search.ties())
 
 
 class Improver:
@@ -92,8 +94,8 @@ class Improver:
             found = self.tidied(self.search.plan) if self.search.plan is not None else None
             if found is not None and found.rank <= current.rank:
                 current = found
-            if current.value < best.value:
-                yield (best := current)
+            if found is not None and (found.value, len(found.plan)) < (best.value, len(best.plan)):
+                yield (best := found)
             yield None
 
     def _complete(
@@ -103,14 +105,32 @@ class Improver:
         search, meter, tuning = self.search, self._meter, self._meter.tuning
         self._stage.steer(search, style, prunes)
         search.bound = old.value + ROUNDING * abs(old.value) if prunes else float("inf")
+        if not self._minds_deadlines and self._random.random() < _SHARE_BY_DEADLINE:
+            prefix = yield from self._by_deadlines(prefix)
         search.restart(prefix)
-        missing = max(0, len(old.plan) - search.times.size)
+        missing = max(0, len(old.plan) - len(search.times()))
         evaluations, work = tuning.repair_evaluations * (10 + missing), tuning.timed_attempt_work
         while evaluations > 0 and work > 0 and not search.finished:
             evaluations, work = evaluations + meter.evaluated, work + meter.work
             search.advance(tuning.slice_work // 10)
             evaluations, work = evaluations - meter.evaluated, work - meter.work
             yield None
+
+    def _by_deadlines(self, prefix: list[int]) -> Generator[None, None, list[int]]:
+        """Extends a prefix by one goal at a time, about in the order of their deadlines."""
+        search, task, deadlines = self.search, self._stage.context.task, self._stage.goal_deadlines
+        noise = self._random.choice(_NOISE_ON_DEADLINES)
+        order = sorted(deadlines, key=lambda g: deadlines[g] * self._random.uniform(1, 1 + noise))
+        for reached in range(1, len(order) + 1):
+            search.goals = IntList(order[:reached])
+            search.restart(prefix)
+            search.advance(self._meter.tuning.slice_work)
+            search.goals = task.goal
+            if search.plan is None:
+                break
+            prefix = search.plan
+            yield None
+        return prefix
 
     def _early_part(self, candidate: Candidate) -> list[int]:
         limit = self._random.choice(candidate.ends)

@@ -20,6 +20,7 @@ cdef class StepTable:
     cdef readonly LongList timed_at
     cdef public Rows guards, deadlines
     cdef public IntList is_guarded
+    cdef readonly dict timed_steps
     cdef public int slots
     cdef object _source
     @cython.locals(rows=Rows)
@@ -34,7 +35,8 @@ cdef class TemporalNetwork:
     cdef readonly StepTable table
     cdef public bint minds_deadlines
     cdef readonly IntList sources, held
-    cdef readonly long long last_time, used, overrun, overrun_block
+    cdef readonly long long last_time, used, overrun, overrun_block, missed_slot
+    cdef public long long missed_by
     cdef Meter _meter
     cdef Py_ssize_t _rows, _columns
     cdef long long[::1] _cells, _time, _start

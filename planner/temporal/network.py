@@ -58,6 +58,7 @@ class StepTable:
         self.guards, self.is_guarded = Rows(), IntList()
         self.timed_at = LongList()
         self.deadlines = Rows()  # see `TemporalNetwork`
+        self.timed_steps: dict[int, list[int]] = {}  # those that set the deadlines of each slot
         self.shortest = self.longest = 0
         self._source = source
 
@@ -130,7 +131,8 @@ class TemporalNetwork:
         self.held = IntList()  # the WATCH rows that the last event obeyed
         self.last_time = 0  # the earliest time of that event, for now
         self.used = 0  # how much of their durations the running actions have used up
-        self.overrun, self.overrun_block = FOREVER, -1  # the least by which one was ever too short
+        self.missed_by, self.missed_slot = 0, -1  # the worst deadline that the last step misses
+        self.overrun, self.overrun_block = 0, -1  # a running action that is too short for that step
         self._meter = meter
         self._rows = self._columns = 0
         self._cells = longs(0, 0)
@@ -233,6 +235,7 @@ class TemporalNetwork:
         If it does not, the caller must undo the step.
         """
         row = self._first_row(step)
+        self.missed_by = self.overrun = 0
         if self.sources.size + 3 > self._rows:
             self._make_room(self.sources.size + 3, self._columns)
         self._meter.spend(self.sources.size * (40 + 4 * self.table.marks.length(row)))
@@ -371,7 +374,10 @@ class TemporalNetwork:
                 time = self._time[source] + delay + self.table.gap * (marks.items[i] & 1)
                 self._raise(source, slot, time)
                 if can_be_late:
-                    self._raise(source, _LATENESS, time + self._get(_DEADLINES, slot))
+                    late = time + self._get(_DEADLINES, slot)
+                    self._raise(source, _LATENESS, late)
+                    if source == _ORIGIN and late > self.missed_by:
+                        self.missed_by, self.missed_slot = late, slot
 
     def _close(self, closed: int, most: int) -> bool:
         """Adds the edge back from the event to a source, which is at most this much earlier."""
@@ -405,8 +411,7 @@ class TemporalNetwork:
             if end >= 0:
                 used = max(0, self._latest_slot(source, end))
                 if used > most:
-                    if used - most < self.overrun:
-                        self.overrun, self.overrun_block = used - most, self._get(source, _BLOCK)
+                    self.overrun, self.overrun_block = used - most, self._get(source, _BLOCK)
                     return False
                 self.used += used
                 start = max(0, self._latest_slot(_ORIGIN, end) - most)

@@ -1,6 +1,6 @@
 cimport cython
 
-from planner.containers.arrays cimport IntList, LongList
+from planner.containers.arrays cimport IntList, LongList, ints
 from planner.containers.open_list cimport Alternation
 from planner.heuristics.relaxation.hff cimport HFF
 from planner.search.base cimport Search
@@ -14,7 +14,7 @@ cdef int DEAD_END, END, GUARD, START, _ALL, _PREFERRED, _FITS, _FAILS, _NEEDS_TI
 
 cdef class TimedSearch(Search):
     cdef readonly TemporalNetwork network
-    cdef readonly LongList times
+    cdef public IntList goals
     cdef public Arrivals guide, oracle
     cdef public double bound, value
     cdef public bint goes_deep, is_complete, may_tie, trusts_oracle, has_refused_overlap, has_lacked_time
@@ -23,25 +23,30 @@ cdef class TimedSearch(Search):
     cdef double _time_weight, _cost_weight, _least_value
     cdef HFF _hff
     cdef Simulator _simulator
-    cdef long long _random, _empty
+    cdef long long _random, _empty, _step_cost
+    cdef int[::1] _has_fit
     cdef int _boost, _round, _best_h
     cdef bint _is_tied
     cdef IntList _seen_in, _state_of, _depth, _ties, _path, _way, _edge_parent, _edge_step
-    cdef LongList _best_score, _least, _most, _cost, _checkpoints
+    cdef LongList _best_score, _least, _most, _cost, _time, _checkpoints
     cdef Alternation _queues
     cdef list _last_resort
-    cdef dict _profiles
+    cdef dict _profiles, _overruns
     @cython.locals(step=int)
     cpdef void restart(self, list prefix, bint expands=*)
     @cython.locals(parent=int)
     cpdef void step(self)
     cdef void _visit(self, int parent, int step, bint is_last_resort)
     cdef void _postpone(self, int parent, int step)
-    cdef long long _cost_after(self, int node, int step) noexcept
-    cdef int _take(self, int step, bint may_tie) except -1
+    cdef int _last_node(self) noexcept
+    cdef long long _cost_after(self, int node) noexcept
+    cdef int _take_or_wait(self, int step, bint may_tie) except -1
+    @cython.locals(step=int)
+    cdef bint _take_timed_step(self, int slot) except -1
+    cdef int _take(self, int step, bint may_tie, bint may_be_late) except -1
     cdef bint _invariants_hold(self, int step) except -1
     cdef bint _invariant_holds(self, int instance) except -1
-    cdef int _add_node(self, int parent, int step, long long cost, bint ties) except -1
+    cdef int _add_node(self, int parent, int step) except -1
     cdef void _go_to(self, int node)
     cdef bint _minds_time(self) except -1
     cdef double _least_value_at(self, long long makespan, long long cost) noexcept

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from planner.containers.arrays import IntList, LongList
+from planner.containers.arrays import IntList, LongList, ints
 from planner.containers.open_list import Alternation
 from planner.heuristics.relaxation.hff import HFF
 from planner.search.base import Search
@@ -35,6 +35,7 @@ class TimedSearch(Search):
     def __init__(self, context: SearchContext, table: StepTable, valuation: Any, seed: int) -> None:
         Search.__init__(self, context)
         self.network = TemporalNetwork(table, context.meter)
+        self.goals = context.task.goal
         self.guide: Arrivals | None = None
         self.oracle: Arrivals | None = None
         self.bound = self.value = _NO_BOUND
@@ -48,7 +49,10 @@ class TimedSearch(Search):
         self._simulator = context.simulator
         self._random = seed % 0x7FFFFFFF
         self._boost = context.meter.tuning.preferred_boost
-        self._round = 0
+        self._round = self._step_cost = 0
+        self._is_tied = False
+        self._has_fit = ints(context.task.actions, 0)
+        self._overruns: dict[int, tuple[int, int]] = {}
         self._seen_in, self._best_score = IntList(), LongList()  # for each state
         self._state_of, self._depth, self._ties = IntList(), IntList(), IntList()  # for each node
         self._least, self._most, self._cost = LongList(), LongList(), LongList()
@@ -68,16 +72,16 @@ class TimedSearch(Search):
         self._last_resort: list[tuple[int, int]] = []
         self._profiles: dict[int, list[dict[tuple[int, int], int]]] = {}
         self._best_h = DEAD_END
-        self.times = LongList()  # for each step of the prefix that was taken, when it ends
+        self._time = LongList()
         self.network.undo(self._empty)
         self._simulator.start(self.state)
-        node = self._add_node(-1, -1, 0, False)
+        node = self._add_node(-1, -1)
         for step in prefix:
-            if self._simulator.applies(self.state, step):
-                cost = self._cost_after(node, step)
-                if self._take(step, self.may_tie) == _FITS:
-                    node = self._add_node(node, step, cost, self._is_tied)
-                    self.times.push(self.network.last_time)
+            if (
+                self._simulator.applies(self.state, step)
+                and self._take_or_wait(step, self.may_tie) == _FITS
+            ):
+                node = self._add_node(self._last_node(), step)
         self.meter.spend(5000 + 30 * len(prefix))
         self._state_of.items[node] = self.states.insert(self.state)
         self._is_new(self._state_of.items[node])
@@ -89,9 +93,22 @@ class TimedSearch(Search):
         self.finished, self.plan = False, None
 
     def ties(self) -> list[int]:
-        """Returns for each step of the plan whether it comes at the same time as the next."""
+        """Returns for each step so far whether it comes at the same time as the next."""
         ties = self._ties.tolist()
         return [ties[node] for node in self._path.tolist()[1:]]
+
+    def times(self) -> list[int]:
+        """Returns for each step so far about when it ends."""
+        times = self._time.tolist()
+        return [times[node] for node in self._path.tolist()[1:]]
+
+    def nearest_misfit(self) -> tuple[int, int, int] | None:
+        """Returns, of a step that never fit into a running action, by how much, the action's block,
+        and the step.
+        """
+        has_fit = list(self._has_fit)
+        misfits = [(*pair, step) for step, pair in self._overruns.items() if not has_fit[step]]
+        return min(misfits, default=None)
 
     def step(self) -> None:
         edge = self._queues.pop()
@@ -111,8 +128,8 @@ class TimedSearch(Search):
         self.states.load(self._state_of.items[parent], self.state)
         self.meter.spend(50 + len(self.state.facts))
         self.meter.generated += 1
-        cost = self._cost_after(parent, step)
-        outcome = self._take(step, self.may_tie and is_last_resort)
+        outcome = self._take_or_wait(step, self.may_tie and is_last_resort)
+        cost = self._cost_after(self._last_node())
         if outcome == _NEEDS_TIE and self.may_tie:
             self._postpone(parent, step)
         if outcome != _FITS or self._least_value_at(self.network.makespan(), cost) >= self.bound:
@@ -122,7 +139,7 @@ class TimedSearch(Search):
             if not is_last_resort and (self.network.sources.size > 1 or self._minds_time()):
                 self._postpone(parent, step)
             return
-        node = self._add_node(parent, step, cost, self._is_tied)
+        node = self._add_node(self._last_node(), step)
         self._state_of.items[node] = number
         if not self._reaches_goal(node):
             self._expand(node, is_last_resort)
@@ -131,14 +148,55 @@ class TimedSearch(Search):
         if self.is_complete:
             self._last_resort.append((parent, step))
 
-    def _cost_after(self, node: int, step: int) -> int:
-        if not self._cost_weight:
-            return 0
-        return min(self._cost.items[node] + self._simulator.cost_in(self.state, step), MAX_COST)
+    def _last_node(self) -> int:
+        return self._path.items[self._path.size - 1]
 
-    def _take(self, step: int, may_tie: bool) -> int:
+    def _cost_after(self, node: int) -> int:
+        """Returns the cost after the step that has just been taken from a node."""
+        return min(self._cost.items[node] + self._step_cost, MAX_COST)
+
+    def _take_or_wait(self, step: int, may_tie: bool) -> int:
+        """Takes a step. If it misses a window, it first takes the timed steps up to one that fits.
+
+        If none does and deadlines are off, it takes the window that it misses by the least.
+        """
+        network, outcome = self.network, self._take(step, may_tie, False)
+        if outcome != _FAILS or network.missed_by == 0:
+            return outcome
+        first = best = self._path.size
+        least, slot = network.missed_by, network.missed_slot
+        self.child.copy_from(self.state)
+        while self._take_timed_step(slot):
+            if self._simulator.applies(self.state, step):
+                if self._take(step, may_tie, False) == _FITS:
+                    return _FITS
+                if network.missed_by == 0:
+                    break
+                if network.missed_by < least:
+                    best, least = self._path.size, network.missed_by
+                slot = network.missed_slot
+        self._go_to(self._path.items[(first if network.minds_deadlines else best) - 1])
+        self.state.copy_from(self.child)
+        for depth in range(first, self._path.size):
+            self._simulator.apply(self.state, self.action.items[self._path.items[depth]])
+        return _FAILS if network.minds_deadlines else self._take(step, may_tie, True)
+
+    def _take_timed_step(self, slot: int) -> bool:
+        """Takes the next timed step on the atom or fluent of a slot, if there is one."""
+        steps = self._table.timed_steps.get(slot, [])
+        self.meter.spend(3 * len(steps))
+        for step in steps:
+            if self._simulator.applies(self.state, step):
+                if self._take(step, False, True) != _FITS:
+                    return False
+                self._add_node(self._last_node(), step)
+                return True
+        return False
+
+    def _take(self, step: int, may_tie: bool, may_be_late: bool) -> int:
         """Applies a step to the state and the network. Unless it fits, both stay as they were."""
         table, network = self._table, self.network
+        network.missed_by = 0
         if table.kind[step] == START and network.source_of(table.instance[step]) >= 0:
             self.has_refused_overlap = True
             return _FAILS
@@ -147,13 +205,20 @@ class TimedSearch(Search):
         if not table.load_duration(self.state, step):
             self.has_lacked_time = True
             return _FAILS
+        self._step_cost = self._simulator.cost_in(self.state, step) if self._cost_weight else 0
         self._simulator.apply(self.state, step)
         self._is_tied = not self._invariants_hold(step)
         checkpoint, outcome = network.checkpoint(), _NEEDS_TIE
         if may_tie or not self._is_tied:
-            if network.append(step, table.shortest, table.longest, self._is_tied):
+            fits = network.append(step, table.shortest, table.longest, self._is_tied)
+            if fits and (may_be_late or network.missed_by == 0):
+                self._step_cost = self._step_cost if network.minds_deadlines else network.missed_by
+                self._has_fit[step] = 1
                 return _FITS
             outcome, self.has_lacked_time = _FAILS, True
+            if network.overrun > 0 and self.is_complete:
+                overrun = network.overrun, network.overrun_block
+                self._overruns[step] = min(overrun, self._overruns.get(step, overrun))
         network.undo(checkpoint)
         self._simulator.undo(self.state)
         return outcome
@@ -175,16 +240,17 @@ class TimedSearch(Search):
                 return True
         return not self._table.is_guarded.items[instance]
 
-    def _add_node(self, parent: int, step: int, cost: int, ties: bool) -> int:
+    def _add_node(self, parent: int, step: int) -> int:
         """Records the step that has just been taken."""
         self.parent.push(parent)
         self.action.push(step)
         self._state_of.push(-1)
         self._depth.push(self._path.size)
-        self._ties.push(ties)
+        self._ties.push(parent >= 0 and self._is_tied)
+        self._time.push(self.network.last_time)
         self._least.push(self._table.shortest)
         self._most.push(self._table.longest)
-        self._cost.push(cost)
+        self._cost.push(self._cost_after(parent) if parent >= 0 else 0)
         self._path.push(self.parent.size - 1)
         self._checkpoints.push(self.network.checkpoint())
         return self.parent.size - 1
@@ -233,7 +299,7 @@ class TimedSearch(Search):
         return True
 
     def _reaches_goal(self, node: int) -> bool:
-        if not self.task.is_goal(self.state):
+        if not self.task.has_all(self.state, self.goals):
             return False
         self.value = self._valuation.of(self.network, self._cost.items[node], self.state)
         if self.value < self.bound:
@@ -245,7 +311,7 @@ class TimedSearch(Search):
         self.meter.evaluated += 1
         h = 0
         if oracle is not None and (self.trusts_oracle or not is_last_resort):
-            h = oracle.evaluate(self.state, self.network)
+            h = oracle.evaluate(self.state, self.network, self.goals)
             least = self._least_value_at(oracle.makespan, self._cost.items[node])
             if h == DEAD_END or least >= self.bound:
                 self.has_lacked_time = True
@@ -253,9 +319,12 @@ class TimedSearch(Search):
                     self._postpone(self.parent.items[node], self.action.items[node])
                 return
         if guide is None or is_last_resort:
-            h = hff.evaluate(self.state)
+            h = hff.evaluate_for(self.state, self.goals, None)
         else:
-            hff, h = guide.hff, h if guide is oracle else guide.evaluate(self.state, self.network)
+            hff, h = (
+                guide.hff,
+                h if guide is oracle else guide.evaluate(self.state, self.network, self.goals),
+            )
         if h != DEAD_END:
             self.begin_expansion(node)
             self._enqueue(node, h, hff)

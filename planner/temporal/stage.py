@@ -11,7 +11,7 @@ from planner.heuristics.relaxation.relaxed_task import REAL_COSTS
 from planner.run.meter import Meter
 from planner.search.context import SearchContext
 from planner.temporal.arrivals import Arrivals
-from planner.temporal.constants import START, WHOLE
+from planner.temporal.constants import FOREVER, START, WHOLE
 from planner.temporal.deadlines import set_latest_starts
 from planner.temporal.search import TimedSearch
 from planner.temporal.timing import Conventions, DurationForms, Timing
@@ -98,6 +98,16 @@ class Stage:
                     {fact: durations[step] // grain + extra for step, fact in running}
                 )
         return self._guides[style]
+
+    @cached_property
+    def goal_deadlines(self) -> dict[int, int]:
+        """For each goal that has one, the latest time at which a step that adds it may begin."""
+        task, latest = self.context.task, dict[int, int]()
+        goals = set(task.goal.tolist())
+        for step in range(task.actions) if self.has_deadlines else ():
+            for goal in goals.intersection(task.effect.row(step)):
+                latest[goal] = max(latest.get(goal, 0), self.timing.table.latest_start[step])
+        return {goal: time for goal, time in latest.items() if time < FOREVER}
 
     def new_search(self, seed: int) -> TimedSearch:
         search = TimedSearch(self.context, self.timing.table, self.valuation, seed)

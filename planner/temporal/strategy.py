@@ -23,7 +23,7 @@ class TemporalPlanner:
         self, stages: StagedSearch, options: SearchOptions, meter: Meter, host: Host
     ) -> None:
         self._stages, self._options, self._meter, self._host = stages, options, meter, host
-        self._best_value = float("inf")
+        self._best = float("inf"), 0
 
     def timetables(self) -> Iterator[Timetable | None]:
         """Yields ever better plans, and None between slices of work.
@@ -43,8 +43,8 @@ class TemporalPlanner:
             yield None
         del plans
         for found in self._better(first):
-            if found is not None and found.candidate.value < self._best_value:
-                self._best_value = found.candidate.value
+            if found is not None and found.timetable.rank < self._best:
+                self._best = found.timetable.rank
                 yield found.timetable
             yield None
 
@@ -73,7 +73,7 @@ class TemporalPlanner:
         if best.plan and not stage.sequential.split:
             results = shortened(stage.timed_context, best.plan)
             plans += [each.plan for each in results if each and each.plan][-1:]
-        best = min([best, *filter(None, map(improver.tidied, plans))], key=lambda each: each.rank)
+        best = min([*filter(None, map(improver.tidied, plans)), best], key=lambda each: each.rank)
         yield scheduled(stage, best, self._host)
         for candidate in improver.improving(best):
             yield scheduled(stage, candidate, self._host)
@@ -106,4 +106,4 @@ class TemporalPlanner:
         raise Exhausted
 
     def _bound(self) -> float:
-        return self._best_value - ROUNDING * abs(self._best_value)
+        return self._best[0] - ROUNDING * abs(self._best[0])

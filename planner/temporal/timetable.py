@@ -36,7 +36,12 @@ class Timetable(NamedTuple):
     times: list[Fraction]
     durations: list[Fraction]
     miss: Miss | None = None
-    value: float = 0.0  # as the search sees it: lower is better
+    value: float = 0.0  # as the search sees it
+
+    @property
+    def rank(self) -> tuple[float, int]:
+        """Lower is better."""
+        return self.value, len(self.actions)
 
 
 @dataclass(eq=False)

@@ -226,6 +226,11 @@ class Timing:
                 upcoming |= dict.fromkeys(waits_of(self.uses_of(timed)), numbers[id(timed)])
             rows[0] += [n for pair in upcoming.items() for n in pair]
         self.table.deadlines = Rows(rows)
+        for step, (_, schema, _) in enumerate(self.steps if self.timed_effects else ()):
+            if isinstance(schema.origin, TimedEffect):
+                first = self.first_slot_of(schema.origin)
+                for slot in range(first + TO_ADD, first + TO_HOLD):
+                    self.table.timed_steps.setdefault(slot, []).append(step)
         self._note_new_slots()
 
     def first_slot_of(self, timed: TimedEffect) -> int:

@@ -46,7 +46,7 @@ class Valuation:
 
     def of(self, network: TemporalNetwork, cost: int, state: State) -> float:
         if not network.minds_deadlines:
-            return network.lateness()
+            return network.lateness() + cost  # which is then the sum of all the misses
         return self._value(Fraction(network.makespan(), TICKS_PER_UNIT), cost, state)
 
     def _value(self, makespan: Rational, cost: int, state: State | None) -> float:

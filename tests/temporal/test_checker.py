@@ -1,6 +1,7 @@
 """What `validate` says of temporal plans, and how it reads them."""
 
 import json
+import re
 
 import pytest
 
@@ -50,14 +51,14 @@ def test_a_valid_plan():
             10,
             "At time 16, the start of step 10, (light-lamp) on line 10, interferes with the end of"
             " step 7, (light-lamp), at the same time: it reads (lamp-off), and the other adds it.\n"
-            "Start step 10 at least 0.001 later.",
+            "Start step 10 at least 0.001 later, or step 7 at least 0.001 earlier.",
         ),
         (
             "12.000: (glue r2 arm) [4.000]",
             "12.000: (glue r2 arm) [4.000]\n15: (light-lamp) [6]",
             10,
             "It becomes true at 16, by the end of step 7, (light-lamp).\n"
-            "Start step 10 at least 1.001 later.",
+            "Start step 10 at least 1.001 later, or step 7 at least 1.001 earlier.",
         ),
         (
             "[2.500]\n0.000",
@@ -82,6 +83,47 @@ def test_a_failure_is_explained(old, new, step, message):
     assert (result.status, result.failed_step, result.makespan) == ("invalid", step, None)
     assert result.message.endswith(message) or "\n" not in message, result.message
     assert message in result.message
+
+
+@pytest.mark.parametrize(
+    ("plan", "advice"),
+    [
+        (
+            "0: (long) [5]\n1: (short) [3]",
+            "Start step 2 at least 4.001 later, or step 1 at least 4.001 later.",
+        ),
+        ("0: (long) [5]\n0: (short) [3]", "Start step 1 at least 3.001 later."),
+        ("0: (visit) [5]", "Start step 1 at least 10 later."),
+        ("3: (visit) [5]", "Start step 1 at least 7 later."),
+        ("16: (visit) [5]", "Start step 1 at least 1 earlier."),
+        ("0: (short) [3]\n0: (lean) [7]", "No shift of one step mends that."),
+    ],
+)
+def test_the_shift_mends_the_fault(plan, advice):
+    lock = "(at start (free)) :effect (and (at start (not (free))) (at end (free)))"
+    parts = {"long": (5, lock), "short": (3, lock), "visit": (5, "(over all (open))")}
+    parts["lean"] = 7, "(over all (not (free)))"
+    actions = [
+        f"(:durative-action {n} :duration (= ?duration {d}) :condition {c})"
+        for n, (d, c) in parts.items()
+    ]
+    domain = f"(define (domain d) (:predicates (free) (open)) {' '.join(actions)})"
+    problem = """(define (problem p) (:domain d) (:goal (and)) (:init (free)
+      (at 3 (open)) (at 5 (not (open))) (at 10 (open)) (at 20 (not (open)))))"""
+    assert planner.validate(domain, problem, plan).message.endswith(f"\n{advice}")
+
+
+@pytest.mark.parametrize(
+    "form", ["{n}. {t}: {s} [{d}]", "Step {n}: `{t}: {s} [{d}]`", "- t={t}s: {s} [{d}s]"]
+)
+def test_timed_steps_as_language_models_write_them(form):
+    steps = enumerate(re.findall(r"(.*): (.*) \[(.*)\]", WORKSHOP_PLAN), 1)
+    assert TASK.validate([form.format(n=n, t=t, s=s, d=d) for n, (t, s, d) in steps]).cost == 16
+
+
+def test_a_negative_time_is_no_bullet():
+    with pytest.raises(planner.InputError, match="a time cannot be negative"):
+        TASK.validate(f"-{WORKSHOP_PLAN.replace('0.000', '1', 1)}")
 
 
 def test_a_plan_with_no_times_is_told_so():

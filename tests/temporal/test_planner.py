@@ -79,6 +79,54 @@ def test_an_action_waits_for_the_first_window_that_is_long_enough():
     assert solve(durative("a", 4, "(over all (p))", "(at end (g))"), windows, "(g)").times == [5]
 
 
+def chores(count, init, condition, duration=5):
+    domain = f"""(define (domain d) (:predicates (free) (open ?j) (done ?j)) (:functions (price))
+      (:durative-action do :parameters (?j) :duration (= ?duration {duration})
+        :condition (and (at start (free)) (over all {condition}))
+        :effect (and (at start (not (free))) (at end (free)) (at end (done ?j)))))"""
+    names = " ".join(f"j{number}" for number in range(count))
+    problem = f"""(define (problem p) (:domain d) (:objects {names})
+      (:init (free) (= (price) 9) {" ".join(init)}) (:goal (forall (?j) (done ?j))))"""
+    return next(planner.load(domain, problem).plans(time_limit=60))
+
+
+def test_recurring_windows_need_little_search():
+    windows = [
+        f"(at {t} (open j{j})) (at {t + 6} (not (open j{j})))"
+        for j in range(6)
+        for t in range(1, 99, 9)
+    ]
+    result = chores(6, windows, "(open ?j)")
+    assert result.makespan == 51 and result.stats.expanded < 1000
+
+
+def test_deadlines_are_met_in_their_order():
+    ends = [f"(open j{j}) (at {5 * (1 + 5 * j % 8) + 1} (not (open j{j})))" for j in range(8)]
+    assert chores(8, ends, "(open ?j)").makespan == Decimal("40.007")
+
+
+def test_an_invariant_outlasts_the_changes_of_a_timed_fluent():
+    prices = [f"(at {hour} (= (price) {3 if hour % 12 < 7 else 9}))" for hour in range(1, 48)]
+    assert chores(3, prices, "(<= (price) 5)").status == "solved"
+
+
+def test_the_message_names_the_window_that_is_missed_by_the_least():
+    windows = (
+        "(at 2 (p)) (at 4 (not (p))) (at 10 (p)) (at 14.9 (not (p))) (at 20 (p)) (at 21 (not (p)))"
+    )
+    result = solve(durative("a", 5, "(over all (p))", "(at end (g))"), windows, "(g)")
+    assert "deadline at 14.9, when `(p)` becomes false, is missed by 0.1" in result.message
+
+
+def test_an_action_that_breaks_its_own_invariant():
+    result = solve(
+        durative("a", 5, "(over all (p))", "(at start (not (p))) (at end (g))"), "(p)", "(g)"
+    )
+    assert result.message.endswith(
+        "`a`, but its start makes its own `over all` condition `(p)` false."
+    )
+
+
 def test_a_duration_stretches_to_cover_what_needs_it():
     lamp = durative("lamp", "(<= ?duration 9)", "", "(at start (p)) (at end (not (p)))")
     work = durative("work", 7.25, "(over all (p))", "(at end (g))")
@@ -127,7 +175,7 @@ def test_anytime_lowers_any_metric(metric, cost):
         ),
         ("(= ?duration 6)", "(= ?duration 3)", "`(light-lamp)` is 1 too short for what must"),
         ("(glued leg)", "(store-open)", "it becomes false at 10, and no action adds it"),
-        ("(free r1) (free r2)", "", "`start of fetch`, which needs `(free ?r)`"),
+        ("(free r1) (free r2)", "", "which needs `fetch`, which needs `(free ?r)`"),
     ],
 )
 def test_the_reason_for_no_plan(tmp_path, old, new, message):

@@ -79,20 +79,23 @@ def test_verdicts(fragment, tolerance):
                 assert '"gantt":{' in plan_html(checker.problem, steps, verdict, "plan")
 
 
-def test_the_shift_for_a_clash_is_the_least_that_mends_it(fragment):
+def test_a_shift_mends_its_fault(fragment):
+    """After the shift, the step that failed does not fail on the same atoms."""
     shifts = 0
     for number, sample in enumerate(temporal_samples(fragment)):
         for plan in plans_of(sample, random.Random(number)):
             plan = sorted(plan, key=lambda step: step[0])
-            if len(plan) > 2:
-                continue  # a shifted step could meet a third
-            message = sample.loaded.validate(plan_lines(plan)).message
-            advice = re.search(r"interferes.*\nStart step (\d) at least ([\d.]+) later", message)
-            if advice:
+            before = sample.loaded.validate(plan_lines(plan))
+            advice = re.search(r"Start step (\d) at least ([\d.]+) (\w+)", before.message)
+            if advice and len(plan) <= 2:
                 (time, *rest), shifts = plan[int(advice[1]) - 1], shifts + 1
-                plan[int(advice[1]) - 1] = (time + Fraction(advice[2]), *rest)
-                after = sample.loaded.validate(plan_lines(plan)).message
-                assert Fraction(advice[2]) == GAP and after.split("\n")[0] != message.split("\n")[0]
+                time += Fraction(advice[2]) * (1 if advice[3] == "later" else -1)
+                plan[int(advice[1]) - 1] = (time, *rest)
+                after = sample.loaded.validate(plan_lines(plan))
+                assert time >= 0 and after.message != before.message
+                failing = sorted(plan, key=lambda step: step[0])[(after.failed_step or 1) - 1]
+                if after.failed_step and failing is plan[before.failed_step - 1]:
+                    assert {*after.unsatisfied}.isdisjoint(before.unsatisfied), after.message
     assert shifts
 
 

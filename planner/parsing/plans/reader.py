@@ -40,9 +40,10 @@ def read_plan(source: Source, actions: Container[str] = ()) -> Plan:
 
 def read_temporal_plan(source: Source, actions: Container[str]) -> Plan:
     """Reads a plan as `read_plan` does, or else the last one in a temporal planner's output."""
-    from planner.parsing.plans.logs import plan_in_log
+    from planner.parsing.plans.logs import plan_in_log, with_plain_times
     from planner.parsing.plans.notations import NotationReader
 
+    source = with_plain_times(source)
     if (logged := plan_in_log(source.text, actions)) is None:
         return read_plan(source, actions)
     return NotationReader(source, logged, actions).read([])

@@ -9,7 +9,6 @@ cdef class ActionElimination(Search):
     cdef public IntList goals
     cdef int _position
     cpdef void step(self)
-    cdef bint _reaches_goals(self) noexcept
 
 cdef class Neighbourhood(Search):
     cdef Simulator _simulator

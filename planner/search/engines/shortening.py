@@ -34,7 +34,7 @@ class ActionElimination(Search):
                 self._simulator.apply(self.child, actions.items[k])
                 rest.push(actions.items[k])
         self.meter.spend(len(self.state.facts) + 3 * (actions.size - self._position))
-        if self._reaches_goals():
+        if self.task.has_all(self.child, self.goals):
             actions.size = self._position
             for k in range(rest.size):
                 actions.push(rest.items[k])
@@ -42,12 +42,6 @@ class ActionElimination(Search):
         else:
             self._simulator.apply(self.state, actions.items[self._position])
             self._position += 1
-
-    def _reaches_goals(self) -> bool:
-        for k in range(self.goals.size):
-            if not self.task.holds(self.child, self.goals.items[k]):
-                return False
-        return True
 
 
 class Neighbourhood(Search):

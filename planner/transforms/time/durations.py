@@ -33,6 +33,8 @@ from planner.model.traversal import (
 # The start of the name of a function that remembers a duration. No name in a file has a space.
 REMEMBERED = "duration of "
 
+_PARTS = (2, 4, 10)
+
 
 def reads_duration(action: DurativeAction) -> bool:
     """Returns whether a condition or an effect uses the duration."""
@@ -48,15 +50,19 @@ def is_fixed(action: DurativeAction) -> bool:
 def variants(action: DurativeAction, changing: Container[str]) -> list[DurativeAction]:
     """Returns actions that stand for this one, with no strict bound and no use of the duration.
 
-    If the duration is used and the planner may choose it, there is a variant for each bound, and
-    one that lasts 1. So other durations are lost. `changing` are the functions that can change.
+    If the duration is used and the planner may choose it, there is a variant for each bound, for
+    some parts of the upper bound, and for 1. So other durations are lost. `changing` are the
+    functions that can change.
     """
     bounds = tuple(map(_closed, action.bounds))
     action = replace(action, bounds=bounds)
     if not reads_duration(action):
         return [action]
     choices = [each.expression for each in bounds if each.relation == "=" and not each.at_end][:1]
-    choices = choices or [c for c in (*(b.expression for b in bounds), Fraction(1)) if c != 0]
+    if not choices:
+        uppers = [each.expression for each in bounds if each.relation == "<="][:1]
+        parts = [Arithmetic(action.span, "/", (u, Fraction(n))) for u in uppers for n in _PARTS]
+        choices = [c for c in (*(b.expression for b in bounds), Fraction(1), *parts) if c != 0]
     return [_lasting(action, choice, changing) for choice in dict.fromkeys(choices)]
 
 

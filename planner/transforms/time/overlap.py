@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 
 from planner.containers.graphs import strong_components
-from planner.model.definitions import Domain
+from planner.model.definitions import Domain, Problem
 from planner.model.formulas import Add, Delete
 from planner.model.time import DurativeAction
 from planner.transforms.time.polarity import Needs, Way, both, moves
@@ -26,6 +26,13 @@ def envelopes(domain: Domain, needs: Needs) -> set[str]:
         for way in _temporary(action)
         if readers[way] > (way in wanted[name]) or way in needs.of(action.start.precondition)
     }
+
+
+def outlasting_timed_fluents(problem: Problem, needs: Needs) -> set[str]:
+    """Returns the actions whose invariant may stay true while a timed fluent changes under it."""
+    timed = {way for way in both(moves(e.effect for e in problem.timed_effects)) if way.is_function}
+    actions = problem.domain.durative_actions
+    return {name for name, action in actions.items() if needs.of(action.invariant) & timed}
 
 
 def _temporary(action: DurativeAction) -> Iterator[Way]:

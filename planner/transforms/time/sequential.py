@@ -137,8 +137,11 @@ class SequentialProblem:
         if self.splitting == "all":
             self._joint_starts = overlap.starting_together(domain, self._needs)
             self._joint_ends = overlap.ending_together(domain, self._needs)
+        elif self.splitting == "envelopes":
+            outlasting = overlap.outlasting_timed_fluents(self.temporal, self._needs)
+            wanted = overlap.envelopes(domain, self._needs) | outlasting
         else:
-            wanted = overlap.envelopes(domain, self._needs) if self.splitting == "envelopes" else ()
+            wanted = ()
         for origin in domain.durative_actions.values():
             for number, action in enumerate(variants(origin, self._changing), 1):
                 name = origin.name if number == 1 else f"{origin.name} {number}"

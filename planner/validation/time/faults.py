@@ -8,7 +8,7 @@ from typing import NamedTuple
 from planner.model.formulas import Atom, Formula, Not, expression_text
 from planner.model.plan import Step
 from planner.model.time import DurationBound
-from planner.run.numbers import Rational, time_text
+from planner.run.numbers import Rational, exact_cost, time_text
 from planner.validation.explain.advice import Advice
 from planner.validation.explain.values import values_behind
 from planner.validation.semantics.arithmetic import renamed, term_of_change, why_undefined
@@ -17,7 +17,8 @@ from planner.validation.semantics.operators import GroundAction
 from planner.validation.semantics.unmet import Unmet, compile_test, unmet_parts
 from planner.validation.time.events import Event, TimedProblem
 from planner.validation.time.happenings import Effects, Happenings
-from planner.validation.time.mutexes import ADDS, READS, Use
+from planner.validation.time.mutexes import Use
+from planner.validation.time.shifts import ShiftFinder
 from planner.validation.verdict import Cause, Fault, heading
 
 _BOUNDS = {"=": "", "<=": "at most ", "<": "under ", ">=": "at least ", ">": "over "}
@@ -64,6 +65,7 @@ class FaultWriter:
         if value is None:
             reason = why_undefined(expression, self._state.values)
             return self.undefined(event, f"its duration is undefined, since {reason}")
+        value = value if exact_cost(value) == value else round(Fraction(value), 6)
         wanted, text = _BOUNDS[bound.relation] + time_text(value), expression_text(expression)
         source = "" if text == time_text(value) else f", the value of {text}"
         error = time_text(abs(Fraction(value - event.duration)))
@@ -75,16 +77,8 @@ class FaultWriter:
         return Fault(Cause.DURATION, event.number, message, time=event.time)
 
     def interference(self, earlier: Use, later: Use) -> Fault:
-        """Describes two uses that are too close. A reader is meant to follow what it needs."""
-        gap, needed = later.event.time - earlier.event.time, self._timed.advised_gap
-        first, second = earlier, later
-        if gap == 0 and READS in (earlier.verb, later.verb):
-            reader, writer = (earlier, later) if earlier.verb == READS else (later, earlier)
-            with self._run.lasting(reader.event.duration):
-                holds = reader.event.action.precondition.holds(self._state)
-            first, second = (reader, writer) if holds else (writer, reader)
-        elif gap == 0 and earlier.verb == ADDS:
-            first, second = later, earlier
+        """Describes two uses that are too close."""
+        gap = later.event.time - earlier.event.time
         one, other = later.event, earlier.event
         if not one.number or (gap == 0 and other.number > one.number):
             one, other = other, one
@@ -92,27 +86,23 @@ class FaultWriter:
             u.verb for u in ((later, earlier) if one is later.event else (earlier, later))
         )
         when = "at the same time" if gap == 0 else f"at {time_text(other.time)}"
-        shift = time_text(needed - gap)
         if one.number == other.number:
-            remedy = f"Make step {one.number} at least {shift} longer."
-        elif second.event.number:
-            remedy = f"Start step {second.event.number} at least {shift} later."
+            lacking = time_text(self._timed.advised_gap - gap)
+            remedy = f"Make step {one.number} at least {lacking} longer."
         else:
-            remedy = f"Start step {first.event.number} at least {shift} earlier."
+            remedy = self._shift([one.number, other.number], {later.fact}, 0)
         fact = as_pddl(term_of_change(later.fact))
         message = (
             f"{_opening(one)} interferes with {other.name()}, {when}: it {own} {fact},"
             f" and the other {others} it.\n{remedy}"
-        )
+        ).rstrip()
         return Fault(Cause.INTERFERENCE, one.number, message, (), later.event.time, other.number)
 
     def condition_fails(self, event: Event) -> Fault:
         unmet = self._unmet(event.action)
         done = bisect_left(self._events, event.time, key=lambda each: each.time)
         courses = self._courses(unmet, done, event)
-        shifts = self._shifts(
-            event.number, event.time, event.time, courses, self._timed.advised_gap
-        )
+        shifts = self._shifts(event.number, unmet, courses)
         lines = [f"{_opening(event)} cannot happen:", *self._lines(unmet, courses), *shifts]
         message, other = "\n".join(lines), _other_step(courses)
         return Fault(Cause.PRECONDITION, event.number, message, unmet, event.time, other)
@@ -125,7 +115,7 @@ class FaultWriter:
             f" {start.step.span.line}, fails. It must hold from {time_text(start.time)} to"
             f" {time_text(end)}:"
         )
-        shifts = self._shifts(start.number, start.time, end, courses, 0)
+        shifts = self._shifts(start.number, unmet, courses)
         message = "\n".join([opening, *self._lines(unmet, courses), *shifts])
         return Fault(Cause.INVARIANT, start.number, message, unmet, now, _other_step(courses))
 
@@ -199,31 +189,19 @@ class FaultWriter:
             return self._advice.for_formula(formula)
         return f"It becomes true at {time_text(mended_by.time)}, by {mended_by.name()}."
 
-    def _shifts(
-        self, number: int, first: Rational, last: Rational, courses: list[_Course], gap: Rational
-    ) -> Iterator[str]:
-        """Yields a sentence on the least shift, if any, that makes the conditions hold.
+    def _shifts(self, number: int, unmet: Sequence[Unmet], courses: Sequence[_Course]) -> list[str]:
+        """Returns a sentence on a shift, if the conditions hold at some other time."""
+        events = [event for course in courses for event in course if event is not None]
+        if not all(map(any, courses)):
+            return []
+        poll, last = self._state.poll, max(event.number for event in events)
+        facts = {fact for formula, _ in unmet for fact in self._timed.under(formula, poll)}
+        return list(filter(None, [self._shift([number, _other_step(courses)], facts, last)]))
 
-        Step `number` needs them from `first` to `last`, and `gap` away from any change.
-        """
-        options: list[tuple[Rational, str]] = []
-        menders = [each.mended_by for each in courses if each.mended_by is not None]
-        if len(menders) == len(courses):
-            shift = max(each.time for each in menders) + gap - first
-            options.append((shift, f"Start step {number} at least {time_text(shift)} later."))
-        culprits = [each.undone_by for each in courses if each.undone_by is not None]
-        if len(culprits) == len(courses) and all(each.number != number for each in culprits):
-            shift = last + gap - min(each.time for each in culprits)
-            start = next(each.time for each in self._events if each.number == number)
-            others = {each.number for each in culprits}
-            ways = [f"step {number} at least {time_text(shift)} earlier"] if shift <= start else []
-            if len(others) == 1 and 0 not in others:
-                ways.append(f"step {others.pop()} at least {time_text(shift)} later")
-            late = f"It is {time_text(shift)} too late, and cannot start that much earlier."
-            if ways or not options:
-                options.append((shift, f"Start {', or '.join(ways)}." if ways else late))
-        if options:
-            yield min(options)[1]
+    def _shift(self, numbers: list[int | None], facts: set[Fact], last: int) -> str:
+        steps = list(dict.fromkeys(filter(None, numbers)))
+        last = max(last, *steps)
+        return ShiftFinder(self._timed, self._events, steps, facts, last, self._state.poll).advice()
 
 
 def _opening(event: Event) -> str:
