@@ -11,6 +11,7 @@ cdef class IntList:
     cdef public Py_ssize_t size
     cdef int push(self, int value) except -1
     cdef int pop(self) noexcept
+    cdef bint includes(self, int value) noexcept
     cdef void reserve(self, Py_ssize_t size)
 
 @cython.final
@@ -31,6 +32,7 @@ cdef class Rows(IntList):
     cdef void push_row(self, Rows source, int row)
     cdef void copy_row(self, Rows source, int row)
     cdef void clear(self) noexcept
+    cdef void sort_pending(self)
     cdef int pending(self) noexcept
     cdef void discard_pending(self) noexcept
     cpdef int length(self, int row) noexcept

@@ -53,6 +53,12 @@ class IntList:
         self.size -= 1
         return self.items[self.size]
 
+    def includes(self, value: int) -> bool:
+        for k in range(self.size):
+            if self.items[k] == value:
+                return True
+        return False
+
     def reserve(self, size: int) -> None:
         if size > len(self.items):
             self.items = _NO_INTS
@@ -106,6 +112,10 @@ class Rows(IntList):
 
     def end_set(self) -> None:
         """Ends the row, after sorting it and removing repeats."""
+        self.sort_pending()
+        self.end_row()
+
+    def sort_pending(self) -> None:
         first = self.start[self.count]
         if self.size - first > 64:
             distinct = sorted(set(self._store[first : self.size]))
@@ -114,7 +124,6 @@ class Rows(IntList):
                 self.push(value)
         else:
             self._insertion_sort(first)
-        self.end_row()
 
     def _insertion_sort(self, first: int) -> None:
         end = first

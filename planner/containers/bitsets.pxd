@@ -30,3 +30,6 @@ cdef class BitSets(IntList):
     cpdef bint is_subset(self, Py_ssize_t row, BitSets source, Py_ssize_t source_row) noexcept
     @cython.locals(bits=int, bit=int)
     cpdef void unite_within(self, Py_ssize_t row, BitSets source, BitSets limits, IntList new)
+
+@cython.locals(count=int)
+cpdef int bit_count(long long bits) noexcept

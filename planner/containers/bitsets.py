@@ -144,3 +144,11 @@ class BitSets(IntList):
                 for bit in range(_first_member(1)):
                     if bits >> bit & 1:
                         new.push(_first_member(word) + bit)
+
+
+def bit_count(bits: int) -> int:
+    count = 0
+    while bits:
+        bits &= bits - 1
+        count += 1
+    return count

@@ -1,6 +1,6 @@
 cimport cython
 
-from planner.containers.arrays cimport IntList, longs
+from planner.containers.arrays cimport IntList, LongList, longs
 from planner.containers.tables cimport TupleTable
 
 cdef int _CHUNK
@@ -30,3 +30,13 @@ cdef class Alternation:
     cdef OpenList queue(self, int number)
     cdef void boost(self, int number, int turns) noexcept
     cdef int pop(self) except? -1
+
+@cython.final
+cdef class NewestFirst:
+    cdef IntList heap
+    cdef LongList _keys
+    cpdef int top(self) noexcept
+    cpdef void push(self, long long key, int item)
+    cpdef void pop(self) noexcept
+    cdef inline bint _precedes(self, Py_ssize_t one, Py_ssize_t other) noexcept
+    cdef inline void _move(self, Py_ssize_t source, Py_ssize_t target) noexcept

@@ -2,7 +2,7 @@
 
 import heapq
 
-from planner.containers.arrays import IntList, longs
+from planner.containers.arrays import IntList, LongList, longs
 from planner.containers.tables import TupleTable
 from planner.run.meter import Meter
 
@@ -129,3 +129,45 @@ class Alternation:
             return -1
         self._turns[best] += 1
         return self.queue(best).pop()
+
+
+class NewestFirst:
+    """A binary heap of the items 0, 1, 2... by their keys. Among equals the newest is on `top`."""
+
+    def __init__(self) -> None:
+        self.heap = IntList()
+        self._keys = LongList()  # beside the heap
+
+    def top(self) -> int:
+        return self.heap.items[0]
+
+    def push(self, key: int, item: int) -> None:
+        """Adds an item, which is newer than all the others."""
+        position = self.heap.size
+        self.heap.push(item)
+        self._keys.push(key)
+        while position and self._keys.items[(position - 1) >> 1] >= key:
+            self._move((position - 1) >> 1, position)
+            position = (position - 1) >> 1
+        self.heap.items[position], self._keys.items[position] = item, key
+
+    def pop(self) -> None:
+        last, position, child = self.heap.size - 1, 0, 1
+        self.heap.size = self._keys.size = last
+        while child < last:
+            if child + 1 < last and self._precedes(child + 1, child):
+                child += 1
+            if self._precedes(last, child):
+                break
+            self._move(child, position)
+            position, child = child, 2 * child + 1
+        self._move(last, position)
+
+    def _precedes(self, one: int, other: int) -> bool:
+        if self._keys.items[one] != self._keys.items[other]:
+            return self._keys.items[one] < self._keys.items[other]
+        return self.heap.items[one] > self.heap.items[other]
+
+    def _move(self, source: int, target: int) -> None:
+        self.heap.items[target] = self.heap.items[source]
+        self._keys.items[target] = self._keys.items[source]

@@ -27,3 +27,11 @@ cdef class TupleTable(IntList):
 @cython.final
 cdef class PrefixTree(TupleTable):
     cdef int insert(self, Rows rows, int row) except -1
+
+@cython.final
+cdef class RowTable:
+    cdef readonly Rows rows
+    cdef TupleTable _by_hash
+    @cython.locals(known=int)
+    cdef int intern(self) except -1
+    cdef bint _is_pending(self, int row) noexcept

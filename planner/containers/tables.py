@@ -105,6 +105,42 @@ class TupleTable(IntList):
                 self._meter.spend(0xFFF * (10 + self.width))
 
 
+class RowTable:
+    """Numbers distinct rows of any length 0, 1, 2... Push a row onto `rows`, then call `intern`."""
+
+    def __init__(self, meter: Meter) -> None:
+        self.rows = Rows()
+        self._by_hash = TupleTable(2, meter)  # a hash, and how many earlier rows share it
+
+    def intern(self) -> int:
+        rows, by_hash, code = self.rows, self._by_hash, _MULTIPLIER
+        for k in range(rows.start[rows.count], rows.size):
+            code = (code ^ code >> 29 ^ rows.items[k]) * _MULTIPLIER & _LOW_64
+        by_hash.key[0], by_hash.key[1] = code >> 33, 0
+        while (known := by_hash.intern()) < rows.count:
+            if self._is_pending(known):
+                rows.discard_pending()
+                return known
+            by_hash.key[1] += 1
+        rows.end_row()
+        return known
+
+    def add(self, values: Sequence[int]) -> int:
+        for value in values:
+            self.rows.push(value)
+        return self.intern()
+
+    def _is_pending(self, row: int) -> bool:
+        rows = self.rows
+        if rows.length(row) != rows.pending():
+            return False
+        first, other = rows.start[row], rows.start[rows.count]
+        for k in range(rows.pending()):
+            if rows.items[first + k] != rows.items[other + k]:
+                return False
+        return True
+
+
 class PrefixTree(TupleTable):
     """A trie of rows. The root is 0, and tuple n is the edge (parent, item) to node n + 1."""
 

@@ -12,8 +12,7 @@ from planner.grounding.datalog.conditions import Literal, written
 from planner.grounding.datalog.database import Objects
 from planner.htn.look_ahead import LookAhead
 from planner.htn.problem import HtnProblem, NumberedMethod
-from planner.htn.progression import Node, Progression
-from planner.htn.states import StateBits
+from planner.htn.progression import Progression
 from planner.htn.steps import Compound, MethodStep, StepChains
 from planner.model.definitions import Problem
 from planner.run.budget import Budget, LimitReached
@@ -41,7 +40,7 @@ class _CappedBudget(Budget):
 class _FailedTask(NamedTuple):
     """A compound task that could not be finished, and the state in which it began."""
 
-    state: StateBits
+    state: int
     task: Compound
     arguments: Objects
 
@@ -82,7 +81,7 @@ class _Explainer:
                 yield f"  and {len(methods) - _MOST_METHODS_NAMED} more"
 
     def _how_far(
-        self, method: NumberedMethod, state: StateBits, start: MethodStep | None, values: Objects
+        self, method: NumberedMethod, state: int, start: MethodStep | None, values: Objects
     ) -> str:
         """Returns a clause that says how far a method gets, and what stops it."""
         if start is None:
@@ -92,23 +91,15 @@ class _Explainer:
             if values[column] not in allowed:
                 return f"is not for an object of the type of `{self._names[values[column]]}`"
         search = Progression(self._problem, start, alone_from=(state, values))
-        furthest, ends = (state, start, values), list[StateBits]()
-
-        def see(node: Node) -> None:
-            nonlocal furthest
-            after, upcoming, kept, call = node
-            if call is search.root and upcoming is None:
-                ends.append(after)
-            elif call is search.root and isinstance(upcoming, MethodStep):
-                furthest = max(furthest, (after, upcoming, kept), key=lambda at: at[1].position)
-
-        search.on_node = see
         search.advance(self._problem.meter.tuning.htn_explanation_work)
+        nodes = search.root_nodes()
+        ends = [after for after, upcoming, _ in nodes if upcoming is None]
         if not ends:
+            furthest = max(nodes, key=lambda node: node[1].position)
             return self._obstacle(*furthest)
         return "can be done, but leads to no plan" if method.name else self._missed_goal(ends)
 
-    def _missed_goal(self, ends: list[StateBits]) -> str:
+    def _missed_goal(self, ends: list[int]) -> str:
         self._problem.meter.spend(10 * len(ends) * len(self._goals))
         missed = min(([g for g, holds in self._goals if not holds(s, ())] for s in ends), key=len)
         return (
@@ -116,8 +107,8 @@ class _Explainer:
             f"looked at leaves `{written(missed[0], {}, self._names)}` false"
         )
 
-    def _obstacle(self, state: StateBits, step: MethodStep, values: Objects) -> str:
-        row = next(iter(step.choices(state, values)), None)
+    def _obstacle(self, state: int, step: MethodStep, values: Objects) -> str:
+        row = step.choices.first_result(state, values)
         if row is None or step.subtask is None:
             return self._failing_condition(state, step, values)
         arguments = row[: step.arity]
@@ -133,7 +124,7 @@ class _Explainer:
             else f"gets no further than {subtask_text}"
         )
 
-    def _failing_condition(self, state: StateBits, step: MethodStep, values: Objects) -> str:
+    def _failing_condition(self, state: int, step: MethodStep, values: Objects) -> str:
         """Returns a clause on the first condition that fails together with those before it."""
         guard, binding = step.guard, dict(zip(step.given, values, strict=True))
 

@@ -7,7 +7,6 @@ from planner.grounding.datalog.conditions import Condition, Literal, Scope, Term
 from planner.grounding.datalog.database import Database
 from planner.grounding.datalog.schemas import Program, Schema
 from planner.htn.queries import Queries, Range, Ranges
-from planner.htn.states import Fluents
 from planner.htn.transitions import Axioms, Primitive
 from planner.model.actions import Action
 from planner.model.declarations import Signature
@@ -32,6 +31,7 @@ class NumberedMethod(NamedTuple):
     ranges: Ranges
     conditions: tuple[Condition, ...]
     subtasks: tuple[Literal, ...]
+    task: str = ""
 
 
 class HtnProblem:
@@ -49,9 +49,10 @@ class HtnProblem:
         self.model = problem
         self.meter = meter
         self.database = Database(problem, program, meter)
-        self.queries = Queries(self.database, Fluents(self.database))
+        self.queries = Queries(problem, self.database)
         self.axioms = Axioms(program.schemas, self.queries)
-        self.initial_state = self.axioms.closure(self.queries.fluents.initial)
+        self.axioms.derivation.close()
+        self.initial_state = self.queries.states.save()
         self.goals = parts_of(program.goal, conjunctive=True)
         self._objects = program.objects
 
@@ -60,8 +61,7 @@ class HtnProblem:
             if schema.action_name:
                 schemas.setdefault(schema.action_name, []).append(schema)
         self.actions = {
-            name: Primitive(own, self.queries, self.axioms, problem.values)
-            for name, own in schemas.items()
+            name: Primitive(own, self.queries, self.axioms) for name, own in schemas.items()
         }
         declared: dict[str, Action | Signature] = {**problem.domain.actions, **hierarchy.tasks}
         self.accepts = {name: self._ranges_of(each.parameters) for name, each in declared.items()}
@@ -69,7 +69,8 @@ class HtnProblem:
         self.root = self._number_method("", (), network)
         for method in hierarchy.methods_under(network):
             numbered = self._number_method(method.name, method.task.terms, method.network)
-            self.methods[method.task.predicate].append(numbered)
+            task = method.task.predicate
+            self.methods[task].append(numbered._replace(task=task))
 
     def _ranges_of(self, parameters: Iterable[TypedName]) -> list[Range]:
         return [self.queries.ranges({each.name: each.types})[each.name] for each in parameters]

@@ -1,13 +1,12 @@
-"""Conditions as lazy joins over a state.
-
-A *row* is a tuple of objects that grows as variables are bound. A query is a pipeline of stages,
-each of which extends or filters a stream of rows. Nothing is computed before it is asked for, so a
-method with a million instances costs no more than the first that works.
-"""
+"""Plans the joins that evaluate a condition: which atom binds which variables, and when to test."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from typing import assert_never
 
+from planner.containers.arrays import IntList
+from planner.containers.bitsets import BitSets
+from planner.containers.tables import TupleTable
 from planner.grounding.datalog.conditions import (
     Compared,
     Condition,
@@ -19,22 +18,62 @@ from planner.grounding.datalog.conditions import (
     parts_of,
 )
 from planner.grounding.datalog.database import Database, Objects
-from planner.htn.states import Fluents, StateBits, picker
+from planner.htn.joins import (
+    AnyTest,
+    AtomStage,
+    AtomTest,
+    ObjectStage,
+    Query,
+    RangeTest,
+    ResultTest,
+    Stage,
+    Test,
+)
+from planner.htn.states import Index, Relation, States
+from planner.model.definitions import Problem
+from planner.model.formulas import EQUALS
 
 Range = frozenset[int]
 Ranges = Mapping[str, Range]
-Query = Callable[[StateBits, Objects], Iterable[Objects]]
-Test = Callable[[StateBits, Objects], object]
-Stage = Callable[[StateBits, Iterable[Objects]], Iterator[Objects]]
 
-_ROW_WORK = 100
+_PLANNING_WORK = 1000
 
 
 class Queries:
-    def __init__(self, database: Database, fluents: Fluents) -> None:
+    """Makes queries over `relations`. The initial atoms wait among the adds of `states`."""
+
+    def __init__(self, problem: Problem, database: Database) -> None:
         self.database = database
-        self.fluents = fluents
+        self.states = States(database.meter)
+        self.relations = {
+            name: Relation(database.tables[name], name in database.fluents, self.states)
+            for name in dict.fromkeys((*database.fluents, EQUALS, *problem.domain.predicates))
+        }
+        self.index, self.as_bits = cache(self._index), cache(self._as_bits)
+        self.as_list = cache(lambda objects: IntList(sorted(objects)))
+        self._values = problem.values
         self._ranges: dict[tuple[str, ...], Range] = {}
+
+    def _index(self, predicate: str, columns: tuple[int, ...]) -> Index:
+        return Index(self.relations[predicate], columns)
+
+    def _as_bits(self, objects: Range) -> BitSets:
+        bits = BitSets(1, len(self.database.object_names))
+        for each in objects:
+            bits.add(0, each)
+        return bits
+
+    def has_value(self, term: Literal) -> Literal:
+        """Returns a static atom that holds where a term of a function has a value."""
+        name = f"(value {term.predicate})"
+        if name not in self.relations:
+            numbers = {each: number for number, each in enumerate(self.database.object_names)}
+            table = TupleTable(len(term.terms), self.database.meter)
+            for function, *objects in self._values:
+                if function == term.predicate:
+                    table.add([numbers[each] for each in objects])
+            self.relations[name] = Relation(table, False, self.states)
+        return Literal(name, term.terms)
 
     def ranges(self, variables: Mapping[str, tuple[str, ...]]) -> dict[str, Range]:
         for types in variables.values():
@@ -48,52 +87,55 @@ class Queries:
         given: Sequence[str],
         wanted: Sequence[Term],
         ranges: Ranges,
+        narrower: Iterable[tuple[int, Range]] = (),
     ) -> Query:
-        """Compiles conditions into a function from a state and the values of `given` to results.
+        """Returns a query from the values of `given` to those of `wanted` that meet the conditions.
 
-        A result has values of `wanted` for which the conditions hold, and may come more than once.
-        The other variables are existential.
+        The other variables are existential. `narrower` has ranges for positions of `given`.
         """
         parts = [part for each in conditions for part in parts_of(each, conjunctive=True)]
         terms = [*wanted, *(t for part in parts if isinstance(part, Literal) for t in part.terms)]
-        constants = tuple({term: None for term in terms if isinstance(term, int)})
+        constants = list({term: None for term in terms if isinstance(term, int)})
         pipeline = _Pipeline(self, [*given, *constants], ranges)
-        stages = list(pipeline.stages(list(dict.fromkeys(parts)), wanted))
-        result = picker([pipeline.columns[term] for term in wanted])
-
-        def query(state: StateBits, values: Objects) -> Iterable[Objects]:
-            rows: Iterable[Objects] = (values + constants,)
-            for stage in stages:
-                rows = stage(state, rows)
-            return map(result, rows)
-
+        tests: list[Test] = [RangeTest(self.as_bits(objects), slot) for slot, objects in narrower]
+        stages: list[Stage] = []
+        for each in pipeline.stages(list(dict.fromkeys(parts)), wanted):
+            if isinstance(each, Stage):
+                stages.append(each)
+            else:
+                (stages[-1].tests if stages else tests).append(each)
+        slots = [0] * pipeline.width
+        slots[len(given) : len(given) + len(constants)] = constants
+        query = Query(slots, tests, stages, self.states)
+        query.wanted = IntList([pipeline.columns[term] for term in wanted])
         return query
 
-    def test(self, conditions: Iterable[Condition], given: Sequence[str], ranges: Ranges) -> Test:
-        """Compiles conditions into a function that tells whether they can hold."""
+    def test(
+        self, conditions: Iterable[Condition], given: Sequence[str], ranges: Ranges
+    ) -> Callable[[int, Objects], bool]:
+        """Returns a function that tells whether the conditions can hold in a state."""
         query = self.query(conditions, given, (), ranges)
-        return lambda state, values: () in query(state, values)
+        return lambda state, values: query.first_result(state, values) is not None
 
 
 class _Pipeline:
-    """Plans one query. `columns` says where each term stands in a row, after the stages so far."""
+    """Plans one query. `columns` says in which slot each term stands, after the stages so far."""
 
     def __init__(self, queries: Queries, row: list[Term], ranges: Ranges) -> None:
         self.columns: dict[Term, int] = {}
-        self._width = 0
+        self.width = 0
         self._extend(row)
         self._queries = queries
         self._database = queries.database
-        self._fluents = queries.fluents
         self._ranges = ranges
 
-    def stages(self, waiting: list[Condition], wanted: Sequence[Term]) -> Iterator[Stage]:
-        """Yields the stages in order.
+    def stages(self, waiting: list[Condition], wanted: Sequence[Term]) -> Iterator[Stage | Test]:
+        """Yields the stages and the tests in order.
 
         A condition that cannot affect the wanted values only filters.
         """
         while True:
-            self._database.meter.spend(_ROW_WORK * (1 + len(waiting)))
+            self._database.meter.spend(_PLANNING_WORK * (1 + len(waiting)))
             missing = [
                 term for term in wanted if isinstance(term, str) and term not in self.columns
             ]
@@ -105,21 +147,22 @@ class _Pipeline:
                     tests.append(self._some(parts, self._ranges))
                 else:
                     waiting += parts
-            if tests:
-                yield _keep(tests)
+            yield from tests
             atoms = [part for part in waiting if isinstance(part, Literal) and part.positive]
             if atoms:
                 waiting.remove(atom := min(atoms, key=self._fan_out))
-                yield self._match(atom)
+                yield from self._match(atom)
             elif waiting or missing:
-                yield self._try_objects(self._unbound(waiting[0])[0] if waiting else missing[0])
+                variable = self._unbound(waiting[0])[0] if waiting else missing[0]
+                yield ObjectStage(self._queries.as_list(self._ranges[variable]), self.width)
+                self._extend([variable])
             else:
                 return
 
     def _extend(self, terms: Iterable[Term]) -> None:
         for term in terms:
-            self.columns.setdefault(term, self._width)
-            self._width += 1
+            self.columns.setdefault(term, self.width)
+            self.width += 1
 
     def _unbound(self, condition: Condition) -> list[str]:
         return [variable for variable in condition.free if variable not in self.columns]
@@ -136,18 +179,21 @@ class _Pipeline:
         return groups
 
     def _fan_out(self, atom: Literal) -> float:
-        size = self._database.tables[atom.predicate].count + 1
+        known = self._database.initial_rows.get(atom.predicate)
+        size = 1 + (self._database.tables[atom.predicate].count if known is None else known)
         return float(size ** (len(self._unbound(atom)) / len(atom.terms)))
 
     def _test(self, condition: Condition) -> Test:
         match condition:
             case Literal():
-                return self._test_literal(condition)
+                slots = [self.columns[term] for term in condition.terms]
+                relation = self._queries.relations[condition.predicate]
+                return AtomTest(relation, slots, condition.positive)
             case Compared():
                 raise AssertionError("the search has refused numbers")
             case Junction():
                 tests = [self._some([part], self._ranges) for part in condition.parts]
-                return lambda state, row: any(test(state, row) for test in tests)
+                return AnyTest(tests, True)
             case Quantified():
                 return self._test_quantified(condition)
             case _:
@@ -156,84 +202,25 @@ class _Pipeline:
     def _test_quantified(self, condition: Quantified) -> Test:
         inner = self._queries.ranges(condition.variables)
         if not all(inner.values()):
-            return lambda _state, _row: condition.conjunctive
+            return AnyTest([], not condition.conjunctive)
         if not condition.conjunctive:
             return self._some([condition.body], {**self._ranges, **inner})
-        counterexample = self._some([negation(condition.body)], {**self._ranges, **inner})
-        return lambda state, row: not counterexample(state, row)
+        return self._some([negation(condition.body)], {**self._ranges, **inner}, truth=False)
 
-    def _test_literal(self, literal: Literal) -> Test:
-        key_of, truth = picker([self.columns[term] for term in literal.terms]), literal.positive
-        if literal.predicate not in self._fluents.numbers:
-            rows = self._database.all_rows(literal.predicate)
-            return lambda _, row: (key_of(row) in rows) == truth
-        numbers = self._fluents.numbers[literal.predicate]
-
-        def test(state: StateBits, row: Objects) -> bool:
-            number = numbers.get(key_of(row))
-            return (number is not None and state >> number & 1) == truth
-
-        return test
-
-    def _some(self, parts: list[Condition], ranges: Ranges) -> Test:
+    def _some(self, parts: list[Condition], ranges: Ranges, truth: bool = True) -> Test:
         given = list({v: None for part in parts for v in part.free if v in self.columns})
-        values_of = picker([self.columns[variable] for variable in given])
-        query = self._queries.query(parts, given, (), ranges)
-        return lambda state, row: () in query(state, values_of(row))
+        slots = [self.columns[variable] for variable in given]
+        return ResultTest(self._queries.query(parts, given, (), ranges), slots, truth)
 
-    def _match(self, atom: Literal) -> Stage:
-        """Returns a stage that extends a row with the objects of each atom that matches."""
-        terms, spend = atom.terms, self._database.meter.spend
+    def _match(self, atom: Literal) -> Iterator[Stage | Test]:
+        """Yields a stage for the atoms that match, and tests of the types and the repeats in it."""
+        terms, queries, first = atom.terms, self._queries, self.width
         known = tuple(column for column, term in enumerate(terms) if term in self.columns)
-        key_of = picker([self.columns[terms[column]] for column in known])
-        checks = [
-            (column, terms.index(term), self._ranges[term])
-            for column, term in enumerate(terms)
-            if isinstance(term, str) and column not in known
-        ]
-        candidates = self._look_up(atom.predicate, known)
+        key = [self.columns[terms[column]] for column in known]
         self._extend(terms)
-
-        def match(state: StateBits, rows: Iterable[Objects]) -> Iterator[Objects]:
-            for row in rows:
-                for objects in candidates(state, key_of(row)):
-                    spend(_ROW_WORK)
-                    for column, first, allowed in checks:
-                        if objects[column] not in allowed or objects[column] != objects[first]:
-                            break
-                    else:
-                        yield row + objects
-
-        return match
-
-    def _look_up(self, predicate: str, columns: tuple[int, ...]) -> Query:
-        if predicate not in self._fluents.numbers:
-            rows = self._database.index(predicate, columns)
-            return lambda _, key: rows.get(key, ())
-        bits, arguments = self._fluents.index(predicate, columns), self._fluents.arguments
-        return lambda state, key: arguments(state & bits.get(key, 0))
-
-    def _try_objects(self, variable: str) -> Stage:
-        choices = [(number,) for number in sorted(self._ranges[variable])]
-        spend = self._database.meter.spend
-        self._extend([variable])
-
-        def try_objects(_state: StateBits, rows: Iterable[Objects]) -> Iterator[Objects]:
-            for row in rows:
-                for choice in choices:
-                    spend(_ROW_WORK)
-                    yield row + choice
-
-        return try_objects
-
-
-def _keep(tests: Sequence[Test]) -> Stage:
-    def keep(state: StateBits, rows: Iterable[Objects]) -> Iterator[Objects]:
-        for row in rows:
-            for test in tests:
-                if not test(state, row):
-                    break
-            else:
-                yield row
-
-    return keep
+        yield AtomStage(queries.index(atom.predicate, known), key, first)
+        for slot, term in enumerate(terms, first):
+            if isinstance(term, str) and self.columns[term] == slot:
+                yield RangeTest(queries.as_bits(self._ranges[term]), slot)
+            elif self.columns[term] >= first:
+                yield AtomTest(queries.relations[EQUALS], [self.columns[term], slot], True)

@@ -1,73 +1,64 @@
 """Ranks for the nodes of the best-first searches. The node with the least rank goes first."""
 
-from itertools import count
-
-from planner.grounding.datalog.conditions import Literal
-from planner.grounding.datalog.database import bind
-from planner.htn.problem import HtnProblem
-from planner.htn.progression import Node, Rank
-from planner.htn.states import StateBits
+from planner.containers.arrays import IntList
+from planner.containers.bitsets import BitSets, bit_count
+from planner.containers.tables import TupleTable
+from planner.htn.states import States
 
 
-class Measures:
-    """Computes cheap measures of a node. Each search needs its own, since novelty has a memory."""
+class Rank:
+    """Orders nodes by a count, and then by their distance, or `by_age`.
 
-    def __init__(self, problem: HtnProblem) -> None:
-        fluents = problem.queries.fluents
-        self._goal: StateBits = 0
-        for goal in problem.goals:
-            if isinstance(goal, Literal) and goal.positive and goal.predicate in fluents.numbers:
-                self._goal |= fluents.bit(goal.predicate, bind(goal.terms, {}))
-        self._seen: dict[object, StateBits] = {}
+    The count is of the `goal` atoms that are false and the `supply` atoms that are true. The
+    distance puts off whatever makes the network grow, and the age revisits early choices. With
+    `novelty`, a node goes last if each of its atoms has been seen at the same place with the same
+    count. That makes it best-first width search, with a width of 1.
+    """
 
-    def goals_left(self, node: Node) -> int:
-        return (self._goal & ~node[0]).bit_count()
+    def __init__(
+        self, states: States, goal: list[int], supply: list[int], novelty: bool, by_age: bool
+    ) -> None:
+        self._states, self._novelty, self._by_age = states, novelty, by_age
+        self._counted = BitSets(2, max(goal + supply, default=0) + 1)  # the supply is in row 1
+        for row, bits in enumerate((goal, supply)):
+            for bit in bits:
+                self._counted.add(row, bit)
+        self._partitions = TupleTable(3, self._states.meter)
+        self._seen = IntList()  # the words of each partition, from its `_first` on
+        self._first, self._words = IntList(), IntList()
 
-    def is_stale(self, node: Node, goals_left: int) -> bool:
-        """Returns whether the node is not novel, and records it.
+    def of(self, place: int, values: int, distance: int, age: int) -> int:
+        """Returns the rank of a node whose state is the current one."""
+        current, rank = self._states.current, 0
+        for word in range(min(self._counted.words, current.words)):
+            rank += bit_count(self._counted.items[word] & ~current.items[word])
+            rank += bit_count(self._counted.items[self._counted.words + word] & current.items[word])
+        if self._novelty and not self._is_novel(place, values, rank):
+            rank += 1 << 30
+        self._states.meter.spend(30 + current.words)
+        return rank << 31 | (age if self._by_age else distance)
 
-        It is not if each of its atoms has been seen at the same place with as many goals left.
-        """
-        state, upcoming, values, _ = node
-        seen = self._seen.get((upcoming, values, goals_left))
-        if seen is not None and not state & ~seen:
-            return True
-        self._seen[upcoming, values, goals_left] = state | (seen or 0)
-        return False
+    def _is_novel(self, place: int, values: int, count: int) -> bool:
+        partitions, current, seen = self._partitions, self._states.current, self._seen
+        partitions.key[0], partitions.key[1], partitions.key[2] = place, values, count
+        partition, new = partitions.intern(), 0
+        if partition == self._first.size:
+            self._first.push(0)
+            self._words.push(0)
+            new = 1
+        if self._words.items[partition] < current.words:
+            self._widen(partition, current.words)
+        first = self._first.items[partition]
+        for word in range(current.words):
+            new |= current.items[word] & ~seen.items[first + word]
+            seen.items[first + word] |= current.items[word]
+        return new != 0
 
-
-def distance(node: Node) -> int:
-    """Returns the fewest actions and decompositions that could finish the whole network."""
-    _, upcoming, _, call = node
-    return call.distance + (upcoming.distance if upcoming else 0)
-
-
-def nearest(problem: HtnProblem) -> Rank:
-    """Returns the rank of greedy search, which puts off whatever makes the network grow."""
-    measures = Measures(problem)
-    return lambda node: (measures.goals_left(node), distance(node))
-
-
-def novel_and_nearest(problem: HtnProblem) -> Rank:
-    """Returns the rank of best-first width search, with a width of 1."""
-    measures = Measures(problem)
-
-    def rank(node: Node) -> tuple[int, ...]:
-        goals_left = measures.goals_left(node)
-        return measures.is_stale(node, goals_left), goals_left, distance(node)
-
-    return rank
-
-
-def novel_and_oldest(problem: HtnProblem) -> Rank:
-    """Returns a rank by novelty and then by age, so the search revisits its early choices."""
-    measures, ages = Measures(problem), count()
-
-    def rank(node: Node) -> tuple[int, ...]:
-        goals_left = measures.goals_left(node)
-        return measures.is_stale(node, goals_left), goals_left, next(ages)
-
-    return rank
-
-
-RANKS = (novel_and_oldest, novel_and_nearest, nearest)
+    def _widen(self, partition: int, words: int) -> None:
+        seen, first = self._seen, self._first.items[partition]
+        if seen.size + words > 0x7FFFFFFF:
+            raise MemoryError("more words than 31-bit numbers can name")
+        self._first.items[partition] = seen.size
+        for word in range(words):
+            seen.push(seen.items[first + word] if word < self._words.items[partition] else 0)
+        self._words.items[partition] = words

@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from planner.grounding.datalog.conditions import Condition, Literal, Term
-from planner.grounding.datalog.database import Objects
+from planner.htn.joins import Query
 from planner.htn.look_ahead import LookAhead
 from planner.htn.problem import HtnProblem, NumberedMethod
-from planner.htn.queries import Queries, Query, Range
+from planner.htn.queries import Queries, Range
 from planner.htn.transitions import Primitive
 from planner.model.formulas import EQUALS
 
@@ -30,7 +30,7 @@ class Compound:
 class MethodStep:
     """The place in a method just before one subtask. An empty method has one step, with none.
 
-    `choices` takes the values of `given`. Each row that it yields has the `arity` arguments of the
+    `choices` takes the values of `given`. Each result has the `arity` arguments of the
     subtask, and then the values to pass to the following step.
     """
 
@@ -58,13 +58,8 @@ class MethodStep:
 
     @cached_property
     def choices(self) -> Query:
-        return self.queries.query(self.guard, self.given, self.wanted, self.method.ranges)
-
-    def takes(self, arguments: Objects) -> bool:
-        for column, allowed in self.narrower:
-            if arguments[column] not in allowed:
-                return False
-        return True
+        ranges = self.method.ranges
+        return self.queries.query(self.guard, self.given, self.wanted, ranges, self.narrower)
 
 
 def _head(method: NumberedMethod) -> tuple[list[str], list[Literal]]:

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import chain
 
-from planner.grounding.datalog.database import Objects
+from planner.grounding.datalog.conditions import Literal
+from planner.grounding.datalog.database import Objects, bind
 from planner.grounding.grounder import Unsolvable
 from planner.htn.look_ahead import LookAhead
 from planner.htn.problem import HtnProblem
 from planner.htn.progression import Event, Progression
-from planner.htn.ranks import RANKS
+from planner.htn.ranks import Rank
 from planner.htn.steps import MethodStep, StepChains
 from planner.model.formulas import parenthesised
 from planner.run.meter import Meter
@@ -35,11 +36,37 @@ def decompose(problem: HtnProblem, seed: int) -> tuple[list[str], Decomposition]
     return _tree(problem, events)
 
 
+def ranks(problem: HtnProblem) -> list[Rank]:
+    """Returns a rank for each best-first search."""
+    queries = problem.queries
+    goal = [
+        queries.relations[each.predicate].bit(bind(each.terms, {}))
+        for each in problem.goals
+        if isinstance(each, Literal) and each.positive
+        if each.predicate in problem.database.fluents
+    ]
+    kinds = (True, True), (True, False), (False, False)
+    found = [Rank(queries.states, goal, [], novelty, by_age) for novelty, by_age in kinds]
+    if supply := list(_supply(problem)):
+        found.append(Rank(queries.states, goal, supply, True, True))
+    return found
+
+
+def _supply(problem: HtnProblem) -> Iterator[int]:
+    """Yields the bits of the atoms that can only be used up. Using them is often the progress."""
+    schemas = [schema for action in problem.actions.values() for schema in action.schemas]
+    added = {each.predicate for schema in schemas for each in schema.effects if each.positive}
+    for name, count in problem.database.initial_rows.items():
+        if name not in added and name not in problem.axioms.predicates:
+            relation, table = problem.queries.relations[name], problem.database.tables[name]
+            yield from (relation.bit(table.row(row)) for row in range(count))
+
+
 def _search(problem: HtnProblem, start: MethodStep) -> list[Event] | None:
     """Runs the searches in turns. Each is complete, so the first to finish has the answer."""
     meter = problem.meter
     depth_first = _slices(Progression(problem, start), meter)
-    others = [_slices(Progression(problem, start, rank(problem)), meter) for rank in RANKS]
+    others = [_slices(Progression(problem, start, rank), meter) for rank in ranks(problem)]
     turns = chain(
         for_work(depth_first, meter.tuning.htn_head_start, meter),
         in_turns(map(Participant, [*others, depth_first]), meter),
@@ -58,7 +85,7 @@ def _tree(problem: HtnProblem, events: Sequence[Event]) -> tuple[list[str], Deco
     """Builds the plan and its tree from the events, which are in preorder."""
     plan: list[str] = []
     tree = Decomposition([], [])
-    first_task_id = sum(event.method is None for event in events)
+    first_task_id = sum(not is_method for _, _, is_method in events)
     parents = [(tree.root, len(problem.root.subtasks))]
     names = problem.database.object_names
 
@@ -66,17 +93,19 @@ def _tree(problem: HtnProblem, events: Sequence[Event]) -> tuple[list[str], Deco
     def written(task: str, arguments: Objects) -> str:
         return parenthesised(task, *[names[each] for each in arguments])
 
-    for task, arguments, method in events:
+    for step, arguments, is_method in events:
         problem.meter.spend(200)
         while len(parents[-1][0]) == parents[-1][1]:
             parents.pop()
-        text = written(task, arguments)
-        if method is None:
+        method = step.method
+        task = method.task if is_method else method.subtasks[step.position].predicate
+        text = written(task, tuple(arguments))
+        if not is_method:
             parents[-1][0].append(len(plan))
             plan.append(text)
         else:
-            node = DecomposedTask(first_task_id + len(tree.tasks), text, method.method.name, [])
+            node = DecomposedTask(first_task_id + len(tree.tasks), text, method.name, [])
             parents[-1][0].append(node.id)
-            parents.append((node.subtasks, len(method.method.subtasks)))
+            parents.append((node.subtasks, len(method.subtasks)))
             tree.tasks.append(node)
     return plan, tree

@@ -45,11 +45,9 @@ def _first_plan(context: SearchContext, options: SearchOptions, jobs: int) -> Se
         jobs = jobs if SEARCHES[options.search].seeded else 1
         shares = split(options.techniques, options.seed, jobs)
         per_job = [options._replace(seed=seed, techniques=tuple(mine)) for seed, mine in shares]
-    with closing(
-        _together(
-            [partial(SEARCHES[each.search].start, context, each) for each in per_job], context
-        )
-    ) as found:
+    start = SEARCHES[options.search].start
+    assert start is not None
+    with closing(_together([partial(start, context, each) for each in per_job], context)) as found:
         first = next(found)
     if first.plan is None and context.own_heuristic and context.own_heuristic.has_pruned:
         raise GaveUp("No plan is left once the states that the heuristic rules out are dropped.")

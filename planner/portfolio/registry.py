@@ -25,10 +25,11 @@ class SearchEntry(NamedTuple):
 
     `minimises` is what its plans are least in, given an admissible heuristic if it takes one. A
     search that is not `complete` may give up. One that has `strips_form` reads `task.strips`.
-    Only one that is `seeded` pays heed to a seed, and gains from several jobs.
+    Only one that is `seeded` pays heed to a seed, and gains from several jobs. One that needs
+    no ground task has no `start`.
     """
 
-    start: Callable[[SearchContext, SearchOptions], Stream]
+    start: Callable[[SearchContext, SearchOptions], Stream] | None
     supports: Features
     default_heuristic: str | None = None
     minimises: Literal["cost", "length"] | None = None
@@ -116,6 +117,7 @@ SEARCHES = {
     "astar": SearchEntry(_astar, NUMERIC, "hmax", "cost"),
     "regression": SearchEntry(_regression, STRIPS, None, "length", strips_form=True),
     "goal-stack": SearchEntry(_goal_stack, STRIPS, complete=False, strips_form=True),
+    "lifted": SearchEntry(None, STRIPS),
     **{
         name: SearchEntry(_portfolio, member.supports, seeded=member.seeded)
         for name, member in MEMBERS.items()

@@ -1,6 +1,7 @@
 """The search `auto`: searches that win on different tasks take turns, by counted work."""
 
 from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from functools import partial
 from itertools import count
 from typing import NamedTuple
@@ -12,7 +13,8 @@ from planner.search.context import SearchContext
 from planner.search.engines.agenda import Agenda
 from planner.search.engines.lazy_greedy import LazyGreedy
 from planner.search.engines.width import BestFirstWidth
-from planner.search.streams import Stream, stream_of
+from planner.search.streams import SearchResult, Stream, stream_of
+from planner.task.constants import CostOverflow
 
 SEED_STRIDE = 7919  # between the seeds of two attempts, so that jobs with near seeds do not meet
 
@@ -48,6 +50,19 @@ def _restarts(context: SearchContext, seed: int) -> Stream:
         yield from for_work(search, meter.tuning.restart_work * (attempt & -attempt), meter)
 
 
+def _eager(context: SearchContext) -> Stream:
+    """Runs eager greedy search, which trusts no preferred action, while the branching is low."""
+    from planner.search.engines.greedy import Greedy
+
+    initial_h, search = context.initial_h, Greedy(context, context.hff)
+    context.initial_h, most = initial_h, context.meter.tuning.eager_size
+    context.successors.collect(search.state, search.applicable)
+    with suppress(CostOverflow):
+        stream = stream_of(search, title="eager")
+        while search.applicable.size * context.task.actions <= most:
+            yield next(stream)
+
+
 class Member(NamedTuple):
     """A search of the portfolio, which is complete on its own. `start` takes a seed."""
 
@@ -63,7 +78,7 @@ MEMBERS = {
     "agenda": Member(_agenda, NUMERIC),
     "restarts": Member(_restarts, NUMERIC),
 }
-TECHNIQUES = (*MEMBERS, "h2")
+TECHNIQUES = (*MEMBERS, "eager", "h2")
 
 
 def portfolio(context: SearchContext, seed: int, techniques: Collection[str]) -> Stream:
@@ -84,10 +99,11 @@ def portfolio(context: SearchContext, seed: int, techniques: Collection[str]) ->
 def split(techniques: Collection[str], seed: int, jobs: int) -> Iterator[tuple[int, list[str]]]:
     """Yields a seed and some techniques for each job. Spare jobs repeat members with new seeds."""
     members = [name for name in MEMBERS if name in techniques]
-    others = [name for name in techniques if name not in members]
+    others = [name for name in techniques if name not in members and name != "eager"]
     for job in range(jobs):
         if job < len(members):
-            yield seed, members[job::jobs] + others
+            has_eager = "eager" in techniques and job == min(jobs, len(members)) - 1
+            yield seed, members[job::jobs] + others + ["eager"] * has_eager
         else:
             seeded = [name for name in members if MEMBERS[name].seeded]
             yield seed + job, [seeded[job % len(seeded)], *others]
@@ -107,7 +123,15 @@ def _members(context: SearchContext, seed: int, techniques: Collection[str]) -> 
         yield from for_work(streams["lookahead"], meter.tuning.lookahead_head_start, meter)
     elif "lazy" in streams:  # its plans are the shortest, so it gets the easy tasks
         yield from for_work(streams["lazy"], meter.tuning.lazy_head_start, meter)
+    if "eager" in techniques and task.numbers is None:
+        streams["eager"] = _eager(context)
+    if meter.budget.memory is not None:
+        from planner.portfolio.memory_watch import MemoryWatch
+
+        watch = MemoryWatch[SearchResult | None](meter.budget.memory, meter)
+        streams = {name: watch.watched(stream) for name, stream in streams.items()}
     shares = dict(meter.tuning.shares)
-    yield from in_turns(
-        [Participant(streams[name], shares.get(name, 1)) for name in streams], meter
-    )
+    turns = {name: Participant(stream, shares.get(name, 1)) for name, stream in streams.items()}
+    if eager := turns.get("eager"):
+        eager.work = eager.share * meter.tuning.work_before_eager
+    yield from in_turns(turns.values(), meter)

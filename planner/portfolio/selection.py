@@ -39,7 +39,7 @@ def choose(
 
     techniques: tuple[str, ...] = (search,) if search in MEMBERS else ()
     if search == "auto" and not (optimal or parallel):
-        techniques = (*TECHNIQUES, "shortening")
+        techniques = (*TECHNIQUES, "shortening", "lifted")
     options = SearchOptions(
         search, heuristic, function, optimal, anytime, parallel, jobs, seed, techniques
     )
@@ -82,6 +82,10 @@ def _check_modes(options: SearchOptions) -> None:
 
         if find_spec("pysat") is None:
             raise OptionError("parallel needs PySAT, the extra `sat`: pip install python-sat")
+    if options.anytime and options.search == "lifted":
+        raise OptionError(
+            "anytime improves a plan on the ground task, so it does not go with lifted"
+        )
     if not 1 <= options.jobs <= MOST_JOBS:
         raise OptionError(f"jobs must be from 1 to {MOST_JOBS}")
 

@@ -1,5 +1,7 @@
 """Counted work: the clock of the kernels."""
 
+from collections.abc import Callable
+
 from planner.run.budget import Budget
 from planner.run.trace import Trace
 from planner.run.tuning import DEFAULT_TUNING, Tuning
@@ -26,6 +28,7 @@ class Meter:
         self.evaluated = 0
         self.generated = 0
         self.lower_bound = -1  # on the scaled cost of a plan, once a search has proved one
+        self.on_work: Callable[[], None] | None = None  # it is called with each poll
         self._next_poll = 0
 
     def spend(self, work: int) -> None:
@@ -33,3 +36,5 @@ class Meter:
         if self.work >= self._next_poll:
             self._next_poll = self.work + _WORK_BETWEEN_POLLS
             self.budget.poll()
+            if self.on_work is not None:
+                self.on_work()

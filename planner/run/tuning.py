@@ -19,9 +19,21 @@ class Tuning(NamedTuple):
     invariant_candidates_per_seed: int = 200
     invariant_samples: int = 32  # actions to try a candidate on, before it is tried on all
 
+    # Lifted search, which takes turns with the rest of a run that has done this much work
+    work_before_lifted: int = 250_000_000
+    lifted_turn: int = 10_000_000
+    ground_turn: int = 20_000_000
+    lifted_head_start: int = 30_000_000  # for the agenda alone
+    lifted_work_per_goal: int = 700_000  # more of that head start
+    lifted_width_share: int = 3  # against one for the agenda
+    backchaining_work: int = 50_000_000  # for one relaxed plan
+
     # The default search
-    shares: tuple[tuple[str, int], ...] = (("lazy", 2), ("bfws", 2))  # the others get one share
+    shares: tuple[tuple[str, int], ...] = (("lazy", 2), ("bfws", 2), ("eager", 2))  # or else one
     lazy_head_start: int = 30_000_000
+    work_before_eager: int = 50_000_000  # for each share of the other searches
+    eager_size: int = 20_000_000  # the successors of a state times the actions, at most
+    forced_moves: int = 1000  # in a row, without an estimate
     restart_work: int = 30_000_000
     preferred_boost: int = 1000  # extra turns for the preferred actions, after a new best estimate
     lookahead_repairs_in_a_row: int = 2
@@ -103,7 +115,6 @@ class Tuning(NamedTuple):
     htn_head_start: int = 20_000_000  # of depth-first search
     htn_look_ahead: int = 100  # subtasks, so that a long network takes linear time
     htn_long_network: int = 100  # subtasks, beyond which no state is kept where there is no choice
-    htn_widest_kept_effect: int = 16_384  # bits
     htn_explanation_polls: int = 1000
     htn_explanation_work: int = 10_000_000  # for each network
 

@@ -99,6 +99,12 @@ class Confirmation:
         assert self.best is not None
         return self.best
 
+    def of_steps(self, plan: list[str]) -> Confirmed:
+        """Checks a plan that belongs to no ground task, and returns the best so far."""
+        self._offer(self._check(plan, None))
+        assert self.best is not None
+        return self.best
+
     def of_hierarchy(self, plan: list[str], tree: Decomposition, spelling: Spelling) -> Confirmed:
         self.best = self._check(plan, None, tree, spelling)
         return self.best

@@ -11,7 +11,7 @@ from planner.grounding.grounder import MAY_BE_COMPILED_AWAY, Unsolvable, ground
 from planner.grounding.propositional.task import PropositionalTask
 from planner.heuristics.function import FunctionHeuristic
 from planner.model.definitions import Problem
-from planner.model.features import Feature, FeatureUse
+from planner.model.features import STRIPS, Feature, FeatureUse
 from planner.portfolio.options import SearchOptions
 from planner.portfolio.plans import ever_better_plans
 from planner.run.budget import Budget, LimitReached
@@ -28,6 +28,7 @@ from planner.search.context import SearchContext
 from planner.search.streams import GaveUp
 from planner.solving.confirmation import Checked, Confirmation, Confirmed, Found
 from planner.solving.statistics import StatisticsCollector
+from planner.solving.unground import LiftedPlan, Race, lifted_plan
 from planner.task.constants import CostOverflow, NumberOverflow
 from planner.task.task import Objective
 from planner.validation.checker import Checker
@@ -60,6 +61,7 @@ class Run:
         self.collector = StatisticsCollector(self._meter)
         self._warnings: tuple[Diagnostic, ...] = ()
         self._has_plan = False
+        self._race: Race | None = None  # until there is a first plan
 
     def wind_up(self, reason: LimitReached) -> bool:
         """Asks a run that has found a plan to end with it. Returns False if it has found none."""
@@ -103,6 +105,8 @@ class Run:
                 outcome = self._decompose(checker)
             elif Feature.TIME in uses:
                 outcome = yield from self._schedule(checker)
+            elif self._options.search == "lifted":
+                outcome = self._search_lifted(checker)
             else:
                 outcome = yield from self._search(checker)
         except Unsolvable as reason:
@@ -137,14 +141,58 @@ class Run:
         for capability in self._options.capabilities:
             capability.require(use for use in uses.values() if use.feature in present)
 
-    def _search(self, checker: Checker) -> Generator[PlanResult, None, PlanResult]:
-        """Yields the plans of an anytime run, and returns the last plan of any run."""
+    def _search_lifted(self, checker: Checker) -> PlanResult:
+        self._require(checker.features, checker.features.keys())
+        with self.collector.timed("search"):
+            steps = lifted_plan(checker.problem, self._meter)
         confirmation = Confirmation(checker, self._budget, self.collector)
+        return self._result(self._of_steps(steps, checker, confirmation))
+
+    def _of_steps(
+        self, steps: list[str], checker: Checker, confirmation: Confirmation
+    ) -> Confirmed:
+        self._has_plan, self.has_unit_costs = True, not checker.problem.minimises_cost
+        self._meter.trace.line(f"Found a plan of length {len(steps)}.")
+        return confirmation.of_steps(steps)
+
+    def _search(self, checker: Checker) -> Generator[PlanResult, None, PlanResult]:
+        """Yields the plans of an anytime run, and returns the last plan of any run.
+
+        If the lifted search wins, only an anytime run goes on, and grounds the task afresh.
+        """
+        confirmation = Confirmation(checker, self._budget, self.collector)
+        if "lifted" in self._options.techniques and checker.features.keys() <= STRIPS:
+            self._race = Race(checker.problem, self._meter)
+        try:
+            return (yield from self._search_ground(checker, confirmation))
+        except LiftedPlan as found:
+            steps = found.steps
+        finally:
+            self._stop_race()
+        result = self._announce(self._of_steps(steps, checker, confirmation), False)
+        if not self._options.anytime:
+            return result
+        yield result
+        try:
+            return (yield from self._search_ground(checker, confirmation))
+        except (LimitReached, MemoryError) as stop:
+            assert confirmation.best is not None
+            return self._result(confirmation.best, False, self._why(stop))
+
+    def _stop_race(self) -> None:
+        if self._race is not None:
+            self._race.stop()
+        self._race = None
+
+    def _search_ground(
+        self, checker: Checker, confirmation: Confirmation
+    ) -> Generator[PlanResult, None, PlanResult]:
         last, message = None, ""
         try:
             with closing(self._plans(checker, confirmation)) as plans:
                 for found in plans:
                     last, self._has_plan = found, True
+                    self._stop_race()
                     self._meter.trace.line(f"Found a plan of length {len(last.result.plan or ())}.")
                     if (metric := last.metric()) is not None:
                         self.collector.best_cost = exact_cost(metric)
@@ -220,7 +268,8 @@ class Run:
         options = self._options if uses is not None else self._options._replace(anytime=False)
         try:
             with self.collector.timed("ground"):
-                context = self._ground(problem, boxed)
+                grounding = partial(self._ground, problem, boxed)
+                context = self._race.grounded(grounding) if self._race else grounding()
             if uses is not None:
                 self.collector.follow(context)
                 self._require(uses, context.task.features)

@@ -65,8 +65,8 @@ def test_the_jobs_of_a_paused_stream_wait():
     "hungry",
     [
         f"Path({str(BLOCKS)!r}), {reversed_tower(30)!r}, search='astar', heuristic='blind'",
-        f"Path({str(BLOCKS)!r}), {problem_text(400, 0, 1)!r}",
-        f"*{TOO_BIG_TO_GROUND!r}",
+        f"Path({str(BLOCKS)!r}), {problem_text(400, 0, 1)!r}, search='lazy'",
+        f"*{TOO_BIG_TO_GROUND!r}, search='lazy'",
     ],
     ids=["search", "portfolio", "grounding"],
 )

@@ -71,14 +71,16 @@ def test_an_endless_file_is_refused():
 )
 def test_a_grounding_that_outgrows_memory_names_the_action(options, cap, words, tmp_path):
     task = write_task(tmp_path, *TOO_BIG_TO_GROUND)
-    done = capped("plan", *task, *options, limit=(resource.RLIMIT_AS, cap))
+    done = capped("plan", *task, *options, "--search=lazy", limit=(resource.RLIMIT_AS, cap))
     assert done.returncode == 22
     assert words in done.stderr
     assert "the action `a` on line 2" in done.stderr
 
 
 def test_a_grounding_past_the_stated_limit():
-    result = solve_with(Tuning(most_instances=50_000), planner.load(*TOO_BIG_TO_GROUND)._problem)
+    tuning, problem = Tuning(most_instances=50_000), planner.load(*TOO_BIG_TO_GROUND)._problem
+    assert solve_with(tuning, problem).plan == ["(a o1 o2 o3 o4 o5 o6)"]
+    result = solve_with(tuning, problem, search="lazy")
     assert result.status == "out-of-memory"
     assert "limit of 50,000 instances" in result.message
     assert "the action `a`" in result.message

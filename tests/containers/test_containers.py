@@ -7,8 +7,8 @@ import pytest
 
 from planner.containers.arrays import IntList, Rows
 from planner.containers.bitsets import BitSets
-from planner.containers.open_list import OpenList
-from planner.containers.tables import TupleTable
+from planner.containers.open_list import NewestFirst, OpenList
+from planner.containers.tables import RowTable, TupleTable
 from planner.run.budget import Budget
 from planner.run.meter import Meter
 
@@ -99,3 +99,22 @@ def test_open_list_is_a_stable_priority_queue():
         assert open_list.size == len(heap)
         if item % 100 == 0:
             assert open_list.entries() == [(major, item) for major, _, item in sorted(heap)]
+
+
+def test_a_row_table_numbers_rows_like_a_dictionary():
+    rng, table, numbers = random.Random(0), RowTable(Meter(Budget())), {}
+    for _ in range(3000):
+        row = tuple(rng.choice([0, 1, 2**31 - 1]) for _ in range(rng.randrange(7)))
+        assert table.add(row) == numbers.setdefault(row, len(numbers))
+    assert [tuple(table.rows.row(number)) for number in numbers.values()] == list(numbers)
+
+
+def test_among_equal_keys_the_newest_item_is_on_top():
+    rng, heap, plain = random.Random(0), NewestFirst(), []
+    for item in range(3000):
+        key = rng.randrange(6) << rng.choice([0, 60])
+        heap.push(key, item)
+        heapq.heappush(plain, (key, -item))
+        while plain and rng.random() < 0.45:
+            assert heap.top() == -heapq.heappop(plain)[1]
+            heap.pop()

@@ -8,9 +8,8 @@ import planner
 from planner.htn.look_ahead import LookAhead
 from planner.htn.problem import HtnProblem
 from planner.htn.progression import Progression
-from planner.htn.ranks import RANKS
 from planner.htn.steps import StepChains
-from planner.htn.strategy import decompose
+from planner.htn.strategy import decompose, ranks
 from planner.parsing.plans.decomposition import read_hierarchical_plan
 from planner.parsing.reader import read_problem
 from planner.parsing.text import read_source
@@ -65,12 +64,12 @@ def test_plans_and_verdicts_match_the_reference(seed, fragment):
     has_plan = any(map(reference.is_goal, reference.final_states()))
     assert result.status == ("solved" if has_plan else "unsolvable")
 
-    as_if_large = Tuning(htn_long_network=0, htn_widest_kept_effect=0)
+    as_if_large = Tuning(htn_long_network=0)
     numbered = HtnProblem(problem, Meter(Budget(), None, as_if_large if seed % 2 else Tuning()))
     for infers in (True, False):
         start = StepChains(numbered, LookAhead(numbered, infers)).start
-        for rank in RANKS if start else ():
-            search = Progression(numbered, start, rank(numbered))
+        for rank in ranks(numbered) if start else ():
+            search = Progression(numbered, start, rank)
             assert search.advance(10**15)
             assert (search.events is not None) == has_plan
     if not has_plan:

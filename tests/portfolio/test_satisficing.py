@@ -210,3 +210,44 @@ def test_novelty_agrees_with_a_set_of_pairs():
             for row in rows:
                 row |= facts
     assert found == {1, 2, 3}
+
+
+def test_goals_are_ordered_from_the_end_when_no_pair_is():
+    """A cell is painted from a neighbour, and nobody steps on paint. Cell 0 stays bare."""
+    domain = """(define (domain paint) (:predicates (at ?c) (bare ?c) (painted ?c) (next ?c ?d))
+      (:action step :parameters (?c ?d) :precondition (and (at ?c) (next ?c ?d) (bare ?d))
+        :effect (and (at ?d) (bare ?c) (not (at ?c)) (not (bare ?d))))
+      (:action paint :parameters (?c ?d) :precondition (and (at ?c) (next ?c ?d) (bare ?d))
+        :effect (and (painted ?d) (not (bare ?d)))))"""
+    row = [f"(bare c{i + 1}) (next c{i} c{i + 1}) (next c{i + 1} c{i})" for i in range(4)]
+    problem = f"""(define (problem p) (:domain paint) (:objects c0 c1 c2 c3 c4)
+      (:init (at c0) {" ".join(row)})
+      (:goal (and (painted c2) (painted c1) (painted c4) (painted c3))))"""
+    task = ground_text(domain, problem)
+    order = SearchContext(task, Meter(Budget())).goal_order
+    assert [task.atom_name(goal) for goal in order.goals.tolist()] == [
+        f"(painted c{i})" for i in (4, 3, 2, 1)
+    ]
+
+
+def test_a_forced_move_gets_no_estimate():
+    domain = """(define (domain line) (:predicates (at ?c) (next ?c ?d))
+      (:action step :parameters (?c ?d) :precondition (and (at ?c) (next ?c ?d))
+        :effect (and (at ?d) (not (at ?c)))))"""
+    cells, links = (
+        " ".join(f.format(i, i + 1) for i in range(30)) for f in ("c{}", "(next c{} c{})")
+    )
+    problem = f"""(define (problem p) (:domain line) (:objects {cells} c30)
+      (:init (at c0) {links}) (:goal (at c30)))"""
+    problem = planner.load(domain, problem)._problem
+    for most, estimates in ((1000, 0), (9, 3), (0, 30)):
+        result = solve_with(Tuning(forced_moves=most), problem, search="lazy")
+        assert (len(result.plan), result.stats.evaluated) == (30, estimates)
+
+
+@pytest.mark.parametrize("fragment", FRAGMENTS)
+def test_eager_search_is_right_when_it_goes_first(fragment):
+    tuning = Tuning(lazy_head_start=0, work_before_eager=-(10**12))
+    for sample in samples(fragment):
+        result = solve_with(tuning, sample.problem)
+        assert result.status == ("unsolvable" if sample.optimum == math.inf else "solved")

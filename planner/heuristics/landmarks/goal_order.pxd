@@ -16,5 +16,5 @@ cdef class GoalOrder:
     @cython.locals(group=int)
     cdef dict _find_orders(self)
     @cython.locals(found=IntList)
-    cdef list _ruled_out_by_all(self, Rows achievers, int goal)
+    cdef list _ways_to(self, Rows achievers, int goal)
     cdef void _mark_rivals(self, Rows facts, int action, IntList found)

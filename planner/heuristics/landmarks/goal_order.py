@@ -13,6 +13,10 @@ class GoalOrder:
     Goal p comes before goal q if q is false just before or just after every action that achieves p.
     Cycles are broken.
 
+    Where each way to p rules out some other goal, but not the same one, the order is found from the
+    end: p can be the last of some goals if one of its achievers rules out none of them. It then
+    comes before the goals that this achiever does rule out.
+
     `goals` lists the goal facts with predecessors first, and row i of `before` has the
     predecessors of `goals[i]`. `groups_of` has each fact's mutex groups.
     """
@@ -37,31 +41,30 @@ class GoalOrder:
                 self._goal_in[group] = goal
         achievers = task.effect.transposed(task.facts)
         conditional = set(task.conditional_effect.tolist())
-        for goal in earlier:
-            if goal not in conditional:
-                for later in self._ruled_out_by_all(achievers, goal):
-                    earlier[later].append(goal)
+        ways = {g: self._ways_to(achievers, g) for g in earlier if g not in conditional}
+        ruled_out = _from_the_end(list(earlier), ways)
+        for goal, options in ways.items():
+            common = sorted(set(options[0]).intersection(*options))
+            for later in ruled_out.get(goal, common):
+                earlier[later].append(goal)
         return {q: [p for p in before if q not in earlier[p]] for q, before in earlier.items()}
 
-    def _ruled_out_by_all(self, achievers: Rows, goal: int) -> list[int]:
-        common = IntList()
+    def _ways_to(self, achievers: Rows, goal: int) -> list[tuple[int, ...]]:
+        """Returns the goals that each achiever rules out, or no goal if one rules out none."""
+        ways: dict[tuple[int, ...], None] = {}
+        found = IntList()
         for k in range(achievers.start[goal], achievers.start[goal + 1]):
             self._meter.spend(30)
             self._visit += 1
-            found = common if k == achievers.start[goal] else None
+            self._last_visit[goal], found.size = self._visit, 0
             self._mark_rivals(self._task.precondition, achievers.items[k], found)
             self._mark_rivals(self._task.effect, achievers.items[k], found)
-            kept = 0
-            for i in range(common.size):
-                if self._last_visit[common.items[i]] == self._visit and common.items[i] != goal:
-                    common.items[kept] = common.items[i]
-                    kept += 1
-            common.size = kept
-            if not kept:
-                break
-        return common.tolist()
+            if not found.size:
+                return [()]
+            ways[tuple(found.tolist())] = None
+        return list(ways) or [()]
 
-    def _mark_rivals(self, facts: Rows, action: int, found: IntList | None) -> None:
+    def _mark_rivals(self, facts: Rows, action: int, found: IntList) -> None:
         """Marks the goals that are mutex with a fact of the action's row."""
         for k in range(facts.start[action], facts.start[action + 1]):
             fact = facts.items[k]
@@ -69,8 +72,27 @@ class GoalOrder:
                 goal = self._goal_in[self._groups_of.items[i]]
                 if goal >= 0 and goal != fact and self._last_visit[goal] != self._visit:
                     self._last_visit[goal] = self._visit
-                    if found is not None:
-                        found.push(goal)
+                    found.push(goal)
+
+
+def _from_the_end(
+    goals: list[int], ways: dict[int, list[tuple[int, ...]]]
+) -> dict[int, tuple[int, ...]]:
+    """Returns a way for each goal that has one which rules out only goals that come later."""
+    chosen: dict[int, tuple[int, ...]] = {}
+    waiting: dict[int, list[tuple[int, tuple[int, ...]]]] = {goal: [] for goal in goals}
+    queue = [(goal, way) for goal in goals for way in ways.get(goal, [()]) if not way]
+    for goal, options in ways.items():
+        for way in options:
+            for later in way:
+                waiting[later].append((goal, way))
+    for goal, way in queue:
+        if goal not in chosen:
+            chosen[goal] = way
+            for other, option in waiting[goal]:
+                if all(each in chosen for each in option):
+                    queue.append((other, option))
+    return chosen
 
 
 def _sorted_without_cycles(earlier: dict[int, list[int]], meter: Meter) -> list[int]:

@@ -19,12 +19,14 @@ cdef class LazyGreedy(LazySearch):
     cdef Alternation _queues
     cdef Rows _lookahead_paths
     cdef int _round, _next, _best_h, _best_count, _h_before_lookahead
+    cdef int _forced_left, _most_forced
     cdef void restart(self, int node)
     cpdef void step(self)
     cdef void exhausted(self)
     cdef int _pop(self) except -2
     cdef bint _record_path(self, int node, int parent, int action) except -1
     cdef void visit(self, int node)
+    cdef bint _has_no_choice(self, int node) except -1
     @cython.locals(is_record=bint)
     cdef void _enqueue(self, int h, int count)
     cdef void _look_ahead(self, int node)

@@ -16,7 +16,8 @@ class LazyGreedy(LazySearch):
     """Expands states greedily, and queues each edge under the estimates of its parent.
 
     Each heuristic has one queue of all edges and one of the preferred edges. A new best estimate
-    gives the preferred queues extra turns.
+    gives the preferred queues extra turns. A state in which only one action applies is passed
+    through with no estimate, so a move that a domain spells out in many steps counts as one.
 
     With `landmarks`, their queue of all edges is ordered by novelty first, as in NOLAN (Corrêa and
     Seipp 2025). With `lookahead`, the state that the relaxed plan leads to is expanded at once, and
@@ -35,6 +36,9 @@ class LazyGreedy(LazySearch):
             self._landmarks = LandmarkCount(task, context.landmarks, context.goal_order, meter)
             self._novelty = Novelty(task, meter)
         self._passed = IntList()  # the facts gained on the way to the next node
+        self._forced_left = self._most_forced = (
+            meter.tuning.forced_moves if task.numbers is None else 0
+        )
         self._round = 0
         self._reached_in = IntList([0])  # for each node, the last round that reached it
         self.restart(0)
@@ -96,6 +100,9 @@ class LazyGreedy(LazySearch):
         count = 0
         if self._landmarks is not None:
             count = self._landmarks.evaluate(self.parent.items[node], self.state, self._passed)
+        if self._forced_left and self._has_no_choice(node):
+            return
+        self._forced_left = self._most_forced
         h = self.hff.evaluate_for(self.state, self.goals, self.choices)
         self.meter.evaluated += 1
         if h == DEAD_END:
@@ -105,6 +112,20 @@ class LazyGreedy(LazySearch):
         if self._lookahead is not None and h < self._h_before_lookahead:
             self._h_before_lookahead = h
             self._look_ahead(node)
+
+    def _has_no_choice(self, node: int) -> bool:
+        """Returns whether just one action applies, and if so makes its result the next node."""
+        self.successors.collect(self.state, self.applicable)
+        if self.applicable.size != 1:
+            return False
+        self.begin_expansion(node)
+        self._forced_left -= 1
+        action = self.applicable.items[0]
+        child = self.states.successor(node, self.state, action)
+        if self._record_path(child, node, action):
+            self._simulator.apply(self.state, action)
+            self._passed, self._next = self._simulator.gained, child
+        return True
 
     def _enqueue(self, h: int, count: int) -> None:
         queues = self._queues

@@ -3,6 +3,7 @@ cimport cython
 from planner.heuristics.relaxation.hff cimport HFF
 from planner.heuristics.novelty cimport Novelty
 from planner.search.base cimport Search
+from planner.containers.bitsets cimport bit_count
 from planner.containers.open_list cimport OpenList
 from planner.containers.arrays cimport IntList, LongList, Rows, ints
 from planner.task.simulator cimport Simulator
@@ -24,5 +25,3 @@ cdef class BestFirstWidth(Search):
     cdef void _number_relevant_facts(self, int row, bint in_use) noexcept
     @cython.locals(one=cython.longlong, passed=cython.longlong, has_gained_goal=bint)
     cdef void _add_child(self, int node, int action, int missing_before)
-
-cdef int _bit_count(long long bits) noexcept

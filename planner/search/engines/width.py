@@ -1,6 +1,7 @@
 """Best-first width search (Lipovetzky and Geffner 2017)."""
 
 from planner.containers.arrays import IntList, LongList, Rows, ints
+from planner.containers.bitsets import bit_count
 from planner.containers.open_list import OpenList
 from planner.heuristics.novelty import Novelty
 from planner.search.base import Search
@@ -98,17 +99,9 @@ class BestFirstWidth(Search):
             self.succeed(child)
             return
         self._novelty.toggle(gained, lost)
-        novelty = self._novelty.measure(missing, _bit_count(passed), gained)
+        novelty = self._novelty.measure(missing, bit_count(passed), gained)
         self._novelty.toggle(gained, lost)
         self._open.push(
             novelty * (self.task.goal.size + 1) + missing, self._depth.items[child], child
         )
         self.meter.spend(60)
-
-
-def _bit_count(bits: int) -> int:
-    count = 0
-    while bits:
-        bits &= bits - 1
-        count += 1
-    return count

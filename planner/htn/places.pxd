@@ -1,0 +1,23 @@
+cimport cython
+
+from planner.containers.arrays cimport IntList
+from planner.htn.joins cimport Query
+from planner.htn.updates cimport Transition
+
+@cython.final
+cdef class Place:
+    cdef object source
+    cdef bint is_ready, is_task, is_forced
+    cdef int distance, arity, following, task
+    cdef IntList steps
+    cdef Query query
+    cdef Transition transition
+
+@cython.final
+cdef class Places:
+    cdef dict _numbers
+    cdef list _places
+    cdef int number(self, source) except -1
+    cdef Place at(self, int number)
+    cdef Place ready(self, int number)
+    cdef void _prepare(self, Place place)

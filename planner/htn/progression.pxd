@@ -1,0 +1,45 @@
+cimport cython
+
+from planner.containers.arrays cimport IntList
+from planner.containers.open_list cimport NewestFirst
+from planner.containers.tables cimport RowTable, TupleTable
+from planner.htn.chart cimport Calls, Histories
+from planner.htn.joins cimport Query
+from planner.htn.places cimport Place, Places
+from planner.htn.ranks cimport Rank
+from planner.htn.states cimport States
+from planner.run.meter cimport Meter
+
+cdef int _END, _ROOT, _STATE, _PLACE, _VALUES, _CALL
+
+@cython.final
+cdef class Progression:
+    cdef readonly list events
+    cdef Meter _meter
+    cdef States _states
+    cdef Rank _rank
+    cdef bint _merges_tails
+    cdef Query _goal
+    cdef Places _places
+    cdef Calls _calls
+    cdef Histories _histories
+    cdef TupleTable _nodes
+    cdef RowTable _rows
+    cdef NewestFirst _open
+    cdef IntList _history, _tried, _paused, _link, _waiter, _pool, _arguments
+    cpdef bint advance(self, long long work) except -1
+    cpdef list root_nodes(self)
+    cdef inline int _of(self, int node, int column) noexcept
+    cdef bint _go_on(self, int node) except -1
+    @cython.locals(has_choice=bint)
+    cdef int _try(self, int node, Place place, int number) except -1
+    @cython.locals(paused=int)
+    cdef bint _choose(self, int node, Query query) except -1
+    cdef void _give(self, Query query, int row) noexcept
+    cdef int _row(self, Query query, int begin, int end) except -1
+    cdef bint _take(self, int node, int number, int history) except -1
+    cdef bint _act(self, int number, int call, int history) except -1
+    cdef int _resume(self, int waiter, int end) except -1
+    @cython.locals(rank=cython.longlong)
+    cdef bint _add(self, int state, int place, int values, int call, int history) except -1
+    cdef void _succeed(self, int history)

@@ -1,0 +1,1 @@
+"""Planning without grounding, for tasks that have too many actions to list."""

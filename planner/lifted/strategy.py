@@ -1,0 +1,53 @@
+"""The search `lifted`: one goal at a time, and beside that a complete search."""
+
+from collections.abc import Callable, Iterator
+
+from planner.grounding.grounder import Unsolvable
+from planner.lifted.agenda import LiftedAgenda
+from planner.lifted.schemas import LiftedProblem
+from planner.lifted.task import LiftedTask
+from planner.lifted.width import LiftedWidth
+from planner.model.definitions import Problem
+from planner.run.meter import Meter
+from planner.run.scheduler import Participant, for_work, in_turns
+
+LiftedPlans = Iterator[list[str] | None]
+
+
+def lifted_plans(problem: Problem, meter: Meter, wants_width: Callable[[], bool]) -> LiftedPlans:
+    """Yields None between slices of work and then a plan, or raises Unsolvable.
+
+    It can end with neither only once the caller no longer `wants_width`. The agenda's head start
+    is one slice, which grows with the number of goals.
+    """
+    lifted, tuning = LiftedProblem(problem, meter), meter.tuning
+    agenda = _by_agenda(LiftedTask(lifted, meter))
+    head_start = tuning.lifted_head_start + tuning.lifted_work_per_goal * len(lifted.goal)
+    yield next(filter(_is_plan, for_work(agenda, head_start, meter)), None)
+    width = _by_width(lifted, meter, wants_width)
+    yield from in_turns([Participant(agenda), Participant(width, tuning.lifted_width_share)], meter)
+
+
+def _is_plan(found: list[str] | None) -> bool:
+    return found is not None
+
+
+def _by_agenda(task: LiftedTask) -> LiftedPlans:
+    for plan in LiftedAgenda(task).plans():
+        yield None if plan is None else task.names(plan)
+
+
+def _by_width(lifted: LiftedProblem, meter: Meter, is_wanted: Callable[[], bool]) -> LiftedPlans:
+    if not is_wanted():
+        return
+    task = LiftedTask(lifted, meter)
+    search = LiftedWidth(task.matcher, task.goal, meter)
+    while not search.advance(meter.tuning.slice_work):
+        yield None
+        if not is_wanted():
+            return
+    if search.plan is None:
+        states = search.differences.count
+        counted = f"{states:,} state{'' if states == 1 else 's'}"
+        raise Unsolvable(f"The search exhausted the state space, after {counted}.")
+    yield task.names(search.plan)
