@@ -1,12 +1,15 @@
 """The prunings, what each is sound for, and how to search a task that h2 has pruned."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from planner.model.features import STRIPS, Features
 from planner.search.context import SearchContext
 from planner.search.streams import Stream
 from planner.task.task import Task
-from planner.transforms.pruned_task import PrunedTask, h2_cells, pruned_by_h2
+
+if TYPE_CHECKING:
+    from planner.transforms.pruned_task import PrunedTask
 
 # The features that each pruning is sound for. The property tests read this table too.
 PRUNINGS: dict[str, Features] = {"h2": STRIPS, "symmetry": STRIPS, "stubborn": STRIPS}
@@ -18,8 +21,10 @@ def is_sound(pruning: str, task: Task) -> bool:
     return task.features <= PRUNINGS[pruning]
 
 
-def pruned_if_worthwhile(context: SearchContext) -> PrunedTask | None:
+def pruned_if_worthwhile(context: SearchContext) -> "PrunedTask | None":
     """Prunes the task by h2, if that is sound, is quick, and removes many actions."""
+    from planner.transforms.pruned_task import h2_cells, pruned_by_h2
+
     task, tuning = context.task, context.meter.tuning
     if not is_sound("h2", task) or h2_cells(task) > tuning.h2_cells:
         return None
@@ -27,7 +32,7 @@ def pruned_if_worthwhile(context: SearchContext) -> PrunedTask | None:
 
 
 def searching(
-    pruned: PrunedTask, context: SearchContext, search: Callable[[SearchContext], Stream]
+    pruned: "PrunedTask", context: SearchContext, search: Callable[[SearchContext], Stream]
 ) -> Stream:
     """Runs a search on the pruned task, and yields its results in terms of the original one."""
     for result in search(SearchContext(pruned.task, context.meter)):

@@ -20,9 +20,11 @@ class Tuning(NamedTuple):
     invariant_samples: int = 32  # actions to try a candidate on, before it is tried on all
 
     # Lifted search, which takes turns with the rest of a run that has done this much work
-    work_before_lifted: int = 250_000_000
-    lifted_turn: int = 10_000_000
-    ground_turn: int = 20_000_000
+    work_before_lifted: int = 80_000_000
+    more_before_lifted: int = 170_000_000  # if the task is ground by then
+    ground_turn: int = 10_000_000
+    lifted_turn: int = 5_000_000
+    grounding_per_lifted_turn: int = 100_000_000  # each so much of it makes that turn one longer
     lifted_head_start: int = 30_000_000  # for the agenda alone
     lifted_work_per_goal: int = 700_000  # more of that head start
     lifted_width_share: int = 3  # against one for the agenda

@@ -1,9 +1,9 @@
 """What the searches on one task share. Each part is built when it is first asked for."""
 
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from planner.containers.arrays import Ints, Rows, ints
-from planner.heuristics.function import FunctionHeuristic
 from planner.heuristics.landmarks.discovery import Landmarks
 from planner.heuristics.landmarks.goal_order import GoalOrder
 from planner.heuristics.relaxation.hff import HFF
@@ -17,6 +17,9 @@ from planner.run.meter import Meter
 from planner.task.simulator import Simulator
 from planner.task.successors import SuccessorGenerator
 from planner.task.task import State, Task
+
+if TYPE_CHECKING:
+    from planner.heuristics.function import FunctionHeuristic
 
 
 class SearchContext:

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 from planner.grounding.grounder import MAY_BE_COMPILED_AWAY, Unsolvable, ground
 from planner.grounding.propositional.task import PropositionalTask
-from planner.heuristics.function import FunctionHeuristic
 from planner.model.definitions import Problem
 from planner.model.features import STRIPS, Feature, FeatureUse
 from planner.portfolio.options import SearchOptions
@@ -309,6 +308,7 @@ class Run:
         self.has_unit_costs &= task.objective == Objective() and task.has_fixed_costs
         context = SearchContext(task, self._meter)
         if options.function is not None:
+            from planner.heuristics.function import FunctionHeuristic
             from planner.inspection.text_states import TextStates
 
             start = TextStates(problem).initial

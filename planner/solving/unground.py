@@ -8,6 +8,8 @@ from planner.run.memory import release_memory
 from planner.run.meter import Meter
 from planner.search.context import SearchContext
 
+_MOST_TURNS = 12  # at once
+
 
 class LiftedPlan(Exception):
     """The lifted search has found these `steps`, so the rest of the run has stopped."""
@@ -27,8 +29,9 @@ def lifted_plan(problem: Problem, meter: Meter) -> list[str]:
 class Race:
     """Gives the lifted search turns from inside the run's meter, until `stop` is called.
 
-    It joins in once the run has done `work_before_lifted`, and raises LiftedPlan if it wins. Its
-    work goes on a meter of its own, so the ground searches do just what they would without it.
+    It joins in once the run has done `work_before_lifted`, and raises LiftedPlan if it wins. The
+    longer the grounding, the greater its share. Its work goes on a meter of its own, so the ground
+    searches do just what they would without it.
     """
 
     def __init__(self, problem: Problem, meter: Meter) -> None:
@@ -53,6 +56,7 @@ class Race:
             reason = str(limit)
         finally:
             self._is_grounding = False
+            self._due += self._meter.tuning.more_before_lifted if self._plans is None else 0
         del limit  # its traceback holds all that was grounded
         self.stop()
         release_memory()
@@ -71,8 +75,10 @@ class Race:
             from planner.lifted.strategy import lifted_plans
 
             self._plans = lifted_plans(self._problem, own, lambda: self._is_grounding)
-        self._due = meter.work + meter.tuning.ground_turn
-        until = own.work + meter.tuning.lifted_turn
+        tuning = meter.tuning
+        turns = max(1, meter.work // tuning.grounding_per_lifted_turn * self._is_grounding)
+        self._due = meter.work + tuning.ground_turn
+        until = own.work + min(turns, _MOST_TURNS) * tuning.lifted_turn
         for plan in self._plans:
             if plan is not None:
                 meter.expanded += own.expanded

@@ -15,7 +15,6 @@ from planner.run.diagnostics import Diagnostic, clipped
 from planner.run.numbers import exact_cost, simplest
 from planner.run.results import ValidationResult
 from planner.validation.explain.advice import Advice
-from planner.validation.explain.explanation import FailureExplainer
 from planner.validation.semantics.arithmetic import Values
 from planner.validation.semantics.facts import Fact, as_pddl
 from planner.validation.semantics.operators import GroundAction
@@ -291,6 +290,8 @@ class _Execution:
         self, unmet: Sequence[Unmet], applied: int, alongside: Sequence[NumberedStep]
     ) -> Iterator[str]:
         done = self._steps[:applied]
+        from planner.validation.explain.explanation import FailureExplainer
+
         return FailureExplainer(self._prepared, self._advice, done, self.state, alongside).lines(
             unmet
         )
