@@ -1,6 +1,6 @@
 """The search `lifted`: one goal at a time, and beside that a complete search."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from planner.grounding.grounder import Unsolvable
 from planner.lifted.agenda import LiftedAgenda
@@ -14,17 +14,16 @@ from planner.run.scheduler import Participant, for_work, in_turns
 LiftedPlans = Iterator[list[str] | None]
 
 
-def lifted_plans(problem: Problem, meter: Meter, wants_width: Callable[[], bool]) -> LiftedPlans:
+def lifted_plans(problem: Problem, meter: Meter) -> LiftedPlans:
     """Yields None between slices of work and then a plan, or raises Unsolvable.
 
-    It can end with neither only once the caller no longer `wants_width`. The agenda's head start
-    is one slice, which grows with the number of goals.
+    The first slice is the agenda's head start, which grows with the number of goals.
     """
     lifted, tuning = LiftedProblem(problem, meter), meter.tuning
     agenda = _by_agenda(LiftedTask(lifted, meter))
     head_start = tuning.lifted_head_start + tuning.lifted_work_per_goal * len(lifted.goal)
     yield next(filter(_is_plan, for_work(agenda, head_start, meter)), None)
-    width = _by_width(lifted, meter, wants_width)
+    width = _by_width(lifted, meter)
     yield from in_turns([Participant(agenda), Participant(width, tuning.lifted_width_share)], meter)
 
 
@@ -37,15 +36,11 @@ def _by_agenda(task: LiftedTask) -> LiftedPlans:
         yield None if plan is None else task.names(plan)
 
 
-def _by_width(lifted: LiftedProblem, meter: Meter, is_wanted: Callable[[], bool]) -> LiftedPlans:
-    if not is_wanted():
-        return
+def _by_width(lifted: LiftedProblem, meter: Meter) -> LiftedPlans:
     task = LiftedTask(lifted, meter)
     search = LiftedWidth(task.matcher, task.goal, meter)
     while not search.advance(meter.tuning.slice_work):
         yield None
-        if not is_wanted():
-            return
     if search.plan is None:
         states = search.differences.count
         counted = f"{states:,} state{'' if states == 1 else 's'}"

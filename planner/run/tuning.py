@@ -21,7 +21,7 @@ class Tuning(NamedTuple):
 
     # Lifted search, which takes turns with the rest of a run that has done this much work
     work_before_lifted: int = 80_000_000
-    more_before_lifted: int = 170_000_000  # if the task is ground by then
+    more_before_lifted: int = 700_000_000  # if the task is ground by then
     ground_turn: int = 10_000_000
     lifted_turn: int = 5_000_000
     grounding_per_lifted_turn: int = 100_000_000  # each so much of it makes that turn one longer
@@ -33,7 +33,7 @@ class Tuning(NamedTuple):
     # The default search
     shares: tuple[tuple[str, int], ...] = (("lazy", 2), ("bfws", 2), ("eager", 2))  # or else one
     lazy_head_start: int = 30_000_000
-    work_before_eager: int = 50_000_000  # for each share of the other searches
+    work_before_eager: int = 150_000_000  # for each share of the other searches
     eager_size: int = 20_000_000  # the successors of a state times the actions, at most
     forced_moves: int = 1000  # in a row, without an estimate
     restart_work: int = 30_000_000

@@ -23,15 +23,16 @@ def lifted_plan(problem: Problem, meter: Meter) -> list[str]:
     """Runs the lifted search alone. It may raise Unsolvable."""
     from planner.lifted.strategy import lifted_plans
 
-    return next(plan for plan in lifted_plans(problem, meter, lambda: True) if plan is not None)
+    return next(plan for plan in lifted_plans(problem, meter) if plan is not None)
 
 
 class Race:
     """Gives the lifted search turns from inside the run's meter, until `stop` is called.
 
     It joins in once the run has done `work_before_lifted`, and raises LiftedPlan if it wins. The
-    longer the grounding, the greater its share. Its work goes on a meter of its own, so the ground
-    searches do just what they would without it.
+    longer the grounding, the greater its share. Once the task is ground, it gets no more than its
+    first slice. Its work goes on a meter of its own, so the ground searches do just what they would
+    without it.
     """
 
     def __init__(self, problem: Problem, meter: Meter) -> None:
@@ -56,7 +57,9 @@ class Race:
             reason = str(limit)
         finally:
             self._is_grounding = False
-            self._due += self._meter.tuning.more_before_lifted if self._plans is None else 0
+            self._due += self._meter.tuning.more_before_lifted
+            if self._plans is not None:
+                self.stop()
         del limit  # its traceback holds all that was grounded
         self.stop()
         release_memory()
@@ -74,9 +77,9 @@ class Race:
         if self._plans is None:
             from planner.lifted.strategy import lifted_plans
 
-            self._plans = lifted_plans(self._problem, own, lambda: self._is_grounding)
+            self._plans = lifted_plans(self._problem, own)
         tuning = meter.tuning
-        turns = max(1, meter.work // tuning.grounding_per_lifted_turn * self._is_grounding)
+        turns = max(1, meter.work // tuning.grounding_per_lifted_turn)
         self._due = meter.work + tuning.ground_turn
         until = own.work + min(turns, _MOST_TURNS) * tuning.lifted_turn
         for plan in self._plans:
@@ -85,6 +88,7 @@ class Race:
                 meter.evaluated += own.evaluated
                 meter.generated += own.generated
                 raise LiftedPlan(plan)
-            if own.work >= until:
+            if not self._is_grounding:
+                self.stop()
+            if own.work >= until or not self._is_grounding:
                 return
-        self.stop()

@@ -68,7 +68,7 @@ def test_the_jobs_of_a_paused_stream_wait():
         f"Path({str(BLOCKS)!r}), {problem_text(400, 0, 1)!r}, search='lazy'",
         f"*{TOO_BIG_TO_GROUND!r}, search='lazy'",
     ],
-    ids=["search", "portfolio", "grounding"],
+    ids=["search", "large task", "grounding"],
 )
 def test_the_memory_comes_back_after_its_limit(hungry):
     script = f"""import gc, psutil
