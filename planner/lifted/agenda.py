@@ -58,6 +58,8 @@ class LiftedAgenda:
 
     def _attempt(self) -> _Work:
         self._has_broken_chain = self._has_lost_goal = False
+        trace = self._task.meter.trace
+        trace.line("The agenda starts from the initial state.")
         self._take_harmless_steps()
         for _ in range(_MOST_ROUNDS):
             self._begin_round()
@@ -65,6 +67,8 @@ class LiftedAgenda:
                 return False
             for position in self._agenda():
                 self._failed = position
+                if trace.is_on:
+                    trace.line(f"Next goal: {self._task.goal_text(position)}")
                 if not (yield from self._achieve(self._goals[position], True)):
                     return False
                 self._settle(position)

@@ -120,6 +120,9 @@ class MeansEnds:
         self._matcher.load(actions, action)
         self._matcher.find_changes()
         self.plan.append(actions.row(action))
+        if self._task.meter.trace.is_on:
+            [name] = self._task.names(self.plan[-1:])
+            self._task.meter.trace.line(f"  Step {len(self.plan)}: {name}")
         self.changes.append(self._matcher.changed.tolist())
         for atom in self.changes[-1]:
             self._state.toggle(atom)

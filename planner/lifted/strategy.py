@@ -37,6 +37,7 @@ def _by_agenda(task: LiftedTask) -> LiftedPlans:
 
 
 def _by_width(lifted: LiftedProblem, meter: Meter) -> LiftedPlans:
+    meter.trace.line("Width search joins in. Its steps are not shown.")
     task = LiftedTask(lifted, meter)
     search = LiftedWidth(task.matcher, task.goal, meter)
     while not search.advance(meter.tuning.slice_work):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from planner.containers.arrays import Rows
-from planner.grounding.datalog.conditions import Literal
+from planner.grounding.datalog.conditions import Literal, written
 from planner.grounding.datalog.reachability import slot_terms
 from planner.lifted.schemas import LiftedProblem
 from planner.lifted.state import IndexedState, Matcher, Schemas
@@ -56,6 +56,9 @@ class LiftedTask:
             schemas.end_schema(len(slots), len(action.effects))
         schemas.writers = Rows(writers)
         return schemas
+
+    def goal_text(self, position: int) -> str:
+        return written(self.lifted.goal[position], {}, list(self.lifted.objects))
 
     def names(self, plan: Iterable[Step]) -> list[str]:
         actions, objects = self.lifted.actions, list(self.lifted.objects)
