@@ -10,8 +10,6 @@ import planner
 from tests.support.commands import BLOCKS, SUSSMAN, WORKSHOP, run, run_json, workshop
 from tests.support.paths import DATA, needs_data, table
 
-pytestmark = pytest.mark.kernels
-
 STEP = r"\d+\.\d{3}: \([\w -]+\) \[\d+\.\d{3}\]"
 
 
@@ -62,18 +60,21 @@ def test_work_is_spread_over_the_agents():
     assert costs == sorted(costs, reverse=True)
 
 
+@pytest.mark.kernels
 def test_two_actions_that_must_start_and_end_together():
     one = durative("one", 2, "(over all (q))", "(at start (p)) (at end (not (p))) (at end (g))")
     two = durative("two", 2, "(over all (p))", "(at start (q)) (at end (not (q))) (at end (h))")
     assert solve(one + two, "", "(and (g) (h))").times == [0, 0]
 
 
+@pytest.mark.kernels
 def test_a_failure_of_the_compressed_task_is_no_proof():
     ask = durative("ask", 5, "(at end (q))", "(at start (p)) (at end (g))")
     answer = durative("answer", 1, "(at start (p))", "(at end (q))")
     assert solve(ask + answer, "", "(g)").times == [0, Decimal("0.001")]
 
 
+@pytest.mark.kernels
 def test_an_action_waits_for_the_first_window_that_is_long_enough():
     windows = "(at 1 (p)) (at 3 (not (p))) (at 5 (p)) (at 9 (not (p))) (at 20 (p))"
     assert solve(durative("a", 4, "(over all (p))", "(at end (g))"), windows, "(g)").times == [5]
@@ -100,11 +101,13 @@ def test_recurring_windows_need_little_search():
     assert result.makespan == 51 and result.stats.expanded < 1000
 
 
+@pytest.mark.kernels
 def test_deadlines_are_met_in_their_order():
     ends = [f"(open j{j}) (at {5 * (1 + 5 * j % 8) + 1} (not (open j{j})))" for j in range(8)]
     assert chores(8, ends, "(open ?j)").makespan == Decimal("40.007")
 
 
+@pytest.mark.kernels
 def test_an_invariant_outlasts_the_changes_of_a_timed_fluent():
     prices = [f"(at {hour} (= (price) {3 if hour % 12 < 7 else 9}))" for hour in range(1, 48)]
     assert chores(3, prices, "(<= (price) 5)").status == "solved"
@@ -127,6 +130,7 @@ def test_an_action_that_breaks_its_own_invariant():
     )
 
 
+@pytest.mark.kernels
 def test_a_duration_stretches_to_cover_what_needs_it():
     lamp = durative("lamp", "(<= ?duration 9)", "", "(at start (p)) (at end (not (p)))")
     work = durative("work", 7.25, "(over all (p))", "(at end (g))")
