@@ -128,3 +128,22 @@ def changed_functions(domain: Domain) -> dict[str, None]:
     """Returns the functions that some action updates."""
     parts = numeric_parts(effect for action in domain.actions.values() for effect in action.effects)
     return {part.target.function: None for part in parts if isinstance(part, Update)}
+
+
+def signed_leaves(formula: Formula, truth: bool = True) -> Iterator[tuple[Atom | Comparison, bool]]:
+    """Yields each atom and comparison, with the truth that helps the formula to have `truth`."""
+    match formula:
+        case Atom() | Comparison():
+            yield formula, truth
+        case Not():
+            yield from signed_leaves(formula.body, not truth)
+        case And() | Or():
+            for part in formula.parts:
+                yield from signed_leaves(part, truth)
+        case Imply():
+            yield from signed_leaves(formula.premise, not truth)
+            yield from signed_leaves(formula.conclusion, truth)
+        case Exists() | Forall():
+            yield from signed_leaves(formula.body, truth)
+        case _:
+            assert_never(formula)

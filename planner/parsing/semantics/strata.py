@@ -1,10 +1,10 @@
 """Stratifies derived predicates, so that each is complete before any rule negates it."""
 
 from collections.abc import Iterator, Sequence
-from typing import assert_never
 
 from planner.containers.graphs import strong_components
-from planner.model.formulas import And, Atom, Comparison, Exists, Forall, Formula, Imply, Not, Or
+from planner.model.formulas import Atom, Formula
+from planner.model.traversal import signed_leaves
 from planner.parsing.report import Report
 from planner.run.budget import Budget
 
@@ -15,7 +15,7 @@ def stratify(
     """Returns the lowest stratum of each predicate, given its rules as (predicate, body)."""
     uses: dict[str, list[tuple[Atom, bool]]] = {predicate: [] for predicate, _ in rules}
     for predicate, body in rules:
-        for atom, negated in _literals(body, False):
+        for atom, negated in _literals(body):
             budget.poll()
             if atom.predicate in uses:
                 uses[predicate].append((atom, negated))
@@ -43,22 +43,6 @@ def _report_cycle(predicate: str, negated: Atom, report: Report) -> None:
     report.error(negated.span, message)
 
 
-def _literals(formula: Formula, negated: bool) -> Iterator[tuple[Atom, bool]]:
+def _literals(formula: Formula) -> Iterator[tuple[Atom, bool]]:
     """Yields each atom, and whether it is negated in negation normal form."""
-    match formula:
-        case Atom():
-            yield formula, negated
-        case Comparison():
-            pass
-        case Not():
-            yield from _literals(formula.body, not negated)
-        case And() | Or():
-            for part in formula.parts:
-                yield from _literals(part, negated)
-        case Imply():
-            yield from _literals(formula.premise, not negated)
-            yield from _literals(formula.conclusion, negated)
-        case Exists() | Forall():
-            yield from _literals(formula.body, negated)
-        case _:
-            assert_never(formula)
+    return ((leaf, not truth) for leaf, truth in signed_leaves(formula) if isinstance(leaf, Atom))

@@ -2,31 +2,24 @@
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from typing import NamedTuple, assert_never
+from typing import NamedTuple
 
 from planner.containers.graphs import reachable
 from planner.model.definitions import Axiom
 from planner.model.formulas import (
     Add,
-    And,
     Arithmetic,
     Atom,
-    Comparison,
     Delete,
     Effect,
-    Exists,
     Expression,
-    Forall,
     ForEach,
     Formula,
     FunctionTerm,
-    Imply,
-    Not,
-    Or,
     Update,
     When,
 )
-from planner.model.traversal import ADDITIVE, function_terms
+from planner.model.traversal import ADDITIVE, function_terms, signed_leaves
 
 
 class Way(NamedTuple):
@@ -95,26 +88,14 @@ class Needs:
 
 
 def _helpful(formula: Formula, truth: bool) -> Iterator[Way]:
-    match formula:
-        case Atom():
-            yield Way(formula.predicate, False, truth)
-        case Comparison():
-            for relations, up in (((">", ">=", "="), truth), (("<", "<=", "="), not truth)):
-                if formula.relation in relations:
-                    yield from _raising(formula.left, up)
-                    yield from _raising(formula.right, not up)
-        case Not():
-            yield from _helpful(formula.body, not truth)
-        case And() | Or():
-            for part in formula.parts:
-                yield from _helpful(part, truth)
-        case Imply():
-            yield from _helpful(formula.premise, not truth)
-            yield from _helpful(formula.conclusion, truth)
-        case Exists() | Forall():
-            yield from _helpful(formula.body, truth)
-        case _:
-            assert_never(formula)
+    for leaf, wanted in signed_leaves(formula, truth):
+        if isinstance(leaf, Atom):
+            yield Way(leaf.predicate, False, wanted)
+            continue
+        for relations, up in (((">", ">=", "="), wanted), (("<", "<=", "="), not wanted)):
+            if leaf.relation in relations:
+                yield from _raising(leaf.left, up)
+                yield from _raising(leaf.right, not up)
 
 
 def _raising(expression: Expression, up: bool) -> Iterator[Way]:
