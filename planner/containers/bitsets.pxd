@@ -12,6 +12,7 @@ cdef class BitSets(IntList):
     cdef readonly Py_ssize_t universe, words, rows
     cpdef Py_ssize_t add_row(self) except -1
     cpdef bint has(self, Py_ssize_t row, unsigned int member) noexcept
+    cdef int position(self, unsigned int member) noexcept
     cpdef void add(self, Py_ssize_t row, unsigned int member) noexcept
     cpdef void add_range(self, Py_ssize_t row, int start, int end) noexcept
     cpdef void discard(self, Py_ssize_t row, unsigned int member) noexcept
@@ -28,6 +29,8 @@ cdef class BitSets(IntList):
     cpdef void intersect(self, Py_ssize_t row, BitSets source, Py_ssize_t source_row) noexcept
     @cython.locals(outside=int)
     cpdef bint is_subset(self, Py_ssize_t row, BitSets source, Py_ssize_t source_row) noexcept
+    @cython.locals(new=int, common=int)
+    cdef bint unite_common(self, Py_ssize_t row, BitSets source, BitSets other, Py_ssize_t other_row) noexcept
     @cython.locals(bits=int, bit=int)
     cpdef void unite_within(self, Py_ssize_t row, BitSets source, BitSets limits, IntList new)
 

@@ -49,6 +49,10 @@ class BitSets(IntList):
     def has(self, row: int, member: int) -> bool:
         return self.items[row * self.words + _word(member)] >> _bit(member) & 1 == 1
 
+    def position(self, member: int) -> int:
+        """Returns 32 times the member's word in a row, plus its bit, for a loop that tests many."""
+        return _word(member) << 5 | _bit(member)
+
     def add(self, row: int, member: int) -> None:
         self.items[row * self.words + _word(member)] |= 1 << _bit(member)
 
@@ -129,6 +133,15 @@ class BitSets(IntList):
         for word in range(self.words):
             outside |= self.items[first + word] & ~source.items[other + word]
         return outside == 0
+
+    def unite_common(self, row: int, source: "BitSets", other: "BitSets", other_row: int) -> bool:
+        """Adds what row 0 of `source` shares with a row of `other`. Returns whether any was new."""
+        first, second, new = row * self.words, other_row * self.words, 0
+        for word in range(self.words):
+            common = source.items[word] & other.items[second + word]
+            new |= common & ~self.items[first + word]
+            self.items[first + word] |= common
+        return new != 0
 
     def unite_within(self, row: int, source: "BitSets", limits: "BitSets", new: IntList) -> None:
         """Adds the members of row 0 of `source` that the same row of `limits` has too.

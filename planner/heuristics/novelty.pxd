@@ -2,16 +2,21 @@ cimport cython
 
 from planner.containers.bitsets cimport BitSets
 from planner.run.meter cimport Meter
-from planner.containers.arrays cimport IntList
+from planner.containers.arrays cimport IntList, Rows
 from planner.containers.tables cimport TupleTable
-from planner.task.task cimport State
+from planner.task.task cimport State, Task
 
 @cython.final
 cdef class Novelty:
     cdef Meter _meter
     cdef Py_ssize_t _most_words
-    cdef BitSets _current, _seen_with
+    cdef BitSets _current, _seen_with, _partners
     cdef TupleTable _row_of
+    cdef void forget(self)
     cpdef void load(self, State state) noexcept
     cdef void toggle(self, IntList gained, IntList lost) noexcept
     cpdef int measure(self, int major, int minor, IntList gained) except -1
+    cdef bint _record_pairs(self, int row, int fact) noexcept
+
+@cython.locals(partners=BitSets, conditions=Rows)
+cdef BitSets _partners(Task task, Meter meter)

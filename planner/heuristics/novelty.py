@@ -11,18 +11,25 @@ class Novelty:
     """Measures how new a state is, among the states of the same partition.
 
     A state has novelty 1 if it is the first to gain some fact, 2 if it is the first to gain some
-    fact while some other fact holds, and otherwise 3.
+    fact while some other fact holds, and otherwise 3. If it is `narrow`, such a pair counts only if
+    one precondition has both facts.
 
     For each partition and gained fact, `_seen_with` has the union of the states that gained it, so
     all of the fact's pairs are tested at once. Once that table is full, new facts get no row.
     """
 
-    def __init__(self, task: Task, meter: Meter) -> None:
+    def __init__(self, task: Task, meter: Meter, narrow: bool = False) -> None:
         self._meter = meter
         self._current = BitSets(1, task.facts)
         self._row_of = TupleTable(3, meter)
         self._seen_with = BitSets(0, task.facts)
         self._most_words = meter.tuning.novelty_words
+        self._partners = _partners(task, meter) if narrow else None
+
+    def forget(self) -> None:
+        """Makes every fact and every pair new again."""
+        self._row_of = TupleTable(3, self._meter)
+        self._seen_with = BitSets(0, self._current.universe)
 
     def load(self, state: State) -> None:
         """Makes this the current state."""
@@ -47,7 +54,25 @@ class Novelty:
                 novelty = 1
                 if self._seen_with.size < self._most_words:
                     self._seen_with.add_row()
-            if row < self._seen_with.rows and self._seen_with.unite(row, self._current, 0):
+            if row < self._seen_with.rows and self._record_pairs(row, gained.items[k]):
                 novelty = min(novelty, 2)
         self._meter.spend(gained.size * (15 + self._current.words // 3))
         return novelty
+
+    def _record_pairs(self, row: int, fact: int) -> bool:
+        """Returns whether any of them was new."""
+        if self._partners is None:
+            return self._seen_with.unite(row, self._current, 0)
+        return self._seen_with.unite_common(row, self._current, self._partners, fact)
+
+
+def _partners(task: Task, meter: Meter) -> BitSets:
+    """Returns for each fact those that share a precondition with it."""
+    partners, conditions = BitSets(task.facts, task.facts), task.precondition
+    for action in range(task.actions):
+        begin, end = conditions.start[action], conditions.start[action + 1]
+        meter.spend((end - begin) * (end - begin))
+        for i in range(begin, end):
+            for k in range(begin, end):
+                partners.add(conditions.items[i], conditions.items[k])
+    return partners

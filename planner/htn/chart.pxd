@@ -21,9 +21,12 @@ cdef class Lists:
 
 @cython.final
 cdef class Calls:
+    cdef IntList is_doomed, _last_reserved, _reserved, _reserved_before
+    cdef Meter _meter
     cdef IntList distance, waiter_history, end_node
     cdef TupleTable waiters, _calls
     cdef Lists waiters_of, ends_of
-    cdef int call(self, int state, int task, int arguments, int distance) except -1
+    cdef int call(self, int state, int task, int arguments, int distance, int caller) except -1
+    cdef void reserve(self, int call, int atom)
     cdef bint add_waiter(self, int call, int place, int values, int caller, int history) except -1
     cdef void add_end(self, int call, int node)

@@ -70,24 +70,40 @@ class Calls:
 
     A *waiter* is a call, and the place, the values and the caller to continue with after it. An
     *end* is a node at which a call has been finished. `distance` is that of what the call's first
-    caller, and theirs, have left to do after it.
+    caller, and theirs, have left to do after it. The atoms that they will use up are *reserved*. A
+    call `is_doomed` if one is reserved twice. That is only a hint, since another caller may come.
     """
 
     def __init__(self, meter: Meter) -> None:
+        self.is_doomed, self._last_reserved = IntList(), IntList()
+        self._reserved, self._reserved_before = IntList(), IntList()  # lists that share their tails
+        self._meter = meter
         self.distance, self.waiter_history, self.end_node = IntList(), IntList(), IntList()
         self.waiters = TupleTable(4, meter)
         self.waiters_of, self.ends_of = Lists(), Lists()
         self._calls = TupleTable(3, meter)
-        self.call(0, 0, 0, 0)
+        self.call(0, 0, 0, 0, -1)
 
-    def call(self, state: int, task: int, arguments: int, distance: int) -> int:
+    def call(self, state: int, task: int, arguments: int, distance: int, caller: int) -> int:
         self._calls.key[0], self._calls.key[1], self._calls.key[2] = state, task, arguments
         call = self._calls.intern()
         if call == self.distance.size:
             self.distance.push(min(distance, _FARTHEST))
+            self.is_doomed.push(0 if caller < 0 else self.is_doomed.items[caller])
+            self._last_reserved.push(-1 if caller < 0 else self._last_reserved.items[caller])
             self.waiters_of.add_owner()
             self.ends_of.add_owner()
         return call
+
+    def reserve(self, call: int, atom: int) -> None:
+        entry = self._last_reserved.items[call]
+        self._last_reserved.items[call] = self._reserved.size
+        self._reserved.push(atom)
+        self._reserved_before.push(entry)
+        while entry >= 0 and not self.is_doomed.items[call]:
+            self._meter.spend(2)
+            self.is_doomed.items[call] = self._reserved.items[entry] == atom
+            entry = self._reserved_before.items[entry]
 
     def add_waiter(self, call: int, place: int, values: int, caller: int, history: int) -> bool:
         """Returns whether the waiter is new. Then it is the last one."""

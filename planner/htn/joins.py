@@ -109,16 +109,13 @@ class AtomStage(Stage):
         return self._index.first(values, self._key)
 
     def advance(self, values: IntList, cursor: int) -> int:
-        relation, following, skipped = self._index.relation, self._index.following, 0
-        while cursor >= 0 and not relation.holds(cursor):
-            cursor, skipped = following.items[cursor], skipped + 1
-        relation.states.meter.spend(2 * skipped)
+        cursor = self._index.next_true(cursor)
         if cursor < 0:
             return _EXHAUSTED
-        table = relation.table
+        table = self._index.relation.table
         for column in range(table.width):
             values.items[self._first + column] = table.items[cursor * table.width + column]
-        return following.items[cursor]
+        return self._index.following.items[cursor]
 
 
 class Query:

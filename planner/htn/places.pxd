@@ -1,6 +1,6 @@
 cimport cython
 
-from planner.containers.arrays cimport IntList
+from planner.containers.arrays cimport IntList, Rows
 from planner.htn.joins cimport Query
 from planner.htn.updates cimport Transition
 
@@ -10,12 +10,13 @@ cdef class Place:
     cdef bint is_ready, is_task, is_forced
     cdef int distance, arity, following, task
     cdef IntList steps
+    cdef Rows reserves
     cdef Query query
     cdef Transition transition
 
 @cython.final
 cdef class Places:
-    cdef dict _numbers
+    cdef dict _numbers, _predicates
     cdef list _places
     cdef int number(self, source) except -1
     cdef Place at(self, int number)

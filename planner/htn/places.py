@@ -1,6 +1,6 @@
 """Numbers the steps and the compound tasks that a search comes to, for its kernel."""
 
-from planner.containers.arrays import IntList
+from planner.containers.arrays import IntList, Rows
 from planner.htn.joins import Query
 from planner.htn.steps import Compound, MethodStep
 from planner.htn.transitions import Primitive
@@ -21,6 +21,7 @@ class Place:
         self.is_task = isinstance(source, Compound)
         self.is_forced = isinstance(source, MethodStep) and source.is_forced
         self.steps = IntList()
+        self.reserves = Rows()  # a predicate, then each object, or the complement of its result
         self.arity = self.following = self.task = 0
         self.transition: Transition | None = None
         self.query: Query
@@ -31,6 +32,7 @@ class Places:
 
     def __init__(self) -> None:
         self._numbers: dict[MethodStep | Compound | None, int] = {None: 0}
+        self._predicates: dict[str, int] = {}
         self._places = [Place(None)]
 
     def number(self, source: MethodStep | Compound | None) -> int:
@@ -59,4 +61,11 @@ class Places:
             place.following = self.number(source.following)
             place.transition = subtask.transition if isinstance(subtask, Primitive) else None
             place.task = self.number(subtask if isinstance(subtask, Compound) else None)
+            for name, terms, _ in source.reserves:
+                place.reserves.push(self._predicates.setdefault(name, len(self._predicates)))
+                for term in terms:
+                    place.reserves.push(
+                        ~source.wanted.index(term) if isinstance(term, str) else term
+                    )
+                place.reserves.end_row()
         place.is_ready = True

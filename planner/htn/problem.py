@@ -38,7 +38,8 @@ class HtnProblem:
     """The actions and the methods of a problem, ready for the search.
 
     `methods` has an entry for each compound task that the initial network can lead to. `accepts`
-    has the objects that each parameter of a task or an action can stand for.
+    has the objects that each parameter of a task or an action can stand for. `added` has the
+    predicates whose atoms some action makes true.
     """
 
     def __init__(self, problem: Problem, meter: Meter) -> None:
@@ -63,6 +64,8 @@ class HtnProblem:
         self.actions = {
             name: Primitive(own, self.queries, self.axioms) for name, own in schemas.items()
         }
+        effects = [e for own in schemas.values() for schema in own for e in schema.effects]
+        self.added = {effect.predicate for effect in effects if effect.positive}
         declared: dict[str, Action | Signature] = {**problem.domain.actions, **hierarchy.tasks}
         self.accepts = {name: self._ranges_of(each.parameters) for name, each in declared.items()}
         self.methods: dict[str, list[NumberedMethod]] = {}

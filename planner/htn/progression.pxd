@@ -1,6 +1,6 @@
 cimport cython
 
-from planner.containers.arrays cimport IntList
+from planner.containers.arrays cimport IntList, Rows
 from planner.containers.open_list cimport NewestFirst
 from planner.containers.tables cimport RowTable, TupleTable
 from planner.htn.chart cimport Calls, Histories
@@ -11,6 +11,7 @@ from planner.htn.states cimport States
 from planner.run.meter cimport Meter
 
 cdef int _END, _ROOT, _STATE, _PLACE, _VALUES, _CALL
+cdef long long _LAST
 
 @cython.final
 cdef class Progression:
@@ -26,7 +27,8 @@ cdef class Progression:
     cdef TupleTable _nodes
     cdef RowTable _rows
     cdef NewestFirst _open
-    cdef IntList _history, _tried, _paused, _link, _waiter, _pool, _arguments
+    cdef IntList _history, _tried, _paused, _link, _waiter, _pool, _arguments, _stretch_of
+    cdef int _stretch
     cpdef bint advance(self, long long work) except -1
     cpdef list root_nodes(self)
     cdef inline int _of(self, int node, int column) noexcept
@@ -38,6 +40,7 @@ cdef class Progression:
     cdef void _give(self, Query query, int row) noexcept
     cdef int _row(self, Query query, int begin, int end) except -1
     cdef bint _take(self, int node, int number, int history) except -1
+    cdef void _reserve(self, Place step, int call)
     cdef bint _act(self, int number, int call, int history) except -1
     cdef int _resume(self, int waiter, int end) except -1
     @cython.locals(rank=cython.longlong)

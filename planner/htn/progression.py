@@ -19,6 +19,7 @@ from planner.htn.problem import HtnProblem
 from planner.htn.ranks import Rank
 from planner.htn.steps import MethodStep
 
+_LAST = 1 << 62  # a rank
 _END = _ROOT = 0  # a place, and a call
 _STATE, _PLACE, _VALUES, _CALL = 0, 1, 2, 3  # the columns of a node
 
@@ -53,6 +54,7 @@ class Progression:
         self._open = NewestFirst()
         self._history, self._tried, self._paused = IntList(), IntList(), IntList()
         self._link, self._waiter = IntList(), IntList()
+        self._stretch_of, self._stretch = IntList(), 0  # the first node of a stretch names it
         self._pool, self._arguments = IntList(), IntList()
         state, values = alone_from or (problem.initial_state, ())
         self._add(state, self._places.number(start), self._rows.add(values), _ROOT, -1)
@@ -82,6 +84,7 @@ class Progression:
     def _go_on(self, node: int) -> bool:
         """Tries the next successor of a node. Returns False if it has no more."""
         link, calls = self._link.items[node], self._calls
+        self._stretch = self._stretch_of.items[node] if link < 0 else self._nodes.count
         if link >= 0 and self._of(node, _PLACE) == _END:
             self._link.items[node] = calls.waiters_of.following.items[link]
             self._resume(link, node)
@@ -152,15 +155,25 @@ class Progression:
             return self._add(state, step.task, arguments, caller, history)
         kept, known = self._row(step.query, step.arity, step.query.wanted.size), calls.distance.size
         distance = calls.distance.items[caller] + self._places.at(step.following).distance
-        call = calls.call(state, step.task, arguments, distance)
+        call = calls.call(state, step.task, arguments, distance, caller)
         if not calls.add_waiter(call, step.following, kept, caller, history):
             return False
         if call == known:
+            self._reserve(step, call)
+            self._stretch = self._nodes.count
             self._add(state, step.task, arguments, call, -1)
         else:
             self._link.items[node] = calls.ends_of.first.items[call]
             self._waiter.items[node] = calls.waiters.count - 1
         return True
+
+    def _reserve(self, step: Place, call: int) -> None:
+        reserves = step.reserves
+        for row in range(reserves.count):
+            for k in range(reserves.start[row], reserves.start[row + 1]):
+                term = reserves.items[k]
+                self._rows.rows.push(term if term >= 0 else step.query.result(~term))
+            self._calls.reserve(call, self._rows.intern())
 
     def _act(self, number: int, call: int, history: int) -> bool:
         """Does a step's action, and all that follow with no choice, and keeps no state between.
@@ -206,6 +219,7 @@ class Progression:
         self._meter.expanded += 1
         self._meter.spend(100)
         self._history.push(history)
+        self._stretch_of.push(self._stretch)
         self._tried.push(0)
         self._paused.push(-1)
         self._waiter.push(-1)
@@ -218,8 +232,9 @@ class Progression:
         if place == _END:
             self._calls.add_end(call, node)
         distance = self._calls.distance.items[call] + self._places.at(place).distance
-        rank = 0 if self._rank is None else self._rank.of(place, values, distance, node)
-        self._open.push(rank, node)
+        stretch = node if place == _END else self._stretch
+        rank = 0 if self._rank is None else self._rank.of(place, values, distance, node, stretch)
+        self._open.push(_LAST if self._calls.is_doomed.items[call] else rank, node)
         return True
 
     def _succeed(self, history: int) -> None:

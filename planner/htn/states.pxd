@@ -30,8 +30,9 @@ cdef class Relation:
 @cython.final
 cdef class Index:
     cdef Relation relation
-    cdef IntList following, _first, _last
+    cdef IntList following, _position, _first, _last
     cdef int[::1] _columns
     cdef TupleTable _keys
     cdef int first(self, IntList values, IntList slots) except -2
+    cdef int next_true(self, int row) except -2
     cdef void _add(self, int row)

@@ -47,8 +47,10 @@ class States:
                 length -= 1
             if rows.size + length > 0x7FFFFFFF:
                 raise MemoryError("more words than 31-bit numbers can name")
+            rows.reserve(rows.size + length)
             for word in range(length):
-                rows.push(current.items[word])
+                rows.items[rows.size + word] = current.items[word]
+            rows.size += length
             self._loaded = self._table.intern()
             self.meter.spend(40 + 2 * length)
         return self._loaded
@@ -106,6 +108,7 @@ class Index:
     def __init__(self, relation: Relation, columns: tuple[int, ...]) -> None:
         self.relation = relation
         self.following = IntList()  # for each row: the next with the same key, or -1
+        self._position = IntList()  # for each row: where its bit is, if the relation is fluent
         self._columns = ints_of(columns)
         self._keys = TupleTable(len(columns), self.relation.states.meter)
         self._first, self._last = IntList(), IntList()
@@ -119,12 +122,27 @@ class Index:
         key = self._keys.find()
         return -1 if key < 0 else self._first.items[key]
 
+    def next_true(self, row: int) -> int:
+        """Returns the first row with the same key, from this one on, that is true. Or else -1."""
+        states, skipped = self.relation.states, 0
+        while row >= 0 and self.relation.is_fluent:
+            position = self._position.items[row]
+            if states.current.items[position >> 5] >> (position & 31) & 1:
+                break
+            row, skipped = self.following.items[row], skipped + 1
+        states.meter.spend(skipped)
+        return row
+
     def _add(self, row: int) -> None:
         table = self.relation.table
         for k in range(len(self._columns)):
             self._keys.key[k] = table.items[row * table.width + self._columns[k]]
         key = self._keys.intern()
         self.following.push(-1)
+        if self.relation.is_fluent:
+            self._position.push(
+                self.relation.states.current.position(self.relation.bits.items[row])
+            )
         if key == self._first.size:
             self._first.push(row)
             self._last.push(row)

@@ -45,6 +45,7 @@ class MethodStep:
     distance: int  # of all the subtasks from here on
     queries: Queries
     is_forced: bool = False  # an action with all its arguments known, in a long network
+    reserves: Sequence[Literal] = ()  # what a later action uses up for good, with all terms bound
     narrower: Sequence[tuple[int, Range]] = ()  # arguments of which a method takes only some
 
     @property
@@ -129,6 +130,7 @@ class StepChains:
 
         queries = self._problem.queries
         is_long = len(method.subtasks) > self._problem.meter.tuning.htn_long_network
+        used_up = list(self._used_up(method))
         step, kept = None, list[str]()
         for position, (name, terms, _) in reversed(list(enumerate(method.subtasks))):
             self._problem.meter.spend(500 + 10 * len(kept))
@@ -141,9 +143,25 @@ class StepChains:
             step = MethodStep(
                 method, position, task, len(terms), given, guard, wanted, step, distance, queries
             )
+            if isinstance(task, Compound) and not is_long:
+                step.reserves = [
+                    literal
+                    for literal, due in used_up
+                    if due > position and all(bound_at[v] <= position for v in literal.free)
+                ]
             has_choice = any(isinstance(t, str) and bound_at[t] == position for t in terms)
             step.is_forced = is_long and isinstance(task, Primitive) and not has_choice
         return step or MethodStep(method, 0, None, 0, head, guards[0], (), None, 0, queries)
+
+    def _used_up(self, method: NumberedMethod) -> Iterator[tuple[Literal, int]]:
+        """Yields the atoms that an action needs and deletes and none adds, with its position."""
+        for position, (name, terms, _) in enumerate(method.subtasks):
+            if action := self._problem.actions.get(name):
+                for needed in action.literals:
+                    deleted = needed._replace(positive=False) in action.schema.effects
+                    if needed.positive and deleted and needed.predicate not in self._problem.added:
+                        arguments = dict(zip(action.schema.variables, terms, strict=True))
+                        yield needed.substituted(arguments), position
 
     def _guards(
         self, method: NumberedMethod, afterwards: Sequence[Literal], bound_at: dict[str, int]

@@ -1,7 +1,7 @@
 """The whole of hierarchical search: depth-first in the written order, and then a portfolio."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import chain
 
@@ -13,13 +13,27 @@ from planner.htn.problem import HtnProblem
 from planner.htn.progression import Event, Progression
 from planner.htn.ranks import Rank
 from planner.htn.steps import MethodStep, StepChains
+from planner.model.definitions import Problem
 from planner.model.formulas import parenthesised
+from planner.run.budget import LimitReached
 from planner.run.meter import Meter
 from planner.run.results import DecomposedTask, Decomposition
 from planner.run.scheduler import Participant, for_work, in_turns
 
+# Plans for a classical problem on a meter. It returns None if it has found no plan.
+ClassicalPlanner = Callable[[Problem, Meter], list[str] | None]
 
-def decompose(problem: HtnProblem, seed: int) -> tuple[list[str], Decomposition]:
+
+class _Finished(Exception):
+    """The hierarchical searches have ended, while the classical planner waited for its turn."""
+
+    def __init__(self, outcome: Progression | LimitReached) -> None:
+        self.outcome = outcome
+
+
+def decompose(
+    problem: HtnProblem, seed: int, classical: ClassicalPlanner
+) -> tuple[list[str], Decomposition]:
     """Returns a plan and its decomposition, or raises Unsolvable.
 
     A seed other than 0 shuffles the methods.
@@ -29,15 +43,15 @@ def decompose(problem: HtnProblem, seed: int) -> tuple[list[str], Decomposition]
         for methods in problem.methods.values():
             chance.shuffle(methods)
     start = StepChains(problem, LookAhead(problem)).start
-    if start is None or (events := _search(problem, start)) is None:
+    if start is None or (events := _search(problem, start, classical)) is None:
         from planner.htn.explanation import why_no_plan
 
         raise Unsolvable(why_no_plan(problem.model, problem.meter))
-    return _tree(problem, events)
+    return decomposition(problem, events)
 
 
 def ranks(problem: HtnProblem) -> list[Rank]:
-    """Returns a rank for each best-first search."""
+    """Returns a rank for each best-first search. The last is by stretches."""
     queries = problem.queries
     goal = [
         queries.relations[each.predicate].bit(bind(each.terms, {}))
@@ -49,29 +63,72 @@ def ranks(problem: HtnProblem) -> list[Rank]:
     found = [Rank(queries.states, goal, [], novelty, by_age) for novelty, by_age in kinds]
     if supply := list(_supply(problem)):
         found.append(Rank(queries.states, goal, supply, True, True))
-    return found
+    return [*found, Rank(queries.states, [], [], True, True, by_stretch=True)]
 
 
 def _supply(problem: HtnProblem) -> Iterator[int]:
     """Yields the bits of the atoms that can only be used up. Using them is often the progress."""
-    schemas = [schema for action in problem.actions.values() for schema in action.schemas]
-    added = {each.predicate for schema in schemas for each in schema.effects if each.positive}
     for name, count in problem.database.initial_rows.items():
-        if name not in added and name not in problem.axioms.predicates:
+        if name not in problem.added and name not in problem.axioms.predicates:
             relation, table = problem.queries.relations[name], problem.database.tables[name]
             yield from (relation.bit(table.row(row)) for row in range(count))
 
 
-def _search(problem: HtnProblem, start: MethodStep) -> list[Event] | None:
+def _search(
+    problem: HtnProblem, start: MethodStep, classical: ClassicalPlanner
+) -> list[Event] | None:
     """Runs the searches in turns. Each is complete, so the first to finish has the answer."""
     meter = problem.meter
     depth_first = _slices(Progression(problem, start), meter)
     others = [_slices(Progression(problem, start, rank), meter) for rank in ranks(problem)]
+    participants = list(map(Participant, [*others, depth_first]))
+    participants[len(others) - 1].share = meter.tuning.htn_stretch_share
     turns = chain(
         for_work(depth_first, meter.tuning.htn_head_start, meter),
-        in_turns(map(Participant, [*others, depth_first]), meter),
+        in_turns(participants, meter),
     )
-    return next(filter(None, turns)).events
+    for search in for_work(turns, meter.tuning.htn_work_before_translation, meter):
+        if search is not None:
+            return search.events
+    try:
+        events = _by_translation(problem, start, classical, turns)
+    except _Finished as finished:
+        if isinstance(finished.outcome, LimitReached):
+            raise finished.outcome from None
+        return finished.outcome.events
+    return next(filter(None, turns)).events if events is None else events
+
+
+def _by_translation(
+    problem: HtnProblem,
+    start: MethodStep,
+    classical: ClassicalPlanner,
+    turns: Iterator[Progression | None],
+) -> list[Event] | None:
+    """Plans for the classical translation, if there is one. The `turns` get half of the work."""
+    from planner.htn.translation import Translation, recursive_groups
+
+    if (group := recursive_groups(problem)) is None:
+        return None
+    translation, meter = Translation(problem, start, group), problem.meter
+    own, begun = Meter(meter.budget, None, meter.tuning), meter.work
+
+    def catch_up() -> None:
+        try:
+            while meter.work - begun < own.work:
+                if (search := next(turns)) is not None:
+                    raise _Finished(search)
+        except (LimitReached, MemoryError) as limit:
+            raise _Finished(LimitReached.of(limit)) from None
+
+    own.on_work = catch_up
+    try:
+        plan = classical(translation.problem, own)
+    finally:
+        meter.expanded += own.expanded
+        meter.evaluated += own.evaluated
+        meter.generated += own.generated
+    return None if plan is None else list(translation.events(plan))
 
 
 def _slices(search: Progression, meter: Meter) -> Iterator[Progression | None]:
@@ -81,7 +138,7 @@ def _slices(search: Progression, meter: Meter) -> Iterator[Progression | None]:
     yield search
 
 
-def _tree(problem: HtnProblem, events: Sequence[Event]) -> tuple[list[str], Decomposition]:
+def decomposition(problem: HtnProblem, events: Sequence[Event]) -> tuple[list[str], Decomposition]:
     """Builds the plan and its tree from the events, which are in preorder."""
     plan: list[str] = []
     tree = Decomposition([], [])

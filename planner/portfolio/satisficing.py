@@ -63,6 +63,14 @@ def _eager(context: SearchContext) -> Stream:
             yield next(stream)
 
 
+def _narrow(context: SearchContext) -> Stream:
+    """Runs narrow width search for a while, if its table of pairs is small."""
+    meter = context.meter
+    if context.task.facts <= meter.tuning.narrow_facts:
+        stream = stream_of(BestFirstWidth(context, narrow=True), title="narrow")
+        yield from for_work(stream, meter.tuning.narrow_work, meter)
+
+
 class Member(NamedTuple):
     """A search of the portfolio, which is complete on its own. `start` takes a seed."""
 
@@ -78,7 +86,9 @@ MEMBERS = {
     "agenda": Member(_agenda, NUMERIC),
     "restarts": Member(_restarts, NUMERIC),
 }
-TECHNIQUES = (*MEMBERS, "eager", "h2")
+# These join in once the others have worked for a while on a task without numbers, and may drop out.
+LATECOMERS = {"eager": _eager, "narrow": _narrow}
+TECHNIQUES = (*MEMBERS, *LATECOMERS, "h2")
 
 
 def portfolio(context: SearchContext, seed: int, techniques: Collection[str]) -> Stream:
@@ -99,11 +109,12 @@ def portfolio(context: SearchContext, seed: int, techniques: Collection[str]) ->
 def split(techniques: Collection[str], seed: int, jobs: int) -> Iterator[tuple[int, list[str]]]:
     """Yields a seed and some techniques for each job. Spare jobs repeat members with new seeds."""
     members = [name for name in MEMBERS if name in techniques]
-    others = [name for name in techniques if name not in members and name != "eager"]
+    late = [name for name in LATECOMERS if name in techniques]
+    others = [name for name in techniques if name not in members + late]
     for job in range(jobs):
         if job < len(members):
-            has_eager = "eager" in techniques and job == min(jobs, len(members)) - 1
-            yield seed, members[job::jobs] + others + ["eager"] * has_eager
+            is_last = job == min(jobs, len(members)) - 1
+            yield seed, members[job::jobs] + others + late * is_last
         else:
             seeded = [name for name in members if MEMBERS[name].seeded]
             yield seed + job, [seeded[job % len(seeded)], *others]
@@ -123,8 +134,8 @@ def _members(context: SearchContext, seed: int, techniques: Collection[str]) -> 
         yield from for_work(streams["lookahead"], meter.tuning.lookahead_head_start, meter)
     elif "lazy" in streams:  # its plans are the shortest, so it gets the easy tasks
         yield from for_work(streams["lazy"], meter.tuning.lazy_head_start, meter)
-    if "eager" in techniques and task.numbers is None:
-        streams["eager"] = _eager(context)
+    late = [name for name in LATECOMERS if name in techniques and task.numbers is None]
+    streams |= {name: LATECOMERS[name](context) for name in late}
     if meter.budget.memory is not None:
         from planner.portfolio.memory_watch import MemoryWatch
 
@@ -132,6 +143,6 @@ def _members(context: SearchContext, seed: int, techniques: Collection[str]) -> 
         streams = {name: watch.watched(stream) for name, stream in streams.items()}
     shares = dict(meter.tuning.shares)
     turns = {name: Participant(stream, shares.get(name, 1)) for name, stream in streams.items()}
-    if eager := turns.get("eager"):
-        eager.work = eager.share * meter.tuning.work_before_eager
+    for name in late:
+        turns[name].work = turns[name].share * meter.tuning.work_before_latecomers
     yield from in_turns(turns.values(), meter)

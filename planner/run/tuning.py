@@ -31,10 +31,17 @@ class Tuning(NamedTuple):
     backchaining_work: int = 50_000_000  # for one relaxed plan
 
     # The default search
-    shares: tuple[tuple[str, int], ...] = (("lazy", 2), ("bfws", 2), ("eager", 2))  # or else one
+    shares: tuple[tuple[str, int], ...] = (  # any other search has one
+        ("lazy", 2),
+        ("bfws", 2),
+        ("eager", 2),
+        ("narrow", 3),
+    )
     lazy_head_start: int = 30_000_000
-    work_before_eager: int = 150_000_000  # for each share of the other searches
+    work_before_latecomers: int = 150_000_000  # for each share of the other searches
     eager_size: int = 20_000_000  # the successors of a state times the actions, at most
+    narrow_facts: int = 16_000  # at most, since it has a bit for each pair
+    narrow_work: int = 700_000_000
     forced_moves: int = 1000  # in a row, without an estimate
     restart_work: int = 30_000_000
     preferred_boost: int = 1000  # extra turns for the preferred actions, after a new best estimate
@@ -115,6 +122,9 @@ class Tuning(NamedTuple):
 
     # Hierarchies
     htn_head_start: int = 20_000_000  # of depth-first search
+    htn_stretch_share: int = 3  # against one for each other search
+    htn_work_before_translation: int = 150_000_000
+    htn_translated_grounding_work: int = 200_000_000  # at most
     htn_look_ahead: int = 100  # subtasks, so that a long network takes linear time
     htn_long_network: int = 100  # subtasks, beyond which no state is kept where there is no choice
     htn_explanation_polls: int = 1000

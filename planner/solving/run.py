@@ -358,11 +358,12 @@ class Run:
         from planner.htn.problem import HtnProblem
         from planner.htn.spelling import declared_spelling
         from planner.htn.strategy import decompose
+        from planner.solving.translated import translated_plan
 
         with self.collector.timed("ground"):
             numbered = HtnProblem(checker.problem, self._meter)
         with self.collector.timed("search"):
-            plan, tree = decompose(numbered, self._options.seed)
+            plan, tree = decompose(numbered, self._options.seed, translated_plan)
         self._has_plan = True
         confirmation = Confirmation(checker, self._budget, self.collector)
         return self._result(

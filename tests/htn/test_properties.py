@@ -9,7 +9,8 @@ from planner.htn.look_ahead import LookAhead
 from planner.htn.problem import HtnProblem
 from planner.htn.progression import Progression
 from planner.htn.steps import StepChains
-from planner.htn.strategy import decompose, ranks
+from planner.htn.strategy import decompose, decomposition, ranks
+from planner.htn.translation import Translation, recursive_groups
 from planner.parsing.plans.decomposition import read_hierarchical_plan
 from planner.parsing.reader import read_problem
 from planner.parsing.text import read_source
@@ -17,6 +18,7 @@ from planner.run.budget import Budget
 from planner.run.meter import Meter
 from planner.run.results import plan_text
 from planner.run.tuning import Tuning
+from planner.solving.translated import translated_plan
 from tests.support.paths import seeds
 from tests.support.random_hierarchies import HierarchyReference, Tree, random_hierarchy
 
@@ -76,7 +78,7 @@ def test_plans_and_verdicts_match_the_reference(seed, fragment):
         assert result.message
         return
 
-    steps, found = decompose(numbered, 0)
+    steps, found = decompose(numbered, 0, translated_plan)
     assert task.validate(plan_text(steps, None, found)).status == "valid"
     plan, rng = read_hierarchical_plan(read_source(result.text, "plan")), random.Random(seed)
     tree = Tree(plan)
@@ -85,6 +87,26 @@ def test_plans_and_verdicts_match_the_reference(seed, fragment):
         change(tree := Tree(plan), rng, problem)
         expected = reference.accepts(tree.steps, tree.root, tree.tasks)
         assert (task.validate(tree.text()).status == "valid") == expected, tree.text()
+
+
+@pytest.mark.parametrize("fragment", FRAGMENTS)
+def test_the_translation_has_a_plan_just_when_the_hierarchy_has(fragment):
+    solved = unsolvable = 0
+    for seed in seeds(80):
+        texts = random_hierarchy(seed, **FRAGMENTS[fragment])
+        problem = read_problem(*texts, Budget())[0]
+        numbered, reference = HtnProblem(problem, Meter(Budget())), HierarchyReference(problem)
+        start, group = StepChains(numbered, LookAhead(numbered)).start, recursive_groups(numbered)
+        if start is None or group is None:
+            continue
+        translation = Translation(numbered, start, group)
+        plan = translated_plan(translation.problem, Meter(Budget()))
+        assert (plan is not None) == any(map(reference.is_goal, reference.final_states())), seed
+        if plan is not None:
+            steps, tree = decomposition(numbered, list(translation.events(plan)))
+            assert planner.validate(*texts, plan_text(steps, None, tree)).status == "valid", seed
+        solved, unsolvable = solved + (plan is not None), unsolvable + (plan is None)
+    assert solved and unsolvable
 
 
 def test_random_hierarchies_are_of_both_kinds():

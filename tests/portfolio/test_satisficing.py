@@ -11,7 +11,9 @@ import planner
 from planner.bench.blocks import problem_text
 from planner.containers.arrays import IntList
 from planner.heuristics.novelty import Novelty
+from planner.portfolio import satisficing, selection
 from planner.portfolio.pruning import PRUNINGS, pruned_if_worthwhile
+from planner.portfolio.satisficing import LATECOMERS, MEMBERS
 from planner.run.budget import Budget
 from planner.run.meter import Meter
 from planner.run.tuning import Tuning
@@ -246,8 +248,11 @@ def test_a_forced_move_gets_no_estimate():
 
 
 @pytest.mark.parametrize("fragment", FRAGMENTS)
-def test_eager_search_is_right_when_it_goes_first(fragment):
-    tuning = Tuning(lazy_head_start=0, work_before_eager=-(10**12))
+@pytest.mark.parametrize("name", LATECOMERS)
+def test_a_latecomer_is_right_when_it_goes_first(fragment, name, monkeypatch):
+    monkeypatch.setattr(satisficing, "LATECOMERS", {name: LATECOMERS[name]})
+    monkeypatch.setattr(selection, "TECHNIQUES", (*MEMBERS, name))
+    tuning = Tuning(lazy_head_start=0, work_before_latecomers=-(10**12))
     for sample in samples(fragment):
         result = solve_with(tuning, sample.problem)
         assert result.status == ("unsolvable" if sample.optimum == math.inf else "solved")

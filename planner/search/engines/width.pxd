@@ -8,12 +8,13 @@ from planner.containers.open_list cimport OpenList
 from planner.containers.arrays cimport IntList, LongList, Rows, ints
 from planner.task.simulator cimport Simulator
 
-cdef int DEAD_END
+cdef int DEAD_END, _SPREAD
 
 cdef class BestFirstWidth(Search):
     cdef HFF _hff
     cdef Simulator _simulator
     cdef Novelty _novelty
+    cdef bint _narrow
     cdef OpenList _open
     cdef Rows _relevant
     cdef IntList _row, _depth
@@ -23,5 +24,5 @@ cdef class BestFirstWidth(Search):
     @cython.locals(fact=int)
     cdef bint _choose_relevant_facts(self, int node) except -1
     cdef void _number_relevant_facts(self, int row, bint in_use) noexcept
-    @cython.locals(one=cython.longlong, passed=cython.longlong, has_gained_goal=bint)
+    @cython.locals(one=cython.longlong, passed=cython.longlong, has_gained_goal=bint, rank=cython.longlong)
     cdef void _add_child(self, int node, int action, int missing_before)

@@ -9,6 +9,7 @@ from planner.search.context import SearchContext
 from planner.task.constants import DEAD_END
 
 _MOST_RELEVANT_FACTS = 62
+_SPREAD = 4  # the noise in a count of goals is less than this
 
 
 class BestFirstWidth(Search):
@@ -18,14 +19,19 @@ class BestFirstWidth(Search):
     facts*: the first facts of a relaxed plan. That plan is made anew only when a goal is gained, so
     a node costs far less than a call of h_FF. A node's `_passed` has a bit for each relevant fact
     in its row of `_relevant`.
+
+    A `narrow` search has no relevant facts, and counts only the pairs that some action needs. So it
+    wins where relaxed plans mislead. It soon runs out of novel nodes. Then it forgets what it has
+    seen, and goes on from a deep node that misses few goals, though not always the fewest.
     """
 
-    def __init__(self, context: SearchContext) -> None:
+    def __init__(self, context: SearchContext, narrow: bool = False) -> None:
         Search.__init__(self, context)
         task = context.task
         self._hff = context.hff
         self._simulator = context.simulator
-        self._novelty = Novelty(task, context.meter)
+        self._novelty = Novelty(task, context.meter, narrow)
+        self._narrow = narrow
         self._open = OpenList(context.meter)
         self._relevant = Rows()
         self._row = IntList([-1])  # for each node; -1 if it needs a relaxed plan of its own
@@ -43,6 +49,8 @@ class BestFirstWidth(Search):
             self.finished = True
             return
         node = self._open.pop()
+        if self._narrow and self._open.major >= 3 * (self.task.goal.size + 1):
+            self._novelty.forget()
         self.states.load(node, self.state)
         if self._row.items[node] < 0 and not self._choose_relevant_facts(node):
             return
@@ -63,7 +71,7 @@ class BestFirstWidth(Search):
         if self._hff.evaluate(self.state) == DEAD_END:
             return False
         by_cost = []
-        for k in range(self._hff.wanted.size):
+        for k in range(0 if self._narrow else self._hff.wanted.size):
             fact = self._hff.wanted.items[k]
             by_cost.append((self._hff.exploration.cost[fact], fact))
         by_cost.sort()
@@ -101,7 +109,8 @@ class BestFirstWidth(Search):
         self._novelty.toggle(gained, lost)
         novelty = self._novelty.measure(missing, bit_count(passed), gained)
         self._novelty.toggle(gained, lost)
-        self._open.push(
-            novelty * (self.task.goal.size + 1) + missing, self._depth.items[child], child
-        )
+        rank, depth = novelty * (self.task.goal.size + 1) + missing, self._depth.items[child]
+        if self._narrow and novelty == 3:
+            rank, depth = rank + child * 48271 % 1009 % _SPREAD, 0x7FFFFFFF - depth
+        self._open.push(rank, depth, child)
         self.meter.spend(60)
