@@ -3,7 +3,6 @@
 import random
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from itertools import chain
 
 from planner.grounding.datalog.conditions import Literal
 from planner.grounding.datalog.database import Objects, bind
@@ -79,14 +78,7 @@ def _search(
 ) -> list[Event] | None:
     """Runs the searches in turns. Each is complete, so the first to finish has the answer."""
     meter = problem.meter
-    depth_first = _slices(Progression(problem, start), meter)
-    others = [_slices(Progression(problem, start, rank), meter) for rank in ranks(problem)]
-    participants = list(map(Participant, [*others, depth_first]))
-    participants[len(others) - 1].share = meter.tuning.htn_stretch_share
-    turns = chain(
-        for_work(depth_first, meter.tuning.htn_head_start, meter),
-        in_turns(participants, meter),
-    )
+    turns = _in_turns(problem, start)
     for search in for_work(turns, meter.tuning.htn_work_before_translation, meter):
         if search is not None:
             return search.events
@@ -97,6 +89,18 @@ def _search(
             raise finished.outcome from None
         return finished.outcome.events
     return next(filter(None, turns)).events if events is None else events
+
+
+def _in_turns(problem: HtnProblem, start: MethodStep) -> Iterator[Progression | None]:
+    """Gives depth-first search a head start. In a long run, most work goes to the stretches."""
+    meter = problem.meter
+    depth_first = _slices(Progression(problem, start), meter)
+    others = [Participant(_slices(Progression(problem, start, r), meter)) for r in ranks(problem)]
+    yield from for_work(depth_first, meter.tuning.htn_head_start, meter)
+    turns = in_turns([*others, Participant(depth_first)], meter)
+    yield from for_work(turns, meter.tuning.htn_work_before_late_share, meter)
+    others[-1].share = meter.tuning.htn_late_stretch_share
+    yield from turns
 
 
 def _by_translation(

@@ -145,4 +145,10 @@ def _members(context: SearchContext, seed: int, techniques: Collection[str]) -> 
     turns = {name: Participant(stream, shares.get(name, 1)) for name, stream in streams.items()}
     for name in late:
         turns[name].work = turns[name].share * meter.tuning.work_before_latecomers
-    yield from in_turns(turns.values(), meter)
+    results = in_turns(turns.values(), meter)
+    if task.numbers is None:  # lazy search gains most from more time, and width search least
+        yield from for_work(results, meter.tuning.work_before_late_shares, meter)
+        for name, share in meter.tuning.late_shares:
+            if name in turns:
+                turns[name].share = share
+    yield from results

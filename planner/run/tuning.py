@@ -37,6 +37,8 @@ class Tuning(NamedTuple):
         ("eager", 2),
         ("narrow", 3),
     )
+    late_shares: tuple[tuple[str, int], ...] = (("lazy", 4), ("bfws", 1), ("eager", 3))
+    work_before_late_shares: int = 2_500_000_000
     lazy_head_start: int = 30_000_000
     work_before_latecomers: int = 150_000_000  # for each share of the other searches
     eager_size: int = 20_000_000  # the successors of a state times the actions, at most
@@ -122,7 +124,8 @@ class Tuning(NamedTuple):
 
     # Hierarchies
     htn_head_start: int = 20_000_000  # of depth-first search
-    htn_stretch_share: int = 3  # against one for each other search
+    htn_work_before_late_share: int = 600_000_000
+    htn_late_stretch_share: int = 8  # against one for each other search
     htn_work_before_translation: int = 150_000_000
     htn_translated_grounding_work: int = 200_000_000  # at most
     htn_look_ahead: int = 100  # subtasks, so that a long network takes linear time
