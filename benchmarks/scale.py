@@ -7,9 +7,9 @@ import tempfile
 import time
 from itertools import pairwise
 from pathlib import Path
-from random import Random
 
-from planner.bench.blocks import layout, problem_text
+from planner.generators.blocks import layout, problem_text
+from planner.generators.chance import Chance
 
 DOMAINS = Path(__file__).resolve().parent.parent / "domains"
 ROUNDS = 3
@@ -25,7 +25,7 @@ def hierarchical_problem(blocks, start, tasks):
 
 def rearrangement(blocks):
     """From one random layout to another, which is built from the bottom up."""
-    random, tasks, goal = Random(0), [], []
+    random, tasks, goal = Chance("0"), [], []
     start = layout(blocks, random)
     for tower in layout(blocks, random):
         tasks.append(f"(move-to-table b{tower[0]})")

@@ -16,6 +16,7 @@ __all__ = [
     "Repair",
     "Statistics",
     "ValidationResult",
+    "build",
     "load",
     "solve",
     "validate",
@@ -25,7 +26,7 @@ if os.path.exists(f"{__path__[0]}/../setup.py"):  # noqa: PTH110 (pathlib is slo
     import_module("planner.run.extensions").prefer_newer_sources(__path__[0])
 
 if TYPE_CHECKING:
-    from planner.api import LoadedTask, load, solve, validate
+    from planner.api import LoadedTask, build, load, solve, validate
     from planner.run.diagnostics import Diagnostic, InputError
     from planner.run.results import (
         DecomposedTask,

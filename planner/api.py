@@ -4,7 +4,7 @@ A domain, a problem or a plan is a `Path` to a file or a `str` of text. A plan m
 steps. Bad input raises `InputError`, and bad options raise `ValueError`.
 """
 
-from collections.abc import Callable, Generator, Mapping, Set
+from collections.abc import Callable, Generator, Iterable, Mapping, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -13,12 +13,13 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 from planner.model.definitions import Problem
 from planner.model.plan import Plan
 from planner.model.source import Source
-from planner.parsing.reader import Input, read_problem
+from planner.parsing.reader import Input, read_domain, read_problem
 from planner.parsing.text import read_source
 from planner.run.budget import Budget
 from planner.run.diagnostics import Diagnostic
 from planner.run.limits import byte_count, seconds
 from planner.run.results import PlanResult, Progress, Repair, ValidationResult
+from planner.solving.credit import Credit, Wanted
 from planner.validation.checker import Checker
 
 # The planner is imported only when it is used, so a program that only validates never loads it.
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from threading import Event
 
     from planner.inspection.text_states import TextStates
+    from planner.parsing.changes import Entry, Objects, Values
     from planner.solving.run import Run
 
 PlanInput = Path | str | list[str] | tuple[str, ...]
@@ -35,6 +37,14 @@ class LimitOptions(TypedDict, total=False):
     time_limit: float | str | None
     memory_limit: int | str | None
     cancel: "Event | None"
+
+
+class ValidateOptions(LimitOptions, total=False):
+    """The options of `validate`. The limits are those of each search for an `optimal` cost."""
+
+    answer: bool
+    final_state: bool
+    optimal: bool
 
 
 class SolveOptions(LimitOptions, total=False):
@@ -57,10 +67,13 @@ class LoadedTask:
     diagnostics: tuple[Diagnostic, ...]
     _problem: Problem = field(repr=False)
     _checker: Checker = field(repr=False)
+    _is_as_read: bool = field(default=True, repr=False)
 
     def solve(self, **options: Unpack[SolveOptions]) -> PlanResult:
         """Searches for a plan."""
-        return new_run(options).solve(self._read)
+        run = new_run(options)
+        run.like = self._checker
+        return run.solve(self._read)
 
     def plans(self, **options: Unpack[SolveOptions]) -> Generator[PlanResult, None, None]:
         """Yields ever cheaper plans, or one result without a plan.
@@ -70,20 +83,56 @@ class LoadedTask:
         """
         return new_run({"anytime": True, **options}).improving(self._read)
 
-    def validate(self, plan: PlanInput) -> ValidationResult:
-        """Checks a plan."""
-        result = self._checker.check(self._plan(plan), Budget())
+    def validate(self, plan: PlanInput, **options: Unpack[ValidateOptions]) -> ValidationResult:
+        """Checks a plan, or with `answer`, a language model's whole response."""
+        read = self._plan(plan, options.get("answer", False))
+        verdict = self._checker.examine(read, Budget())
+        result = verdict.result
+        if options:
+            _check_names(options, ValidateOptions)
+            wanted = Wanted(*(bool(options.get(name)) for name in Wanted._fields))
+            result = self._credit.added(read, verdict, wanted, lambda: _budget(options))
         if not self.diagnostics:
             return result
         return replace(result, diagnostics=self.diagnostics + result.diagnostics)
 
+    def with_changes(
+        self,
+        *,
+        state: "Iterable[Entry] | None" = None,
+        goal: "str | Iterable[Entry] | None" = None,
+        objects: "Objects | None" = None,
+        values: "Values | None" = None,
+    ) -> "LoadedTask":
+        """Returns a task with another start, another goal, more objects or other values.
+
+        A function keeps its value unless the state or `values` gives it a new one.
+        """
+        from planner.parsing.changes import changed
+
+        problem = changed(self._problem, state, goal, objects, values)
+        return LoadedTask(self.diagnostics, problem, Checker(problem, like=self._checker), False)
+
+    @property
+    def domain_text(self) -> str:
+        """The domain as PDDL."""
+        return self._problem.domain.span.source.text
+
+    @property
+    def problem_text(self) -> str:
+        """The problem as PDDL, with any changes."""
+        from planner.model.writing import problem_text
+
+        return self._problem.span.source.text if self._is_as_read else problem_text(self._problem)
+
     def repair(self, plan: PlanInput, **limits: Unpack[LimitOptions]) -> Repair:
         """Mends a plan, with as few changes as can be found."""
-        from planner.repair.search import repair
+        from planner.repair.search import repair, repair_midway
         from planner.run.meter import Meter
 
         _check_names(limits, LimitOptions)
-        return repair(self._checker, self._plan(plan), Meter(_budget(limits)))
+        mend = repair if self._is_as_read else repair_midway
+        return mend(self._checker, self._plan(plan), Meter(_budget(limits)))
 
     @property
     def initial_state(self) -> frozenset[str]:
@@ -107,16 +156,26 @@ class LoadedTask:
 
         return TextStates(self._problem)
 
-    def __reduce__(self) -> tuple[object, ...]:
-        """Pickles the task as its two texts, which are far smaller than the model."""
-        sources = self._problem.domain.span.source, self._problem.span.source
-        return _unpickled, tuple((source.name, source.text) for source in sources)
+    @cached_property
+    def _credit(self) -> Credit:
+        return Credit(self._checker)
 
-    def _plan(self, plan: PlanInput) -> Plan:
+    def __reduce__(self) -> tuple[object, ...]:
+        """Pickles the task as its two texts, which are far smaller than the model.
+
+        The values of a changed one go along too, since PDDL cannot hold every fraction.
+        """
+        problem = self._problem
+        domain = problem.domain.span.file, self.domain_text
+        values = None if self._is_as_read else dict(problem.values)
+        return _unpickled, (domain, (problem.span.file, self.problem_text), values)
+
+    def _plan(self, plan: PlanInput, is_answer: bool = False) -> Plan:
         if plan is None:
             raise TypeError("the plan is None, as in a result that is not solved")
         text = "\n".join(plan) if isinstance(plan, list | tuple) else plan
-        return self._checker.read(read_source(text, "<plan>"))
+        source = read_source(text, "<plan>")
+        return self._checker.read_answer(source) if is_answer else self._checker.read(source)
 
     def _read(self, _budget: Budget) -> tuple[Problem, tuple[Diagnostic, ...]]:
         return self._problem, self.diagnostics
@@ -132,9 +191,34 @@ def solve(domain: Path | str, problem: Path | str, **options: Unpack[SolveOption
     return new_run(options).solve(lambda budget: read_problem(domain, problem, budget))
 
 
-def validate(domain: Path | str, problem: Path | str, plan: PlanInput) -> ValidationResult:
+def validate(
+    domain: Path | str, problem: Path | str, plan: PlanInput, **options: Unpack[ValidateOptions]
+) -> ValidationResult:
     """Checks a plan."""
-    return load(domain, problem).validate(plan)
+    return load(domain, problem).validate(plan, **options)
+
+
+def build(
+    domain: Path | str,
+    *,
+    objects: "Objects" = (),
+    state: "Iterable[Entry]" = (),
+    goal: "str | Iterable[Entry]",
+    values: "Values | None" = None,
+    metric: str | None = None,
+) -> LoadedTask:
+    """Makes a task from a domain and Python data. A `metric` is such as "minimize (total-time)".
+
+    Without one, a domain with action costs minimises those.
+    """
+    read, _ = read_domain(domain, Budget())
+    if metric is None and any(action.costs for action in read.actions.values()):
+        metric = "minimize (total-cost)"
+    sections = f"(:domain {read.name}) (:init) (:goal (and))" + f"\n(:metric {metric}\n)" * bool(
+        metric
+    )
+    empty = _loaded(read.span.source, f"(define (problem built) {sections})")
+    return empty.with_changes(state=state, goal=goal, objects=objects, values=values)
 
 
 def _loaded(domain: Input, problem: Input) -> LoadedTask:
@@ -142,8 +226,11 @@ def _loaded(domain: Input, problem: Input) -> LoadedTask:
     return LoadedTask(warnings, parsed, Checker(parsed))
 
 
-def _unpickled(domain: tuple[str, str], problem: tuple[str, str]) -> LoadedTask:
-    return _loaded(Source(*domain), Source(*problem))
+def _unpickled(
+    domain: tuple[str, str], problem: tuple[str, str], values: "Values | None" = None
+) -> LoadedTask:
+    task = _loaded(Source(*domain), Source(*problem))
+    return task.with_changes(values=values) if values else task
 
 
 def new_run(options: Mapping[str, Any]) -> "Run":

@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from planner.bench import blocks
 from planner.bench.configurations import Configuration
 from planner.bench.jobs import Job
 from planner.bench.records import Limits, Record
 from planner.bench.store import Store
 from planner.bench.suites import BenchTask
 from planner.bench.workers import Workers
+from planner.generators import blocks
+from planner.run.shipped import shipped_domain
 
 LADDER_SIZES = (4, 6, 8, 10, 14, 20)
 LADDER_SECONDS = 2.0
@@ -23,7 +24,7 @@ LADDER_CONFIGURATIONS = (
 def ladder(folder: Path) -> list[BenchTask]:
     """Writes blocks tasks of growing size into `folder`, and returns them."""
     domain = folder / "blocks.pddl"
-    domain.write_bytes(blocks.domain_text().encode())
+    domain.write_bytes(shipped_domain("blocks").encode())
     tasks = []
     for size in LADDER_SIZES:
         problem = folder / f"{blocks.problem_name(size, 0, 1)}.pddl"

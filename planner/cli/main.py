@@ -7,7 +7,7 @@ import click
 from planner.cli.command import Group
 
 # Each is the function of that name in the module of that name, imported only when it is used.
-_COMMANDS = ("plan", "validate", "check", "inspect", "generate", "bench", "shims")
+_COMMANDS = ("plan", "validate", "check", "inspect", "generate", "bench", "shims", "mcp")
 _FOR_SHIMS = ("as-val", "as-popf")
 _EXAMPLES = """\b
 Examples:

@@ -85,3 +85,20 @@ def val_options(command: Callable[..., None]) -> Callable[..., None]:
 
 TIME = _Limit("time", seconds)
 MEMORY = _Limit("size", byte_count)
+BATCH_FILE = click.option(
+    "--batch", type=INPUT_FILE, metavar="FILE", help="Answer each row of this JSON Lines file."
+)
+
+
+def require_arguments(**given: str | None) -> None:
+    """Raises click's own error for the first of these arguments that is missing."""
+    for name, value in given.items():
+        if value is None:
+            raise click.MissingParameter(param_hint=f"'{name.upper()}'", param_type="argument")
+
+
+def require_extra(extra: str, module: str) -> None:
+    from importlib.util import find_spec
+
+    if find_spec(module) is None:
+        raise click.UsageError(f"This needs the extra `{extra}`: pip install {module}")

@@ -46,3 +46,10 @@ def interruptible(winds_up: Callable[[LimitReached], bool]) -> Iterator[None]:
     finally:
         for number, handler in previous.items():
             signal.signal(number, handler)
+
+
+def end_at_once_on_signals() -> None:
+    """Lets a signal simply end a server, which has nothing to save."""
+    with suppress(ValueError):
+        for number in STOP_SIGNALS:
+            signal.signal(number, signal.SIG_DFL)

@@ -2,19 +2,21 @@
 
 import sys
 from collections.abc import Iterable, Sequence
-from dataclasses import fields
 from fractions import Fraction
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
+from planner.cli.records import verdict_record
 from planner.cli.render.trace_table import trace_lines
 from planner.cli.render.val_report import (
     advice_lines,
+    credit_lines,
     defused,
     failure_lines,
     happening_lines,
+    steps_read,
     summary_lines,
     valid_lines,
 )
@@ -38,6 +40,9 @@ from planner.run.results import Repair, ValidationResult, plan_text
 from planner.validation.checker import Checker
 from planner.validation.verdict import Transition, Verdict
 
+if TYPE_CHECKING:
+    from planner.solving.credit import Credit
+
 STANDARD_INPUT = "-"
 
 
@@ -58,6 +63,9 @@ class Options(NamedTuple):
     plan_file: Path | None = None
     time_limit: float | None = None
     memory_limit: int | None = None
+    answer: bool = False
+    final_state: bool = False
+    optimal: bool = False
 
 
 class Validation:
@@ -70,6 +78,7 @@ class Validation:
         self._is_silent = options.only_failures or options.only_values
         self._verbose = options.verbose and not (options.as_json or options.only_values)
         self._task_warnings: tuple[Diagnostic, ...] = ()
+        self._credit: Credit | None = None
         self._successful: list[tuple[str, str]] = []
 
     def run(self, domain: str, problem: str | None, plans: Sequence[str]) -> bool:
@@ -115,7 +124,10 @@ class Validation:
 
     def _judge(self, checker: Checker, name: str) -> None:
         self._say([] if self._is_silent else [f"Checking plan: {_shown(name)}"])
-        plan = checker.read(_source(name))
+        options = self._options
+        plan = (checker.read_answer if options.answer else checker.read)(_source(name))
+        if options.answer and not self._is_silent:
+            self._say(steps_read(plan))
         is_timed = checker.problem.is_temporal
         transitions: list[Transition] = []
         observer = transitions.append if self._verbose or self._options.trace else None
@@ -140,15 +152,30 @@ class Validation:
             if self._options.with_length and (problem.minimises_cost or problem.metric):
                 value += f" {len(plan.steps)}"
             self._note_success(name, value, valid_lines(plan, verdict.result, value, is_timed))
+        result = self._with_credit(checker, plan, verdict)
+        self._say(credit_lines(result))
         if self._options.html:
             from planner.report.plan_page import plan_html
 
             page = plan_html(checker.problem, plan, verdict, Path(_shown(name)).name)
             self._save(self._options.html, page)
         repair = self._repair(checker, plan, verdict) if self._options.repair else None
-        self._record(name, verdict.result, repair)
+        self._record(name, result, repair)
         if repair and repair.status == "interrupted":
             sys.exit(EXIT_CODES["interrupted"])
+
+    def _with_credit(self, checker: Checker, plan: Plan, verdict: Verdict) -> ValidationResult:
+        options = self._options
+        if not (options.answer or options.final_state or options.optimal):
+            return verdict.result
+        from planner.solving.credit import Credit, Wanted
+
+        if verdict.fault is not None and (options.goes_on or options.error_report):
+            verdict = checker.examine(plan, Budget())
+        self._credit = self._credit or Credit(checker)
+        wanted = Wanted(options.answer, options.final_state, options.optimal)
+        limits = options.time_limit, options.memory_limit
+        return self._credit.added(plan, verdict, wanted, lambda: Budget(*limits))
 
     def _note_success(self, name: str, value: str, lines: Iterable[str]) -> None:
         self._successful.append((_shown(name), value))
@@ -209,11 +236,7 @@ class Validation:
     ) -> None:
         self.exit_code = max(self.exit_code, EXIT_CODES[outcome.status])
         if self._options.as_json:
-            record = {
-                key.name: getattr(outcome, key.name, None) for key in fields(ValidationResult)
-            }
-            record["unsatisfied"] = record["unsatisfied"] or []
-            record["diagnostics"] = self._task_warnings + outcome.diagnostics
+            record = verdict_record(outcome, self._task_warnings)
             record["plan_file"] = name
             if self._options.repair:
                 record["repair"] = repair and repair._asdict()

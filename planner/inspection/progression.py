@@ -42,7 +42,11 @@ def starting_in(problem: Problem, state: CheckerState) -> Problem:
 
 def true_atoms(simulation: Simulation) -> list[str]:
     """Returns the atoms that are true at the start, static and derived ones too, and any values."""
-    state = simulation.start()
+    return entries_of(simulation.start())
+
+
+def entries_of(state: CheckerState) -> list[str]:
+    """Returns all the atoms that are true in a state, and then its values."""
     atoms = map(as_pddl, sorted([*state.basic_facts(), *state.derived_facts()]))
     return [*atoms, *starmap(value_entry, sorted(state.values.items()))]
 

@@ -1,26 +1,17 @@
 """The library's simulator, whose states are sets of atoms in PDDL."""
 
-import re
 from collections.abc import Container, Set
-from fractions import Fraction
 from itertools import starmap
 
 from planner.inspection.simulation import Simulation, Snapshot
 from planner.model.definitions import Problem
+from planner.parsing.changes import value_of, words_of
 from planner.run.budget import Budget
 from planner.run.numbers import Rational, simplest
 from planner.validation.explain.advice import Advice
 from planner.validation.semantics.arithmetic import value_entry
 from planner.validation.semantics.facts import Fact, as_pddl
 from planner.validation.semantics.state import CheckerState
-
-_ENTRY = re.compile(
-    r"""\s* \( \s* = \s* (?P<term> \( [^()]+ \) ) \s*
-        (?: (?P<decimal> -?\d+ (?:\.\d*)? )
-          | \( \s* / \s* (?P<above> -?\d+ ) \s+ (?P<below> [1-9]\d* ) \s* \) )
-        \s* \) \s*""",
-    re.VERBOSE,
-)
 
 
 class TextStates:
@@ -42,7 +33,7 @@ class TextStates:
         return list(map(as_pddl, self._simulation.applicable(self._read(atoms))))
 
     def apply(self, atoms: Set[str], action: str) -> frozenset[str]:
-        state, instance = self._read(atoms), _words(action)
+        state, instance = self._read(atoms), words_of(action)
         if self._prepared.ground_action(instance[0], instance[1:]) is None:
             reason = Advice(self._prepared).for_malformed(instance[0], instance[1:])
             raise ValueError(f"{action} is malformed: {reason}")
@@ -62,7 +53,7 @@ class TextStates:
                 self._check_fluent(atom, entry[0], values)
                 values[entry[0]] = entry[1]
                 continue
-            predicate, *objects = fact = _words(atom)
+            predicate, *objects = fact = words_of(atom)
             declared = problem.domain.predicates.get(predicate)
             is_known = declared is not None and len(objects) == len(declared.parameters)
             if not (is_known and all(name in problem.objects for name in objects)):
@@ -93,15 +84,9 @@ class TextStates:
 
 def _entry(text: str) -> tuple[Fact, Rational] | None:
     """Returns the term and the number of an entry such as "(= (fuel t1) 7)", or else None."""
-    if not (match := _ENTRY.fullmatch(text)):
-        return None
-    number = Fraction(match["decimal"] or f"{match['above']}/{match['below']}")
-    return _words(match["term"]), simplest(number)
+    entry = value_of(text)
+    return entry and (entry[0], simplest(entry[1]))
 
 
 def _tidied(text: str) -> str:
-    return value_entry(*entry) if (entry := _entry(text)) else as_pddl(_words(text))
-
-
-def _words(text: str) -> Fact:
-    return tuple(text.strip().strip("()").lower().split()) or ("",)
+    return value_entry(*entry) if (entry := _entry(text)) else as_pddl(words_of(text))

@@ -8,6 +8,8 @@ from typing import NamedTuple
 from planner.model.source import Span
 from planner.run.diagnostics import Diagnostic
 
+UNREADABLE = "?"  # the action of a step in an answer that cannot be read; its argument is the text
+
 
 class Step(NamedTuple):
     """An action's name and its arguments, in lower case, with any time stamp and duration."""
@@ -19,6 +21,8 @@ class Step(NamedTuple):
     duration: Decimal | Fraction | None = None
 
     def __str__(self) -> str:
+        if self.action == UNREADABLE:
+            return self.arguments[0]
         return f"({' '.join((self.action, *self.arguments))})"
 
 
@@ -58,8 +62,12 @@ class TaskTree(NamedTuple):
 
 
 class Plan(NamedTuple):
-    """A plan, with its `steps` in the order of execution. Equal times make one parallel step."""
+    """A plan, with its `steps` in the order of execution. Equal times make one parallel step.
+
+    An answer that gives no plan, not even an empty one, has no steps and says `why_absent`.
+    """
 
     steps: tuple[Step, ...]
     warnings: tuple[Diagnostic, ...] = ()
     tree: TaskTree | None = None
+    why_absent: str = ""

@@ -1,11 +1,11 @@
 """Input text, and spans of it."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from itertools import accumulate
+from typing import Any, NamedTuple
 
 from planner.run.diagnostics import Diagnostic, Severity
 
@@ -15,15 +15,18 @@ class Source:
     """The text of one input, with "\\n" for every line end, and the name that messages give it.
 
     The PDDL reader sets `code` to the same text in lower case, with spaces in place of comments.
+    If it finds nothing to report, it keeps the `syntax`, and parses this source no second time.
     """
 
     name: str
     text: str = field(repr=False)
     code: str = field(default="", repr=False)
+    syntax: Any = field(default=None, repr=False)
 
     @cached_property
     def line_starts(self) -> list[int]:
-        return [0, *(match.end() for match in re.finditer("\n", self.text))]
+        lengths = [len(line) + 1 for line in self.text.split("\n")]
+        return [0, *accumulate(lengths[:-1])]
 
     def position(self, offset: int) -> tuple[int, int]:
         """Returns the line and the column of a character. Both count from 1."""

@@ -134,8 +134,13 @@ def _sources(given: dict[str, Input]) -> tuple[dict[str, Source], list[Diagnosti
 
 
 def _parse(source: Source, kind: str, report: Report, budget: Budget) -> Parsed:
+    if isinstance(source.syntax, Parsed):
+        return source.syntax
     code = clean(source, kind, report, budget)
-    return parse(code, report, budget) if code else Parsed(None)
+    parsed = parse(code, report, budget) if code else Parsed(None)
+    if kind == "domain" and report.is_empty:  # that of a problem is large, and seldom wanted again
+        source.syntax = parsed
+    return parsed
 
 
 def _wrong_kind(parsed: dict[str, Parsed]) -> Diagnostic | None:

@@ -41,6 +41,10 @@ class Report:
     def has_errors(self) -> bool:
         return self._severities["error"] > 0
 
+    @property
+    def is_empty(self) -> bool:
+        return not self._entries
+
     def error(
         self, span: Span, message: str, related: Related = None, kind: Hashable = None
     ) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from itertools import count
 
-from planner.portfolio.satisficing import MEMBERS, SEED_STRIDE
+from planner.portfolio.satisficing import MEMBERS, SEED_STRIDE, has_ordered_goals
 from planner.run.scheduler import Participant, for_work, in_turns
 from planner.search.context import SearchContext
 from planner.search.engines.shortening import ActionElimination, Neighbourhood
@@ -42,6 +42,13 @@ class Incumbent:
         return SearchResult(plan)
 
 
+def _least_work(context: SearchContext) -> int:
+    """Returns the work that even the quickest run gets. It pays only on a small task."""
+    tuning = context.meter.tuning
+    small = tuning.small_task_actions
+    return tuning.least_shortening_work * small // max(context.task.actions, small)
+
+
 def cheaper_by_other_searches(context: SearchContext, plan: list[int]) -> Stream:
     """Gives other searches a short try at finding a cheaper plan.
 
@@ -50,11 +57,13 @@ def cheaper_by_other_searches(context: SearchContext, plan: list[int]) -> Stream
     lookahead, which is hasty, so the searches that take more care get a try.
     """
     tuning, is_numeric = context.meter.tuning, context.task.numbers is not None
-    least = tuning.numeric_rival_work if is_numeric else tuning.least_shortening_work
+    least = tuning.numeric_rival_work if is_numeric else _least_work(context)
     work = min(max(2 * context.meter.work, least), tuning.most_cheaper_plan_work)
     best = Incumbent(context, plan, lambda: MAX_COST)
     if is_numeric:
         yield best.offer(plan)
+    elif has_ordered_goals(context):  # then a count of goals misleads
+        return
     for name in ("agenda", "lazy") if is_numeric else ("bfws",):
         for result in for_work(MEMBERS[name].start(context, 0), work, context.meter):
             yield best.offer(result.plan if result else None)
@@ -63,12 +72,12 @@ def cheaper_by_other_searches(context: SearchContext, plan: list[int]) -> Stream
 def shortened(context: SearchContext, plan: list[int], most_work: int | None = None) -> Stream:
     """Yields cheaper plans, for half the work that the run has taken so far, within bounds."""
     tuning = context.meter.tuning
-    work = max(context.meter.work // 2, tuning.least_shortening_work)
+    work = max(context.meter.work // 2, _least_work(context))
     work = min(work, tuning.most_shortening_work if most_work is None else most_work)
     until = context.meter.work + work
     best = Incumbent(context, plan, lambda: MAX_COST)
     if best.cost <= MAX_COST:
-        for result in _local_search(best):
+        for result in _local_search(best, until):
             if result is None or result.plan is not None:
                 yield result
             if context.meter.work >= until:
@@ -86,8 +95,11 @@ def improved(best: Incumbent, seed: int, job: int) -> Stream:
     return in_turns(map(Participant, streams, meter.tuning.anytime_shares), meter)
 
 
-def _local_search(best: Incumbent) -> Stream:
-    """Drops needless actions, and looks for short cuts in an ever larger neighbourhood."""
+def _local_search(best: Incumbent, until: int = MAX_COST) -> Stream:
+    """Drops needless actions, and looks for short cuts in an ever larger neighbourhood.
+
+    It begins no neighbourhood that it could not finish before the meter reaches `until`.
+    """
     slice_work = best.context.meter.tuning.slice_work
     work, cleaned = slice_work // 4, None
     while True:
@@ -97,6 +109,8 @@ def _local_search(best: Incumbent) -> Stream:
                 elimination.advance(slice_work)
                 yield best.offer(elimination.plan)
             cleaned = best.plan
+        if best.context.meter.work + work > until:
+            return
         neighbourhood = Neighbourhood(best.context, best.plan)
         for _ in range(0, work, slice_work):
             if neighbourhood.advance(min(slice_work, work)):

@@ -120,6 +120,11 @@ def split(techniques: Collection[str], seed: int, jobs: int) -> Iterator[tuple[i
             yield seed + job, [seeded[job % len(seeded)], *others]
 
 
+def has_ordered_goals(context: SearchContext) -> bool:
+    """Returns whether most goals are ordered, which is where the agenda does best."""
+    return 2 * context.goal_order.before.size >= context.task.goal.size
+
+
 def _members(context: SearchContext, seed: int, techniques: Collection[str]) -> Stream:
     task, meter = context.task, context.meter
     streams = {
@@ -127,8 +132,7 @@ def _members(context: SearchContext, seed: int, techniques: Collection[str]) -> 
         for name, member in MEMBERS.items()
         if name in techniques and task.features <= member.supports
     }
-    if "agenda" in streams and 2 * context.goal_order.before.size >= task.goal.size:
-        # Most goals are ordered, which is where the agenda does best.
+    if "agenda" in streams and has_ordered_goals(context):
         yield next(streams["agenda"])
     if "lookahead" in streams and task.numbers is not None:  # it repeats actions, so it gets far
         yield from for_work(streams["lookahead"], meter.tuning.lookahead_head_start, meter)

@@ -57,6 +57,27 @@ def repair(checker: Checker, plan: Plan, meter: Meter) -> Repair:
     return Repair("solved", steps, verdict.result.cost, [number for _, number in best], message)
 
 
+def repair_midway(checker: Checker, plan: Plan, meter: Meter) -> Repair:
+    """Repairs a plan whose first steps may have been done already, and leaves those out.
+
+    It goes on from the last step from which the rest is valid, or else from the first of those from
+    which most steps apply.
+    """
+    REPAIR.require(checker.features.values())
+    steps = tuple(step._replace(time=None) for step in plan.steps)
+    done, longest = 0, -1
+    with suppress(LimitReached):  # `repair` reports it
+        for first in reversed(range(len(steps) + 1)):
+            result = checker.check(Plan(steps[first:]), meter.budget)
+            if result.status == "valid" or result.valid_steps >= longest:
+                done, longest = first, result.valid_steps
+            if result.status == "valid":
+                break
+    mended = repair(checker, Plan(steps[done:]), meter)
+    origins = mended.origins and [number and number + done for number in mended.origins]
+    return mended._replace(origins=origins)
+
+
 def _ever_closer(
     problem: Problem, checker: Checker, written: Sequence[Step], meter: Meter, boxed: bool
 ) -> Iterator[list[Edit]]:

@@ -9,6 +9,17 @@ from planner.run.numbers import Cost, digits
 
 Phase = Literal["parse", "ground", "search"]
 PlanStatus = Literal["solved", "unsolvable", "gave-up", "timeout", "out-of-memory", "interrupted"]
+Reason = Literal[
+    "no-plan",
+    "malformed-step",
+    "precondition",
+    "undefined-value",
+    "interference",
+    "invariant",
+    "duration",
+    "decomposition",
+    "goal",
+]
 
 
 class DecomposedTask(NamedTuple):
@@ -140,6 +151,8 @@ class ValidationResult:
     """The verdict on a plan. `cost` and `makespan` are None unless it is "valid".
 
     `failed_step` counts actions from 1. It is None if the plan is valid or no step is at fault.
+    `goals_met` is of the state after the `valid_steps`. The fields from `plan` on are None unless
+    they were asked for.
     """
 
     status: Literal["valid", "invalid"]
@@ -149,6 +162,17 @@ class ValidationResult:
     unsatisfied: list[str]
     message: str = ""
     diagnostics: tuple[Diagnostic, ...] = ()
+    reason: Reason | None = None
+    steps: int = 0
+    valid_steps: int = 0
+    goals_met: int = 0
+    goals_total: int = 0
+    plan: list[str] | None = None  # the steps that were read from an answer
+    final_state: frozenset[str] | None = None
+    optimal_cost: Cost | None = None
+    optimal_status: str | None = None
+    remaining_cost: Cost | None = None
+    remaining_status: str | None = None
 
 
 class Repair(NamedTuple):

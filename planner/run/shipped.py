@@ -10,3 +10,8 @@ def shipped(folder: str) -> Path:
     checkout.
     """
     return _PACKAGE / folder if (_PACKAGE / folder).is_dir() else _PACKAGE.parent / folder
+
+
+def shipped_domain(name: str) -> str:
+    """Returns the text of one of the PDDL domains that come with the package."""
+    return (shipped("domains") / f"{name}.pddl").read_text(encoding="utf-8")

@@ -84,6 +84,7 @@ class Tuning(NamedTuple):
 
     # Making the first plan cheaper
     least_shortening_work: int = 2_000_000
+    small_task_actions: int = 300  # a task with more gets that much less of the least work
     most_shortening_work: int = 100_000_000
     most_cheaper_plan_work: int = 40_000_000  # for one try of width search
 

@@ -54,6 +54,7 @@ class Run:
         self.on_better_plan: Callable[[PlanResult], None] | None = None
         self.ended_by: str | None = None
         self.conventions: Conventions | None = None  # of a temporal plan, if not the usual ones
+        self.like: Checker | None = None  # one that may have worked out the actions already
         self._options = options
         self._budget = meter.budget
         self._meter = meter
@@ -97,7 +98,7 @@ class Run:
         try:
             with self.collector.timed("parse"):
                 problem, self._warnings = read(self._budget)
-                checker = Checker(problem)
+                checker = Checker(problem, like=self.like)
             uses = checker.features
             self._require(uses, uses.keys() - MAY_BE_COMPILED_AWAY)
             if Feature.HIERARCHY in uses:

@@ -1,6 +1,7 @@
 """Runs a plan on the lifted model. The task is never grounded."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
@@ -19,6 +20,7 @@ from planner.validation.semantics.arithmetic import Values
 from planner.validation.semantics.facts import Fact, as_pddl
 from planner.validation.semantics.operators import GroundAction
 from planner.validation.semantics.prepared import PreparedProblem
+from planner.validation.semantics.state import CheckerState
 from planner.validation.semantics.unmet import Unmet, substitute, unmet_parts
 from planner.validation.semantics.updates import UndefinedUpdate
 from planner.validation.verdict import (
@@ -49,9 +51,13 @@ class Checker:
 
     In a temporal plan, events that interfere must be `tolerance` apart, and a duration may be off
     by that much. Without one, any gap will do, and a duration may be off by 0.001.
+
+    A checker that it is `like` lends it its tables of actions, if those are the same.
     """
 
-    def __init__(self, problem: Problem, tolerance: Fraction | None = None) -> None:
+    def __init__(
+        self, problem: Problem, tolerance: Fraction | None = None, like: "Checker | None" = None
+    ) -> None:
         self.problem = problem
         self.features = features_of(problem)
         _CHECKER.require(self.features.values())
@@ -60,8 +66,22 @@ class Checker:
             from planner.validation.time import events
 
             self._timed = events.TimedProblem(problem, tolerance)
-        self._prepared = self._timed.prepared if self._timed else PreparedProblem(problem)
-        self._advice = Advice(self._prepared)
+        if like and not (self._timed or like._timed) and like.prepared.has_same_actions(problem):
+            self._prepared: PreparedProblem = PreparedProblem(problem, like.prepared)
+            self._advice: Advice = like._advice
+        else:
+            self._prepared = self._timed.prepared if self._timed else PreparedProblem(problem)
+            self._advice = Advice(self._prepared)
+
+    @property
+    def prepared(self) -> PreparedProblem:
+        return self._prepared
+
+    def read_answer(self, source: Source) -> Plan:
+        """Reads the final plan in a language model's whole response. It never raises."""
+        from planner.parsing.plans.answers import read_answer
+
+        return read_answer(source, self.problem, self._prepared.problem.domain.actions)
 
     def read(self, source: Source) -> Plan:
         """Reads a plan in the format that the problem calls for, or raises InputError."""
@@ -93,6 +113,12 @@ class Checker:
         all the same, to find the later faults.
         """
         run: _Execution | TimedExecution
+        if plan.why_absent:
+            absent, state = (
+                Fault(Cause.NO_PLAN, None, plan.why_absent),
+                self._prepared.start(budget.poll),
+            )
+            return Verdict(self._invalid(plan, absent, 0, state, plan.warnings), absent, state)
         if self._timed is None:
             run = _Execution(self._prepared, self._advice, plan.steps, budget, observer, goes_on)
             last = run.execute() if plan.tree is None else run.execute_hierarchical(plan)
@@ -104,6 +130,7 @@ class Checker:
         faults = [_clipped(fault) for fault in (*run.passed_over, last) if fault is not None]
         fault, warnings = faults[0] if faults else None, plan.warnings + run.warnings
         if fault is None:
+            goals = len(self._prepared.goal_parts)
             result = ValidationResult(
                 status="valid",
                 cost=exact_cost(run.cost),
@@ -111,16 +138,38 @@ class Checker:
                 unsatisfied=[],
                 message=f"The plan reaches the goal in {counted(len(plan.steps), 'step')}.",
                 diagnostics=warnings,
+                steps=len(plan.steps),
+                valid_steps=len(plan.steps),
+                goals_met=goals,
+                goals_total=goals,
             )
+        elif run.passed_over:  # the credit is for what came before the first fault
+            result = replace(self.examine(plan, budget).result, diagnostics=warnings)
         else:
-            result = ValidationResult(
-                status="invalid",
-                failed_step=fault.number,
-                unsatisfied=[str(unmet.formula) for unmet in fault.unmet],
-                message=fault.message,
-                diagnostics=warnings,
-            )
+            result = self._invalid(plan, fault, run.applied, run.state, warnings)
         return Verdict(result, fault, run.state, tuple(faults[1:]), run.cost)
+
+    def _invalid(
+        self,
+        plan: Plan,
+        fault: Fault,
+        applied: int,
+        state: CheckerState,
+        warnings: tuple[Diagnostic, ...],
+    ) -> ValidationResult:
+        goals = self._prepared.goal_parts
+        return ValidationResult(
+            status="invalid",
+            failed_step=fault.number,
+            unsatisfied=[str(unmet.formula) for unmet in fault.unmet],
+            message=fault.message,
+            diagnostics=warnings,
+            reason=fault.cause.value,
+            steps=len(plan.steps),
+            valid_steps=applied,
+            goals_met=sum([goal.holds(state) for goal in goals]),
+            goals_total=len(goals),
+        )
 
 
 class _Execution:
@@ -144,7 +193,7 @@ class _Execution:
         self._observer = observer
         self.state = prepared.start(budget.poll)
         self.cost = simplest(prepared.problem.initial_cost)
-        self.makespan = 0
+        self.makespan = self.applied = 0
 
     def execute_hierarchical(self, plan: Plan) -> Fault | None:
         from planner.validation.hierarchy.decomposition import DecompositionError, TreeCheck
@@ -246,7 +295,7 @@ class _Execution:
         if values:
             values = {f: value for f, value in values.items() if self.state.values.get(f) != value}
             self.state.update(values, number)
-        changed = self.state.apply(deletes, adds, number)
+        changed, self.applied = self.state.apply(deletes, adds, number), number
         if self._observer is not None:
             precondition = substitute(
                 action.operator.action.precondition, action.precondition.binding

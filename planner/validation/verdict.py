@@ -1,7 +1,7 @@
 """What the checker finds out about a plan, beyond the `ValidationResult`."""
 
 from decimal import Decimal
-from enum import Enum, auto
+from enum import Enum
 from typing import NamedTuple
 
 from planner.model.definitions import Metric
@@ -43,14 +43,17 @@ class Transition(NamedTuple):
 
 
 class Cause(Enum):
-    MALFORMED_STEP = auto()
-    PRECONDITION = auto()
-    UNDEFINED_VALUE = auto()
-    INTERFERENCE = auto()
-    INVARIANT = auto()
-    DURATION = auto()
-    GOAL = auto()
-    DECOMPOSITION = auto()
+    """The value is the `reason` of a result."""
+
+    NO_PLAN = "no-plan"
+    MALFORMED_STEP = "malformed-step"
+    PRECONDITION = "precondition"
+    UNDEFINED_VALUE = "undefined-value"
+    INTERFERENCE = "interference"
+    INVARIANT = "invariant"
+    DURATION = "duration"
+    GOAL = "goal"
+    DECOMPOSITION = "decomposition"
 
 
 PASSABLE = (Cause.PRECONDITION, Cause.INVARIANT, Cause.DURATION)  # a check can go on after these

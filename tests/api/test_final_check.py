@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 import planner
-from planner.bench.blocks import problem_text
+from planner.generators.blocks import problem_text
 from planner.portfolio import plans
 from planner.portfolio.selection import choose
 from planner.validation.checker import Checker

@@ -2,26 +2,26 @@
 
 import hashlib
 from collections import Counter
-from random import Random
 
 import pytest
 
 import planner
-from planner.bench.blocks import layout
+from planner.generators.blocks import layout
+from planner.generators.chance import Chance
 from tests.support.commands import BLOCKS, run
 
 
 # The limits are the 99.9th percentiles of chi-squared with 12 and 72 degrees of freedom.
 @pytest.mark.parametrize(("blocks", "layouts", "limit"), [(3, 13, 32.9), (4, 73, 114.8)])
 def test_layouts_are_uniform(blocks, layouts, limit):
-    random, each = Random(1), 400
+    random, each = Chance("1"), 400
     counts = Counter(str(layout(blocks, random)) for _ in range(layouts * each))
     assert len(counts) == layouts
     assert sum((count - each) ** 2 / each for count in counts.values()) < limit
 
 
 def test_a_large_layout_holds_each_block_once_in_about_root_n_towers():
-    towers = layout(10_000, Random(0))
+    towers = layout(10_000, Chance("0"))
     assert sorted(block for tower in towers for block in tower) == list(range(1, 10_001))
     assert 70 < len(towers) < 130
 

@@ -1,7 +1,8 @@
-"""The examples of docs/library.md run, in order."""
+"""The examples of docs/library.md and docs/answers.md run, in order."""
 
 import re
 
+from tests.support.commands import run
 from tests.support.paths import ROOT
 
 
@@ -12,3 +13,15 @@ def test_examples(monkeypatch, capsys):
     exec("\n".join(blocks), names)
     assert names["result"].cost == 6
     assert capsys.readouterr().out.endswith("6 True\n")
+
+
+def test_the_examples_on_answers(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    page = (ROOT / "docs/answers.md").read_text()
+    blocks, names = re.findall(r"```python\n(.*?)```", page, re.DOTALL), {}
+    exec("\n".join(blocks), names)
+    assert len([line for line in blocks[0].splitlines() if line]) <= 10
+    first, second = re.findall(r"^(?:planner )?((?:generate|plan) .*) >", page, re.MULTILINE)
+    rows = run(*first.split()).stdout
+    solved = run(*second.replace("tasks.jsonl", "-").split(), stdin=rows)
+    assert solved.stderr.endswith("4 solved.\n")

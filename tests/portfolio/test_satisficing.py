@@ -8,8 +8,8 @@ from itertools import islice
 import pytest
 
 import planner
-from planner.bench.blocks import problem_text
 from planner.containers.arrays import IntList
+from planner.generators.blocks import problem_text
 from planner.heuristics.novelty import Novelty
 from planner.portfolio import satisficing, selection
 from planner.portfolio.pruning import PRUNINGS, pruned_if_worthwhile

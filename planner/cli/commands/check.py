@@ -8,12 +8,8 @@ import click
 from planner.cli.command import Command
 from planner.cli.options import INPUT_FILE
 from planner.cli.reporting import EXIT_CODES, FAILURES, Failure, show_diagnostics, show_json
-from planner.lint.classical import lint_domain, lint_problem
-from planner.lint.hierarchy import lint_hierarchy
-from planner.parsing.reader import read_domain, read_problem
+from planner.lint.checks import check_files
 from planner.run.budget import Budget
-from planner.run.diagnostics import Diagnostic
-from planner.run.meter import Meter
 
 _EXAMPLES = """\b
 Examples:
@@ -33,7 +29,7 @@ def check(domain: str, problem: str | None, as_json: bool) -> None:
     Exits with 0 if there are only warnings, and 31 if there are errors.
     """
     try:
-        diagnostics = _warnings(Path(domain), Path(problem) if problem else None)
+        diagnostics = check_files(Path(domain), Path(problem) if problem else None, Budget())
     except FAILURES as error:
         failure = Failure.of(error)
         failure.show()
@@ -47,13 +43,3 @@ def check(domain: str, problem: str | None, as_json: bool) -> None:
     if as_json:
         show_json({"status": status, "message": message, "diagnostics": diagnostics})
     sys.exit(EXIT_CODES[status])
-
-
-def _warnings(domain_file: Path, problem_file: Path | None) -> tuple[Diagnostic, ...]:
-    budget = Budget()
-    if problem_file is None:
-        domain, warnings = read_domain(domain_file, budget)
-        return (*warnings, *lint_domain(domain), *lint_hierarchy(domain, None))
-    problem, warnings = read_problem(domain_file, problem_file, budget)
-    lints = lint_problem(problem, Meter(budget))
-    return (*warnings, *lints, *lint_hierarchy(problem.domain, problem.network))

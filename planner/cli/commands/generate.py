@@ -1,19 +1,85 @@
 """The `planner generate` command."""
 
+import json
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import click
 
-from planner.bench import blocks as generator
 from planner.cli.command import Group
-from planner.cli.reporting import Refusal
+from planner.cli.options import INPUT_FILE
+from planner.cli.reporting import EXIT_CODES, Failure, Refusal
+from planner.generators.chance import Chance
+from planner.generators.grids import NoRoom
+from planner.generators.registry import GENERATORS, generated
+from planner.model.definitions import Problem
+from planner.run.budget import Budget
+from planner.run.diagnostics import InputError
 from planner.run.files import replace_file
+from planner.run.shipped import shipped_domain
 
 _EXAMPLES = """\b
 Examples:
   planner generate blocks 20 --seed 1 > problem.pddl
-  planner generate blocks 20 --count 5 --out tasks
+  planner generate logistics 8 --cities 3 --count 5 --out tasks
+  planner generate sokoban 2 --count 1000 --obfuscate --rows > tasks.jsonl
+  planner generate from domain.pddl problem.pddl --walk 30 --count 10 --rows
 """
+
+
+class _Made(NamedTuple):
+    name: str
+    domain: str
+    problem: str
+
+
+@dataclass
+class _Series:
+    """The options that every generator takes."""
+
+    seed: int
+    count: int
+    out: Path | None
+    rows: bool
+    walk: int | None
+    unsolvable: bool
+    obfuscate: bool
+
+    @property
+    def has_variant(self) -> bool:
+        return bool(self.walk or self.unsolvable or self.obfuscate)
+
+
+def _series_options(command: Callable[..., None]) -> Callable[..., None]:
+    folder = click.Path(file_okay=False, path_type=Path)
+    steps = click.IntRange(1, 100_000)
+    for option in reversed(
+        [
+            click.option("--seed", type=int, default=0, help="The same seed gives the same bytes."),
+            click.option(
+                "--count",
+                type=click.IntRange(min=1),
+                default=1,
+                help="How many; needs --out or --rows.",
+            ),
+            click.option(
+                "--out", type=folder, help="Write the domain and the problems into this folder."
+            ),
+            click.option("--rows", is_flag=True, help="Print a row for --batch for each problem."),
+            click.option(
+                "--walk", type=steps, metavar="STEPS", help="Take the goal from a random walk."
+            ),
+            click.option(
+                "--unsolvable", is_flag=True, help="Make a twin that is proved to have no plan."
+            ),
+            click.option("--obfuscate", is_flag=True, help="Replace every name by a random one."),
+        ]
+    ):
+        command = option(command)
+    return command
 
 
 @click.group(cls=Group, epilog=_EXAMPLES)
@@ -21,33 +87,118 @@ def generate() -> None:
     """Write random problems."""
 
 
-@generate.command(epilog=_EXAMPLES)
-@click.argument("size", metavar="N", type=click.IntRange(1, 1_000_000))
-@click.option("--seed", type=int, default=0, help="The same seed gives the same bytes.")
-@click.option("--count", type=click.IntRange(min=1), default=1, help="How many; needs --out.")
-@click.option(
-    "--out",
-    type=click.Path(file_okay=False, path_type=Path),
-    help="Write the domain and the problems into this folder.",
-)
-def blocks(size: int, seed: int, count: int, out: Path | None) -> None:
-    """Print a problem of N blocks, with the start and the goal drawn uniformly from all layouts."""
-    if out is None:
-        if count > 1:
-            raise click.UsageError("--count needs --out: standard output holds one problem.")
-        click.echo(generator.problem_text(size, seed, 1), nl=False)
-        return
+def _add_generator(kind: str) -> None:
+    def command(size: int, **given: Any) -> None:
+        series = _Series(**{each.name: given.pop(each.name) for each in fields(_Series)})
+        _check(series)
+        _emit(_fresh(kind, size, given, series), series)
+
+    generator, decorated = GENERATORS[kind], _series_options(command)
+    for name, size in reversed(list(generator.sizes.items())):
+        kept = click.IntRange(size.least, size.most)
+        option = click.option(
+            f"--{name}", type=kept, default=size.default, show_default=True, help=size.meaning
+        )
+        decorated = option(decorated)
+    main_size = click.argument("size", metavar="N", type=click.IntRange(1, generator.most))
+    generate.command(kind, help=generator.summary, epilog=_EXAMPLES)(main_size(decorated))
+
+
+for _kind in GENERATORS:
+    _add_generator(_kind)
+
+
+@generate.command("from", epilog=_EXAMPLES)
+@click.argument("domain", type=INPUT_FILE)
+@click.argument("problem", type=INPUT_FILE)
+@_series_options
+def from_task(domain: str, problem: str, **given: Any) -> None:
+    """Variants of any task: new goals, unsolvable twins, or obfuscated names."""
+    series = _Series(**given)
+    if not series.has_variant:
+        raise click.UsageError("Give --walk, --unsolvable or --obfuscate.")
+    _check(series)
+    _emit(_variants(Path(domain), Path(problem), series), series)
+
+
+def _check(series: _Series) -> None:
+    if series.out and series.rows:
+        raise click.UsageError("--out and --rows do not go together.")
+    if not (series.out or series.rows) and (series.count > 1 or series.obfuscate):
+        option = "--count" if series.count > 1 else "--obfuscate"
+        raise click.UsageError(
+            f"{option} needs --out or --rows: standard output holds one problem."
+        )
+
+
+def _read(domain: Path | str, problem: Path | str) -> Problem:
+    from planner.parsing.reader import read_problem
+
+    return read_problem(domain, problem, Budget())[0]
+
+
+def _fresh(kind: str, size: int, sizes: dict[str, int], series: _Series) -> Iterator[_Made]:
+    domain = shipped_domain(kind)
+    for number in range(1, series.count + 1):
+        name, text = generated(kind, size, series.seed, number, **sizes)
+        yield (
+            _varied(_read(domain, text), name, series)
+            if series.has_variant
+            else _Made(name, domain, text)
+        )
+
+
+def _variants(domain: Path, problem: Path, series: _Series) -> Iterator[_Made]:
+    model = _read(domain, problem)
+    for number in range(1, series.count + 1):
+        yield _varied(model, f"{model.name}-{series.seed}-{number}", series)
+
+
+def _varied(problem: Problem, name: str, series: _Series) -> _Made:
+    """Returns the variant that the options ask for. Only its file's name says which it is."""
+    from planner.generators.obfuscation import obfuscated
+    from planner.generators.variants import NoVariant, unsolvable_twin, walked
+    from planner.model.writing import domain_text, problem_text
+
+    chance, problem = Chance(f"variant of {name}"), replace(problem, name=name)
     try:
-        out.mkdir(parents=True, exist_ok=True)
-        _write_new(out / "domain.pddl", generator.domain_text())
-        for number in range(1, count + 1):
-            name = generator.problem_name(size, seed, number)
-            _write_new(out / f"{name}.pddl", generator.problem_text(size, seed, number))
-    except OSError as error:
-        raise Refusal(f"cannot write to {out}: {error.strerror}") from None
+        if series.walk:
+            problem, name = (
+                walked(problem, series.walk, chance, Budget()),
+                f"{name}-walk{series.walk}",
+            )
+        if series.unsolvable:
+            problem, name = unsolvable_twin(problem, chance, Budget()), f"{name}-unsolvable"
+    except NoVariant as reason:
+        raise Refusal(f"{name}: {reason}") from None
+    if not series.obfuscate:
+        return _Made(name, problem.domain.span.source.text, problem_text(problem))
+    problem = obfuscated(problem, series.seed)
+    return _Made(f"{name}-obfuscated", domain_text(problem), problem_text(problem))
+
+
+def _emit(made: Iterator[_Made], series: _Series) -> None:
+    try:
+        for name, domain, problem in made:
+            if series.out is not None:
+                _write_new(series.out / "domain.pddl", domain)
+                _write_new(series.out / f"{name}.pddl", problem)
+            elif series.rows:
+                click.echo(json.dumps({"id": name, "domain": domain, "problem": problem}))
+            else:
+                click.echo(problem, nl=False)
+    except NoRoom as reason:
+        raise click.UsageError(f"{reason}.".capitalize()) from None
+    except InputError as error:
+        Failure.of(error).show()
+        sys.exit(EXIT_CODES[error.status])
 
 
 def _write_new(path: Path, text: str) -> None:
-    if path.exists() and path.read_bytes() != text.encode():
-        raise Refusal(f"{path} exists and differs; remove it, or give another --out")
-    replace_file(path, text)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if path.exists() and path.read_bytes() != text.encode():
+            raise Refusal(f"{path} exists and differs; remove it, or give another --out")
+        replace_file(path, text)
+    except OSError as error:
+        raise Refusal(f"cannot write to {path.parent}: {error.strerror}") from None

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import asdict, fields
+from dataclasses import asdict
 from inspect import signature
 from pathlib import Path
 from typing import Any
@@ -12,13 +12,16 @@ import click
 
 from planner.cli.command import Command, on_first_signal
 from planner.cli.options import (
+    BATCH_FILE,
     INPUT_FILE,
     MEMORY,
     OUTPUT_FILE,
     TIME,
     check_output_files,
     completing,
+    require_arguments,
 )
+from planner.cli.records import plan_record
 from planner.cli.render.progress import live_progress
 from planner.cli.reporting import (
     EXIT_CODES,
@@ -51,12 +54,13 @@ Examples:
   plan domain.pddl problem.pddl --optimal --time-limit 30s
   plan domain.pddl problem.pddl --html plan.html
   plan domain.pddl problem.pddl | validate domain.pddl problem.pddl -
+  plan --batch tasks.jsonl --optimal --time-limit 10s > truth.jsonl
 """
 
 
 @click.command(cls=Command, epilog=_EXAMPLES)
-@click.argument("domain", type=INPUT_FILE)
-@click.argument("problem", type=INPUT_FILE)
+@click.argument("domain", type=INPUT_FILE, required=False)
+@click.argument("problem", type=INPUT_FILE, required=False)
 @click.option(
     "--search",
     default="auto",
@@ -73,19 +77,23 @@ Examples:
 @click.option("--optimal", is_flag=True, help="Find a cheapest plan, and prove it.")
 @click.option("--anytime", is_flag=True, help="Keep improving the plan until a limit or Ctrl-C.")
 @click.option("--parallel", is_flag=True, help="Find a parallel plan of least makespan, by SAT.")
-@click.option("--jobs", type=int, default=1, metavar="N", help="Search on N cores.")
+@click.option(
+    "--jobs", type=int, default=1, metavar="N", help="Search, or answer rows, on N cores."
+)
 @click.option("--seed", type=int, default=0, metavar="N", help="Break ties in another way.")
 @click.option("--time-limit", type=TIME, help="For example 30s, 5m or 1h.")
 @click.option("--memory-limit", type=MEMORY, help="For example 500M or 8G.")
 @click.option("--plan-file", type=OUTPUT_FILE, help="Also write the plan to this file.")
 @click.option("--html", type=OUTPUT_FILE, help="Write a page that steps through the plan.")
+@BATCH_FILE
 @click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
 @click.option("--trace", is_flag=True, help="Show the working of the search.")
 @click.option("-q", "--quiet", is_flag=True, help="Show no progress, warnings or statistics.")
 @click.option("-v", "--verbose", is_flag=True, help="Show all the statistics.")
 def plan(
-    domain: str,
-    problem: str,
+    domain: str | None,
+    problem: str | None,
+    batch: str | None,
     time_limit: float | None,
     memory_limit: int | None,
     plan_file: Path | None,
@@ -102,6 +110,14 @@ def plan(
     the memory or time limit, 31 for bad input and 34 for PDDL that is not supported.
     """
     budget = Budget(time_limit, memory_limit)
+    if batch is not None:
+        from planner.cli.batch.commands import plan_batch
+
+        _chosen(how)
+        limits = {"time_limit": time_limit, "memory_limit": memory_limit, "quiet": quiet}
+        plan_batch(batch, (domain, problem), how | limits)
+    require_arguments(domain=domain, problem=problem)
+    assert domain is not None and problem is not None
     if quiet and verbose:
         raise click.UsageError("-q and -v do not go together.")
     check_output_files({"--plan-file": plan_file, "--html": html}, [domain, problem])
@@ -155,7 +171,7 @@ def plan(
 
         Trace(tell).lines(happenings_of(run.checked.problem, run.checked.plan))
     if as_json:
-        show_json(_record(outcome, run.collector.statistics()))
+        show_json(plan_record(outcome, run.collector.statistics()))
     else:
         click.echo(text, nl=False)
     if isinstance(outcome, PlanResult) and not (quiet and text):
@@ -176,14 +192,6 @@ def _chosen(how: dict[str, Any]) -> SearchOptions:
         return choose(**how)
     except OptionError as error:
         raise click.UsageError(f"{error}.") from None
-
-
-def _record(outcome: PlanResult | Failure, stats: Statistics) -> dict[str, object]:
-    keys = [key.name for key in fields(PlanResult) if not key.name.startswith("_")]
-    record = {key: getattr(outcome, key, None) for key in keys}
-    if tree := record["decomposition"]:
-        record["decomposition"] = {"root": tree.root, "tasks": [t._asdict() for t in tree.tasks]}
-    return record | {"optimal": bool(record["optimal"]), "stats": asdict(stats)}
 
 
 def _plan_text(result: PlanResult, has_unit_costs: bool) -> str:

@@ -7,11 +7,13 @@ import click
 
 from planner.cli.command import Command
 from planner.cli.options import (
+    BATCH_FILE,
     INPUT_FILE,
     MEMORY,
     OUTPUT_FILE,
     TIME,
     check_output_files,
+    require_arguments,
     val_options,
 )
 from planner.cli.validation import STANDARD_INPUT, Options, Validation
@@ -22,34 +24,57 @@ Examples:
   validate domain.pddl problem.pddl answers/*.txt --json
   validate domain.pddl problem.pddl plan.txt --html plan.html
   validate domain.pddl problem.pddl plan.txt --repair --plan-file mended.txt
+  validate --batch answers.jsonl --answer --jobs 4 > verdicts.jsonl
 """
 
 
 @click.command(cls=Command, epilog=_EXAMPLES)
-@click.argument("domain", type=INPUT_FILE)
+@click.argument("domain", type=INPUT_FILE, required=False)
 @click.argument("problem", type=INPUT_FILE, required=False)
 @click.argument("plans", metavar="[PLAN]...", type=INPUT_FILE, nargs=-1)
 @click.option("-q", "--quiet", is_flag=True, help="Show no warnings.")
 @click.option("--trace", is_flag=True, help="Show the state-by-state table.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each plan.")
 @click.option("--html", type=OUTPUT_FILE, help="Write a page that steps through the plan.")
+@click.option("--answer", is_flag=True, help="Take the final plan from a model's whole response.")
+@click.option("--final-state", is_flag=True, help="Give the state in which the plan stops.")
+@click.option(
+    "--optimal", is_flag=True, help="Give the optimal cost from the start, and from there."
+)
+@BATCH_FILE
+@click.option(
+    "--jobs", type=click.IntRange(1, 256), default=1, metavar="N", help="Answer rows on N cores."
+)
 @click.option("--repair", is_flag=True, help="Mend an invalid plan, and show the difference.")
 @click.option("--plan-file", type=OUTPUT_FILE, help="Write the mended plan to this file.")
-@click.option("--time-limit", type=TIME, help="For each repair; for example 30s.")
-@click.option("--memory-limit", type=MEMORY, help="For each repair; for example 8G.")
+@click.option("--time-limit", type=TIME, help="For each search; for example 30s.")
+@click.option("--memory-limit", type=MEMORY, help="For each search; for example 8G.")
 @val_options
-def validate(domain: str, problem: str | None, plans: tuple[str, ...], **given: Any) -> None:
+def validate(domain: str | None, problem: str | None, plans: tuple[str, ...], **given: Any) -> None:
     """Check that each PLAN solves the PROBLEM, and say why if it does not.
 
     A PLAN of - is read from standard input. With no PLAN, it checks only the other files.
 
     Exits with 0 if every plan is valid, 1 if one is invalid, and 31 for bad input.
     """
+    batch, jobs = given.pop("batch"), given.pop("jobs")
+    options = Options(**given)
+    if not (options.repair or options.optimal) and (options.time_limit or options.memory_limit):
+        raise click.UsageError("The limits need --repair or --optimal.")
+    if batch is not None:
+        from planner.cli.batch.commands import validate_batch
+
+        validate_batch(batch, (domain, problem), given | {"jobs": jobs})
+    require_arguments(domain=domain)
+    assert domain is not None
+    if jobs > 1:
+        raise click.UsageError("--jobs needs --batch.")
     if plans.count(STANDARD_INPUT) > 1:
         raise click.UsageError("Standard input (-) can be given only once.")
-    options = Options(**given)
-    if not options.repair and (options.plan_file or options.time_limit or options.memory_limit):
-        raise click.UsageError("--plan-file and the limits need --repair.")
+    if options.plan_file and not options.repair:
+        raise click.UsageError("--plan-file needs --repair.")
+    if not plans and (options.answer or options.final_state or options.optimal):
+        raise click.UsageError("--answer, --final-state and --optimal need a plan.")
     if len(plans) > 1 and (options.html or options.plan_file):
         raise click.UsageError("--html and --plan-file take one plan.")
     if not plans and (options.html or options.repair or options.trace):

@@ -15,6 +15,7 @@ VALID = "Plan valid"
 _EXECUTED = "Plan executed successfully - checking goal"
 _FAILED = "Plan failed to execute"
 _PHRASES = {
+    Cause.NO_PLAN: ["Bad plan description!"],
     Cause.MALFORMED_STEP: ["Bad plan description!"],
     Cause.PRECONDITION: [_FAILED],
     Cause.UNDEFINED_VALUE: [_FAILED],
@@ -131,3 +132,23 @@ def _grouped(how_many: str, connective: str, items: Sequence[list[str]]) -> list
     for first, *rest in items[1:]:
         lines += [f"{connective} {first}", *rest]
     return [f"(Follow {how_many} of:", *(f"    {line}" for line in lines), ")"]
+
+
+def steps_read(plan: Plan) -> Iterator[str]:
+    """Yields the steps that were taken from an answer, each with its line."""
+    if plan.steps:
+        yield "Steps read from the answer:"
+        yield from (f"  line {step.span.line}: {step}" for step in plan.steps)
+
+
+def credit_lines(result: ValidationResult) -> Iterator[str]:
+    """Yields the parts of a result that were asked for."""
+    if result.final_state is not None:
+        yield f"State after {result.valid_steps} of {result.steps} steps:"
+        yield from (f"  {entry}" for entry in sorted(result.final_state))
+    for where, status, cost in (
+        ("the start", result.optimal_status, result.optimal_cost),
+        ("where the plan stops", result.remaining_status, result.remaining_cost),
+    ):
+        if status is not None:
+            yield f"Optimal cost from {where}: {status if cost is None else digits(cost)}"

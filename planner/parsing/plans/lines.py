@@ -1,7 +1,7 @@
 """What one line of a plan says, in the notations that planners and language models use."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from decimal import Decimal
 from enum import Enum, auto
 from typing import NamedTuple
@@ -55,9 +55,11 @@ _COMMENT = _compiled(r";|\#|//|$")
 _REMARK = _compiled(r"[\s*`]* (?: : | (?<=\s) (?:--?|[\u2013\u2014]) ) \s [^()]*+ $")
 _BEGINS_LIKE_A_STEP = _compiled(rf"\W* \( | {_NAME} \( | (?: {_NAME} \s*+ )++ \) \s* (?: ; | $ )")
 _ANY_STEP = _compiled(rf"\( \s* ({_ANY_NAME}) [^()]* \) | (?<![\w-]) ({_NAME}) \( [^()]* \)")
+# What is prose at first sight: words that begin with a capital and end in `:` or `!`.
+_SENTENCE = re.compile(r"([A-Z][a-z]*+)(?:[ ',]++[A-Za-z]++)*+[:!]")
 
 # No step without parentheses has these among its arguments: such a line is a sentence.
-_ENGLISH = frozenset({"the", "to", "from", "onto", "of", "and", "then", "is", "it", "with"})
+ENGLISH = frozenset({"the", "to", "from", "onto", "of", "and", "then", "is", "it", "with"})
 
 
 class LineKind(Enum):
@@ -103,6 +105,8 @@ def read_line(text: str, actions: Container[str]) -> Line:
     """
     if text.lstrip().startswith(";") or _MARKUP.fullmatch(text.strip()):
         return Line(LineKind.NOTHING)
+    if (sentence := _SENTENCE.fullmatch(text)) and sentence[1].lower() not in actions:
+        return Line(LineKind.PROSE)
     prefix = _LABEL.match(text)
     assert prefix is not None
     start, style = prefix.end(), prefix.lastgroup
@@ -114,7 +118,7 @@ def read_line(text: str, actions: Container[str]) -> Line:
 
     indent = len(text) - len(text.lstrip())
     words = _WORDS.match(text, start)
-    if words and _ENGLISH.isdisjoint(words["rest"].lower().split()):
+    if words and ENGLISH.isdisjoint(words["rest"].lower().split()):
         step = _written(words)
         lower_case = words[0].partition(";")[0].islower()
         marked = label or (words["cost"] and lower_case)
@@ -131,6 +135,13 @@ def read_line(text: str, actions: Container[str]) -> Line:
 
 def mentions_step(text: str, actions: Container[str]) -> bool:
     return any((first or second).lower() in actions for first, second in _ANY_STEP.findall(text))
+
+
+def mentions(text: str) -> Iterator[Written]:
+    """Yields all that has the form of a step with parentheses, anywhere in the text."""
+    for found in _ANY_STEP.finditer(text):
+        if match := _step_at(found[0], 0, ()):
+            yield _written(match)._replace(column=found.start(), end=found.end())
 
 
 def _step_at(text: str, start: int, actions: Container[str]) -> re.Match[str] | None:

@@ -27,6 +27,7 @@ _WRAPPER = re.compile(
         [\s0-9.,\[\]]*+ (?P<closing> \) ) [ \t]*+$""",
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
+_OPENS_TWICE = re.compile(r"\([^();]*+[(;]")
 
 
 class _Tag(NamedTuple):
@@ -51,8 +52,8 @@ def marked_plan(source: Source, actions: Container[str]) -> tuple[str, list[Diag
             if mentions_step(text[: opening.start] + text[end:], actions):
                 message = f"the steps outside this `<{opening.name}>` are not part of the plan"
                 warnings.append(Span(source, opening.start, opening.end).warning(message))
-            text = _blanked(text, [(0, opening.end), (end, len(text))])
-        text = _blanked(text, [(t.start, t.end) for t in _tags(text, _ANSWER | _PLAN | _STEP)])
+            text = blanked(text, [(0, opening.end), (end, len(text))])
+        text = blanked(text, [(t.start, t.end) for t in _tags(text, _ANSWER | _PLAN | _STEP)])
     return text, warnings
 
 
@@ -61,12 +62,14 @@ def unwrapped(text: str) -> str:
 
     Several such lists are left as they are, since they could be drafts or parallel steps.
     """
+    if not _OPENS_TWICE.search(text):
+        return text
     code = _COMMENT.sub(lambda comment: " " * len(comment[0]), text)
     wrappers = list(_WRAPPER.finditer(code))
     if len(wrappers) != 1:
         return text
     (wrapper,) = wrappers
-    return _blanked(text, [wrapper.span("opening"), wrapper.span("closing")])
+    return blanked(text, [wrapper.span("opening"), wrapper.span("closing")])
 
 
 def _without_reasoning(source: Source) -> str:
@@ -92,7 +95,7 @@ def _without_reasoning(source: Source) -> str:
             message = f"this `<{opening.name}>` is never closed, so the text has no plan after it"
             raise InputError([Span(source, opening.start, opening.end).error(message)])
         reasoning.append((opening.start, answer.start))
-    return _blanked(source.text, reasoning)
+    return blanked(source.text, reasoning)
 
 
 def _last_marked(text: str, names: Container[str]) -> tuple[_Tag, int] | None:
@@ -117,7 +120,7 @@ def _tags(text: str, names: Container[str]) -> Iterator[_Tag]:
             yield _Tag(name, not match["slash"], *match.span())
 
 
-def _blanked(text: str, ranges: list[tuple[int, int]]) -> str:
+def blanked(text: str, ranges: list[tuple[int, int]]) -> str:
     """Returns the text with spaces in these ranges, which are in order. Line ends stay."""
     parts, position = [], 0
     for start, end in ranges:

@@ -1,6 +1,7 @@
 """Reads a plan in any notation. Prose may stand round the steps; no step is dropped silently."""
 
 from collections.abc import Container, Sequence
+from contextlib import suppress
 from decimal import Decimal
 from itertools import pairwise
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from typing import NamedTuple
 from planner.model.plan import Plan, Step
 from planner.model.source import Source, Span
 from planner.parsing.plans.lines import Line, LineKind, mentions_step, read_line
+from planner.parsing.plans.uniform import uniform_run
 from planner.run.diagnostics import Diagnostic, InputError
 
 _MOST_ERRORS = 20
@@ -27,15 +29,36 @@ class _PlacedLine(NamedTuple):
         return Span(source, first, line_end if end is None else start + end)
 
 
-class NotationReader:
-    """Reads `marked`, which is the text of the source with all but the plan blanked."""
+def read_notations(
+    source: Source, marked: str, actions: Container[str], warnings: list[Diagnostic]
+) -> Plan:
+    """Reads as `NotationReader` does. Of a uniform run of steps, that sees only the first line."""
+    if (run := uniform_run(source, marked, actions)) is not None:
+        if not (marked[: run.start].strip() or marked[run.end :].strip()):
+            return Plan(run.steps, _in_order(warnings))
+        with suppress(InputError):
+            rest = NotationReader(source, marked, actions, range(run.second, run.end))
+            if len((plan := rest.read(warnings)).steps) == 1:
+                return Plan(run.steps, plan.warnings)
+    return NotationReader(source, marked, actions).read(warnings)
 
-    def __init__(self, source: Source, marked: str, actions: Container[str]) -> None:
+
+class NotationReader:
+    """Reads `marked`, which is the text of the source with all but the plan blanked.
+
+    It passes over the lines that start at the offsets `skipped`.
+    """
+
+    def __init__(
+        self, source: Source, marked: str, actions: Container[str], skipped: range = range(0)
+    ) -> None:
         self._actions = actions
         self._errors: list[tuple[Span, str]] = []
         self._warnings: dict[str, Span] = {}  # each is given once, at its first place
         self._entries = []
         for start, text in zip(source.line_starts, marked.split("\n"), strict=True):
+            if start in skipped or not text.strip():
+                continue
             if (line := read_line(text, actions)).kind is not LineKind.NOTHING:
                 self._entries.append(
                     _PlacedLine(line, text, Span(source, start, start + len(text)))

@@ -29,24 +29,24 @@ def read_plan(source: Source, actions: Container[str] = ()) -> Plan:
     if _REGULAR.fullmatch(source.text):
         return Plan(tuple(_regular_steps(source)))
     from planner.parsing.plans.markers import marked_plan, unwrapped  # these are slow to import
-    from planner.parsing.plans.notations import NotationReader
+    from planner.parsing.plans.notations import read_notations
 
     text, warnings = marked_plan(source, actions)
     if "root" in text and (mark := re.search(r"(?m)^==>\s*\n(?:\d.*\n)*+root\b", text)):
         message = "this plan has a decomposition, but the problem has no `:htn`"
         raise InputError([Span(source, *mark.span()).error(message)])
-    return NotationReader(source, unwrapped(text), actions).read(warnings)
+    return read_notations(source, unwrapped(text), actions, warnings)
 
 
 def read_temporal_plan(source: Source, actions: Container[str]) -> Plan:
     """Reads a plan as `read_plan` does, or else the last one in a temporal planner's output."""
     from planner.parsing.plans.logs import plan_in_log, with_plain_times
-    from planner.parsing.plans.notations import NotationReader
+    from planner.parsing.plans.notations import read_notations
 
     source = with_plain_times(source)
     if (logged := plan_in_log(source.text, actions)) is None:
         return read_plan(source, actions)
-    return NotationReader(source, logged, actions).read([])
+    return read_notations(source, logged, actions, [])
 
 
 def _regular_steps(source: Source) -> Iterator[Step]:

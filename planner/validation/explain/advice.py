@@ -13,6 +13,7 @@ from planner.model.formulas import (
     is_variable,
     typed_list,
 )
+from planner.model.plan import UNREADABLE
 from planner.parsing.spelling import did_you_mean
 from planner.validation.semantics.arithmetic import as_change, term_tuple
 from planner.validation.semantics.facts import Fact, LiftedFact, Substitution, as_pddl, ground
@@ -48,6 +49,8 @@ class Advice:
     def _for_malformed(self, name: str, arguments: tuple[str, ...]) -> str:
         """Returns a clause on what is wrong with a step that is no instance of any action."""
         actions = self._prepared.problem.domain.actions
+        if name == UNREADABLE:
+            return "it is cut off, or cannot be read as `(action object ...)`"
         if name not in actions:
             known = filter(None, (action.name for action in actions.values()))
             return f"the domain has no action `{name}`{did_you_mean(name, known)}"

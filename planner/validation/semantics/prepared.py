@@ -5,7 +5,7 @@ A table is complete before it is stored and is never changed after, so threads c
 
 from collections.abc import Callable, Container, Iterable, Iterator
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import _lru_cache_wrapper, cached_property, lru_cache
 from typing import NamedTuple, assert_never
 
 from planner.model.actions import Action
@@ -17,10 +17,12 @@ from planner.model.formulas import (
     Delete,
     Effect,
     ForEach,
+    Formula,
     FunctionTerm,
     TypedName,
     Update,
     When,
+    conjuncts,
 )
 from planner.model.traversal import ADDITIVE, changed_functions
 from planner.run.numbers import Rational, simplest
@@ -53,11 +55,30 @@ class Writer(NamedTuple):
 
 
 class PreparedProblem:
-    def __init__(self, problem: Problem) -> None:
+    """It shares the tables of actions with a problem that it is `like`: see `has_same_actions`."""
+
+    def __init__(self, problem: Problem, like: "PreparedProblem | None" = None) -> None:
         self.problem = problem
+        if like is not None:
+            self.objects: ObjectsByType = like.objects
+            self.ground_action: _lru_cache_wrapper[GroundAction | None] = like.ground_action
+            self.rules, self.writers = like.rules, like.writers
+            return
         self.objects = ObjectsByType(problem)
         self._operators: dict[str, PreparedAction] = {}
         self.ground_action = lru_cache(_GROUND_ACTIONS_KEPT)(self._ground_action)
+
+    def has_same_actions(self, other: Problem) -> bool:
+        """Returns whether another problem has the same ground actions, at the same costs."""
+        own = self.problem
+        return (
+            (own.domain is other.domain or own.domain == other.domain)
+            and (
+                own.objects is other.objects or [*own.objects.values()] == [*other.objects.values()]
+            )
+            and own.minimises_cost == other.minimises_cost
+            and (not own.minimises_cost or own.values == other.values)
+        )
 
     def _ground_action(self, name: str, arguments: tuple[str, ...]) -> GroundAction | None:
         """Returns the action, or None if there is no such action or the arguments do not fit."""
@@ -132,8 +153,19 @@ class PreparedProblem:
 
     @cached_property
     def goal(self) -> GroundCondition:
-        goal = PreparedCondition(self.problem.goal, (), self.objects, self.rules.predicates)
-        return GroundCondition(goal.required, goal.forbidden, goal.rest, {})
+        return self._ground_condition(self.problem.goal)
+
+    @cached_property
+    def goal_parts(self) -> list[GroundCondition]:
+        """Each distinct conjunct of the goal."""
+        parts = dict.fromkeys(conjuncts(self.problem.goal))
+        return [self._ground_condition(part) for part in parts]
+
+    def _ground_condition(self, formula: Formula) -> GroundCondition:
+        if isinstance(formula, Atom) and formula.predicate in self.writers:
+            return GroundCondition([as_tuple(formula)], [], None, {})
+        prepared = PreparedCondition(formula, (), self.objects, self.rules.predicates)
+        return GroundCondition(prepared.required, prepared.forbidden, prepared.rest, {})
 
     @cached_property
     def writers(self) -> dict[str, list[Writer]]:

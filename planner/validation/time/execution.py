@@ -38,6 +38,7 @@ class TimedExecution:
         self.warnings: tuple[Diagnostic, ...] = ()
         self.cost: Rational = 0
         self.makespan: Rational = 0
+        self.applied = 0  # the steps that have ended
         self._timed = timed
         self._advice = advice
         self._poll = budget.poll
@@ -77,6 +78,7 @@ class TimedExecution:
                     changed += self._apply(effects)
                 except UndefinedUpdate as reason:
                     yield writer.undefined(effects.event, str(reason))
+            self.applied += sum(e.event.number > 0 and e.event.kind != "start" for e in happening)
             yield from self._invariants(happening, changed)
         if malformed is not None:
             yield writer.malformed(malformed, steps[malformed - 1])

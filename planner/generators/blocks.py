@@ -1,22 +1,13 @@
-"""Random blocks-world problems, uniform over all layouts as in Slaney and Thiébaux (2001).
-
-Only `Random.random` is drawn on. It is the one method whose sequence Python promises to keep, so a
-seed gives the same bytes in every version.
-"""
+"""Random blocks-world problems, uniform over all layouts as in Slaney and Thiébaux (2001)."""
 
 from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import accumulate, pairwise
 from math import isqrt
-from random import Random
 
-from planner.run.shipped import shipped
+from planner.generators.chance import Chance
 
 Tower = list[int]  # from the table up
-
-
-def domain_text() -> str:
-    return (shipped("domains") / "blocks.pddl").read_text(encoding="utf-8")
 
 
 def problem_name(blocks: int, seed: int, number: int) -> str:
@@ -26,7 +17,7 @@ def problem_name(blocks: int, seed: int, number: int) -> str:
 def problem_text(blocks: int, seed: int, number: int) -> str:
     """Returns the problem with this `number` in the series that the seed gives."""
     name = problem_name(blocks, seed, number)
-    random = Random(name)
+    random = Chance(name)
     start, goal = layout(blocks, random), layout(blocks, random)
     tops = [f"(clear b{tower[-1]})" for tower in start]
     objects = " ".join(f"b{block}" for block in range(1, blocks + 1))
@@ -38,17 +29,17 @@ def problem_text(blocks: int, seed: int, number: int) -> str:
     )
 
 
-def layout(blocks: int, random: Random) -> list[Tower]:
+def layout(blocks: int, random: Chance) -> list[Tower]:
     """Shuffles the blocks, and cuts the row into k towers at random places.
 
     Each layout of k towers comes about in k! ways, so given k all are equally likely.
     """
-    row = _shuffled(range(1, blocks + 1), random)
-    cuts = sorted(_shuffled(range(1, blocks), random)[: _tower_count(blocks, random) - 1])
+    row = random.shuffled(range(1, blocks + 1))
+    cuts = sorted(random.shuffled(range(1, blocks))[: _tower_count(blocks, random) - 1])
     return sorted(row[begin:end] for begin, end in pairwise([0, *cuts, blocks]))
 
 
-def _tower_count(blocks: int, random: Random) -> int:
+def _tower_count(blocks: int, random: Chance) -> int:
     """Draws k in proportion to the Lah number L(n, k), the number of layouts with k towers.
 
     L(n, k + 1) / L(n, k) = (n - k) / (k (k + 1)). Working outward from the peak, near the square
@@ -63,10 +54,6 @@ def _tower_count(blocks: int, random: Random) -> int:
         weights[k] = weights[k + 1] * (k * (k + 1)) / (blocks - k)
     cumulative = list(accumulate(weights))
     return bisect_right(cumulative, random.random() * cumulative[-1], hi=blocks)
-
-
-def _shuffled(items: range, random: Random) -> list[int]:
-    return sorted(items, key=lambda _: random.random())
 
 
 def _positions(towers: list[Tower]) -> Iterator[str]:

@@ -1,0 +1,27 @@
+"""The `planner mcp` command."""
+
+import click
+
+from planner.cli.command import Command
+from planner.cli.options import MEMORY, TIME, require_extra
+from planner.cli.signals import end_at_once_on_signals
+
+_EXAMPLES = """\b
+Examples:
+  planner mcp
+  planner mcp --time-limit 2m --memory-limit 8G
+"""
+
+
+@click.command(cls=Command, epilog=_EXAMPLES)
+@click.option("--time-limit", type=TIME, default="30s", show_default=True, help="For each call.")
+@click.option(
+    "--memory-limit", type=MEMORY, default="2G", show_default=True, help="For the server."
+)
+def mcp(time_limit: float, memory_limit: int) -> None:
+    """Serve the planner to agents, by the Model Context Protocol on standard input and output."""
+    require_extra("mcp", "mcp")
+    from planner.servers.mcp_server import mcp_server
+
+    end_at_once_on_signals()
+    mcp_server(time_limit, memory_limit).run("stdio")

@@ -1,0 +1,30 @@
+"""The JSON objects that stand for results."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, fields
+
+from planner.cli.reporting import Failure
+from planner.run.diagnostics import Diagnostic
+from planner.run.results import PlanResult, Statistics, ValidationResult
+
+_PLAN_KEYS = [key.name for key in fields(PlanResult) if not key.name.startswith("_")]
+_VERDICT_KEYS = [key.name for key in fields(ValidationResult)]
+
+
+def plan_record(outcome: PlanResult | Failure, stats: Statistics) -> dict[str, object]:
+    record = {key: getattr(outcome, key, None) for key in _PLAN_KEYS}
+    if tree := record["decomposition"]:
+        record["decomposition"] = {"root": tree.root, "tasks": [t._asdict() for t in tree.tasks]}
+    return record | {"optimal": bool(record["optimal"]), "stats": asdict(stats)}
+
+
+def verdict_record(
+    outcome: ValidationResult | Failure, warnings: Iterable[Diagnostic]
+) -> dict[str, object]:
+    """Returns the keys of a verdict. The task's `warnings` go before those of the plan."""
+    record = {key: getattr(outcome, key, None) for key in _VERDICT_KEYS}
+    record["unsatisfied"] = record["unsatisfied"] or []
+    record["diagnostics"] = (*warnings, *outcome.diagnostics)
+    if (state := record["final_state"]) is not None:
+        record["final_state"] = sorted(state)
+    return record

@@ -1,0 +1,217 @@
+"""Writes a domain or a problem as PDDL, which reads back as the same model."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from itertools import groupby
+from typing import TYPE_CHECKING, assert_never
+
+from planner.model.actions import Action
+from planner.model.declarations import Signature
+from planner.model.definitions import Domain, Problem
+from planner.model.features import Feature, features_of
+from planner.model.formulas import (
+    ROOT_TYPE,
+    TOTAL_COST,
+    Add,
+    Delete,
+    Effect,
+    ForEach,
+    Formula,
+    TypedName,
+    Update,
+    When,
+    conjuncts,
+    expression_text,
+    parenthesised,
+    typed_list,
+)
+from planner.run.diagnostics import InputError
+from planner.run.numbers import digits, exact_cost
+
+if TYPE_CHECKING:
+    from planner.model.hierarchy import Network
+    from planner.model.time import DurativeAction
+
+_FLAGS = {
+    Feature.COSTS: ":action-costs",
+    Feature.DERIVED_PREDICATES: ":derived-predicates",
+    Feature.NUMBERS: ":fluents",
+    Feature.TIME: ":durative-actions :duration-inequalities :timed-initial-literals :fluents",
+    Feature.HIERARCHY: ":hierarchy :method-preconditions",
+}
+
+
+def domain_text(problem: Problem) -> str:
+    """Returns the domain of a problem. It keeps the requirements that were written, if any."""
+    domain = problem.domain
+    types = [f"{t.name} - {parent}" for t in domain.types.values() for parent in t.parents]
+    costs = [f"({TOTAL_COST})"] * _has_action_costs(problem)
+    sections = [
+        parenthesised(":requirements", _requirements(problem)),
+        _listing(":types", types),
+        _listing(":constants", _grouped(domain.constants.values())),
+        _listing(":predicates", map(_signature, domain.predicates.values())),
+        _listing(":functions", [*map(_signature, domain.functions.values()), *costs]),
+        *(
+            f"(:derived {parenthesised(rule.predicate, *typed_list(rule.parameters))} {rule.body})"
+            for rule in domain.axioms
+        ),
+        *_hierarchy(domain),
+        *map(_action, domain.actions.values()),
+        *map(_durative_action, domain.durative_actions.values()),
+    ]
+    return _definition("domain", domain.name, sections)
+
+
+def problem_text(problem: Problem) -> str:
+    """Returns the problem. A value with no decimal form, such as 1/3, is rounded to 28 digits."""
+    objects = [
+        each for name, each in problem.objects.items() if name not in problem.domain.constants
+    ]
+    values = dict(problem.values)
+    if problem.minimises_cost:
+        values[TOTAL_COST,] = problem.initial_cost
+    init = [*map(str, problem.init), *(_value(parenthesised(*t), v) for t, v in values.items())]
+    for timed in problem.timed_effects:
+        init.append(f"(at {_number(timed.time)} {effect_text(timed.effect)})")
+    sections = [
+        parenthesised(":domain", problem.domain.name),
+        _listing(":objects", _grouped(objects)),
+        _parts(":htn", _network(problem.network, None)) if problem.network else "",
+        _listing(":init", init) or "(:init)",
+        "\n    ".join(["(:goal (and", *map(str, conjuncts(problem.goal))]) + "))",
+    ]
+    if problem.minimises_cost:
+        sections.append(f"(:metric minimize ({TOTAL_COST}))")
+    elif metric := problem.metric:
+        direction = "maximize" if metric.maximises else "minimize"
+        sections.append(f"(:metric {direction} {expression_text(metric.expression)})")
+    return _definition("problem", problem.name, sections)
+
+
+def effect_text(effect: Effect) -> str:
+    match effect:
+        case Add():
+            return str(effect.atom)
+        case Delete():
+            return f"(not {effect.atom})"
+        case Update():
+            return str(effect)
+        case When():
+            return f"(when {effect.condition} {_all(map(effect_text, effect.effects))})"
+        case ForEach():
+            return (
+                f"(forall {_variables(effect.variables)} {_all(map(effect_text, effect.effects))})"
+            )
+        case _:
+            assert_never(effect)
+
+
+def _has_action_costs(problem: Problem) -> bool:
+    return problem.minimises_cost or any(a.costs for a in problem.domain.actions.values())
+
+
+def _requirements(problem: Problem) -> str:
+    code = problem.domain.span.source.code
+    if flags := code.partition("(:requirements")[2].partition(")")[0].split():
+        return " ".join(flags)
+    flags = [_FLAGS[feature] for feature in features_of(problem) if feature in _FLAGS]
+    return " ".join(dict.fromkeys(" ".join([":adl", *flags]).split()))
+
+
+def _definition(kind: str, name: str, sections: Iterable[str]) -> str:
+    return "\n  ".join([f"(define ({kind} {name})", *filter(None, sections)]) + ")\n"
+
+
+def _listing(keyword: str, items: Iterable[str]) -> str:
+    lines = "".join(f"\n    {item}" for item in items)
+    return f"({keyword}{lines})" if lines else ""
+
+
+def _parts(heading: str, parts: Mapping[str, object]) -> str:
+    return _listing(heading, (f"{keyword} {text}" for keyword, text in parts.items()))
+
+
+def _grouped(names: Iterable[TypedName]) -> list[str]:
+    """Returns a line for each run of names with the same type."""
+    runs = [(t, [each.name for each in run]) for t, run in groupby(names, lambda n: n.type_name)]
+    is_typed = any(kind != ROOT_TYPE for kind, _ in runs)
+    return [" ".join(run) + f" - {kind}" * is_typed for kind, run in runs]
+
+
+def _variables(variables: Sequence[TypedName]) -> str:
+    return parenthesised(*typed_list(variables))
+
+
+def _signature(declared: Signature) -> str:
+    return parenthesised(declared.name, *typed_list(declared.parameters))
+
+
+def _all(parts: Iterable[object]) -> str:
+    return parenthesised("and", *parts)
+
+
+def _number(value: Fraction) -> str:
+    return digits(exact_cost(value))
+
+
+def _value(term: str, value: Fraction) -> str:
+    return f"(= {term} {_number(value)})"
+
+
+def _action(action: Action) -> str:
+    costs = (f"(increase ({TOTAL_COST}) {expression_text(cost)})" for cost in action.costs)
+    parts = {
+        ":parameters": _variables(action.parameters),
+        ":precondition": action.precondition,
+        ":effect": _all([*map(effect_text, action.effects), *costs]),
+    }
+    return _parts(f":action {action.name}", parts)
+
+
+def _timed(at_start: Formula, over_all: Formula, at_end: Formula) -> str:
+    times = ("at start", at_start), ("over all", over_all), ("at end", at_end)
+    return _all(f"({time} {part})" for time, formula in times for part in conjuncts(formula))
+
+
+def _durative_action(action: "DurativeAction") -> str:
+    bounds = [f"(at end {b.comparison()})" if b.at_end else b.comparison() for b in action.bounds]
+    effects = [f"(at start {effect_text(each)})" for each in action.start.effects]
+    effects += [f"(at end {effect_text(each)})" for each in action.end.effects]
+    for each in action.spanning:
+        condition = _timed(each.at_start, each.over_all, each.at_end)
+        text = f"(when {condition} (at end {_all(map(effect_text, each.effects))}))"
+        effects.append(f"(forall {_variables(each.variables)} {text})" if each.variables else text)
+    parts = {
+        ":parameters": _variables(action.parameters),
+        ":duration": bounds[0] if len(bounds) == 1 else _all(bounds),
+        ":condition": _timed(action.start.precondition, action.invariant, action.end.precondition),
+        ":effect": _all(effects),
+    }
+    return _parts(f":durative-action {action.name}", parts)
+
+
+def _hierarchy(domain: Domain) -> Iterator[str]:
+    if domain.hierarchy is not None:
+        for task in domain.hierarchy.tasks.values():
+            yield f"(:task {task.name} :parameters {_variables(task.parameters)})"
+        for method in domain.hierarchy.methods.values():
+            yield _parts(f":method {method.name}", _network(method.network, method.task))
+
+
+def _network(network: "Network", task: object) -> dict[str, object]:
+    from planner.model.hierarchy import SortOf
+
+    if network.unordered:
+        raise InputError([network.span.error(network.why_unsupported("it"))], "unsupported")
+    parts = conjuncts(network.condition)
+    constraints = [part for part in parts if task is None or isinstance(part, SortOf)]
+    conditions = [part for part in parts if part not in constraints]
+    written = {
+        ":parameters": _variables(network.parameters),
+        ":task": task,
+        ":precondition": conditions and _all(conditions),
+        ":ordered-subtasks": _all(network.subtasks),
+        ":constraints": constraints and _all(constraints),
+    }
+    return {keyword: text for keyword, text in written.items() if text}

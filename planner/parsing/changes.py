@@ -1,0 +1,187 @@
+"""Changes a problem by Python data, with the checks that the parser would make."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from decimal import Decimal
+from fractions import Fraction
+from functools import cached_property
+
+from planner.model.definitions import Problem
+from planner.model.formulas import ROOT_TYPE, TOTAL_COST, And, Atom, Formula, Not, TypedName
+from planner.model.source import Source, Span
+from planner.model.subtypes import TypeHierarchy
+from planner.parsing.reader import read_problem
+from planner.parsing.spelling import did_you_mean
+from planner.run.budget import Budget
+from planner.run.diagnostics import InputError
+
+# An atom such as "(on a b)" or ("on", "a", "b"). In a state it may be a value too, and in a goal
+# any condition.
+Entry = str | tuple[str, ...] | list[str]
+Objects = Mapping[str, str] | Iterable[str]  # the type of each, or names without one
+Values = Mapping[Entry, int | float | Decimal | Fraction]
+
+_VALUE_ENTRY = re.compile(
+    r"""\s* \( \s* = \s* (?P<term> \( [^()]+ \) ) \s*
+        (?: (?P<decimal> -?\d{1,3000} (?:\.\d{0,1000})? )
+          | \( \s* / \s* (?P<above> -?\d{1,4000} ) \s+ (?P<below> [1-9]\d{0,4000} ) \s* \) )
+        \s* \) \s*""",
+    re.VERBOSE,
+)
+_NAME = re.compile(r"\w[\w.-]*+")
+_WORDS = re.compile(r"\s*+(\()?[\w\s.-]++(?(1)\))\s*+")
+
+
+def words_of(entry: Entry) -> tuple[str, ...]:
+    """Returns the predicate or the function of an entry, and then its objects, in lower case."""
+    if isinstance(entry, str):
+        return tuple(entry.strip().strip("()").lower().split()) or ("",)
+    return tuple([str(word).lower() for word in entry]) or ("",)
+
+
+def value_of(text: str) -> tuple[tuple[str, ...], Fraction] | None:
+    """Returns the term and the number of an entry such as "(= (fuel t1) 7)", or else None."""
+    if not (match := _VALUE_ENTRY.fullmatch(text)):
+        return None
+    number = Fraction(match["decimal"] or f"{match['above']}/{match['below']}")
+    return words_of(match["term"]), number
+
+
+def changed(
+    problem: Problem,
+    state: Iterable[Entry] | None = None,
+    goal: str | Iterable[Entry] | None = None,
+    objects: Objects | None = None,
+    values: Values | None = None,
+) -> Problem:
+    """Returns the problem with these changes, or raises InputError."""
+    if isinstance(state, str) or isinstance(objects, str):
+        raise TypeError("a state and the objects are collections, and not one string")
+    if objects is not None:
+        problem = replace(problem, objects=_with_objects(problem, objects))
+    entries = _Entries(problem)
+    if state is not None:
+        problem = replace(problem, init=entries.initial_atoms(state))
+    for term, number in (values or {}).items():
+        entries.set_value(term, words_of(term), number)
+    if entries.values:
+        numbers = {**problem.values, **entries.values}
+        if TOTAL_COST not in problem.domain.functions and (TOTAL_COST,) in numbers:
+            spent = numbers.pop((TOTAL_COST,))
+            problem = replace(problem, initial_cost=spent * problem.minimises_cost)
+        problem = replace(problem, values=numbers)
+    return problem if goal is None else replace(problem, goal=entries.goal(goal))
+
+
+def _error(where: str, entry: object, message: str) -> InputError:
+    text = entry if isinstance(entry, str) else repr(entry)
+    return InputError([Span(Source(where, text), 0, len(text)).error(message)])
+
+
+def _with_objects(problem: Problem, more: Objects) -> Mapping[str, TypedName]:
+    objects, types = dict(problem.objects), problem.domain.types
+    for given, kind in (
+        more if isinstance(more, Mapping) else dict.fromkeys(more, ROOT_TYPE)
+    ).items():
+        name, kind = str(given).lower(), str(kind).lower()
+        if not _NAME.fullmatch(name):
+            raise _error("<objects>", given, "a name has only letters, digits, `-`, `_` and `.`")
+        if kind not in types:
+            raise _error("<objects>", given, f"undeclared type `{kind}`{did_you_mean(kind, types)}")
+        if kind not in objects.setdefault(name, TypedName(problem.span, name, (kind,))).types:
+            message = f"object `{name}` has the type `{objects[name].type_name}` already"
+            raise _error("<objects>", given, message)
+    return objects
+
+
+class _Entries:
+    """Reads entries against the declarations of a problem. It collects the `values` among them."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.values: dict[tuple[str, ...], Fraction] = {}
+        self._problem, self._domain = problem, problem.domain
+
+    @cached_property
+    def _types(self) -> TypeHierarchy:
+        return TypeHierarchy(self._domain.types)
+
+    def initial_atoms(self, state: Iterable[Entry]) -> tuple[Atom, ...]:
+        """Returns the basic atoms of a state. Those of a set are sorted, so that a run repeats."""
+        derived, facts = {axiom.predicate for axiom in self._domain.axioms}, {}
+        for entry in sorted(state, key=str) if isinstance(state, set | frozenset) else state:
+            if isinstance(entry, str) and (value := value_of(entry)):
+                self.set_value(entry, *value)
+            elif (atom := self._atom("<state>", entry)).predicate not in derived:
+                facts[atom.predicate, atom.terms] = atom
+        return tuple(facts.values())
+
+    def set_value(self, entry: Entry, term: tuple[str, ...], given: object) -> None:
+        if term != (TOTAL_COST,):
+            self._check("<values>", entry, term, "function")
+        try:
+            number = Fraction(given if isinstance(given, Fraction | int) else str(given))
+        except ValueError:
+            raise _error("<values>", entry, f"`{given}` is not a number") from None
+        costs = (cost for action in self._domain.actions.values() for cost in action.costs)
+        if number < 0 and any(getattr(cost, "function", None) == term[0] for cost in costs):
+            raise _error("<values>", entry, "a cost cannot be negative")
+        if self.values.setdefault(term, number) != number:
+            raise _error("<values>", entry, "this is given two different values")
+
+    def goal(self, given: str | Iterable[Entry]) -> Formula:
+        entries = [given] if isinstance(given, str) else list(given)
+        entries = sorted(entries, key=str) if isinstance(given, set | frozenset) else entries
+        parts: list[Formula] = []
+        conditions = []
+        for entry in entries:
+            if isinstance(entry, str) and (
+                not _WORDS.fullmatch(entry) or words_of(entry) == ("and",)
+            ):
+                conditions.append(entry)
+            elif (words := words_of(entry))[0] == "not" and "not" not in self._domain.predicates:
+                parts.append(Not(self._problem.span, self._atom("<goal>", words[1:])))
+            else:
+                parts.append(self._atom("<goal>", entry))
+        return And(self._problem.span, (*parts, *self._parsed(conditions)))
+
+    def _parsed(self, conditions: list[str]) -> list[Formula]:
+        """Reads conditions that are more than atoms, as the goal of a problem with no facts."""
+        if not conditions:
+            return []
+        from planner.model.writing import problem_text
+
+        problem, goal = self._problem, "\n".join(conditions)
+        bare = replace(problem, init=(), values={}, timed_effects=(), goal=And(problem.span, ()))
+        before, _, after = " ".join(problem_text(bare).split()).rpartition("(:goal (and")
+        source = Source("<goal>", f"{before}(:goal (and\n{goal}\n{after}")
+        read = read_problem(self._domain.span.source, source, Budget())[0]
+        if read.domain != self._domain:
+            raise _error(
+                "<goal>", goal, "this goal reads total-cost, so the task must be loaded anew"
+            )
+        return [read.goal]
+
+    def _atom(self, where: str, entry: Entry) -> Atom:
+        self._check(where, entry, words := words_of(entry), "predicate")
+        return Atom(self._problem.span, words[0], words[1:])
+
+    def _check(self, where: str, entry: Entry, words: tuple[str, ...], kind: str) -> None:
+        declared = self._domain.predicates if kind == "predicate" else self._domain.functions
+        name, objects = words[0], self._problem.objects
+        if name not in declared:
+            raise _error(where, entry, f"undeclared {kind} `{name}`{did_you_mean(name, declared)}")
+        parameters = declared[name].parameters
+        if len(parameters) != len(words) - 1:
+            message = f"`{name}` takes {len(parameters)} arguments, but is given {len(words) - 1}"
+            raise _error(where, entry, message)
+        for parameter, word in zip(parameters, words[1:], strict=True):
+            if word not in objects:
+                raise _error(
+                    where, entry, f"undeclared object `{word}`{did_you_mean(word, objects)}"
+                )
+            own, wanted = objects[word].types, parameter.types
+            if own != wanted and not any(self._types.is_subtype(a, b) for a in own for b in wanted):
+                has, needs = objects[word].type_name, parameter.type_name
+                message = f"`{word}` has type `{has}`, but `{name}` needs `{needs}`"
+                raise _error(where, entry, message)

@@ -1,0 +1,1 @@
+"""The servers for agents and for editors. Each needs an extra."""

@@ -1,0 +1,76 @@
+"""What a verdict has only on request: the steps read, the final state, and the optimal costs."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from planner.model.definitions import Problem
+from planner.model.features import NUMERIC
+from planner.model.plan import Plan
+from planner.run.budget import Budget, LimitReached
+from planner.run.diagnostics import InputError
+from planner.run.numbers import Cost
+from planner.run.results import ValidationResult
+from planner.validation.checker import Checker
+from planner.validation.verdict import Verdict
+
+OPTIMAL_SECONDS = 10.0  # for each of the two searches, unless a limit is given
+
+_Optimum = tuple[str, Cost | None]  # the status of a search, and the cost
+
+
+class Wanted(NamedTuple):
+    answer: bool = False
+    final_state: bool = False
+    optimal: bool = False
+
+
+class Credit:
+    """Adds to the verdicts on one task. It searches from the start once, if that is conclusive."""
+
+    def __init__(self, checker: Checker) -> None:
+        self._checker = checker
+        self._from_start: _Optimum | None = None
+
+    def added(
+        self, plan: Plan, verdict: Verdict, wanted: Wanted, budget: Callable[[], Budget]
+    ) -> ValidationResult:
+        """Returns the result with what is wanted. `budget` gives the limits of one search."""
+        more: dict[str, Any] = {}
+        if wanted.answer:
+            more["plan"] = list(map(str, plan.steps))
+        if wanted.final_state:
+            from planner.inspection.progression import entries_of
+
+            more["final_state"] = frozenset(entries_of(verdict.state))
+        if wanted.optimal:
+            start = self._from_start or self._optimum(self._checker.problem, budget())
+            if start[0] in ("solved", "unsolvable", "unsupported"):
+                self._from_start = start
+            rest = self._remaining(verdict, budget) if verdict.result.valid_steps else start
+            more["optimal_status"], more["optimal_cost"] = start
+            more["remaining_status"], more["remaining_cost"] = rest
+        return replace(verdict.result, **more) if more else verdict.result
+
+    def _remaining(self, verdict: Verdict, budget: Callable[[], Budget]) -> _Optimum:
+        from planner.inspection.progression import starting_in
+
+        problem = starting_in(self._checker.problem, verdict.state)
+        return self._optimum(replace(problem, initial_cost=Fraction(0)), budget())
+
+    def _optimum(self, problem: Problem, budget: Budget) -> _Optimum:
+        from planner.portfolio.selection import choose
+        from planner.run.meter import Meter
+        from planner.solving.run import Run
+
+        if not self._checker.features.keys() <= NUMERIC:
+            return "unsupported", None
+        budget.seconds = budget.seconds or OPTIMAL_SECONDS
+        try:
+            result = Run(choose(optimal=True), Meter(budget)).solve(lambda _: (problem, ()))
+        except InputError:
+            return "unsupported", None
+        if result.status == "interrupted" and budget.cancel is None:
+            raise LimitReached("interrupted", result.message)
+        return result.status, result.cost

@@ -1,0 +1,66 @@
+"""The MCP server, driven by the SDK's own client."""
+
+import asyncio
+import threading
+
+import mcp
+
+from planner.generators.blocks import problem_text
+from planner.servers import tools
+from planner.servers.mcp_server import mcp_server
+from tests.support.commands import BLOCKS, PLANNER, SUSSMAN
+
+TASK = {"domain": BLOCKS.read_text(), "problem": SUSSMAN.read_text()}
+HARD = {**TASK, "problem": problem_text(40, 0, 1), "optimal": True}
+
+
+def test_from_broken_pddl_to_a_plan():
+    async def session():
+        server = mcp.StdioServerParameters(command=PLANNER[0], args=[*PLANNER[1:], "mcp"])
+        async with mcp.Client(server) as client:
+
+            async def call(tool, **arguments):
+                return (await client.call_tool(tool, TASK | arguments)).structured_content
+
+            names = [tool.name for tool in (await client.list_tools()).tools]
+            assert names == ["check", "plan", "validate", "repair", "simulate"]
+            broken = TASK["problem"].replace("(handempty)", "(hand-empty)")
+            error = await call("plan", problem=broken)
+            assert error["status"] == "input-error"
+            assert "did you mean `handempty`?" in error["diagnostics"][0]
+            assert await call("check", problem=broken) == error
+            mended = broken.replace("hand-empty", "handempty")
+            assert await call("check", problem=mended) == {"status": "valid"}
+            plan = (await call("plan", problem=mended, optimal=True))["plan"]
+            assert (await call("validate", plan=plan))["cost"] == 6
+            assert (await call("validate", plan="No idea.", answer=True))["reason"] == "no-plan"
+            assert (await call("repair", plan=plan[2:]))["origins"][-2:] == [3, 4]
+            after = await call("simulate", steps=plan[:1])
+            assert "(holding c)" in after["state"] and "(put-down c)" in after["applicable"]
+            assert (await call("plan", problem=str(SUSSMAN)))["status"] == "input-error"
+
+    asyncio.run(session())
+
+
+def test_a_call_keeps_to_the_servers_limit_and_stops_when_cancelled(monkeypatch):
+    begun, ended, statuses, plan = threading.Event(), threading.Event(), [], tools.plan
+
+    def watched(*arguments):
+        begun.set()
+        statuses.append((answer := plan(*arguments))["status"])
+        ended.set()
+        return answer
+
+    async def session():
+        async with mcp.Client(mcp_server(0.1, 2**33)) as client:
+            result = await client.call_tool("plan", HARD | {"time_limit": 500})
+            assert result.structured_content["status"] == "timeout"
+        monkeypatch.setattr(tools, "plan", watched)
+        async with mcp.Client(mcp_server(60, 2**33)) as client:
+            call = asyncio.create_task(client.call_tool("plan", HARD))
+            await asyncio.to_thread(begun.wait, 60)
+            call.cancel()
+            await asyncio.to_thread(ended.wait, 60)
+
+    asyncio.run(session())
+    assert statuses == ["interrupted"]
