@@ -8,6 +8,7 @@ TYPE_CHECKING = False  # `typing` is slow to import
 __all__ = [
     "DecomposedTask",
     "Decomposition",
+    "Diagnosis",
     "Diagnostic",
     "InputError",
     "LoadedTask",
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from planner.run.results import (
         DecomposedTask,
         Decomposition,
+        Diagnosis,
         PlanResult,
         Progress,
         Repair,

@@ -57,6 +57,7 @@ class SolveOptions(LimitOptions, total=False):
     parallel: bool
     jobs: int
     seed: int
+    weight: float | None
     on_progress: Callable[[Progress], object] | None
 
 

@@ -11,11 +11,10 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from planner.bench.errors import BenchError
+from planner.parsing.pairing import SUFFIXES, domain_of, is_domain
 
 _REFERENCE_COLUMNS = ("optimal_cost", "best_known")
 _NUMBER = r"\d+(\.\d+)?([eE][-+]?\d\d?)?"
-_SUFFIXES = (".pddl", ".hddl")
-_DEFINES = re.compile(rb"\(\s*define\s*\(\s*(domain|problem)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -107,10 +106,10 @@ def _rows(table: Path, text: str) -> list[dict[str, str]]:
 
 def _from_folder(suite: Path) -> Iterator[BenchTask]:
     files = sorted(
-        (p for p in suite.rglob("*") if p.suffix.lower() in _SUFFIXES and p.name[0] != "."),
+        (p for p in suite.rglob("*") if p.suffix.lower() in SUFFIXES and p.name[0] != "."),
         key=_natural_order,
     )
-    domains = {path for path in files if _is_domain(path)}
+    domains = {path for path in files if is_domain(path)}
 
     @cache
     def domains_near(folder: Path) -> list[Path]:
@@ -120,32 +119,8 @@ def _from_folder(suite: Path) -> Iterator[BenchTask]:
     for problem in files:
         if problem not in domains:
             name = (suite.resolve().name / problem.relative_to(suite)).as_posix()
-            yield BenchTask(name, _domain_of(problem, domains_near(problem.parent)), problem)
+            yield BenchTask(name, domain_of(problem, domains_near(problem.parent)), problem)
 
 
 def _natural_order(path: Path) -> list[str]:
     return [part.zfill(12) if part.isdigit() else part for part in re.split(r"(\d+)", str(path))]
-
-
-def _is_domain(path: Path) -> bool:
-    try:
-        match = _DEFINES.search(re.sub(rb";[^\r\n]*", b"", path.read_bytes()))
-    except OSError:
-        match = None
-    return match[1].lower() == b"domain" if match else "domain" in path.stem.lower()
-
-
-def _domain_of(problem: Path, candidates: list[Path]) -> Path:
-    """Finds the domain file that belongs to a problem file.
-
-    `p01-domain`, `domain-p01` and `domain_p01` serve `p01` and `p01-more`, and `domain-1` serves
-    `instance-1`. Failing that, the folder's one domain does, or its `domain.pddl`.
-    """
-    stem = problem.stem.lower().removeprefix("instance-")
-    keys = {path.stem.lower().replace("domain", "").strip("-_."): path for path in candidates}
-    fitting = [key for key in keys if key and re.match(rf"{re.escape(key)}([-_.]|$)", stem)]
-    if fitting:
-        return keys[max(fitting, key=len)]
-    if len(candidates) == 1 and ("" in keys or "domain" not in candidates[0].stem.lower()):
-        return candidates[0]
-    return keys.get("", problem.with_name("domain.pddl"))

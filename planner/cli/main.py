@@ -7,7 +7,19 @@ import click
 from planner.cli.command import Group
 
 # Each is the function of that name in the module of that name, imported only when it is used.
-_COMMANDS = ("plan", "validate", "check", "inspect", "generate", "bench", "shims", "mcp")
+_COMMANDS = (
+    "plan",
+    "validate",
+    "check",
+    "compare",
+    "format",
+    "inspect",
+    "generate",
+    "bench",
+    "shims",
+    "lsp",
+    "mcp",
+)
 _FOR_SHIMS = ("as-val", "as-popf")
 _EXAMPLES = """\b
 Examples:

@@ -15,6 +15,8 @@ def plan_record(outcome: PlanResult | Failure, stats: Statistics) -> dict[str, o
     record = {key: getattr(outcome, key, None) for key in _PLAN_KEYS}
     if tree := record["decomposition"]:
         record["decomposition"] = {"root": tree.root, "tasks": [t._asdict() for t in tree.tasks]}
+    if diagnosis := record["diagnosis"]:
+        record["diagnosis"] = diagnosis._asdict()
     return record | {"optimal": bool(record["optimal"]), "stats": asdict(stats)}
 
 

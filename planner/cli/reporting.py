@@ -61,6 +61,10 @@ class Failure(NamedTuple):
                 message = f"Internal error, a bug in planner: {type(error).__name__}: {error}"
                 return Failure("internal-error", message)
 
+    @property
+    def text(self) -> str:
+        return "\n".join(map(str, self.diagnostics)) or self.message
+
     def show(self) -> None:
         show_diagnostics(self.diagnostics)
         if not self.diagnostics:
@@ -80,7 +84,7 @@ def tell(text: str, nl: bool = True) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
 
 
-def save(path: Path, text: str) -> None:
+def save(path: Path, text: str | bytes) -> None:
     try:
         replace_file(path, text)
     except OSError as error:
@@ -105,3 +109,15 @@ def show_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
 def show_json(record: Mapping[str, object]) -> None:
     """Prints one object on one line. It may hold diagnostics and decimal costs."""
     click.echo(exact_json(record))
+
+
+def replace_stale_page(path: Path | None, message: str) -> None:
+    """Overwrites the page of an earlier run, if there is one, with why this run has no plan."""
+    if path is not None and path.is_file():
+        from planner.report.plan_page import failure_html
+
+        if try_to_save(path, failure_html(message)):
+            tell(
+                f"{path} had the page of an earlier run, and now says that there"
+                " is no plan to show."
+            )

@@ -25,6 +25,7 @@ from planner.cli.reporting import (
     FAILURES,
     Failure,
     Refusal,
+    replace_stale_page,
     show_json,
     tell,
     try_to_save,
@@ -154,12 +155,14 @@ class Validation:
             self._note_success(name, value, valid_lines(plan, verdict.result, value, is_timed))
         result = self._with_credit(checker, plan, verdict)
         self._say(credit_lines(result))
+        repair = self._repair(checker, plan, verdict) if self._options.repair else None
         if self._options.html:
+            from planner.cli.render.repair import repair_lines
             from planner.report.plan_page import plan_html
 
-            page = plan_html(checker.problem, plan, verdict, Path(_shown(name)).name)
+            mended = list(repair_lines(plan, repair))[1:] if repair and verdict.fault else []
+            page = plan_html(checker.problem, plan, verdict, Path(_shown(name)).name, mended)
             self._save(self._options.html, page)
-        repair = self._repair(checker, plan, verdict) if self._options.repair else None
         self._record(name, result, repair)
         if repair and repair.status == "interrupted":
             sys.exit(EXIT_CODES["interrupted"])
@@ -217,6 +220,7 @@ class Validation:
 
     def _refuse_task(self, failure: Failure, domain: str, plans: Sequence[str]) -> None:
         _show_failure(failure)
+        replace_stale_page(self._options.html, failure.text)
         files = {each.file for each in failure.diagnostics if each.severity == "error"}
         if files:
             in_domain = printable(str(Path(domain))) in files
@@ -228,6 +232,7 @@ class Validation:
 
     def _refuse_plan(self, failure: Failure, name: str) -> None:
         _show_failure(failure)
+        replace_stale_page(self._options.html, failure.text)
         self._note_failure(name, ["Bad plan file!"] if failure.status == "input-error" else [])
         self._record(name, failure)
 

@@ -53,7 +53,7 @@ class FunctionHeuristic(Heuristic):
             return DEAD_END
         return round(min(estimate * self.task.cost_scale, MAX_ESTIMATE))
 
-    def major_key(self, node: int, g: int) -> int:
+    def major_key(self, node: int, g: float) -> int:
         """Returns an integer below 2^62 that is in the order of g + h.
 
         The bits of positive floats are in the order of their values.

@@ -4,6 +4,7 @@ Each network is searched again on its own and without look-ahead, so that it fai
 would look. The work is capped, since the answer is already known.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
@@ -15,26 +16,13 @@ from planner.htn.problem import HtnProblem, NumberedMethod
 from planner.htn.progression import Progression
 from planner.htn.steps import Compound, MethodStep, StepChains
 from planner.model.definitions import Problem
-from planner.run.budget import Budget, LimitReached
+from planner.run.budget import LimitReached
 from planner.run.meter import Meter
+from planner.run.work_limit import limited_meter
 
-_MOST_TASKS_NAMED = 6
+_MOST_TASKS_FOLLOWED = 5000
+_MOST_LINKS_NAMED = 8
 _MOST_METHODS_NAMED = 30
-
-
-class _CappedBudget(Budget):
-    """A budget that also ends after a number of polls, which is a measure of work."""
-
-    def __init__(self, whole: Budget) -> None:
-        super().__init__()
-        self._whole = whole
-        self.polls_left = float("inf")
-
-    def poll(self) -> None:
-        self._whole.poll()
-        self.polls_left -= 1
-        if self.polls_left < 0:
-            raise LimitReached("timeout", "")
 
 
 class _FailedTask(NamedTuple):
@@ -48,10 +36,8 @@ class _FailedTask(NamedTuple):
 def why_no_plan(problem: Problem, meter: Meter) -> str:
     lines: list[str] = []
     with suppress(LimitReached, MemoryError):
-        capped = _CappedBudget(meter.budget)
-        numbered = HtnProblem(problem, Meter(capped, None, meter.tuning))
-        capped.polls_left = meter.tuning.htn_explanation_polls
-        lines.extend(_Explainer(numbered).lines())
+        limited = limited_meter(meter.tuning.htn_explanation_work[0], meter.budget, meter.tuning)
+        lines = _Explainer(HtnProblem(problem, limited)).lines()
     return "\n".join(lines) or "No decomposition of the initial network can be carried out."
 
 
@@ -60,25 +46,54 @@ class _Explainer:
         self._problem = problem
         self._names = problem.database.object_names
         self._goals = [(goal, problem.queries.test([goal], (), {})) for goal in problem.goals]
-        self._failed: list[_FailedTask] = []
+        self._failed: list[_FailedTask] = []  # the subtasks that have stopped the methods at hand
 
-    def lines(self) -> Iterator[str]:
+    def lines(self) -> list[str]:
+        """Follows failing subtasks down to one that fails by itself, and leads with that."""
         problem = self._problem
         start = StepChains(problem, LookAhead(problem, infers=False)).start
         progress = self._how_far(problem.root, problem.initial_state, start, ())
-        if not self._failed:
-            yield f"The initial network {progress}."
-        for count, (state, task, arguments) in enumerate(self._failed):  # the list grows
-            if count == _MOST_TASKS_NAMED:
-                return
-            name, methods = self._task(task.name, arguments), problem.methods[task.name]
-            yield f"No method fits {name}:" if methods else f"The task {name} has no method."
-            first_steps = {step.method.name: step for step in task.methods}
-            for method in methods[:_MOST_METHODS_NAMED]:
-                progress = self._how_far(method, state, first_steps.get(method.name), arguments)
-                yield f"  `{method.name}` {progress}"
-            if len(methods) > _MOST_METHODS_NAMED:
-                yield f"  and {len(methods) - _MOST_METHODS_NAMED} more"
+        lines, path = [f"The initial network {progress}."], dict[_FailedTask, None]()
+        with suppress(LimitReached):
+            while len(path) < _MOST_TASKS_FOLLOWED:
+                if (
+                    failed := next((each for each in self._failed if each not in path), None)
+                ) is None:
+                    break
+                self._failed = []
+                lines = list(self._methods_of(failed))
+                path[failed] = None
+        if len(path) > 1:
+            lines.append(
+                f"It is needed for {', then for '.join(self._folded(list(path)[-2::-1]))}."
+            )
+        return lines
+
+    def _methods_of(self, failed: _FailedTask) -> Iterator[str]:
+        state, task, arguments = failed
+        name, methods = self._task(task.name, arguments), self._problem.methods[task.name]
+        yield f"No method fits {name}:" if methods else f"The task {name} has no method."
+        first_steps = {step.method.name: step for step in task.methods}
+        for method in methods[:_MOST_METHODS_NAMED]:
+            progress = self._how_far(method, state, first_steps.get(method.name), arguments)
+            yield f"  `{method.name}` {progress}"
+        if len(methods) > _MOST_METHODS_NAMED:
+            yield f"  and {len(methods) - _MOST_METHODS_NAMED} more"
+
+    def _folded(self, path: list[_FailedTask]) -> list[str]:
+        """Names each kind of task once, by its outermost use, with the number of the others."""
+        uses = Counter(each.task.name for each in path)
+        outermost = {each.task.name: each for each in path}
+        names = [
+            self._task(task.name, arguments)
+            + f" ({uses[task.name]} levels of it)" * (uses[task.name] > 1)
+            for _, task, arguments in sorted(outermost.values(), key=path.index)
+        ]
+        if len(names) > _MOST_LINKS_NAMED:
+            names[_MOST_LINKS_NAMED - 2 : -1] = [
+                f"{len(names) - _MOST_LINKS_NAMED + 1} other tasks"
+            ]
+        return names
 
     def _how_far(
         self, method: NumberedMethod, state: int, start: MethodStep | None, values: Objects
@@ -91,7 +106,7 @@ class _Explainer:
             if values[column] not in allowed:
                 return f"is not for an object of the type of `{self._names[values[column]]}`"
         search = Progression(self._problem, start, alone_from=(state, values))
-        search.advance(self._problem.meter.tuning.htn_explanation_work)
+        search.advance(self._problem.meter.tuning.htn_explanation_work[1])
         nodes = search.root_nodes()
         ends = [after for after, upcoming, _ in nodes if upcoming is None]
         if not ends:

@@ -1,1 +1,1 @@
-"""Warnings about what is legal but almost surely a mistake, for `planner check`."""
+"""What is wrong with a model: the warnings of `planner check`, and why there is no plan."""

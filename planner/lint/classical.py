@@ -10,6 +10,9 @@ from planner.grounding.explanation import obstacles, requirements
 from planner.grounding.finite_domain.mutexes import mutex_groups
 from planner.grounding.grounder import Unsolvable, ground
 from planner.grounding.propositional.task import PropositionalTask
+from planner.lint.diagnosis import diagnosed
+from planner.lint.names import named, warning
+from planner.lint.objects import unusable_objects
 from planner.model.actions import Action
 from planner.model.definitions import Domain, Problem
 from planner.model.formulas import (
@@ -50,27 +53,27 @@ def lint_domain(domain: Domain, goal: Iterable[Formula] = ()) -> Iterator[Diagno
     for action in domain.timeless_actions():
         formulas += [action.precondition, *action.effects]
         if not domain.hierarchy:  # there, a parameter may serve only to show in the plan
-            yield from _unused_parameters(action)
+            yield from named("unused-parameter", _unused_parameters(action))
     for action in domain.actions.values():
-        yield from _contradictions(action)
+        yield from named("never-applies", _contradictions(action))
     for each in domain.durative_actions.values():
         for part in (each.start, replace(each.start, precondition=each.invariant), each.end):
-            yield from _contradictions(part)
+            yield from named("never-applies", _contradictions(part))
     used = {atom.predicate for atom, _ in _atoms(formulas)}
     for name, predicate in domain.predicates.items():
         if name not in used:
-            yield predicate.span.warning(f"predicate `{name}` is unused: no action or rule has it")
+            message = f"predicate `{name}` is unused: no action or rule has it"
+            yield warning("unused-predicate", predicate.span, message)
 
 
 def lint_problem(problem: Problem, meter: Meter) -> Iterator[Diagnostic]:
-    """Yields the domain's warnings, then empty types, idle actions and goals out of reach."""
-    yield from lint_domain(problem.domain, [problem.goal])
+    """Yields warnings of empty types, idle actions and objects, and goals out of reach."""
     if not problem.is_temporal:
         yield from _ground_warnings(problem, meter, False)
         return
-    for warning in _ground_warnings(SequentialProblem(problem, "all").problem, meter, True):
+    for each in _ground_warnings(SequentialProblem(problem, "all").problem, meter, True):
         yield replace(
-            warning, message=in_temporal_terms(warning.message, problem.domain).removesuffix(".")
+            each, message=in_temporal_terms(each.message, problem.domain).removesuffix(".")
         )
 
 
@@ -80,26 +83,33 @@ def _ground_warnings(problem: Problem, meter: Meter, is_temporal: bool) -> Itera
     inhabited = TypeHierarchy(problem.domain.types).ancestors(in_use)
     for name, declared in problem.domain.types.items():
         if name != ROOT_TYPE and name not in inhabited:
-            yield declared.span.warning(f"type `{name}` has no objects in this problem")
-    yield from propositional.undefined_costs()
-    yield from _values_never_given(propositional)
+            yield warning(
+                "empty-type", declared.span, f"type `{name}` has no objects in this problem"
+            )
+    yield from named("missing-value", propositional.undefined_costs())
+    yield from named("missing-value", _values_never_given(propositional))
+    if not is_temporal and problem.network is None:
+        yield from unusable_objects(propositional)
     idle = _idle_actions(propositional, trusts_mutexes=not is_temporal)
-    yield from _first_of_each_action(idle) if is_temporal else idle
+    yield from named("never-applies", _first_of_each_action(idle) if is_temporal else idle)
     try:
         ground(propositional, prune=False, refute=not is_temporal)
     except Unsolvable as reason:
-        yield problem.goal.span.warning(f"there is no plan. {reason}".removesuffix("."))
+        message = str(reason)
+        if not is_temporal and problem.network is None:
+            message = " ".join(diagnosed(problem, message, meter)[0].split())
+        yield warning(
+            "no-plan", problem.goal.span, f"there is no plan. {message}".removesuffix(".")
+        )
 
 
 def _first_of_each_action(warnings: Iterable[Diagnostic]) -> Iterator[Diagnostic]:
     """Leaves out that an action can never end or be guarded, if it cannot even start."""
-    named = set()
-    for warning in warnings:
-        if (
-            name := warning.message.split("`")[1].partition(" of ")[2] or warning.message
-        ) not in named:
-            named.add(name)
-            yield warning
+    seen = set()
+    for each in warnings:
+        if (name := each.message.split("`")[1].partition(" of ")[2] or each.message) not in seen:
+            seen.add(name)
+            yield each
 
 
 def _values_never_given(propositional: PropositionalTask) -> Iterator[Diagnostic]:

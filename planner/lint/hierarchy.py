@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from planner.lint.names import warning
 from planner.model.definitions import Domain
 from planner.model.hierarchy import Hierarchy, Network
 from planner.run.diagnostics import Diagnostic
@@ -14,16 +15,16 @@ def lint_hierarchy(domain: Domain, initial: Network | None) -> Iterator[Diagnost
     methods, finished = hierarchy.methods_by_task(), _finished(hierarchy)
     for name, task in hierarchy.tasks.items():
         if not methods[name]:
-            yield task.span.warning(f"task `{name}` has no method")
+            yield warning("unfinishable-task", task.span, f"task `{name}` has no method")
         elif name not in finished:
             message = f"task `{name}` can never be finished: no decomposition ends in actions alone"
-            yield task.span.warning(message)
+            yield warning("unfinishable-task", task.span, message)
     networks = {f"method `{name}`": method.network for name, method in hierarchy.methods.items()}
     for owner, network in (
         networks | ({"the initial network": initial} if initial else {})
     ).items():
         if network.unordered:
-            yield network.span.warning(network.why_unsupported(owner))
+            yield warning("partial-order", network.span, network.why_unsupported(owner))
 
 
 def _finished(hierarchy: Hierarchy) -> set[str]:

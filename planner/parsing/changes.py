@@ -136,7 +136,7 @@ class _Entries:
         conditions = []
         for entry in entries:
             if isinstance(entry, str) and (
-                not _WORDS.fullmatch(entry) or words_of(entry) == ("and",)
+                not _WORDS.fullmatch(entry) or words_of(entry) in [("and",), ("or",)]
             ):
                 conditions.append(entry)
             elif (words := words_of(entry))[0] == "not" and "not" not in self._domain.predicates:

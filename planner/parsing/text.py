@@ -18,10 +18,14 @@ def read_source(given: Path | str | Source, name: str) -> Source:
     if isinstance(given, str):
         _check_size(len(given), name)
         return _source(given.removeprefix("\ufeff"), name)
-    name = os.fsdecode(given)
+    return decode_source(read_bytes(given), os.fsdecode(given))
+
+
+def read_bytes(path: Path) -> bytes:
+    name = os.fsdecode(path)
     try:
         with Path(name).open("rb") as file:
-            return read_stream(file, name)
+            return read_stream_bytes(file, name)
     except OSError as error:
         cause = "it is a folder" if os.path.isdir(name) else error.strerror  # noqa: PTH112
         raise _unreadable(name, str(cause).lower()) from None
@@ -30,18 +34,27 @@ def read_source(given: Path | str | Source, name: str) -> Source:
 
 
 def read_stream(stream: BinaryIO, name: str) -> Source:
+    return decode_source(read_stream_bytes(stream, name), name)
+
+
+def read_stream_bytes(stream: BinaryIO, name: str) -> bytes:
     data = bytearray()
     while chunk := stream.read(2**20):
         data += chunk
         _check_size(len(data), name)
-    return decode_source(bytes(data), name)
+    _refuse_utf16(data, name)
+    return bytes(data)
 
 
 def decode_source(data: bytes, name: str) -> Source:
     """Decodes UTF-8. Any other byte becomes U+FFFD, which the readers refuse outside comments."""
+    _refuse_utf16(data, name)
+    return _source(data.decode("utf-8-sig", errors="replace"), name)
+
+
+def _refuse_utf16(data: bytes | bytearray, name: str) -> None:
     if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
         raise _unreadable(name, "it is in UTF-16; save it as UTF-8")
-    return _source(data.decode("utf-8-sig", errors="replace"), name)
 
 
 def _source(text: str, name: str) -> Source:

@@ -22,6 +22,7 @@ class SearchOptions(NamedTuple):
     minimises: Literal["cost", "length"] | None = None  # what its plans are sure to be least in
     capabilities: tuple[Capability, ...] = ()  # each of these must support the task
     strips_for: Capability | None = None  # the one that needs the task in STRIPS form, if any
+    weight: float | None = None  # of the heuristic in weighted A*
 
     def proves_optimal(self, task: Task) -> bool:
         if task.objective.why_no_costs:

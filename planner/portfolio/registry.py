@@ -1,6 +1,7 @@
 """The searches on offer. The tests run over this table."""
 
 from collections.abc import Callable
+from fractions import Fraction
 from typing import Literal, NamedTuple
 
 from planner.heuristics.base import Heuristic
@@ -18,6 +19,8 @@ from planner.portfolio.options import SearchOptions
 from planner.portfolio.satisficing import MEMBERS, portfolio
 from planner.search.context import SearchContext
 from planner.search.streams import Stream, stream_of
+
+DEFAULT_WEIGHT = 2
 
 
 class SearchEntry(NamedTuple):
@@ -95,6 +98,39 @@ def _astar(context: SearchContext, options: SearchOptions) -> Stream:
     return proving(search) if options.proves_optimal(context.task) else stream_of(search)
 
 
+def _weighted_astar(context: SearchContext, options: SearchOptions) -> Stream:
+    from planner.search.engines.astar import AStar
+
+    weight = Fraction(options.weight or DEFAULT_WEIGHT).limit_denominator(100)
+    return stream_of(AStar(context, _heuristic(context, options), weight=weight))
+
+
+def _ida_star(context: SearchContext, options: SearchOptions) -> Stream:
+    from planner.search.textbook.ida_star import IdaStar
+
+    return IdaStar(context, _heuristic(context, options)).run(options.proves_optimal(context.task))
+
+
+def _hill_climbing(context: SearchContext, options: SearchOptions) -> Stream:
+    from planner.search.textbook.hill_climbing import enforced_hill_climbing
+
+    return enforced_hill_climbing(context, _heuristic(context, options))
+
+
+def _graphplan(context: SearchContext, _options: SearchOptions) -> Stream:
+    from planner.search.textbook.graphplan import Graphplan
+
+    assert context.task.strips is not None
+    return Graphplan(context, context.task.strips).run()
+
+
+def _partial_order(context: SearchContext, _options: SearchOptions) -> Stream:
+    from planner.search.textbook.partial_order import PartialOrder
+
+    assert context.task.strips is not None
+    return PartialOrder(context, context.task.strips).run()
+
+
 def _auto(context: SearchContext, options: SearchOptions) -> Stream:
     if options.parallel:
         from planner.portfolio.parallel import parallel
@@ -115,6 +151,11 @@ SEARCHES = {
     "dfid": SearchEntry(_deepening, CLASSICAL, None, "length"),
     "gbfs": SearchEntry(_greedy, NUMERIC, "hff"),
     "astar": SearchEntry(_astar, NUMERIC, "hmax", "cost"),
+    "wastar": SearchEntry(_weighted_astar, NUMERIC, "hff"),
+    "idastar": SearchEntry(_ida_star, NUMERIC, "hmax", "cost"),
+    "ehc": SearchEntry(_hill_climbing, NUMERIC, "hff", complete=False),
+    "graphplan": SearchEntry(_graphplan, STRIPS, strips_form=True),
+    "pop": SearchEntry(_partial_order, STRIPS, complete=False, strips_form=True),
     "regression": SearchEntry(_regression, STRIPS, None, "length", strips_form=True),
     "goal-stack": SearchEntry(_goal_stack, STRIPS, complete=False, strips_form=True),
     "lifted": SearchEntry(None, STRIPS),

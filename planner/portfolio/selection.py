@@ -11,6 +11,7 @@ from planner.posix import IS_POSIX
 from planner.run.diagnostics import OptionError
 
 MOST_JOBS = 256
+_MOST_WEIGHT = 1000
 
 
 def choose(
@@ -21,6 +22,7 @@ def choose(
     jobs: int = 1,
     seed: int = 0,
     parallel: bool = False,
+    weight: float | None = None,
 ) -> SearchOptions:
     """Takes the options as the user gave them. Raises OptionError if they make no sense."""
     search = _known("search", search, SEARCHES)
@@ -29,6 +31,10 @@ def choose(
         function, heuristic = heuristic, "a function"
     elif heuristic is not None:
         heuristic = _known("heuristic", heuristic, HEURISTICS)
+    if weight is not None:
+        if search not in ("auto", "wastar") or not 1 <= weight <= _MOST_WEIGHT:
+            raise OptionError(f"a weight is from 1 to {_MOST_WEIGHT}, and is for the search wastar")
+        search = "wastar"
     if search == "auto" and heuristic:
         search = "astar" if optimal else "gbfs"
     entry = SEARCHES[search]
@@ -53,6 +59,7 @@ def choose(
     strips_for = _capability_of(search) if entry.strips_form else None
     return options._replace(
         minimises=entry.minimises if is_admissible else None,
+        weight=weight,
         capabilities=tuple(_capabilities(options)),
         strips_for=MODES["parallel"] if parallel else strips_for,
     )

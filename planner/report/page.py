@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from html import escape
+from pathlib import Path
 from typing import Any
 
 from plotly.io import to_html
@@ -13,18 +14,7 @@ from planner.bench.store import Results
 from planner.report import plots
 from planner.report.scores import by_configuration, scores
 
-_STYLE = """
-body { font: 15px/1.5 system-ui, sans-serif; color: #1c2430; max-width: 1150px; margin: 2em auto;
-       padding: 0 1em; }
-h2 { margin: 2em 0 .2em; } p { color: #556; margin: .2em 0 .8em; }
-table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
-th, td { padding: .25em .8em; text-align: left; border-bottom: 1px solid #e3e6ea; }
-th { border-bottom: 2px solid #99a; position: sticky; top: 0; background: white; }
-td { overflow-wrap: anywhere; min-width: 3em; } .number { text-align: right; white-space: nowrap; }
-.best { font-weight: 700; background: #e6f4ee; } .wrong { color: #b3261e; font-weight: 700; }
-.grid { display: grid; grid-template-columns: repeat(auto-fill, minmax(var(--width), 1fr)); }
-.grid > div { min-width: 0; } #runs { font-size: 13px; }
-"""
+_ASSETS = Path(__file__).with_name("assets")
 _NO_NETWORK = "default-src 'unsafe-inline' 'unsafe-eval' data: blob:"
 _WRONG = ("crash", "invalid-plan")
 
@@ -33,6 +23,8 @@ def report_html(results: Results) -> str:
     records = results.records
     tasks = len({record.task for record in records})
     pairs = "".join(map(_plot, plots.pairwise(results)))
+    costs = "".join(map(_plot, plots.pairwise_costs(results)))
+    style, script = ((_ASSETS / n).read_text(encoding="utf-8") for n in ("report.css", "report.js"))
     sizes = [
         plots.against_size(results, "seconds", lambda record: record.wall_seconds),
         plots.against_size(results, "expansions", lambda record: record.stats.get("expanded")),
@@ -41,7 +33,7 @@ def report_html(results: Results) -> str:
 <html lang="en"><head><meta charset="utf-8"><title>Benchmark report</title>
 <meta http-equiv="Content-Security-Policy" content="{_NO_NETWORK}">
 <meta name="viewport" content="width=device-width"><link rel="icon" href="data:,">
-<style>{_STYLE}</style><script>{get_plotlyjs()}</script></head><body>
+<style>{style}</style><script>{get_plotlyjs()}</script></head><body>
 <h1>Benchmark report</h1>
 <p>{len(records):,} runs on {tasks:,} tasks, each limited to {results.limits}.
 Every plan was checked.</p>
@@ -51,12 +43,17 @@ Quality: the best known cost over the plan's cost. Both are summed over the task
 {_scores(results)}
 <h2>Tasks solved over time</h2><div id="cactus">{_plot(plots.cactus(results))}</div>
 <h2>Coverage by domain</h2>{_coverage(records)}
+{_solved_alone(records)}
 {"<h2>Task by task</h2><p>Unsolved tasks lie on the dotted edges.</p>" if pairs else ""}
 <div class="grid" style="--width: 340px">{pairs}</div>
+{"<h2>Costs, task by task</h2><p>Of the tasks that both solve.</p>" if costs else ""}
+<div class="grid" style="--width: 340px">{costs}</div>
 <h2>Time and expansions against size</h2><p>Solved tasks only.</p>
 <div class="grid" style="--width: 460px">{"".join(map(_plot, sizes))}</div>
 <h2>Set-up</h2>{_set_up(records)}
-<h2>Runs</h2>{_runs(records)}
+<h2>Runs</h2><p>A click on a heading sorts its table.</p>
+<input id="filter" type="search" placeholder="Filter by any words" aria-label="Filter the runs">
+{_runs(records)}<script>{script}</script>
 </body></html>
 """
     return page.encode(errors="replace").decode()
@@ -96,7 +93,8 @@ def _table(name: str, headings: Iterable[str], rows: Iterable[Sequence[str]]) ->
         for heading, is_number in zip(headings, numeric, strict=False)
     )
     lines = "".join(f"<tr>{''.join(row)}</tr>\n" for row in body)
-    return f'<table id="{name}"><thead><tr>{head}</tr></thead><tbody>\n{lines}</tbody></table>'
+    table = f'<table id="{name}"><thead><tr>{head}</tr></thead><tbody>\n{lines}</tbody></table>'
+    return f'<div class="scrolls">{table}</div>'
 
 
 def _scores(results: Results) -> str:
@@ -124,6 +122,30 @@ def _coverage(records: list[Record]) -> str:
         for domain, count in sorted(tasks.items())
     ]
     return _table("coverage", ["domain", "tasks", *names], rows)
+
+
+def _solved_alone(records: list[Record]) -> str:
+    """Returns the section on the tasks that several configurations ran and only one solved."""
+    runs: dict[str, list[Record]] = {}
+    for record in records:
+        runs.setdefault(record.task, []).append(record)
+    rows = []
+    for task, own in runs.items():
+        solved = [each for each in own if each.is_solved]
+        if len(solved) == 1 < len(own):
+            others = ", ".join(f"{r.configuration}: {r.outcome}" for r in own if not r.is_solved)
+            rows.append(
+                [
+                    _text(solved[0].configuration),
+                    _text(task),
+                    _number(solved[0].wall_seconds, ".2f"),
+                    _text(others),
+                ]
+            )
+    if len(runs) == len(records):
+        return ""
+    table = _table("alone", ["solved by", "task", "wall s", "the others"], sorted(rows))
+    return f"<h2>Solved by only one</h2>{table if rows else '<p>There is no such task.</p>'}"
 
 
 def _set_up(records: list[Record]) -> str:

@@ -4,6 +4,8 @@ Everything from the input travels as JSON, and the script puts it on the page on
 """
 
 import json
+from collections.abc import Sequence
+from html import escape
 from itertools import starmap
 from pathlib import Path
 from string import Template
@@ -12,18 +14,22 @@ from planner.model.definitions import Problem
 from planner.model.plan import Plan
 from planner.report.blocks import scene
 from planner.report.gantt import gantt
+from planner.report.remedies import with_ground_advice
 from planner.report.replay import Replay
 from planner.report.timed_replay import TimedReplay
 from planner.run.diagnostics import clipped, printable
 from planner.run.numbers import approximate, digits, number_text
 from planner.validation.semantics.arithmetic import value_entry
 from planner.validation.semantics.facts import Fact, as_pddl
-from planner.validation.verdict import Verdict
+from planner.validation.verdict import Cause, Fault, Verdict
 
 _ASSETS = Path(__file__).with_name("assets")
 
 
-def plan_html(problem: Problem, plan: Plan, verdict: Verdict, file_name: str) -> str:
+def plan_html(
+    problem: Problem, plan: Plan, verdict: Verdict, file_name: str, repair: Sequence[str] = ()
+) -> str:
+    """Returns the page. `repair` has the lines of a repair, as the command prints them."""
     result = verdict.result
     chart = None
     if problem.is_temporal:
@@ -43,7 +49,10 @@ def plan_html(problem: Problem, plan: Plan, verdict: Verdict, file_name: str) ->
         "file": printable(file_name),
         "valid": result.status == "valid",
         "cost": None if result.cost is None else digits(result.cost),
-        "message": result.message,
+        "message": with_ground_advice(problem, verdict),
+        "repair": list(repair),
+        "missesGoal": verdict.fault is not None and verdict.fault.cause is Cause.GOAL,
+        "objects": list(problem.objects),
         "failedStep": result.failed_step,
         "steps": list(map(clipped, rows)),
         "atoms": list(map(as_pddl, numbers)),
@@ -67,13 +76,13 @@ def plan_html(problem: Problem, plan: Plan, verdict: Verdict, file_name: str) ->
         "met": replay.met,
         "blocks": None if chart else scene(problem, replay),
         "gantt": chart,
-        "tree": _tree(plan),
+        "tree": _tree(plan, verdict.fault),
     }
-    page, style, script, gantt_script = (
-        (_ASSETS / name).read_text(encoding="utf-8")
-        for name in ("plan.html", "plan.css", "plan.js", "gantt.js")
+    scripts = ["lists.js", "plan.js", *["gantt.js"] * bool(chart)]
+    page, style, *parts = (
+        (_ASSETS / name).read_text(encoding="utf-8") for name in ("plan.html", "plan.css", *scripts)
     )
-    script += gantt_script if chart else ""
+    script = "".join(parts)
     text = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
     return Template(page).substitute(style=style, script=script, data=text)
 
@@ -90,16 +99,29 @@ def _fluents(replay: Replay) -> list[tuple[str, list[tuple[int, float, str]]]]:
     ]
 
 
-def _tree(plan: Plan) -> list[tuple[int, str, str, int | None]] | None:
-    """Returns the tree in preorder: each depth, task and method, and for an action its number."""
+def failure_html(message: str) -> str:
+    """Returns the page that takes the place of an old one, when a run has no plan to show."""
+    style = (_ASSETS / "plan.css").read_text(encoding="utf-8")
+    page = Template((_ASSETS / "no-plan.html").read_text(encoding="utf-8"))
+    return page.substitute(
+        style=style, message=escape("\n".join(map(printable, message.split("\n"))))
+    )
+
+
+def _tree(plan: Plan, fault: Fault | None) -> list[tuple[int, str, str, int | None, bool]] | None:
+    """Returns the tree in preorder, from its root.
+
+    Each row has a depth, a task, a method, for an action its number, and whether it is wrong.
+    """
     if plan.tree is None:
         return None
     steps = {number: position for position, number in enumerate(plan.tree.step_ids, 1)}
-    rows: list[tuple[int, str, str, int | None]] = []
+    wrong = [fault.task] if fault is not None and fault.cause is Cause.DECOMPOSITION else []
+    rows: list[tuple[int, str, str, int | None, bool]] = [(0, "root", "", None, None in wrong)]
     for number, depth, _ in plan.tree.walk():
         if number in steps:
-            rows.append((depth, str(plan.steps[steps[number] - 1]), "", steps[number]))
+            rows.append((depth + 1, str(plan.steps[steps[number] - 1]), "", steps[number], False))
         else:
             task, method, _ = plan.tree.applications[number]
-            rows.append((depth, str(task), method, None))
+            rows.append((depth + 1, str(task), method, None, number in wrong))
     return rows

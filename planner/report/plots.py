@@ -12,7 +12,7 @@ from planner.report.scores import by_configuration
 Figure = dict[str, Any]
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart, and a shape for each colour.
-_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#444444")
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#888888")
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x")
 _ALL_PAIRS_UP_TO = 4
 
@@ -38,35 +38,64 @@ def against_size(results: Results, label: str, value: Callable[[Record], float |
     return _figure(traces, _log_axis("objects in the task"), _log_axis(label))
 
 
-def pairwise(results: Results) -> Iterator[Figure]:
-    """Plots times task by task: each pair of a few configurations, or the first and the rest."""
+def _pairs(results: Results) -> Iterator[list[tuple[Record, Record]]]:
+    """Pairs the runs of each two configurations, or if there are many, of the first and each."""
     runs = by_configuration(results.records)
-    names = list(runs)
-    pairs = [
-        p for p in combinations(names, 2) if len(names) <= _ALL_PAIRS_UP_TO or p[0] == names[0]
-    ]
+    for one, other in combinations(runs, 2):
+        if len(runs) <= _ALL_PAIRS_UP_TO or one == next(iter(runs)):
+            of_other = {record.task: record for record in runs[other]}
+            if shared := [(r, of_other[r.task]) for r in runs[one] if r.task in of_other]:
+                yield shared
+
+
+def pairwise(results: Results) -> Iterator[Figure]:
+    """Plots times task by task. An unsolved task lies on an edge, and its label has its outcome."""
     failed = results.limits.seconds * 1.5
 
-    def seconds(record: Record) -> float:
-        return (record.wall_seconds or 0) if record.is_solved else failed
+    def seconds(record: Record) -> tuple[float, str]:
+        time = record.wall_seconds or 0
+        return (time, f"{time:.2f} s") if record.is_solved else (failed, record.outcome)
 
-    for one, other in pairs:
-        of_other = {record.task: seconds(record) for record in runs[other]}
-        shared = [record for record in runs[one] if record.task in of_other]
-        xs, ys = list(map(seconds, shared)), [of_other[record.task] for record in shared]
-        low = min([*xs, *ys, failed / 10]) / 1.3
-        marker = {"color": _COLOURS[0], "size": 8, "opacity": 0.6}
+    for shared in _pairs(results):
+        low = min(failed / 10, *(seconds(record)[0] for pair in shared for record in pair)) / 1.3
         guides = [
             _guide([low, failed], [low, failed]),
             _guide([low, failed, failed], [failed, failed, low]),
         ]
-        figure = _figure(
-            [*guides, _trace("", shared, xs, ys, marker)],
-            _log_axis(f"{one}, seconds"),
-            _log_axis(f"{other}, seconds"),
-        )
-        figure["layout"]["showlegend"] = False
-        yield figure
+        yield _against(shared, seconds, "seconds", guides)
+
+
+def pairwise_costs(results: Results) -> Iterator[Figure]:
+    def cost(record: Record) -> tuple[float, str]:
+        return float(record.cost or 0), f"cost {record.cost}"
+
+    for shared in _pairs(results):
+        if solved := [pair for pair in shared if all(record.is_solved for record in pair)]:
+            costs = [cost(record)[0] for pair in solved for record in pair]
+            ends = [min(costs), max(costs)]
+            figure = _against(solved, cost, "cost", [_guide(ends, ends)])
+            for axis in ("xaxis", "yaxis") if ends[0] <= 0 else ():
+                figure["layout"][axis]["type"] = "linear"
+            yield figure
+
+
+def _against(
+    shared: list[tuple[Record, Record]],
+    value: Callable[[Record], tuple[float, str]],
+    unit: str,
+    guides: list[Figure],
+) -> Figure:
+    """Plots one configuration against another. `value` gives a run's place and its label."""
+    xs, ys = ([value(pair[side])[0] for pair in shared] for side in (0, 1))
+    labels = [
+        [pair[0].task, *(f"{r.configuration}: {value(r)[1]}" for r in pair)] for pair in shared
+    ]
+    points = _trace("", [], xs, ys, {"color": _COLOURS[0], "size": 8, "opacity": 0.7})
+    points["text"] = ["<br>".join(escape(line, quote=False) for line in each) for each in labels]
+    axes = (_log_axis(f"{record.configuration}, {unit}") for record in shared[0])
+    figure = _figure([*guides, points | {"hoverinfo": "text"}], *axes)
+    figure["layout"]["showlegend"] = False
+    return figure
 
 
 def _solved(results: Results) -> Iterator[tuple[str, list[Record], dict[str, Any]]]:
@@ -109,10 +138,17 @@ def _log_axis(title: str) -> dict[str, Any]:
 
 
 def _figure(traces: list[Figure], x_axis: dict[str, Any], y_axis: dict[str, Any]) -> Figure:
-    frame = {"gridcolor": "#e8eaee", "linecolor": "#bbb", "zeroline": False, "automargin": True}
+    frame = {
+        "gridcolor": "rgba(128,128,128,0.2)",
+        "linecolor": "#bbb",
+        "zeroline": False,
+        "automargin": True,
+    }
     layout = {
         "xaxis": x_axis | frame,
         "yaxis": y_axis | frame,
+        "paper_bgcolor": "rgba(0,0,0,0)",
+        "plot_bgcolor": "rgba(0,0,0,0)",
         "showlegend": True,
         "legend": {"orientation": "h", "y": 1.02, "yanchor": "bottom"},
         "margin": {"t": 20, "r": 20, "b": 50, "l": 60},

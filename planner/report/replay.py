@@ -19,7 +19,8 @@ from planner.validation.semantics.unmet import Unmet, compile_test, substitute, 
 
 class PreconditionPart(NamedTuple):
     """A part of a precondition. If it holds, `suppliers` are the steps that made it so, with 0 for
-    the start. A part that no one atom accounts for may have none."""
+    the start. A part that no one atom accounts for may have none. If it fails, they
+    are the steps that made it false."""
 
     text: str
     holds: bool
@@ -110,11 +111,14 @@ class Replay:
             yield number, action, [] if action is None else self.parts_of(action)
 
     def _part(self, formula: Formula) -> PreconditionPart:
-        """Returns whether a condition holds, and which steps made it so.
+        """Returns whether a condition holds, and which steps made it so or made it fail.
 
         What makes the negation of a formula false is what makes the formula true.
         """
-        reasons = unmet_parts(Not(formula.span, formula), {}, self._state, self._prepared.objects)
+        unmet = unmet_parts(formula, {}, self._state, self._prepared.objects)
+        reasons = unmet or unmet_parts(
+            Not(formula.span, formula), {}, self._state, self._prepared.objects
+        )
         suppliers = {
             self._state.changed_by.get(fact) or self._derived_by.get(fact, 0)
             for fact in _facts_in(reasons)
@@ -124,8 +128,9 @@ class Replay:
             changed = [term_tuple(term) for term in terms_read(part)]
             updated_by = self._state.updated_by
             suppliers.add(max((updated_by[f][0] for f in changed if f in updated_by), default=0))
-        holds = not unmet_parts(formula, {}, self._state, self._prepared.objects)
-        return PreconditionPart(str(formula), holds, sorted(suppliers) if holds else [])
+        return PreconditionPart(
+            str(formula), not unmet, sorted(suppliers - {0} if unmet else suppliers)
+        )
 
     def _frame(
         self,

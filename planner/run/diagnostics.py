@@ -28,7 +28,8 @@ def clipped(line: str) -> str:
 class Diagnostic:
     """A message about a span of a file, which starts at `line` and `column`. Both count from 1.
 
-    `_end` is the line and the column just after the span.
+    `_end` is the line and the column just after the span. A warning of `planner check` has a
+    `name`, by which it can be switched off.
     """
 
     severity: Severity
@@ -39,6 +40,7 @@ class Diagnostic:
     _source_line: str = field(default="", repr=False, compare=False)
     _related: "Diagnostic | None" = field(default=None, repr=False, compare=False)
     _end: tuple[int, int] | None = field(default=None, repr=False, compare=False)
+    name: str | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "message", printable(clipped(self.message)))
@@ -51,6 +53,7 @@ class Diagnostic:
 
     def _render(self, label: str) -> str:
         heading = f"{self.file}:{self.line}:{self.column}: {label}: {self.message}"
+        heading += f" [{self.name}]" if self.name else ""
         line, marker = self._source_line, self.column - 1
         if not line:
             return heading

@@ -18,6 +18,8 @@ def exact_json(value: object) -> str:
         return f"{value:f}"
     if isinstance(value, Diagnostic):
         record = {key: getattr(value, key) for key in _DIAGNOSTIC_KEYS}
+        if value.name:
+            record["name"] = value.name
         if related := value._related:
             record["related"] = {key: getattr(related, key) for key in _DIAGNOSTIC_KEYS[1:]}
         return json.dumps(record)

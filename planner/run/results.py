@@ -39,6 +39,21 @@ class Decomposition(NamedTuple):
     tasks: list[DecomposedTask]
 
 
+class Diagnosis(NamedTuple):
+    """Why a task has no plan, as far as a small amount of work could tell. Any list may be empty.
+
+    The `goals` cannot all be met. The steps `closest` lead to a state nearest the goal, in which
+    the goals `unmet` are false. With `add` and `remove` made to the initial state, `plan` is valid.
+    """
+
+    goals: list[str]
+    closest: list[str]
+    unmet: list[str]
+    add: list[str]
+    remove: list[str]
+    plan: list[str]
+
+
 class Spelling(NamedTuple):
     """How names were declared, where that is not in lower case. `tasks` includes the actions."""
 
@@ -136,6 +151,7 @@ class PlanResult:
     message: str = ""
     diagnostics: tuple[Diagnostic, ...] = ()
     stats: Statistics
+    diagnosis: Diagnosis | None = None
     _spelling: Spelling | None = field(default=None, repr=False, compare=False)
 
     @property

@@ -119,6 +119,7 @@ class Tuning(NamedTuple):
     # The searches of a planning course, and --parallel
     deepening_table_cells: int = 2_000_000
     goal_stack_dead_ends: int = 2000
+    most_partial_plans: int = 20_000  # after so many, partial-order planning gives up
     sat_share: int = 5  # against one for the search that may prove that there is no plan
     sat_propagations_per_slice: int = 200_000
     sat_most_pairwise: int = 5  # a larger at-most-one constraint gets a sequential counter
@@ -131,8 +132,14 @@ class Tuning(NamedTuple):
     htn_translated_grounding_work: int = 200_000_000  # at most
     htn_look_ahead: int = 100  # subtasks, so that a long network takes linear time
     htn_long_network: int = 100  # subtasks, beyond which no state is kept where there is no choice
-    htn_explanation_polls: int = 1000
-    htn_explanation_work: int = 10_000_000  # for each network
+    htn_explanation_work: tuple[int, int] = (100_000_000, 10_000_000)  # in all, and for a network
+
+    # Why there is no plan, and the warnings of `check`: the work in all, and for one question
+    diagnosis_work: tuple[int, int] = (450_000_000, 40_000_000)
+    lint_work: tuple[int, int] = (600_000_000, 40_000_000)
+    probe_work_per_action: int = 100_000  # for what the meter does not count in setting up
+    probe_work_per_atom: int = 1000
+    most_assumptions: int = 20_000  # atoms of one predicate that might be added to :init
 
     # Repair
     repair_prefix_work: int = 500_000_000  # after this, the valid prefix counts as a dead end

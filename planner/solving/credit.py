@@ -67,8 +67,10 @@ class Credit:
         if not self._checker.features.keys() <= NUMERIC:
             return "unsupported", None
         budget.seconds = budget.seconds or OPTIMAL_SECONDS
+        run = Run(choose(optimal=True), Meter(budget))
+        run.diagnoses = False
         try:
-            result = Run(choose(optimal=True), Meter(budget)).solve(lambda _: (problem, ()))
+            result = run.solve(lambda _: (problem, ()))
         except InputError:
             return "unsupported", None
         if result.status == "interrupted" and budget.cancel is None:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from planner.grounding.grounder import MAY_BE_COMPILED_AWAY, Unsolvable, ground
 from planner.grounding.propositional.task import PropositionalTask
 from planner.model.definitions import Problem
-from planner.model.features import STRIPS, Feature, FeatureUse
+from planner.model.features import NUMERIC, STRIPS, Feature, FeatureUse
 from planner.portfolio.options import SearchOptions
 from planner.portfolio.plans import ever_better_plans
 from planner.run.budget import Budget, LimitReached
@@ -54,6 +54,7 @@ class Run:
         self.on_better_plan: Callable[[PlanResult], None] | None = None
         self.ended_by: str | None = None
         self.conventions: Conventions | None = None  # of a temporal plan, if not the usual ones
+        self.diagnoses = True  # whether to look for the cause, if there is no plan
         self.like: Checker | None = None  # one that may have worked out the actions already
         self._options = options
         self._budget = meter.budget
@@ -111,6 +112,11 @@ class Run:
                 outcome = yield from self._search(checker)
         except Unsolvable as reason:
             outcome = self._without_plan("unsolvable", str(reason))
+            if self.diagnoses and uses.keys() <= NUMERIC:
+                from planner.lint.diagnosis import diagnosed
+
+                message, diagnosis = diagnosed(problem, outcome.message, self._meter)
+                outcome = replace(outcome, message=message, diagnosis=diagnosis)
         except GaveUp as reason:
             outcome = self._without_plan("gave-up", str(reason))
         except (LimitReached, MemoryError) as stop:

@@ -204,7 +204,7 @@ class _Execution:
         try:
             tree.run()
         except DecompositionError as misfit:
-            return Fault(Cause.DECOMPOSITION, None, str(misfit))
+            return Fault(Cause.DECOMPOSITION, None, str(misfit), task=misfit.task)
 
         def check_methods(done: int) -> Fault | None:
             failure = conditions.first_unmet(tree.uses.get(done, ()), self.state)
@@ -216,7 +216,7 @@ class _Execution:
             kind = "A constraint" if use.owner is None else "The precondition"
             problem = f"{kind} of {tree.describe(use.owner)} does not hold {when}:"
             message = "\n".join([problem, *self._explain(unmet, done, [])])
-            return Fault(Cause.DECOMPOSITION, number, message, unmet)
+            return Fault(Cause.DECOMPOSITION, number, message, unmet, task=use.owner)
 
         fault = self.execute(check_methods)
         if fault is None or fault.number is None or fault.cause is Cause.DECOMPOSITION:

@@ -63,6 +63,7 @@ class Fault(NamedTuple):
     """Why a plan is invalid. `number` is that of the step, or None if no step is at fault.
 
     Only the fault of a temporal plan has a `time`. `other` is the step that it clashes with.
+    `task` is the id of the task whose decomposition is wrong, or None for the root.
     """
 
     cause: Cause
@@ -71,6 +72,7 @@ class Fault(NamedTuple):
     unmet: tuple[Unmet, ...] = ()
     time: Rational | None = None
     other: int | None = None
+    task: int | None = None
 
 
 class Verdict(NamedTuple):

@@ -15,6 +15,8 @@ from tests.support.paths import CASES, ROOT
 TASK = [ROOT / "domains" / "blocks.pddl", ROOT / "problems" / "blocks-tower.pddl"]
 VALID = "(unstack a b)\n(put-down a)\n(pick-up b)\n(stack b c)\n(pick-up a)\n(stack a b)\n"
 KEYS = {"status", "cost", "makespan", "failed_step", "unsatisfied", "message", "diagnostics"}
+MORE_KEYS = {"plan_file", "reason", "steps", "valid_steps", "goals_met", "goals_total", "plan"}
+MORE_KEYS |= {"final_state", "optimal_cost", "optimal_status", "remaining_cost", "remaining_status"}
 EXPECTED = {path.parent.name: json.loads(path.read_text()) for path in CASES.glob("*/expect.json")}
 
 
@@ -24,7 +26,7 @@ def run(*arguments, plan=None):
 
 def records(result):
     found = [json.loads(line) for line in result.stdout.splitlines()]
-    assert all(set(record) == KEYS | {"plan_file"} for record in found)
+    assert all(set(record) == KEYS | MORE_KEYS for record in found)
     return found
 
 

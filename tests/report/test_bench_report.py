@@ -63,8 +63,8 @@ def test_the_report_draws_in_a_browser_with_no_network(out):
     page = re.sub(r"<script.*?</script>", "", done.stdout, flags=re.DOTALL)
     assert "CONSOLE" not in done.stderr  # no script error, and no request refused
     assert "<title>Benchmark report</title>" in page
-    assert page.count('js-plotly-plot"') == 4
-    assert len(re.findall(r'<path class="point"', page)) == 3 + 2 + 3 + 3
+    assert page.count('js-plotly-plot"') == 5
+    assert len(re.findall(r'<path class="point"', page)) == 3 + 2 + 1 + 3 + 3
     assert page.split('id="runs"')[1].count("<tr>") == 5
     assert "&lt;/script&gt;&lt;img" in page
     assert not re.findall(r'(?:src|href)="(?!data:)', page)

@@ -4,12 +4,14 @@ pictures of it in."""
 import os
 import re
 import shutil
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
 
 import planner
+from planner.generators.registry import generated
 from planner.model.plan import Step
 from planner.parsing.plans.reader import read_plan
 from planner.parsing.reader import read_problem
@@ -17,6 +19,7 @@ from planner.parsing.text import read_source
 from planner.report.blocks import HELD, scene
 from planner.report.replay import Replay
 from planner.run.budget import Budget
+from planner.run.shipped import shipped_domain
 from tests.support.commands import (
     BLOCKS,
     DELIVERIES,
@@ -126,7 +129,7 @@ def test_a_hierarchical_plan_shows_its_tree(show, tmp_path):
     assert texts(page, "#file") == [HOSTILE]
     for _ in range(3):
         page.keyboard.press("ArrowDown")
-    assert [text.strip("\u2502 ") for text in texts(page, "#tree .open, #tree .current")] == [
+    assert [*texts(page, "#chain li"), *texts(page, "#tree .current")] == [
         "(move-tower a c d) top-aside-and-back",
         "(move-tower b c d) top-aside-and-back",
         "(move-to-table b) clear-and-put-down",
@@ -142,7 +145,7 @@ def test_a_long_plan_shows_only_the_steps_nearby(show, tmp_path):
     page = show("validate", *write_task(tmp_path, BLOCKS.read_text(), reversed_tower(1000)), plan)
     page.keyboard.press("End")
     assert texts(page, "#position, #goal-count") == ["2000 of 2000", "Goals met: 999 of 999"]
-    assert (page.locator("#steps div").count(), page.locator("#now g").count()) == (27, len(names))
+    assert page.locator("#steps div").count() < 50 and page.locator("#now g").count() == len(names)
 
 
 def test_another_domain_has_no_picture(show):
@@ -291,7 +294,7 @@ def test_a_failing_temporal_plan_opens_at_its_clash(show, tmp_path):
         "Step 7: (light-lamp), 10 to 16",
         "Step 9: (glue r2 arm), 13 to 17",
     ]
-    assert texts(page, "#needs .bad") == ["\u2717 (lamp-on)"]
+    assert texts(page, "#needs .bad") == ["\u2717 (lamp-on)undone by event 19"]
     assert texts(page, "#action")[0].endswith("fails: 16: during (glue r2 arm)")
 
 
@@ -302,3 +305,118 @@ def test_the_chart_of_a_long_plan(show):
     assert page.locator(".bar").count() > 150 and page.locator(".critical").count() > 10
     assert all(name.startswith("robot") for name in texts(page, ".lane > b")[1:])
     page.fill("#time", "20")
+
+
+def test_following_one_object_through_a_long_plan(show, tmp_path):
+    files = write_task(
+        tmp_path, shipped_domain("logistics"), generated("logistics", 40, 0, 1, cities=4)[1]
+    )
+    page = show("plan", *files)
+    page.locator("#steps").evaluate("list => list.scrollTop = 2000")
+    row = page.locator("#steps div", has_text=re.compile(r"^\s*110 "))
+    place = row.bounding_box()
+    row.click()
+    assert row.bounding_box() == place and page.inner_text("#action").startswith("Step 110:")
+    page.locator("#state i", has_text=re.compile("^parcel7$")).click()
+    own = [step for step in planner.solve(*files).plan if " parcel7 " in step]
+    assert [text.split("  ")[-1] for text in texts(page, "#steps div")] == ["start", *own]
+    assert ["parcel7" in text for text in texts(page, "#state span, #goals span")] == [True, True]
+    page.keyboard.press("Home")
+    page.keyboard.press("ArrowDown")
+    page.wait_for_url(f"**#step={page.input_value('#slider')}&object=parcel7")
+    page.reload()
+    assert page.inner_text("#action").endswith(own[0])
+    page.fill("#follow", "Truck2")
+    assert page.inner_text("#plan-heading").endswith("steps with truck2")
+
+
+def test_what_an_invalid_plan_shows(show, tmp_path):
+    plan = hostile_file(tmp_path, "(unstack c a) (pick-up b) (stack b c) (stack a b)")
+    page = show("validate", BLOCKS, SUSSMAN, plan)
+    advice = "(put-down c), (stack c a) or (stack c b) would make it true."
+    assert page.inner_text("#message").endswith(advice)
+    page.get_by_text("undone by step 1").click()
+    assert page.inner_text("#action") == "Step 1: (unstack c a)"
+    page.locator("#steps div").last.click()
+    assert page.inner_text("#action") == "Step 4 is never reached: (stack a b)"
+    page.goto("about:blank")
+    page = show(
+        "validate", BLOCKS, SUSSMAN, hostile_file(tmp_path, "(pick-up b) (stack b c)"), "--repair"
+    )
+    assert texts(page, "#goals .bad") == ["\u2717 (on a b)"]
+    assert page.inner_text("#repair-summary").startswith("Repaired") and texts(
+        page, "#repair .good"
+    )
+
+
+def test_a_deep_tree_hangs_each_row_under_its_parent_and_marks_a_wrong_method(show, tmp_path):
+    domain = """(define (domain d) (:predicates (next ?a ?b)) (:task walk :parameters (?a))
+      (:action go :parameters (?a) :effect ())
+      (:method stop :parameters (?a) :task (walk ?a) :ordered-subtasks ())
+      (:method a-method-with-a-very-long-name-that-is-not-cut-off :parameters (?a ?b)
+        :task (walk ?a) :precondition (next ?a ?b) :ordered-subtasks (and (go ?a) (walk ?b))))"""
+    cells, links = (
+        " ".join(f.format(i, i + 1) for i in range(30)) for f in ("c{}", "(next c{} c{})")
+    )
+    problem = f"""(define (problem p) (:domain d) (:objects {cells} c30)
+      (:htn :ordered-subtasks (walk c0)) (:init {links}))"""
+    method = "a-method-with-a-very-long-name-that-is-not-cut-off"
+    lines = [f"{n} go c{n}" for n in range(30)] + ["root 100", "130 walk c30 -> stop"]
+    lines += [
+        f"{100 + n} walk c{n} -> {'stop' if n == 25 else method} {n} {101 + n}" for n in range(30)
+    ]
+    page = show(
+        "validate", *write_task(tmp_path, domain, problem), hostile_file(tmp_path, "\n".join(lines))
+    )
+    assert texts(page, "#tree .wrong") == texts(page, "#chain .wrong") == ["(walk c25) stop"]
+    assert texts(page, "#chain li")[:25] == [f"(walk c{n}) {method}" for n in range(25)]
+    indents = page.locator("#tree .open").evaluate_all(
+        "rows => rows.map(r => parseInt(r.style.paddingLeft))"
+    )
+    assert len(indents) > 3 and {b - a for a, b in pairwise(indents)} == {12}
+    page.keyboard.press("Home")
+    assert texts(page, "#tree div")[0] == "root"
+
+
+def test_seventeen_blocks_can_be_read_on_a_phone_in_the_dark(show, tmp_path):
+    page = show("plan", *write_task(tmp_path, BLOCKS.read_text(), reversed_tower(17)))
+    page.set_viewport_size({"width": 420, "height": 900})
+    page.emulate_media(color_scheme="dark")
+    assert page.locator("#now rect").first.bounding_box()["height"] >= 27
+    assert page.evaluate("document.documentElement.scrollWidth") <= 420
+    assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(20, 24, 31)"
+
+
+@pytest.mark.parametrize("command", ["plan", "validate"])
+def test_a_failed_run_does_not_leave_the_old_page(show, tmp_path, command):
+    assert show("plan", BLOCKS, SUSSMAN).inner_text("#verdict").startswith("Valid")
+    broken = hostile_file(tmp_path, "(define (problem p) <img src=x>")
+    page = show(command, BLOCKS, broken, *[broken] * (command == "validate"))
+    page.reload()
+    assert page.inner_text("#verdict") == "No plan to show" and "error" in page.inner_text(
+        "#message"
+    )
+
+
+def test_the_report_says_who_wins_where(browser, tmp_path, request):
+    shutil.copy(ROOT / "tests/report/format-1.jsonl", tmp_path / "results.jsonl")
+    run("bench", "--report-only", "--out", tmp_path)
+    page = browser.new_page(
+        viewport={"width": 420, "height": 900}, offline=True, color_scheme="dark"
+    )
+    page.goto((tmp_path / "report.html").as_uri())
+    assert page.evaluate("document.documentElement.scrollWidth") <= 420
+    assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(20, 24, 31)"
+    assert texts(page, "#alone td")[0] == "auto" and texts(page, "#alone td")[3].endswith(
+        ": timeout"
+    )
+    page.locator(".js-plotly-plot").nth(1).locator(".point").last.hover(force=True)
+    assert page.locator(".hovertext").text_content().endswith(": timeout")
+    assert page.get_by_text("auto, cost").count() == 1
+    page.locator("#runs th", has_text="cost").click()
+    assert texts(page, "#runs td:nth-child(4)") == ["5", "8", "10", ""]
+    page.fill("#filter", "TIMEOUT")
+    assert page.locator("#runs tbody tr:visible").count() == 1
+    if folder := os.environ.get("PLANNER_TEST_SCREENSHOTS"):
+        page.screenshot(path=Path(folder, f"{request.node.name}.png"), full_page=True)
+    page.close()

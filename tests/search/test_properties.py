@@ -104,3 +104,19 @@ def test_astar_reopens_under_an_inconsistent_heuristic():
             search = AStar(SearchContext(task, meter), heuristic)
             assert search.advance(10**9)
             assert sum(task.cost.items[a] for a in search.plan) == sample.optimum * task.cost_scale
+
+
+@pytest.mark.parametrize("weight", [1, 1.5, 3])
+def test_weighted_astar_keeps_within_its_factor(weight):
+    for sample in samples("costs"):
+        if sample.optimum < math.inf:
+            cost = Fraction(sample.loaded.solve(weight=weight, heuristic="lmcut").cost)
+            assert cost - sample.problem.initial_cost <= Fraction(weight) * sample.optimum
+
+
+@pytest.mark.parametrize("search", ["pop", "ehc"])
+def test_the_other_incomplete_searches_seldom_give_up(search):
+    solvable = [s for s in samples("costs") + samples("symmetric") if s.optimum < math.inf]
+    assert sum(s.loaded.solve(search=search).status == "solved" for s in solvable) > 0.8 * len(
+        solvable
+    )

@@ -113,3 +113,17 @@ def test_each_search_solves_a_competition_task(search):
     code, record = run_json("plan", *task, "--search", search)
     assert code == 0
     assert record["cost"] == 10 or not record["optimal"]
+
+
+def traced(search, *more):
+    return run("plan", BLOCKS, SUSSMAN, "--search", search, "--trace", "-q", *more).stderr
+
+
+def test_the_working_of_the_later_searches_of_a_course():
+    assert "Threat: " in traced("pop") and "Order: 1:(stack a b) < Finish" in traced("pop")
+    assert re.findall(r"^Bound (\d)", traced("idastar"), re.MULTILINE) == list("3456")
+    assert ", better" in traced("ehc")
+    for g, h, f in re.findall(r"g=(\d+) h=(\d+) f=([\d.]+)", traced("wastar", "--weight", 1.5)) or [
+        0
+    ]:
+        assert float(f) == int(g) + 1.5 * int(h)

@@ -26,7 +26,7 @@ def plan_batch(
     name: str, files: tuple[str | None, str | None], options: Mapping[str, Any]
 ) -> NoReturn:
     _refuse_options_but(
-        "domain problem batch jobs search heuristic optimal anytime parallel seed time_limit"
+        "domain problem batch jobs search heuristic optimal anytime parallel seed weight time_limit"
         " memory_limit quiet as_json"
     )
     _run(Planner, name, files, options)

@@ -136,7 +136,7 @@ class Planner(_RowWorker):
 
         budget = self._budget(fields)
         how = {name: self._option(fields, name) for name in _KINDS if name != "answer"}
-        options = choose(**how, parallel=self._options["parallel"])
+        options = choose(**how, parallel=self._options["parallel"], weight=self._options["weight"])
         if options.anytime and budget.seconds is None:
             raise Refusal("An anytime search in a batch needs a time limit.")
         if isinstance(task := self._tasks.of(fields, budget), Failure):

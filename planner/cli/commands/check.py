@@ -9,6 +9,7 @@ from planner.cli.command import Command
 from planner.cli.options import INPUT_FILE
 from planner.cli.reporting import EXIT_CODES, FAILURES, Failure, show_diagnostics, show_json
 from planner.lint.checks import check_files
+from planner.lint.names import NAMES
 from planner.run.budget import Budget
 
 _EXAMPLES = """\b
@@ -21,15 +22,24 @@ Examples:
 @click.command(cls=Command, epilog=_EXAMPLES)
 @click.argument("domain", type=INPUT_FILE)
 @click.argument("problem", type=INPUT_FILE, required=False)
+@click.option(
+    "--ignore",
+    type=click.Choice(NAMES),
+    multiple=True,
+    metavar="NAME",
+    help="Switch off the warnings of this name.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
-def check(domain: str, problem: str | None, as_json: bool) -> None:
+def check(domain: str, problem: str | None, ignore: tuple[str, ...], as_json: bool) -> None:
     """Report errors, and what is legal but almost surely wrong.
 
-    With a PROBLEM it also finds empty types, actions that can never apply and goals out of reach.
+    With a PROBLEM it also finds forgotten effects, actions that can never apply and more.
     Exits with 0 if there are only warnings, and 31 if there are errors.
     """
     try:
-        diagnostics = check_files(Path(domain), Path(problem) if problem else None, Budget())
+        diagnostics = check_files(
+            Path(domain), Path(problem) if problem else None, Budget(), ignore
+        )
     except FAILURES as error:
         failure = Failure.of(error)
         failure.show()

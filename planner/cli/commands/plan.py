@@ -28,6 +28,7 @@ from planner.cli.reporting import (
     FAILURES,
     Failure,
     Refusal,
+    replace_stale_page,
     show_diagnostics,
     show_json,
     tell,
@@ -74,6 +75,7 @@ Examples:
     shell_complete=completing(HEURISTICS),
     help=f"{', '.join(HEURISTICS)}.",
 )
+@click.option("--weight", type=float, metavar="W", help="Of the heuristic in wastar; 2 by default.")
 @click.option("--optimal", is_flag=True, help="Find a cheapest plan, and prove it.")
 @click.option("--anytime", is_flag=True, help="Keep improving the plan until a limit or Ctrl-C.")
 @click.option("--parallel", is_flag=True, help="Find a parallel plan of least makespan, by SAT.")
@@ -158,6 +160,10 @@ def plan(
 
         if not try_to_save(html, plan_html(*run.checked, Path(problem).name)):
             exit_code = Refusal.exit_code
+    else:
+        replace_stale_page(
+            html, outcome.text if isinstance(outcome, Failure) else _summary(outcome, False)
+        )
     if isinstance(outcome, Failure):
         outcome.show()
     elif not quiet:

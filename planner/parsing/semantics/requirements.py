@@ -19,7 +19,7 @@ _ADL = (
 )
 _HDDL = (":hierarchy", ":method-preconditions")
 _TIME = (":durative-actions", ":duration-inequalities", ":timed-initial-literals")
-_SUPPORTED = frozenset(
+SUPPORTED_FLAGS = frozenset(
     {":strips", ":adl", ":quantified-preconditions", ":derived-predicates", ":action-costs"}
 ).union(_ADL, _HDDL, _TIME, (":fluents", ":numeric-fluents", ":timed-initial-fluents"))
 _UNSUPPORTED = frozenset(
@@ -58,8 +58,8 @@ def check_requirements(
         if flag.text in _UNSUPPORTED:
             if not report.has_errors:
                 report.warning(flag.span, f"the requirement `{flag.text}` is not used")
-        elif flag.text not in _SUPPORTED:
-            hint = did_you_mean(flag.text, _SUPPORTED | _UNSUPPORTED)
+        elif flag.text not in SUPPORTED_FLAGS:
+            hint = did_you_mean(flag.text, SUPPORTED_FLAGS | _UNSUPPORTED)
             report.warning(flag.span, f"unknown requirement `{flag.text}`{hint}", kind="flag")
     for missing, (span, construct) in needed.items():
         if missing not in declared:

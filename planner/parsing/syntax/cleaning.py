@@ -11,7 +11,7 @@ from planner.run.budget import Budget
 MAX_NESTING = 100
 
 # Besides ";", "//" and "#" start a comment where a word could start. PDDL+ uses "#t" for time.
-_COMMENT = re.compile(r"(?:;|//(?<![^\s()]//)|#(?<![^\s()]#)(?!t\b|\d))[^\n]*")
+COMMENT = re.compile(r"(?:;|//(?<![^\s()]//)|#(?<![^\s()]#)(?!t\b|\d))[^\n]*")
 _DEFINE = re.compile(r"\(\s*define(?![\w-])")
 _SHOP = re.compile(r"\(\s*(def(?:domain|problem))(?![\w-])")
 _FENCE = re.compile(r"```|~~~")
@@ -46,7 +46,7 @@ def clean(source: Source, kind: str, report: Report, budget: Budget) -> Code | N
         return " " * len(comment[0])
 
     # The dotted capital I is the one letter whose lower case is longer.
-    source.code = text = _COMMENT.sub(blank, source.text.replace("\u0130", "i").lower())
+    source.code = text = COMMENT.sub(blank, source.text.replace("\u0130", "i").lower())
     code = _find_definition(Code(source, text, 0, len(text)), kind, report, budget)
     if code is None:
         return None

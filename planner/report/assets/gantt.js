@@ -84,7 +84,7 @@ function goToTime(time) {
 }
 
 function followEvent() {
-  placeCursor(position ? chart.times[position - 1] : 0);
+  placeCursor(position ? chart.times[position - 1] ?? chart.makespan : 0);
   const [view, cursor] = [byId("gantt"), byId("cursor")].map((node) => node.getBoundingClientRect());
   const left = view.left + byId("overlay").offsetLeft;
   if (cursor.left < left || cursor.left > view.right) byId("gantt").scrollLeft += cursor.left - (left + view.right) / 2;

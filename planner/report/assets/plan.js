@@ -1,15 +1,12 @@
-"use strict";
+
 // Position p shows the state after p steps. One past the last step that applies shows why the
-// next does not. Long lists show only a part, so that a step costs the same in any plan.
+// next does not, and the later ones that they are never reached.
 
 const data = JSON.parse(document.getElementById("data").textContent);
-const byId = (id) => document.getElementById(id);
 const HELD = -1;
 const MOST_ATOMS = 600;
-const STEP_ROWS = data.tree ? 9 : 27;
-const TREE_ROWS = 25;
 const MOST_PLOTS = 60;
-const DEEPEST_INDENT = 12;
+const INDENT_PIXELS = 12;
 const NOUN = data.gantt ? "Event" : "Step";  // in a temporal plan, the steps here are its events
 
 const last = Math.min(data.frames.length + 1, data.steps.length);
@@ -18,16 +15,32 @@ const met = [...data.met];
 const places = data.blocks && [...data.blocks.places];
 let applied = 0;
 let position = 0;
+const objects = new Set(data.objects);
+const everyStep = Array.from({ length: data.steps.length + 1 }, (_, step) => step);
+let followed = "";  // an object, or none
+let listed = everyStep;  // the steps that name or affect it
 
-function element(tag, text, className = "") {
-  return Object.assign(document.createElement(tag), { textContent: text, className });
+const wordsOf = (text) => text.split(/([\s()]+)/);
+const concerns = (text) => !followed || wordsOf(text).includes(followed);
+
+// A text in which a click on an object follows it.
+function withObjects(tag, text, className = "") {
+  const node = element(tag, "", className);
+  node.append(...wordsOf(text).map((word, n, words) =>
+    (objects.has(word) && !words[n - 1]?.endsWith("(") ? element("i", word, word === followed ? "followed" : "") : word)));
+  return node;
 }
 
-function shape(tag, attributes, ...children) {
-  const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const name in attributes) node.setAttribute(name, attributes[name]);
-  node.append(...children);
-  return node;
+function follow(name) {
+  followed = objects.has(name) ? name : "";
+  const affected = new Set(data.atoms.flatMap((atom, number) => (concerns(atom) ? [number] : [])));
+  const changes = (step) => data.frames[step - 1]?.slice(1, 3).flat() ?? [];
+  listed = everyStep.filter((step) => !step || concerns(data.steps[step - 1]) || changes(step).some((atom) => affected.has(atom)));
+  for (const list of document.querySelectorAll(".atoms")) list.replaceChildren();
+  showAtoms("static", data.static.filter(concerns).map((atom) => [atom, ""]));
+  byId("plan-heading").textContent = followed ? `${listed.length - 1} ${NOUN.toLowerCase()}s with ${followed}` : "Plan";
+  byId("state-heading").textContent = followed ? `State of ${followed}` : "State";
+  if (document.activeElement !== byId("follow")) byId("follow").value = followed;
 }
 
 // Keeps the elements that are still right, since a step changes only a few of them.
@@ -39,13 +52,8 @@ function showAtoms(id, entries) {
   let next = list.firstChild;
   for (const [text, kind] of wanted) {
     if (next?.textContent === text) next = next.nextSibling;
-    else list.insertBefore(element("span", text, kind), next);
+    else list.insertBefore(withObjects("span", text, kind), next);
   }
-}
-
-function rowsAround(centre, size, total) {
-  const first = Math.max(0, Math.min(centre - (size >> 1), total - size));
-  return Array.from({ length: Math.min(size, total) }, (_, offset) => first + offset);
 }
 
 // Does or undoes one step: each change is its own inverse.
@@ -57,7 +65,7 @@ function toggle(index, forward) {
 }
 
 function goTo(target) {
-  position = Math.max(0, Math.min(target, last));
+  position = Math.max(0, Math.min(target, data.steps.length));
   while (applied < Math.min(position, data.frames.length)) toggle(applied++, true);
   while (applied > position) toggle(--applied, false);
   byId("slider").value = position;
@@ -68,12 +76,30 @@ function goTo(target) {
   if (data.blocks) showBlocks();
   showFluents();
   dispatchEvent(new Event("moved"));
+  clearTimeout(goTo.timer);  // browsers limit how often the address may change
+  goTo.timer = setTimeout(() => {
+    const address = new URLSearchParams({ step: position, ...(followed && { object: followed }) });
+    history.replaceState(null, "", `#${address}`);
+  }, 100);
+}
+
+// Moves by so many of the listed steps.
+function move(count) {
+  const index = count > 0 ? listed.findLastIndex((step) => step <= position) : listed.findIndex((step) => step >= position);
+  goTo(listed[Math.max(0, Math.min((index < 0 ? listed.length : index) + count, listed.length - 1))]);
+}
+
+function readAddress() {
+  const address = new URLSearchParams(location.hash.slice(1));
+  const step = Number.parseInt(address.get("step"), 10);
+  follow(address.get("object"));
+  goTo(Number.isInteger(step) ? step : data.valid ? 0 : firstStepUnder(wrongRow) ?? last);
 }
 
 function needRow([text, holds, suppliers]) {
-  const row = element("div", `${holds ? "\u2713" : "\u2717"} ${text}`, holds ? "" : "bad");
+  const row = withObjects("div", `${holds ? "\u2713" : "\u2717"} ${text}`, holds ? "" : "bad");
   for (const step of suppliers) {
-    const link = element("button", step ? `${NOUN.toLowerCase()} ${step}` : "start", "link");
+    const link = element("button", step ? `${holds ? "" : "undone by "}${NOUN.toLowerCase()} ${step}` : "start", "link");
     link.onclick = () => goTo(step);
     row.append(link);
   }
@@ -81,53 +107,78 @@ function needRow([text, holds, suppliers]) {
 }
 
 function showStep() {
-  const fails = position > applied;
+  const fails = position === applied + 1;
   const [needs, removed, added] = fails ? [data.blocked, [], []] : data.frames[position - 1] ?? [[], [], []];
-  const heading = `${NOUN} ${position}${fails ? " fails" : ""}: ${data.steps[position - 1]}`;
-  Object.assign(byId("action"), { textContent: position ? heading : "The start", className: fails ? "bad" : "" });
+  const fate = fails ? " fails" : position > applied ? " is never reached" : "";
+  const heading = position ? `${NOUN} ${position}${fate}: ${data.steps[position - 1]}` : "The start";
+  byId("action").replaceChildren(withObjects("span", heading, fails ? "bad" : fate && "faint"));
   byId("needs").replaceChildren(...needs.slice(0, MOST_ATOMS).map(needRow));
   showAtoms("removed", removed.map((atom) => [data.atoms[atom], "bad"]));
   showAtoms("added", added.map((atom) => [data.atoms[atom], "good"]));
   const isNew = new Set(added);
-  const atoms = [...state].sort((one, other) => one - other);
+  const atoms = [...state].filter((atom) => concerns(data.atoms[atom])).sort((one, other) => one - other);
   showAtoms("state", atoms.map((atom) => [data.atoms[atom], isNew.has(atom) ? "good" : ""]));
-  const goals = data.goals.map((goal, n) => (met[n] ? [`\u2713 ${goal}`, "good"] : [goal, ""]));
-  showAtoms("goals", goals.length > MOST_ATOMS ? goals.sort((a, b) => a[1].length - b[1].length) : goals);
+  const isMissed = data.missesGoal && position === data.steps.length;
+  const goals = data.goals.map((goal, n) => (met[n] ? [`\u2713 ${goal}`, "good"] : isMissed ? [`\u2717 ${goal}`, "bad"] : [goal, ""]));
+  const shown = goals.filter(([goal]) => concerns(goal));
+  showAtoms("goals", shown.length > MOST_ATOMS ? shown.sort((a, b) => a[1].length - b[1].length) : shown);
   byId("goal-count").textContent = goals.length ? `Goals met: ${met.filter(Boolean).length} of ${goals.length}` : "";
 }
 
-function showPlan() {
-  const width = String(data.steps.length).length;
-  const rows = rowsAround(position, STEP_ROWS, data.steps.length + 1).map((step) => {
-    const text = `${String(step).padStart(width)}  ${step ? data.steps[step - 1] : "start"}`;
-    const row = element("div", text, step > last ? "faint" : step > data.frames.length ? "bad" : "");
-    row.classList.toggle("current", step === position);
-    row.onclick = () => goTo(step);
-    return row;
-  });
-  byId("steps").replaceChildren(...rows);
+const stepRows = new Rows("steps", (index) => {
+  const step = listed[index];
+  const text = `${String(step).padStart(String(data.steps.length).length)}  ${step ? data.steps[step - 1] : "start"}`;
+  const row = element("div", text, step > last ? "faint" : step > data.frames.length ? "bad" : "");
+  row.classList.toggle("current", step === position);
+  row.onclick = () => goTo(step);
+  return row;
+});
+
+const showPlan = () => stepRows.show(listed.length, listed.indexOf(position));
+
+// A row of the tree is [depth, task, method, the number of an action, whether it is wrong].
+const wrongRow = data.tree?.findIndex((row) => row[4]) ?? -1;
+const [parents, rowOfStep, lastAtDepth] = [[], [], []];
+data.tree?.forEach(([depth, , , step], row) => {
+  parents[row] = lastAtDepth[depth - 1] ?? -1;
+  lastAtDepth[depth] = row;
+  if (step) rowOfStep[step] = row;
+});
+let chain = new Set();  // the rows above the current action
+
+function firstStepUnder(row) {
+  for (let next = row; next >= 0 && next < data.tree.length; next++) if (data.tree[next][3]) return data.tree[next][3];
 }
 
-// The rows near the current action. Those of the tasks that it belongs to are bold.
+function taskRow(tag, number, className) {
+  const [, task, method, , isWrong] = data.tree[number];
+  const row = element(tag, task, isWrong ? `${className} wrong` : className);
+  row.append(element("span", method && ` ${method}`, isWrong ? "" : "faint"));
+  return row;
+}
+
+const treeRows = new Rows("tree", (number) => {
+  const row = taskRow("div", number, number === rowOfStep[position] ? "current" : chain.has(number) ? "open" : "");
+  const indent = data.tree[number][0] * INDENT_PIXELS;
+  Object.assign(row.style, { paddingLeft: `${indent + 6}px`, backgroundSize: `${indent}px` });
+  row.onclick = () => goTo(firstStepUnder(number) ?? data.steps.length);
+  return row;
+});
+
 function showTree() {
-  const current = position ? data.tree.findIndex((row) => row[3] === position) : -1;
-  const open = new Set();
-  for (let row = current, depth = Infinity; row >= 0 && depth > 0; row--) {
-    if (data.tree[row][0] < depth) open.add(row);
-    depth = Math.min(depth, data.tree[row][0]);
-  }
-  const shown = rowsAround(current, TREE_ROWS, data.tree.length);
-  const above = [...open].filter((row) => row < shown[0]).slice(0, 5).reverse();
-  const depths = [...new Set([...above, ...shown].map((row) => data.tree[row][0]))].sort((a, b) => a - b);
-  const rows = [...above, ...shown].map((number) => {
-    const [depth, task, method] = data.tree[number];
-    const indent = "\u2502 ".repeat(Math.min(depths.indexOf(depth), DEEPEST_INDENT));
-    const row = element("div", "", number === current ? "current" : open.has(number) ? "open" : "");
-    row.append(element("span", indent, "faint"), task, element("span", method && ` ${method}`, "faint"));
-    row.onclick = () => goTo(data.tree.slice(number).find((each) => each[3])?.[3] ?? last);
-    return row;
-  });
-  byId("tree").replaceChildren(...rows);
+  const current = rowOfStep[position] ?? 0;
+  const above = [];
+  for (let row = parents[current]; row >= 0; row = parents[row]) above.push(row);
+  chain = new Set(above);
+  const isAtFault = wrongRow >= 0 && position === firstStepUnder(wrongRow);
+  const wanted = isAtFault ? wrongRow : current;
+  treeRows.show(data.tree.length, wanted);
+  const [box, left] = [byId("tree"), data.tree[wanted][0] * INDENT_PIXELS];
+  if (left < box.scrollLeft || left > box.scrollLeft + box.clientWidth / 2) box.scrollLeft = left - box.clientWidth / 4;
+  const nearest = above.slice(0, -1).slice(0, MOST_ATOMS).reverse();
+  byId("chain").start = above.length - nearest.length;
+  byId("chain").replaceChildren(...nearest.map((row) => taskRow("li", row, "")));
+  byId("chain").scrollTop = byId("chain").scrollHeight;
 }
 
 // Each tower is [column, whether it is held, its blocks from the bottom].
@@ -146,7 +197,7 @@ function blockShape(block) {
   const name = data.blocks.names[block];
   const label = name.length > 9 ? `${name.slice(0, 4)}\u2026${name.slice(-4)}` : name;
   const fill = `hsl(${(block * 137.5) % 360} 65% 80%)`;
-  return shape("g", {},
+  return shape("g", { "data-object": name },
     shape("title", {}, name),
     shape("rect", { width: 40, height: 40, rx: 4, fill }),
     shape("text", { x: 20, y: 20, "font-size": Math.min(18, 68 / label.length) }, label));
@@ -165,11 +216,14 @@ function draw(id, towers, columns, levels, moved) {
     tower.forEach((block, height) => {
       const node = (shapes[id][block] ??= picture.appendChild(blockShape(block)));
       update(node, "transform", `translate(${column * 50 + 5} ${-40 * (height + (isHeld ? levels + 1.3 : 1))})`);
-      update(node, "class", moved.has(block) ? "moved" : "");
+      update(node, "class", data.blocks.names[block] === followed ? "followed" : moved.has(block) ? "moved" : "");
     });
   }
   const top = (levels + 1.4) * 40;
   update(picture, "viewBox", `0 ${-top} ${columns * 50} ${top + 4}`);
+  const scale = Math.max(0.7, Math.min(1.2, 7 / levels, 7 / columns));  // a block has 28 pixels or more
+  update(picture, "width", Math.ceil(scale * columns * 50));
+  update(picture, "height", Math.ceil(scale * (top + 4)));
   update(picture.querySelector("line"), "x2", columns * 50);
 }
 
@@ -231,20 +285,34 @@ function showFluents() {
     Object.assign(caption, { textContent: labels[n][0], className: labels[n][1] });
     update(cursor, "transform", `translate(${across(applied)})`);
   });
-  showAtoms("other-fluents", labels.slice(plots.length));
+  showAtoms("other-fluents", labels.slice(plots.length).filter(([label]) => concerns(label)));
 }
 
 const KEYS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1, PageDown: 10, PageUp: -10, Home: -Infinity, End: Infinity };
 addEventListener("keydown", (event) => {
-  const isInTools = event.target.closest?.("#gantt-tools");
+  const isInTools = event.target.closest?.("#gantt-tools, #follow");
   if (event.key in KEYS && !(isInTools || event.altKey || event.ctrlKey || event.metaKey)) {
     event.preventDefault();
-    goTo(position + KEYS[event.key]);
+    move(KEYS[event.key]);
   }
 });
-byId("back").onclick = () => goTo(position - 1);
-byId("next").onclick = () => goTo(position + 1);
-Object.assign(byId("slider"), { max: last, oninput: (event) => goTo(Number(event.target.value)) });
+byId("back").onclick = () => move(-1);
+byId("next").onclick = () => move(1);
+addEventListener("click", (event) => {
+  const name = event.target.closest("i")?.textContent ?? event.target.closest("[data-object]")?.dataset.object;
+  if (name === undefined) return;
+  byId("follow").blur();
+  follow(name === followed ? "" : name);
+  goTo(position);
+});
+byId("follow").oninput = (event) => {
+  follow(event.target.value.trim().toLowerCase());
+  goTo(position);
+};
+byId("objects").append(...data.objects.slice(0, 10 * MOST_ATOMS).map((name) => element("option", name)));
+addEventListener("hashchange", readAddress);
+addEventListener("resize", () => [stepRows, treeRows].forEach((rows) => rows.draw()));
+Object.assign(byId("slider"), { max: data.steps.length, oninput: (event) => goTo(Number(event.target.value)) });
 
 document.title = byId("title").textContent = data.title;
 byId("file").textContent = data.file;
@@ -253,7 +321,10 @@ byId("verdict").className = data.valid ? "good" : "bad";
 Object.assign(byId("message"), { textContent: data.message, hidden: data.valid });
 byId("pictures").hidden = !data.blocks;
 byId("fluent-section").hidden = !data.fluents.length;
-byId("tree-section").hidden = !data.tree;
+byId("tree-section").hidden = byId("chain-section").hidden = !data.tree;
+document.body.classList.toggle("hierarchical", Boolean(data.tree));
+byId("repair-section").hidden = !data.repair.length;
+byId("repair-summary").textContent = data.repair[0];
+byId("repair").append(...data.repair.slice(1, 10 * MOST_ATOMS).map((line) => element("div", line, { "+": "good", "-": "bad" }[line[0]])));
 byId("static-section").hidden = !data.static.length;
-showAtoms("static", data.static.map((atom) => [atom, ""]));
-goTo(data.valid ? 0 : last);
+readAddress();

@@ -13,6 +13,7 @@ cdef long long MAX_COST
 
 cdef class AStar(Search):
     cdef readonly long long bound
+    cdef long long _g_weight, _h_weight, _most_g
     cdef Heuristic _heuristic
     cdef object _function
     cdef bint _has_varying_costs

@@ -1,5 +1,8 @@
 """A* (Hart, Nilsson and Raphael 1968)."""
 
+from fractions import Fraction
+from typing import Any
+
 from planner.containers.arrays import IntList, LongList
 from planner.containers.open_list import OpenList
 from planner.heuristics.base import Heuristic
@@ -17,6 +20,8 @@ class AStar(Search):
     A node goes back into the open list when a cheaper path to it is found, or its heuristic revises
     it upward. The older entry stays, and is known by its out-of-date key. With an admissible
     heuristic, no plan costs less than `bound`, the highest key so far.
+
+    With a `weight` it is weighted A* (Pohl 1970), whose key is g + weight * h.
     """
 
     def __init__(
@@ -25,11 +30,14 @@ class AStar(Search):
         heuristic: Heuristic,
         orbits: Orbits | None = None,
         stubborn: StubbornSets | None = None,
+        weight: Fraction = Fraction(1),
     ) -> None:
         Search.__init__(self, context)
         self._heuristic = heuristic
         self._function = heuristic if isinstance(heuristic, FunctionHeuristic) else None
         self._has_varying_costs = context.task.has_varying_costs
+        self._g_weight, self._h_weight = weight.denominator, weight.numerator
+        self._most_g = MAX_COST // self._g_weight
         self._orbits = orbits
         self._stubborn = stubborn
         self._simulator = context.simulator
@@ -56,7 +64,7 @@ class AStar(Search):
             if self._orbits is not None:
                 self.plan = self._orbits.real_plan(self.path_to(node))
             return
-        if g > MAX_COST:
+        if g > self._most_g:
             raise CostOverflow("the cost of a path has passed 2^60")
         self._h.items[node] = self._heuristic.revise(self.state, h)
         if self._h.items[node] > h:
@@ -113,12 +121,14 @@ class AStar(Search):
 
     def _key(self, node: int) -> int:
         if self._function is not None:
-            return self._function.major_key(node, self._g.items[node])
-        return self._g.items[node] + self._h.items[node]
+            return self._function.major_key(
+                node, self._g.items[node] * self._g_weight / self._h_weight
+            )
+        return self._g_weight * self._g.items[node] + self._h_weight * self._h.items[node]
 
     def frontier(self) -> list[int]:
         return [node for f, node in self._open.entries() if f == self._key(node)]
 
-    def values(self, node: int) -> dict[str, int]:
+    def values(self, node: int) -> dict[str, Any]:
         g, h = self._g.items[node], self._h.items[node]
-        return {"g": g, "h": h, "f": g + h}
+        return {"g": g, "h": h, "f": g + Fraction(self._h_weight, self._g_weight) * h}

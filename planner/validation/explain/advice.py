@@ -34,7 +34,7 @@ from planner.validation.verdict import counted
 _ANY_OBJECT = "?"
 _MOST_ACTIONS_NAMED = 6
 _SENTENCES_KEPT = 2_000
-_NO_REMEDY = "No action makes it true."
+NO_REMEDY = "No action makes it true."
 
 
 class Advice:
@@ -79,16 +79,16 @@ class Advice:
     def _for_literal(self, fact: Fact, truth: bool) -> str:
         actions = list(_actions_setting(self._prepared, fact, truth))
         if not actions:
-            return _NO_REMEDY
+            return NO_REMEDY
         verb = "can" if any(conditional for _, conditional in actions) else "would"
-        return f"{_one_of(action for action, _ in actions)} {verb} make it true."
+        return f"{one_of(action for action, _ in actions)} {verb} make it true."
 
     def _for_formula(self, formula: Formula) -> str:
-        actions = _one_of(_actions_helping(self._prepared, formula))
-        return f"{actions} can help to make it true." if actions else _NO_REMEDY
+        actions = one_of(_actions_helping(self._prepared, formula))
+        return f"{actions} can help to make it true." if actions else NO_REMEDY
 
 
-def _one_of(actions: Iterable[str]) -> str:
+def one_of(actions: Iterable[str]) -> str:
     names = list(dict.fromkeys(actions))
     if len(names) > _MOST_ACTIONS_NAMED:
         others = len(names) - _MOST_ACTIONS_NAMED + 1

@@ -19,7 +19,11 @@ _ARTIFICIAL_ROOT = ("__top", (), "__top_method")
 
 
 class DecompositionError(Exception):
-    """The tree is wrong. The message says where."""
+    """The tree is wrong. The message says where. `task` is its id, or None for the root."""
+
+    def __init__(self, message: str, task: int | None) -> None:
+        super().__init__(message)
+        self.task = task
 
 
 class NetworkUse(NamedTuple):
@@ -69,7 +73,7 @@ class TreeCheck:
         for number in chain(self._tree.applications, self._steps):
             if number not in self._parents:
                 raise DecompositionError(
-                    f"No task has {self._name(number)} as a subtask, nor has the root."
+                    f"No task has {self._name(number)} as a subtask, nor has the root.", number
                 )
         self._check_order()
 
@@ -144,7 +148,8 @@ class TreeCheck:
     def _wrong(self, number: int, reason: str) -> DecompositionError:
         method = self._tree.applications[number].method
         return DecompositionError(
-            f"The decomposition of {self._name(number)} by method `{method}` is wrong: {reason}"
+            f"The decomposition of {self._name(number)} by method `{method}` is wrong: {reason}",
+            number,
         )
 
     def _use(
@@ -154,7 +159,9 @@ class TreeCheck:
             message = network.why_unsupported(self.describe(owner))
             raise InputError([network.span.error(message)], "unsupported")
         if reason := self._misfit(owner, network, binding, subtasks):
-            raise DecompositionError(f"The subtasks do not fit {self.describe(owner)}: {reason}")
+            raise DecompositionError(
+                f"The subtasks do not fit {self.describe(owner)}: {reason}", owner
+            )
         self.uses.setdefault(len(self._leaves), []).append(NetworkUse(owner, network, binding))
 
     def _misfit(
@@ -212,7 +219,8 @@ class TreeCheck:
                 common = next(owner for owner in self._ancestors(found) if owner in above)
                 raise DecompositionError(
                     f"The actions are out of order: {self.describe(common)} puts "
-                    f"{self._name(due)} before {self._name(found)}."
+                    f"{self._name(due)} before {self._name(found)}.",
+                    common,
                 )
 
     def _ancestors(self, number: int) -> Iterator[int | None]:

@@ -1,0 +1,1 @@
+"""Sets a model beside a reference with the same names, for `planner compare`."""

@@ -1,0 +1,237 @@
+"""Finds a shortest run on which two models differ, and has the checker's semantics confirm it."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Literal, NamedTuple
+
+from planner.comparison.witnesses import WITNESS, Witnesses
+from planner.grounding.grounder import Unsolvable, ground
+from planner.grounding.propositional.task import PropositionalTask
+from planner.inspection.simulation import ActionInstance, Simulation, Snapshot
+from planner.model.definitions import Problem
+from planner.model.features import NUMERIC, Capability, features_of
+from planner.portfolio.plans import ever_better_plans
+from planner.portfolio.selection import choose
+from planner.run.budget import Budget, LimitReached
+from planner.run.diagnostics import InputError
+from planner.run.meter import Meter
+from planner.run.numbers import number_text
+from planner.search.context import SearchContext
+from planner.search.streams import GaveUp
+from planner.task.constants import CostOverflow, NumberOverflow
+from planner.validation.explain.advice import Advice
+from planner.validation.semantics.arithmetic import value_entry
+from planner.validation.semantics.facts import as_pddl
+from planner.validation.semantics.state import CheckerState
+
+_COMPARISON = Capability("comparison", NUMERIC)
+_SIDES = ("the reference", "the model")
+_MOST_NAMED = 8
+_PROVED = "They agree in every reachable state. That is proved."
+
+Kind = Literal["start", "allowed", "state", "cost", "goal"]
+
+
+class Comparison(NamedTuple):
+    """If they "differ", `proved` says that no shorter `run` shows it. It may be empty."""
+
+    status: Literal["agree", "differ"]
+    proved: bool
+    kind: Kind | None
+    run: list[str]
+    message: str
+
+
+def compare(reference: Problem, model: Problem, budget: Budget) -> Comparison:
+    """Compares what the two allow, and their states, costs and goals.
+
+    A limit leaves it unproved.
+    """
+    for problem in (reference, model):
+        _COMPARISON.require(features_of(problem).values())
+    _check_names(reference, model)
+    pair = _Pair(reference, model)
+    if message := pair.starts_differ():
+        return Comparison("differ", True, "start", [], message)
+    if (question := Witnesses(reference, model).problem) is None:
+        return Comparison(
+            "agree",
+            True,
+            None,
+            [],
+            "They agree. They are written alike, but for order and the names of variables.",
+        )
+    found = None
+    try:
+        with suppress(GaveUp, CostOverflow, NumberOverflow):
+            for plan, is_shortest in _witnessing_plans(question, Meter(budget)):
+                if plan is None:
+                    return Comparison("agree", True, None, [], _PROVED)
+                if (confirmed := pair.difference_on(plan)) is None:
+                    break
+                found = confirmed._replace(proved=is_shortest)
+        return found or pair.explored(budget)
+    except (LimitReached, MemoryError) as stop:
+        if (limit := LimitReached.of(stop)).status == "interrupted":
+            raise
+        message = f"No difference was found, but they are not proved to agree. {limit}"
+        return found or Comparison("agree", False, None, [], message)
+
+
+def _witnessing_plans(problem: Problem, meter: Meter) -> Iterator[tuple[list[str] | None, bool]]:
+    """Yields some plan, or None if there is none. Then it yields a shortest one."""
+    try:
+        context = SearchContext(ground(PropositionalTask(problem, meter)), meter)
+        for optimal in (False, True):
+            best = deque(ever_better_plans(context, choose(optimal=optimal)), maxlen=1)[0]
+            yield list(map(context.task.action_name, best.plan or ())), optimal
+    except Unsolvable:
+        yield None, True
+
+
+def _check_names(reference: Problem, model: Problem) -> None:
+    """Refuses two models whose states cannot be compared."""
+    for own, other, side in ((reference, model, _SIDES[1]), (model, reference, _SIDES[0])):
+        for name, declared in own.objects.items():
+            if name not in other.objects:
+                raise InputError([declared.span.error(f"{side} has no object `{name}`")])
+        derived = [{rule.predicate for rule in each.domain.axioms} for each in (own, other)]
+        tables = (
+            (own.domain.predicates, other.domain.predicates),
+            (own.domain.functions, other.domain.functions),
+        )
+        for ours, theirs in tables:
+            for name in (n for n in ours if n in theirs):
+                if len(ours[name].parameters) != len(theirs[name].parameters):
+                    message = f"`{name}` has another number of arguments in {side}"
+                    raise InputError([ours[name].span.error(message, (theirs[name].span, "here"))])
+                if name in derived[0] - derived[1]:
+                    raise InputError(
+                        [ours[name].span.error(f"`{name}` is derived, but not in {side}")]
+                    )
+
+
+def _entries(state: CheckerState, problem: Problem) -> set[str]:
+    values = {**problem.values, **state.values}
+    return {*map(as_pddl, state.basic_facts()), *(value_entry(*each) for each in values.items())}
+
+
+def _listed(entries: Iterable[str]) -> str:
+    shown = [f"`{entry}`" for entry in sorted(entries)]
+    more = f" and {len(shown) - _MOST_NAMED} more" * (len(shown) > _MOST_NAMED)
+    return ", ".join(shown[:_MOST_NAMED]) + more
+
+
+class _Pair:
+    """Runs both models side by side, each by its own semantics."""
+
+    def __init__(self, reference: Problem, model: Problem) -> None:
+        self._sides = [Simulation(problem, Budget()) for problem in (reference, model)]
+        self._start = [side.start() for side in self._sides]
+
+    def starts_differ(self) -> str:
+        difference = self._states_differ(self._start)
+        return difference and f"They differ at the start: {difference}."
+
+    def _states_differ(self, states: list[CheckerState]) -> str:
+        one, other = (
+            _entries(state, side.problem) for state, side in zip(states, self._sides, strict=True)
+        )
+        only = zip(_SIDES, (one - other, other - one), strict=True)
+        return ", and ".join(
+            f"only {side} has {_listed(entries)}" for side, entries in only if entries
+        )
+
+    def difference_on(self, plan: list[str]) -> Comparison | None:
+        """Returns the first difference along a plan of the witnesses' problem."""
+        states, run = self._start, list[str]()
+        for text in plan:
+            if found := self._goals_differ(states, run):
+                return found
+            instance = tuple(text[1:-1].split())
+            if (is_witness := instance[0] == WITNESS) and len(instance) == 2:
+                break
+            for each in self._meant(instance[2:]) if is_witness else [instance]:
+                after = self._step(states, run, each)
+                if isinstance(after, Comparison):
+                    return after
+            if is_witness:
+                break
+            assert isinstance(after, list)
+            states, run = after, [*run, text]
+        return None
+
+    def _meant(self, words: ActionInstance) -> Iterator[ActionInstance]:
+        """Yields the step that a witness stands for, which may have fewer arguments."""
+        for side in self._sides:
+            if action := side.problem.domain.actions.get(words[0]):
+                yield words[: 1 + len(action.parameters)]
+
+    def _goals_differ(self, states: list[CheckerState], run: list[str]) -> Comparison | None:
+        holds = [
+            side.prepared.goal.holds(state) for side, state in zip(self._sides, states, strict=True)
+        ]
+        if holds[0] == holds[1]:
+            return None
+        message = f"{_when(run)}, the goal holds only in {_SIDES[holds[1]]}."
+        return Comparison("differ", False, "goal", run, message)
+
+    def _obstacle(self, side: Simulation, state: CheckerState, step: ActionInstance) -> str:
+        if side.prepared.ground_action(step[0], step[1:]) is None:
+            return Advice(side.prepared).for_malformed(step[0], step[1:])
+        obstacles = side.obstacles(state, step)
+        return f"it needs {_listed(obstacles)}" if obstacles else ""
+
+    def _step(
+        self, states: list[CheckerState], run: list[str], step: ActionInstance
+    ) -> Comparison | list[CheckerState]:
+        """Returns the states after a step, which stay as they are if neither model allows it."""
+        sides, text = list(zip(self._sides, states, strict=True)), as_pddl(step)
+        obstacles = [self._obstacle(side, state, step) for side, state in sides]
+        if all(obstacles):
+            return states
+        if any(obstacles):
+            allows, refuses = _SIDES if obstacles[1] else _SIDES[::-1]
+            message = (
+                f"{_when(run)}, only {allows} allows {text}. In {refuses},"
+                f" {max(obstacles).rstrip('?')}."
+            )
+            return Comparison("differ", False, "allowed", [*run, text], message)
+        after = [side.state(side.successor(state, step)) for side, state in sides]
+        if difference := self._states_differ(after):
+            return Comparison(
+                "differ", False, "state", [*run, text], f"{_when([*run, text])}, {difference}."
+            )
+        one, other = (side.action(step).cost for side in self._sides)
+        if one != other and not isinstance(one, tuple) and not isinstance(other, tuple):
+            message = (
+                f"{_when(run)}, {text} costs {number_text(one)} in the reference and"
+                f" {number_text(other)} in the model."
+            )
+            return Comparison("differ", False, "cost", [*run, text], message)
+        return after
+
+    def explored(self, budget: Budget) -> Comparison:
+        """Searches breadth first with both simulators, which is slow but needs no witnesses."""
+        nodes, seen = [(self._start, list[str]())], set[Snapshot]()
+        for states, run in nodes:
+            if found := self._goals_differ(states, run):
+                return found._replace(proved=True)
+            steps = (
+                s
+                for side, state in zip(self._sides, states, strict=True)
+                for s in side.applicable(state)
+            )
+            for step in dict.fromkeys(steps):
+                budget.poll()
+                if isinstance(after := self._step(states, run, step), Comparison):
+                    return after._replace(proved=True)
+                if (key := self._sides[0].snapshot(after[0])) not in seen:
+                    seen.add(key)
+                    nodes.append((after, [*run, as_pddl(step)]))
+        return Comparison("agree", True, None, [], _PROVED)
+
+
+def _when(run: list[str]) -> str:
+    return f"After {' '.join(run)}" if run else "At the start"

@@ -1,0 +1,147 @@
+"""Conditions, effects and facts that are legal, but seldom say what their writer meant."""
+
+from collections.abc import Container, Iterable, Iterator
+from itertools import combinations
+
+from planner.lint.invariants import moves_of
+from planner.lint.names import warning
+from planner.model.definitions import Domain, Problem
+from planner.model.formulas import (
+    And,
+    Atom,
+    Effect,
+    Exists,
+    Forall,
+    ForEach,
+    Formula,
+    Imply,
+    Not,
+    Or,
+    When,
+    conjuncts,
+)
+from planner.run.budget import Budget
+from planner.run.diagnostics import Diagnostic
+from planner.validation.semantics.prepared import PreparedProblem
+from planner.validation.semantics.unmet import compile_test
+
+_TWO_WAY_PER_ONE_WAY = 8  # beyond the first one-way link
+
+
+def lint_meaning(domain: Domain, problem: Problem | None, budget: Budget) -> Iterator[Diagnostic]:
+    actions = domain.timeless_actions()
+    added = {atom.predicate for a in actions for move in moves_of(a) for atom in move.adds}
+    added |= {axiom.predicate for axiom in domain.axioms}
+    for action in domain.actions.values():
+        for move in moves_of(action):
+            for atom in move.adds if move.is_plain else ():
+                # To need, delete and add an atom is a lock, which keeps parallel steps apart.
+                if atom in move.deletes and atom not in move.needs:
+                    message = (
+                        f"`{action.name}` both adds and deletes `{atom}`, so the"
+                        " delete has no effect"
+                    )
+                    yield warning(
+                        "added-and-deleted", move.deletes[move.deletes.index(atom)].span, message
+                    )
+    parts: list[Formula | Effect] = [p for a in actions for p in (a.precondition, *a.effects)]
+    parts += [axiom.body for axiom in domain.axioms] + ([problem.goal] if problem else [])
+    timeless = problem if problem and not problem.is_temporal else None
+    prepared = PreparedProblem(timeless) if timeless else None
+    if problem is None or not problem.timed_effects:
+        yield from _quantifiers(parts, added, prepared, budget)
+    if problem is not None:
+        for link, count in one_way_links(problem):
+            atom, reverse = link
+            message = f"`{atom}` has no `{reverse}`, though {count} other links go both ways"
+            yield warning("one-way-link", atom.span, message)
+    if prepared is not None and prepared.problem.network is None:
+        goal = prepared.problem.goal
+        if conjuncts(goal) and prepared.goal.holds(prepared.start(budget.poll)):
+            yield warning(
+                "goal-already-true",
+                goal.span,
+                "the goal holds at the start, so the empty plan is valid",
+            )
+
+
+def _nested(parts: Iterable[Formula | Effect]) -> Iterator[Formula | Effect]:
+    for part in parts:
+        yield part
+        if isinstance(part, And | Or):
+            yield from _nested(part.parts)
+        elif isinstance(part, Not | Exists | Forall):
+            yield from _nested([part.body])
+        elif isinstance(part, Imply):
+            yield from _nested([part.premise, part.conclusion])
+        elif isinstance(part, When | ForEach):
+            yield from _nested([part.condition] if isinstance(part, When) else [])
+            yield from _nested(part.effects)
+
+
+def _quantifiers(
+    parts: Iterable[Formula | Effect],
+    added: Container[str],
+    prepared: PreparedProblem | None,
+    budget: Budget,
+) -> Iterator[Diagnostic]:
+    for part in _nested(parts):
+        if isinstance(part, Exists) and isinstance(part.body, Imply):
+            message = (
+                f"`imply` under `exists` is true as soon as one object fails `{part.body.premise}`;"
+                " `and` is probably meant"
+            )
+            yield warning("imply-under-exists", part.body.span, message)
+        if isinstance(part, Forall) and isinstance(part.body, And) and len(part.body.parts) > 1:
+            guard, names = part.body.parts[0], {each.name for each in part.variables}
+            if (
+                not isinstance(guard, Atom)
+                or guard.predicate in added
+                or names.isdisjoint(guard.terms)
+            ):
+                continue
+            if prepared and all(term in names or term[0] != "?" for term in guard.terms):
+                test = compile_test(Forall(part.span, part.variables, guard), prepared.objects)
+                if test(prepared.start(budget.poll), {}):
+                    continue
+            message = (
+                f"`and` under `forall` needs `{guard}` of every object, and no action adds it;"
+                " `imply` is probably meant"
+            )
+            yield warning("and-under-forall", part.body.span, message)
+
+
+def one_way_links(problem: Problem) -> Iterator[tuple[tuple[Atom, Atom], int]]:
+    """Yields the few facts of a map that lack a reverse, with that and the two-way links' number.
+
+    Any further argument, such as a direction, is taken from the reverse of a similar link.
+    """
+    actions = problem.domain.timeless_actions()
+    deleted = {atom.predicate for a in actions for move in moves_of(a) for atom in move.deletes}
+    by_predicate: dict[str, list[Atom]] = {}
+    for atom in problem.init:
+        if len(atom.terms) in (2, 3) and atom.predicate not in deleted:
+            by_predicate.setdefault(atom.predicate, []).append(atom)
+    for atoms in by_predicate.values():
+        for one, other in combinations(range(len(atoms[0].terms)), 2):
+            links = {
+                (a.terms[one], a.terms[other]): a for a in atoms if a.terms[one] != a.terms[other]
+            }
+            lonely = [atom for (a, b), atom in links.items() if (b, a) not in links]
+            both_ways = (len(links) - len(lonely)) // 2
+            if both_ways >= 2 and len(lonely) <= 1 + both_ways // _TWO_WAY_PER_ONE_WAY:
+                for atom in lonely:
+                    yield (atom, _reverse(atom, one, other, links)), both_ways
+
+
+def _reverse(atom: Atom, one: int, other: int, links: dict[tuple[str, str], Atom]) -> Atom:
+    terms = list(atom.terms)
+    terms[one], terms[other] = terms[other], terms[one]
+    for rest in set(range(len(terms))) - {one, other}:
+        alike = (
+            links[b, a]
+            for (a, b), x in links.items()
+            if x.terms[rest] == terms[rest] and (b, a) in links
+        )
+        terms[rest] = next(alike, atom).terms[rest]
+    return Atom(atom.span, atom.predicate, tuple(terms))

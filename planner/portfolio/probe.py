@@ -1,0 +1,84 @@
+"""Small planning questions, asked one after another out of one allowance of work."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+from planner.grounding.grounder import Unsolvable, ground
+from planner.grounding.propositional.task import PropositionalTask
+from planner.model.definitions import Problem
+from planner.portfolio.improvement import shortened
+from planner.portfolio.satisficing import portfolio
+from planner.run.budget import LimitReached
+from planner.run.diagnostics import InputError
+from planner.run.meter import Meter
+from planner.run.scheduler import for_work
+from planner.run.work_limit import OutOfWork, limited_meter
+from planner.search.context import SearchContext
+from planner.search.streams import SearchResult, stream_of
+from planner.task.constants import CostOverflow, NumberOverflow
+
+_TECHNIQUES = ("lazy", "bfws", "agenda", "h2")
+
+
+class Outcome(NamedTuple):
+    """A plan, or the proof that there is none, or neither if the work ran out."""
+
+    plan: list[str] | None = None
+    is_unsolvable: bool = False
+
+
+class Probe:
+    """Answers questions until `work` is used up. No one question gets more than `each`."""
+
+    def __init__(self, meter: Meter, work: int, each: int) -> None:
+        self.left = work
+        self._meter, self._each = meter, each
+        self._tuning = meter.tuning._replace(
+            lazy_head_start=each // 20, work_before_h2=each // 16, slice_work=200_000
+        )
+
+    def solve(self, problem: Problem, short: bool = False, share: float = 1) -> Outcome:
+        """Looks for any plan, or with `short` for one that is easy to read.
+
+        The question gets this `share` of the usual work.
+        """
+        setting_up = self._tuning.probe_work_per_action * len(problem.domain.actions)
+        self.left -= setting_up + self._tuning.probe_work_per_atom * len(problem.init)
+        if self.left <= 0:
+            return Outcome()
+        meter = limited_meter(
+            min(int(share * self._each), self.left), self._meter.budget, self._tuning
+        )
+        try:
+            return self._search(
+                SearchContext(ground(PropositionalTask(problem, meter)), meter), short
+            )
+        except Unsolvable:
+            return Outcome(is_unsolvable=True)
+        except (OutOfWork, InputError, CostOverflow, NumberOverflow):
+            return Outcome()
+        except LimitReached as limit:
+            self._meter.budget.poll()  # or else the grounder has reworded OutOfWork
+            if limit.status == "interrupted":
+                raise
+            return Outcome()
+        finally:
+            self.left -= meter.work
+
+    def _search(self, context: SearchContext, short: bool) -> Outcome:
+        result: SearchResult | None = None
+        if short:
+            from planner.search.textbook.uninformed import BreadthFirst
+
+            slices = for_work(stream_of(BreadthFirst(context)), self._each // 20, context.meter)
+            result = next(filter(None, slices), None)
+        is_shortest = result is not None
+        plan = (result or next(filter(None, portfolio(context, 0, _TECHNIQUES)))).plan
+        if plan is None:
+            numbers = context.task.numbers
+            return Outcome(is_unsolvable=numbers is None or not numbers.exact.has_dropped)
+        if short and plan and not is_shortest:
+            with suppress(OutOfWork):
+                for better in filter(None, shortened(context, plan, self._each // 20)):
+                    plan = better.plan or plan
+        return Outcome(list(map(context.task.action_name, plan)))
