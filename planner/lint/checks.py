@@ -35,7 +35,7 @@ def lint(
 ) -> Iterator[Diagnostic]:
     """Yields the warnings that neither the caller nor a comment has switched off.
 
-    If it `is_quick`, it does not ground or search.
+    If it `is_quick`, it looks for no invariants, and does not ground or search.
     """
     off = {
         *ignored,
@@ -55,5 +55,6 @@ def _warnings(
     if problem is not None and not is_quick:
         yield from lint_problem(problem, meter)
         probe = None if problem.is_temporal else Probe(meter, *meter.tuning.lint_work)
-    if domain.hierarchy is None:  # its methods may keep true what its actions do not
+    # The methods of a hierarchy may keep true what its actions do not.
+    if domain.hierarchy is None and not is_quick:
         yield from Forgotten(domain, problem, probe, budget).warnings()

@@ -101,7 +101,7 @@ class _Offers:
                     self.goals.update(dict.fromkeys(self._absent[goal.predicate]))
 
     def by_likelihood(self) -> Iterator[list[Atom]]:
-        """Yields links that lack a reverse, then what has no place, then facts that never change."""
+        """Yields links that lack a reverse, then what has no place, then fixed facts."""
         yield [reverse for (_, reverse), _ in one_way_links(self._problem)]
         filling, crowding = self._fit_with_invariants()
         yield [atom for atom, groups in filling.items() if groups > 1 and atom not in crowding]

@@ -38,6 +38,7 @@ def reason(domain, problem):
 def test_the_chain_to_the_missing_fact():
     problem = blocks("(ontable a) (ontable b) (clear a) (clear b)", "(on a b)")
     assert reason(BLOCKS, problem) == (
+        "If you add `(handempty)` in :init, the task has a plan of 2 steps.\n"
         "The goal `(on a b)` needs `stack`, which needs `(holding a)`, which needs `pick-up`, "
         "which needs `(handempty)`: false at the start, and nothing reachable adds it."
     )

@@ -283,15 +283,7 @@ def small(methods, network, rest=""):
             "(:method taxi :task (go) :subtasks (pay))"
             "(:method odd :parameters (?x) :task (go) :constraints (sortof ?x - u))",
             "(go)",
-            [
-                "No method fits `(go)`:",
-                "  `bus` needs `(r)` for its step `(ride)`",
-                "  `more` gets no further than its subtask `(go)`",
-                "  `taxi` gets no further than its subtask `(pay)`",
-                "  `odd` has no object that fits its parameter `?x`",
-                "No method fits `(pay)`:",
-                "  `cash` needs `(s)`",
-            ],
+            ["No method fits `(pay)`:", "  `cash` needs `(s)`", "It is needed for `(go)`."],
         ),
         (
             "",

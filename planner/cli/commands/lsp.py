@@ -1,5 +1,6 @@
 """The `planner lsp` command."""
 
+import gc
 from importlib.metadata import version
 
 import click
@@ -19,4 +20,6 @@ def lsp() -> None:
     from planner.servers.lsp.server import language_server
 
     end_at_once_on_signals()
-    language_server(version("planner-pddl")).start_io()
+    server = language_server(version("planner-pddl"))
+    gc.freeze()  # a collection would otherwise visit the protocol's many classes, for 0.2 s
+    server.start_io()

@@ -100,10 +100,8 @@ class _Session:
         self._publish(file, True)
         if self._later is not None:
             self._later.cancel()
-        self._recheck_later(
-            [path for path, each in self._project.open.items() if each.kind != "domain"],
-            _SECONDS_OF_PAUSE,
-        )
+        others = [path for path, each in self._project.open.items() if each.kind != "domain"]
+        self._recheck_later(list(dict.fromkeys([file.path, *others]))[::-1], _SECONDS_OF_PAUSE)
 
     def _recheck_later(self, paths: list[Path], delay: float) -> None:
         """Checks one file at a time, so that an edit in between is answered first."""
