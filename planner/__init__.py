@@ -6,6 +6,7 @@ from importlib import import_module
 TYPE_CHECKING = False  # `typing` is slow to import
 
 __all__ = [
+    "CostedPlan",
     "DecomposedTask",
     "Decomposition",
     "Diagnosis",
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from planner.api import LoadedTask, build, load, solve, validate
     from planner.run.diagnostics import Diagnostic, InputError
     from planner.run.results import (
+        CostedPlan,
         DecomposedTask,
         Decomposition,
         Diagnosis,

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
     from planner.inspection.text_states import TextStates
     from planner.parsing.changes import Entry, Objects, Values
+    from planner.run.meter import Meter
     from planner.solving.run import Run
 
 PlanInput = Path | str | list[str] | tuple[str, ...]
@@ -51,13 +52,17 @@ class SolveOptions(LimitOptions, total=False):
     """The options of `solve`. Most are named as those of the `plan` command."""
 
     search: str
-    heuristic: str | Callable[[frozenset[str]], float] | None
+    heuristic: str | Callable[[Any], Any] | None
     optimal: bool
     anytime: bool
     parallel: bool
     jobs: int
     seed: int
     weight: float | None
+    top_k: int | None
+    within: float | None
+    unordered: bool
+    diverse: int | None
     on_progress: Callable[[Progress], object] | None
 
 
@@ -80,9 +85,11 @@ class LoadedTask:
         """Yields ever cheaper plans, or one result without a plan.
 
         The last result may repeat the one before, now proved optimal or with the message of a
-        limit.
+        limit. With `top_k`, `within` or `diverse`, it yields each of those plans once instead, and
+        then a result without a plan if a limit has cut the list short.
         """
-        return new_run({"anytime": True, **options}).improving(self._read)
+        is_many = any(options.get(name) is not None for name in ("top_k", "within", "diverse"))
+        return new_run({"anytime": not is_many, **options}).improving(self._read)
 
     def validate(self, plan: PlanInput, **options: Unpack[ValidateOptions]) -> ValidationResult:
         """Checks a plan, or with `answer`, a language model's whole response."""
@@ -182,6 +189,27 @@ class LoadedTask:
         return self._problem, self.diagnostics
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _MeteredTask(LoadedTask):
+    """A task in the hands of a plug-in. Its simulator counts states, and keeps the run's limits."""
+
+    _meter: "Meter" = field(repr=False)
+
+    def applicable(self, state: Set[str]) -> list[str]:
+        self._meter.expanded += 1
+        self._meter.budget.poll()
+        return super().applicable(state)
+
+    def apply(self, state: Set[str], action: str) -> frozenset[str]:
+        self._meter.generated += 1
+        self._meter.budget.poll()
+        return super().apply(state, action)
+
+
+def offered_task(checker: Checker, meter: "Meter") -> LoadedTask:
+    return _MeteredTask((), checker.problem, checker, False, _meter=meter)
+
+
 def load(domain: Path | str, problem: Path | str) -> LoadedTask:
     """Reads a domain and a problem."""
     return _loaded(domain, problem)
@@ -247,6 +275,7 @@ def new_run(options: Mapping[str, Any]) -> "Run":
         for name in options.keys() - {"on_progress", *LimitOptions.__annotations__}
     }
     run = Run(choose(**how), Meter(budget))
+    run.offer = offered_task
     if on_progress := options.get("on_progress"):
         run.watch(on_progress)
     return run

@@ -14,13 +14,14 @@ _COMMANDS = (
     "compare",
     "format",
     "inspect",
+    "export",
     "generate",
     "bench",
     "shims",
     "lsp",
     "mcp",
 )
-_FOR_SHIMS = ("as-val", "as-popf")
+_FOR_SHIMS = ("as-val", "as-popf", "as-fast-downward")
 _EXAMPLES = """\b
 Examples:
   planner plan domain.pddl problem.pddl > plan.txt

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from math import isfinite
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -15,8 +16,26 @@ INPUT_FILE = click.Path(readable=False, allow_dash=True)
 OUTPUT_FILE = click.Path(dir_okay=False, readable=False, writable=True, path_type=Path)
 
 
-def completing(names: Iterable[str]) -> Callable[[click.Context, click.Parameter, str], list[str]]:
-    return lambda _context, _option, typed: [name for name in names if name.startswith(typed)]
+class NameOption(click.Option):
+    """A search or a heuristic. Those of other packages are looked for only to list them."""
+
+    def __init__(self, *flags: Any, built_in: Iterable[str], **options: Any) -> None:
+        super().__init__(*flags, metavar="NAME", shell_complete=self._completions, **options)
+        self._built_in = built_in
+
+    def _names(self) -> list[str]:
+        from planner.portfolio.plug_ins import installed
+
+        return list(dict.fromkeys([*self._built_in, *installed(self.name or "")]))
+
+    def _completions(
+        self, _context: click.Context, _option: click.Parameter, typed: str
+    ) -> list[str]:
+        return [name for name in self._names() if name.startswith(typed)]
+
+    def get_help_record(self, ctx: click.Context) -> tuple[str, str] | None:
+        self.help = f"{', '.join(self._names())}."
+        return super().get_help_record(ctx)
 
 
 def check_output_files(paths: Mapping[str, Path | None], inputs: Sequence[str]) -> None:

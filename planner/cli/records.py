@@ -17,6 +17,8 @@ def plan_record(outcome: PlanResult | Failure, stats: Statistics) -> dict[str, o
         record["decomposition"] = {"root": tree.root, "tasks": [t._asdict() for t in tree.tasks]}
     if diagnosis := record["diagnosis"]:
         record["diagnosis"] = diagnosis._asdict()
+    if plans := record["plans"]:
+        record["plans"] = [each._asdict() for each in plans]
     return record | {"optimal": bool(record["optimal"]), "stats": asdict(stats)}
 
 

@@ -37,6 +37,7 @@ def ground(
     boxed: bool = False,
     assume_signs: bool = False,
     keep: Collection[int] = (),
+    keep_idle: bool = False,
 ) -> Task:
     """Returns the task to search, or raises Unsolvable.
 
@@ -44,8 +45,11 @@ def ground(
     that a mutex rules out. `strips_for` is a search that needs the STRIPS form of the task too.
     With `boxed`, all numbers are exact fractions, and none can overflow. With `assume_signs`, a
     cost that may or may not be negative stays a cost, with a `doubt` in the task's objective.
-    The numeric fluents to `keep` are part of each state, even if no condition reads them.
+    The numeric fluents to `keep` are part of each state, even if no condition reads them. With
+    `keep_idle`, it keeps even the actions that change nothing.
     """
+    if keep_idle:
+        propositional.pruning.require_every_action()
     with naming_largest_part(propositional.program, propositional.database):
         try:
             return _ground(propositional, prune, refute, strips_for, boxed, assume_signs, keep)

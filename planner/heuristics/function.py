@@ -4,11 +4,14 @@ import math
 import struct
 from array import array
 from collections.abc import Callable, Iterable
+from typing import Any
 
+from planner.containers.arrays import IntList
 from planner.heuristics.base import Heuristic
 from planner.run.meter import Meter
 from planner.task.constants import DEAD_END, MAX_ESTIMATE
 from planner.task.simulator import Simulator
+from planner.task.successors import SuccessorGenerator
 from planner.task.task import State, Task
 
 _HIGHEST = 1e300
@@ -19,32 +22,70 @@ class FunctionHeuristic(Heuristic):
 
     `evaluate` has to round, so a search orders its nodes by the two keys, which do not. They rely
     on each node being evaluated once, in the order of the nodes' numbers.
+
+    A function with a `batch_size` takes a list of states. It gets the new successors of a state all
+    together, just before that state is expanded.
     """
 
     def __init__(
         self,
         task: Task,
         meter: Meter,
-        function: Callable[[frozenset[str]], float],
+        function: Callable[[Any], Any],
         start: Iterable[str],
     ) -> None:
         super().__init__(task, meter)
         self.has_pruned = False
         self._function = function
+        self._batch_size: int | None = getattr(function, "batch_size", None)
+        if self._batch_size is not None and not self._batch_size >= 1:
+            raise ValueError(
+                f"the heuristic's batch_size is {self._batch_size!r}, and not from 1 up"
+            )
+        self._known: dict[tuple[int, ...], float] = {}  # from the batches
+        self._simulator, self._child = Simulator(task, meter), State(task)
+        self._successors = SuccessorGenerator(task, meter) if self._batch_size else None
         self._estimates = array("d")
         self._names = [task.atom_name(fact) for fact in range(task.facts)]
         self._fixed = frozenset(start).difference(self._names)
         if task.numbers is not None:
-            state = State(task)
-            Simulator(task, meter).start(state)
-            self._fixed -= frozenset(task.atoms_in(state))
+            self._simulator.start(self._child)
+            self._fixed -= frozenset(task.atoms_in(self._child))
 
-    def evaluate(self, state: State) -> int:
+    def _atoms(self, state: State) -> frozenset[str]:
         self.meter.spend(100_000)  # enough to poll the budget, since the function may be slow
         atoms = self._fixed.union(filter(None, [self._names[fact] for fact in state.facts]))
-        if self.task.numbers is not None:
-            atoms = atoms.union(self.task.atoms_in(state))
-        estimate = self._function(atoms)
+        return atoms if self.task.numbers is None else atoms.union(self.task.atoms_in(state))
+
+    def revise(self, state: State, estimate: int) -> int:
+        if self._successors is not None:
+            child, applicable, new = self._child, IntList(), {}
+            self._successors.collect(state, applicable)
+            for action in applicable.tolist():
+                child.copy_from(state)
+                self._simulator.apply(child, action)
+                if (key := (*child.facts, *child.values)) not in self._known:
+                    new[key] = self._atoms(child)
+            self._ask(new)
+        return estimate
+
+    def _ask(self, states: dict[tuple[int, ...], frozenset[str]]) -> None:
+        keys, size = list(states), self._batch_size or 1
+        for batch in (keys[first : first + size] for first in range(0, len(keys), size)):
+            estimates = list(map(float, self._function([states[key] for key in batch])))
+            if len(estimates) != len(batch):
+                raise ValueError(
+                    f"the heuristic gave {len(estimates)} values for {len(batch)} states"
+                )
+            self._known.update(zip(batch, estimates, strict=True))
+
+    def evaluate(self, state: State) -> int:
+        if self._batch_size is None:
+            estimate = self._function(self._atoms(state))
+        else:
+            if (key := (*state.facts, *state.values)) not in self._known:
+                self._ask({key: self._atoms(state)})
+            estimate = self._known[key]
         if not estimate >= 0:
             raise ValueError(f"the heuristic returned {estimate!r}, and not a number from 0 up")
         self._estimates.append(abs(min(estimate, _HIGHEST)))

@@ -1,12 +1,19 @@
 """The options of one search, after `selection.choose` has checked them."""
 
-from collections.abc import Callable
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from planner.model.features import Capability
 from planner.task.task import Task
 
-HeuristicFunction = Callable[[frozenset[str]], float]
+if TYPE_CHECKING:
+    from planner.portfolio.plug_ins import PlugIn
+    from planner.search.k_cheapest import ManyPlans
+
+# It takes a state and gives its estimate; or if it has a `batch_size`, a list of each.
+HeuristicFunction = (
+    Callable[[frozenset[str]], float] | Callable[[list[frozenset[str]]], Iterable[float]]
+)
 
 
 class SearchOptions(NamedTuple):
@@ -23,6 +30,9 @@ class SearchOptions(NamedTuple):
     capabilities: tuple[Capability, ...] = ()  # each of these must support the task
     strips_for: Capability | None = None  # the one that needs the task in STRIPS form, if any
     weight: float | None = None  # of the heuristic in weighted A*
+    many: "ManyPlans | None" = None
+    plug_in: "PlugIn | None" = None
+    job: tuple[int, int] = (0, 1)  # which of how many, in an optimal search
 
     def proves_optimal(self, task: Task) -> bool:
         if task.objective.why_no_costs:

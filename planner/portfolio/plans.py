@@ -20,7 +20,13 @@ SearchResults = Generator[SearchResult, None, None]
 
 
 def ever_better_plans(context: SearchContext, options: SearchOptions) -> SearchResults:
-    """Yields ever better plans. The last may repeat the one before, now known to be optimal."""
+    """Yields ever better plans, or if many are wanted, each of those.
+
+    The last may repeat the one before, now known to be optimal.
+    """
+    if options.many is not None:
+        yield from _many_plans(context, options)
+        return
     jobs = options.jobs if IS_POSIX else 1
     best = _first_plan(context, options, jobs)
     yield best
@@ -35,6 +41,29 @@ def ever_better_plans(context: SearchContext, options: SearchOptions) -> SearchR
         yield from _better_plans(context, best.plan, options.seed, jobs)
 
 
+def _many_plans(context: SearchContext, options: SearchOptions) -> SearchResults:
+    from planner.portfolio.many import cheapest_plans, diverse_plans
+
+    assert options.many is not None
+    if options.many.diverse:
+        *_, best = ever_better_plans(context, options._replace(many=None))
+        yield from diverse_plans(context, options.many, best.plan or [], options.seed)
+        return
+    stream = partial(cheapest_plans, context, options.many, options.heuristic)
+    for number, result in enumerate(_together([stream], context)):
+        if result.plan is None:
+            _require_trust(context)
+            if not number:
+                raise Unsolvable(result.reason)
+            return
+        yield result
+
+
+def _require_trust(context: SearchContext) -> None:
+    if context.own_heuristic and context.own_heuristic.has_pruned:
+        raise GaveUp("No plan is left once the states that the heuristic rules out are dropped.")
+
+
 def _first_plan(context: SearchContext, options: SearchOptions, jobs: int) -> SearchResult:
     if options.optimal and not options.proves_optimal(context.task):
         raise OptionError(f"{options.search} cannot prove a plan optimal when costs differ")
@@ -45,13 +74,17 @@ def _first_plan(context: SearchContext, options: SearchOptions, jobs: int) -> Se
         jobs = jobs if SEARCHES[options.search].seeded else 1
         shares = split(options.techniques, options.seed, jobs)
         per_job = [options._replace(seed=seed, techniques=tuple(mine)) for seed, mine in shares]
+    elif options.optimal and options.search == "auto" and jobs > 1:
+        from planner.portfolio.optimal import heuristics_for
+
+        jobs = min(jobs, len(heuristics_for(context.task)))
+        per_job = [options._replace(job=(job, jobs)) for job in range(jobs)]
     start = SEARCHES[options.search].start
     assert start is not None
     with closing(_together([partial(start, context, each) for each in per_job], context)) as found:
         first = next(found)
-    if first.plan is None and context.own_heuristic and context.own_heuristic.has_pruned:
-        raise GaveUp("No plan is left once the states that the heuristic rules out are dropped.")
     if first.plan is None:
+        _require_trust(context)
         raise Unsolvable(first.reason)
     return first
 

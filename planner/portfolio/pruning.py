@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 # The features that each pruning is sound for. The property tests read this table too.
 PRUNINGS: dict[str, Features] = {"h2": STRIPS, "symmetry": STRIPS, "stubborn": STRIPS}
+# The others keep only some cheapest plan, so they are off when many plans are wanted.
+KEEP_EVERY_PLAN = ("h2",)
 
 _NOTE = "It left out the actions that h2 mutexes rule out of every plan."
 

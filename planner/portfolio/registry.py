@@ -140,7 +140,7 @@ def _auto(context: SearchContext, options: SearchOptions) -> Stream:
     if options.optimal:
         from planner.portfolio.optimal import optimal
 
-        return optimal(context)
+        return optimal(context, job=options.job)
     return _portfolio(context, options)
 
 
@@ -171,5 +171,7 @@ MODES = {
     "optimal": Capability("optimal planning", NUMERIC, "optimal"),
     "anytime": Capability("anytime planning", TEMPORAL, "anytime"),
     "parallel": Capability("parallel planning", STRIPS, "parallel"),
+    "many": Capability("listing many plans", NUMERIC, "for many plans"),
+    "plug-in": Capability("a search from another package", NUMERIC, "search"),
     "jobs": Capability("planning with several jobs", TEMPORAL, "jobs"),
 }

@@ -20,8 +20,7 @@ from planner.run.meter import Meter
 Item = TypeVar("Item")
 
 _SECONDS_BETWEEN_POLLS = 0.02
-# The changes in these add up. Only one process ever raises the lower bound.
-_COUNTERS = ("work", "expanded", "evaluated", "generated", "lower_bound")
+_COUNTERS = ("work", "expanded", "evaluated", "generated", "reopened", "dead_ends", "lower_bound")
 
 
 class _Shared(NamedTuple):
@@ -67,7 +66,8 @@ def in_processes(
         while True:
             ready = wait(pipes, _SECONDS_BETWEEN_POLLS)
             for number, name in enumerate(_COUNTERS):
-                setattr(meter, name, before[number] + sum(own[number] for own in counters))
+                combined = max if name == "lower_bound" else sum
+                setattr(meter, name, before[number] + combined(own[number] for own in counters))
             for pipe in pipes:
                 if pipe in ready:
                     item = _receive(pipe)

@@ -27,6 +27,7 @@ class Meter:
         self.expanded = 0
         self.evaluated = 0
         self.generated = 0
+        self.reopened = self.dead_ends = 0  # only A* and eager greedy search count these
         self.lower_bound = -1  # on the scaled cost of a plan, once a search has proved one
         self.on_work: Callable[[], None] | None = None  # it is called with each poll
         self._next_poll = 0

@@ -39,6 +39,13 @@ class Decomposition(NamedTuple):
     tasks: list[DecomposedTask]
 
 
+class CostedPlan(NamedTuple):
+    """One of many plans."""
+
+    plan: list[str]
+    cost: Cost
+
+
 class Diagnosis(NamedTuple):
     """Why a task has no plan, as far as a small amount of work could tell. Any list may be empty.
 
@@ -152,6 +159,8 @@ class PlanResult:
     diagnostics: tuple[Diagnostic, ...] = ()
     stats: Statistics
     diagnosis: Diagnosis | None = None
+    plans: list[CostedPlan] | None = None  # if many were asked for; `plan` is the first
+    complete: bool | None = None  # whether no limit cut that list short
     _spelling: Spelling | None = field(default=None, repr=False, compare=False)
 
     @property

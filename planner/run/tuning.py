@@ -105,6 +105,12 @@ class Tuning(NamedTuple):
     stubborn_trial_states: int = 1000
     stubborn_least_pruned: float = 0.2  # below this share of the actions, they switch off
 
+    # --diverse
+    diverse_candidates: int = 3  # for each plan that is wanted
+    diverse_penalty: int = 4  # on an action's cost of one, for each time that a plan has used it
+    diverse_weight_percent: int = 300
+    least_diverse_work: int = 10_000_000  # for one candidate
+
     # Pattern databases
     pattern_states: int = 200_000
     pattern_transitions: int = 1_000_000

@@ -75,13 +75,17 @@ class Confirmation:
         """Checks the plan of a search, and returns the best so far."""
         plan = list(map(found.context.task.action_name, found.result.plan or ()))
         if plan != self._last_plan:
-            confirmed, expected = self._check(plan, found.result.times), found.metric()
-            if expected not in (None, confirmed.value):
-                raise RuntimeError(f"the checker finds another cost: {confirmed.result.cost}")
-            self._offer(confirmed)
+            self._offer(self.alone(found, plan))
             self._last_plan = plan
         assert self.best is not None
         return self.best
+
+    def alone(self, found: Found, plan: list[str]) -> Confirmed:
+        """Checks a plan and its cost, and does not compare it with any other."""
+        confirmed = self._check(plan, found.result.times)
+        if found.metric() not in (None, confirmed.value):
+            raise RuntimeError(f"the checker finds another cost: {confirmed.result.cost}")
+        return confirmed
 
     def _offer(self, confirmed: Confirmed) -> None:
         metric = self._checker.problem.metric

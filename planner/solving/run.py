@@ -5,12 +5,13 @@ from collections.abc import Callable, Generator, Mapping, Set
 from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from planner.grounding.grounder import MAY_BE_COMPILED_AWAY, Unsolvable, ground
 from planner.grounding.propositional.task import PropositionalTask
 from planner.model.definitions import Problem
 from planner.model.features import NUMERIC, STRIPS, Feature, FeatureUse
+from planner.model.source import Source
 from planner.portfolio.options import SearchOptions
 from planner.portfolio.plans import ever_better_plans
 from planner.run.budget import Budget, LimitReached
@@ -41,6 +42,14 @@ PlanResults = Generator[PlanResult, None, None]
 _SECONDS_BETWEEN_REPORTS = 0.1
 
 
+def _as_reported(stop: BaseException, problem: Problem) -> BaseException:
+    """Returns what to raise for a run that was stopped before it had a plan."""
+    if not isinstance(stop, CostOverflow):
+        return stop
+    message = f"{stop}; use smaller costs or fewer decimal places"
+    return InputError([problem.span.error(message)], "unsupported")
+
+
 class Run:
     """Reads a problem, searches for plans as the options say, and has each one checked.
 
@@ -56,6 +65,7 @@ class Run:
         self.conventions: Conventions | None = None  # of a temporal plan, if not the usual ones
         self.diagnoses = True  # whether to look for the cause, if there is no plan
         self.like: Checker | None = None  # one that may have worked out the actions already
+        self.offer: Callable[[Checker, Meter], object] | None = None  # the task, for a plug-in
         self._options = options
         self._budget = meter.budget
         self._meter = meter
@@ -78,9 +88,20 @@ class Run:
         last = None
         with closing(self._results(read)) as results:
             for result in results:
+                if self._options.many is not None:
+                    yield from self._as_listed(result)
+                    continue
                 if (news := (result.cost, result.optimal, result.message)) != last:
                     last = news
                     yield result
+
+    def _as_listed(self, result: PlanResult) -> PlanResults:
+        """Yields each of many plans once, and the limit, if one has cut the list short."""
+        if result.plans is None:
+            yield result
+        elif not result.complete:
+            status = "gave-up" if self.ended_by == "cost overflow" else self.ended_by
+            yield self._without_plan(cast(PlanStatus, status), result.message)
 
     def watch(self, observer: Callable[[Progress], object]) -> None:
         """Reports progress at the first poll of the budget, and then several times a second."""
@@ -102,7 +123,15 @@ class Run:
                 checker = Checker(problem, like=self.like)
             uses = checker.features
             self._require(uses, uses.keys() - MAY_BE_COMPILED_AWAY)
-            if Feature.HIERARCHY in uses:
+            if (plug_in := self._options.plug_in) is not None and plug_in.kind == "heuristic":
+                assert self.offer is not None
+                function = plug_in.heuristic_for(self.offer(checker, Meter(self._budget)))
+                self._options = self._options._replace(function=function)
+            if plug_in is not None and plug_in.kind == "search":
+                outcome = self._search_plugged(checker)
+            elif self._options.many is not None:
+                outcome = yield from self._list_plans(checker)
+            elif Feature.HIERARCHY in uses:
                 outcome = self._decompose(checker)
             elif Feature.TIME in uses:
                 outcome = yield from self._schedule(checker)
@@ -153,6 +182,42 @@ class Run:
             steps = lifted_plan(checker.problem, self._meter)
         confirmation = Confirmation(checker, self._budget, self.collector)
         return self._result(self._of_steps(steps, checker, confirmation))
+
+    def _search_plugged(self, checker: Checker) -> PlanResult:
+        plug_in, offer = self._options.plug_in, self.offer
+        assert plug_in is not None and offer is not None
+        with self.collector.timed("search"):
+            steps = plug_in.call(plug_in.function, offer(checker, self._meter))
+            if steps is None:
+                raise GaveUp(f"The search {plug_in.name} found no plan.")
+            plan = checker.read(Source("<plan>", plug_in.call("\n".join, steps)))
+        if (verdict := checker.examine(plan, self._budget).result).status != "valid":
+            raise plug_in.failure(f"its plan is invalid. {verdict.message.rstrip('.')}")
+        steps = [str(step) for step in plan.steps]
+        confirmation = Confirmation(checker, self._budget, self.collector)
+        return self._result(self._of_steps(steps, checker, confirmation))
+
+    def _list_plans(self, checker: Checker) -> Generator[PlanResult, None, PlanResult]:
+        """Yields each of many plans, and returns the first, with the list of all."""
+        from planner.solving.plan_list import PlanList
+
+        assert self._options.many is not None
+        listed = PlanList(self._options.many, Confirmation(checker, self._budget, self.collector))
+        try:
+            with closing(self._plans_for(checker.problem, checker.features)) as plans:
+                for confirmed in filter(None, map(listed.add, plans)):
+                    self._has_plan = True
+                    yield self._result(confirmed, listed.is_optimal(confirmed))
+                    if listed.is_full and not self._options.many.diverse:
+                        break
+            message = listed.shortfall()
+        except (LimitReached, MemoryError, CostOverflow, GaveUp) as stop:
+            if listed.first is None:
+                raise _as_reported(stop, checker.problem) from None
+            message = self._why(stop)
+        assert listed.first is not None
+        result = self._result(listed.first, listed.is_optimal(listed.first), message)
+        return replace(result, plans=listed.plans, complete=self.ended_by is None)
 
     def _of_steps(
         self, steps: list[str], checker: Checker, confirmation: Confirmation
@@ -209,13 +274,9 @@ class Run:
                         self._budget.held_back = self.collector.last_check_seconds
                         self._budget.poll()
         except (LimitReached, MemoryError, CostOverflow, GaveUp) as stop:
-            if last is not None:
-                message = self._why(stop)
-            elif isinstance(stop, CostOverflow):
-                message = f"{stop}; use smaller costs or fewer decimal places"
-                raise InputError([checker.problem.span.error(message)], "unsupported") from None
-            else:
-                raise
+            if last is None:
+                raise _as_reported(stop, checker.problem) from None
+            message = self._why(stop)
         assert last is not None
         check = partial(confirmation.of_search, last)
         return self._last_result(confirmation, check, last.result.optimal, message)
@@ -304,9 +365,11 @@ class Run:
         propositional, options = PropositionalTask(problem, self._meter), self._options
         warnings = propositional.undefined_costs()
         self._warnings += tuple(each for each in warnings if each not in self._warnings)
+        lists_all = options.many is not None and not options.many.diverse
         task = ground(
             propositional,
-            prune=options.function is None,
+            prune=options.function is None and not lists_all,
+            keep_idle=lists_all,
             strips_for=options.strips_for,
             boxed=boxed,
             assume_signs=options.optimal,
@@ -329,6 +392,10 @@ class Run:
             from planner.portfolio.cost_signs import has_no_negative_cost
 
             reason = "" if has_no_negative_cost(context) else doubt
+        many = self._options.many
+        if many is not None and many.within is not None and context.task.objective.maximises:
+            message = "`within` is a factor of a least cost, and this metric is to be maximised"
+            raise InputError([(problem.metric or problem).span.error(message)], "unsupported")
         if reason and self._options.optimal:
             message = (
                 f"no plan can be proved optimal: {reason}; use `anytime` to improve the metric"

@@ -130,18 +130,21 @@ class Planner(_RowWorker):
         return plan_record(failure, Statistics())
 
     def _record(self, fields: Record) -> Record:
+        from planner.api import offered_task
         from planner.portfolio.selection import choose
         from planner.run.meter import Meter
         from planner.solving.run import Run
 
         budget = self._budget(fields)
         how = {name: self._option(fields, name) for name in _KINDS if name != "answer"}
-        options = choose(**how, parallel=self._options["parallel"], weight=self._options["weight"])
+        for_all_rows = ("parallel", "weight", "top_k", "within", "unordered", "diverse")
+        options = choose(**how, **{name: self._options[name] for name in for_all_rows})
         if options.anytime and budget.seconds is None:
             raise Refusal("An anytime search in a batch needs a time limit.")
         if isinstance(task := self._tasks.of(fields, budget), Failure):
             return self._failed(task)
         run = Run(options, Meter(budget))
+        run.offer = offered_task
         result = run.solve(lambda _: (task.checker.problem, task.warnings))
         if run.ended_by == "interrupted":
             raise LimitReached("interrupted", result.message)

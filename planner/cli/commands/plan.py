@@ -17,10 +17,11 @@ from planner.cli.options import (
     MEMORY,
     OUTPUT_FILE,
     TIME,
+    NameOption,
     check_output_files,
-    completing,
     require_arguments,
 )
+from planner.cli.plan_files import plan_texts, save_numbered
 from planner.cli.records import plan_record
 from planner.cli.render.progress import live_progress
 from planner.cli.reporting import (
@@ -53,6 +54,7 @@ _EXAMPLES = """\b
 Examples:
   plan domain.pddl problem.pddl
   plan domain.pddl problem.pddl --optimal --time-limit 30s
+  plan domain.pddl problem.pddl --top-k 10 --plan-file plan
   plan domain.pddl problem.pddl --html plan.html
   plan domain.pddl problem.pddl | validate domain.pddl problem.pddl -
   plan --batch tasks.jsonl --optimal --time-limit 10s > truth.jsonl
@@ -62,23 +64,18 @@ Examples:
 @click.command(cls=Command, epilog=_EXAMPLES)
 @click.argument("domain", type=INPUT_FILE, required=False)
 @click.argument("problem", type=INPUT_FILE, required=False)
-@click.option(
-    "--search",
-    default="auto",
-    metavar="NAME",
-    shell_complete=completing(SEARCHES),
-    help=f"{', '.join(SEARCHES)}.",
-)
-@click.option(
-    "--heuristic",
-    metavar="NAME",
-    shell_complete=completing(HEURISTICS),
-    help=f"{', '.join(HEURISTICS)}.",
-)
+@click.option("--search", cls=NameOption, built_in=SEARCHES, default="auto")
+@click.option("--heuristic", cls=NameOption, built_in=HEURISTICS)
 @click.option("--weight", type=float, metavar="W", help="Of the heuristic in wastar; 2 by default.")
 @click.option("--optimal", is_flag=True, help="Find a cheapest plan, and prove it.")
 @click.option("--anytime", is_flag=True, help="Keep improving the plan until a limit or Ctrl-C.")
 @click.option("--parallel", is_flag=True, help="Find a parallel plan of least makespan, by SAT.")
+@click.option("--top-k", type=int, metavar="N", help="List the N cheapest plans.")
+@click.option(
+    "--within", type=float, metavar="FACTOR", help="List all plans within FACTOR times the optimum."
+)
+@click.option("--unordered", is_flag=True, help="Count plans with the same actions once.")
+@click.option("--diverse", type=int, metavar="N", help="List N plans that differ much, soon.")
 @click.option(
     "--jobs", type=int, default=1, metavar="N", help="Search, or answer rows, on N cores."
 )
@@ -127,6 +124,10 @@ def plan(
         raise click.UsageError("--trace follows one job, so it does not go with --jobs.")
     options = _chosen(how)
     run = Run(options, Meter(budget, Trace(tell if trace else None)))
+    if options.plug_in is not None:
+        from planner.api import offered_task
+
+        run.offer = offered_task
     on_first_signal(run.wind_up)
     if not quiet:
         for sentence in without_effect(options):
@@ -138,7 +139,7 @@ def plan(
         """Saves each better plan. A failure to write is reported only with the last one."""
         if plan_file:
             with suppress(OSError):
-                replace_file(plan_file, _plan_text(result, run.has_unit_costs))
+                replace_file(plan_file, plan_texts(result, run.has_unit_costs)[0])
 
     if plan_file and (plan_file.is_file() or not plan_file.exists()):
         run.on_better_plan = save_early
@@ -152,9 +153,16 @@ def plan(
         outcome = Failure.of(error)
 
     exit_code = EXIT_CODES[outcome.status]
-    text = _plan_text(outcome, run.has_unit_costs) if isinstance(outcome, PlanResult) else ""
-    if plan_file and text and not try_to_save(plan_file, text):
-        exit_code = Refusal.exit_code
+    texts = plan_texts(outcome, run.has_unit_costs) if isinstance(outcome, PlanResult) else []
+    text = "\n".join(texts)
+    if plan_file and text:
+        inputs = [Path(domain), Path(problem)]
+        if not (
+            save_numbered(plan_file, texts, inputs)
+            if options.many
+            else try_to_save(plan_file, text)
+        ):
+            exit_code = Refusal.exit_code
     if html and run.checked is not None:
         from planner.report.plan_page import plan_html
 
@@ -182,7 +190,9 @@ def plan(
         click.echo(text, nl=False)
     if isinstance(outcome, PlanResult) and not (quiet and text):
         tell(_summary(outcome, verbose))
-    elif isinstance(outcome, PlanResult) and run.ended_by not in (None, "timeout"):
+    elif isinstance(outcome, PlanResult) and (
+        run.ended_by not in (None, "timeout") or outcome.complete is False
+    ):
         tell(outcome.message)
     sys.exit(exit_code)
 
@@ -200,17 +210,6 @@ def _chosen(how: dict[str, Any]) -> SearchOptions:
         raise click.UsageError(f"{error}.") from None
 
 
-def _plan_text(result: PlanResult, has_unit_costs: bool) -> str:
-    if result.cost is None or result.decomposition is not None:
-        return result.text
-    if result.durations is not None:
-        span, cost = digits(result.makespan or 0), digits(result.cost)
-        return f"{result.text}; makespan = {span}\n; cost = {cost}\n"
-    footer = f"; cost = {digits(result.cost)} ({'unit' if has_unit_costs else 'general'} cost)"
-    makespan = "" if result.times is None else f"; makespan = {result.makespan}\n"
-    return f"{result.text}{makespan}{footer}\n"
-
-
 def _summary(result: PlanResult, verbose: bool) -> str:
     stats = result.stats
     if result.plan is not None:
@@ -220,6 +219,12 @@ def _summary(result: PlanResult, verbose: bool) -> str:
             verdict = f"Found a plan of {steps} with makespan {digits(result.makespan or 0)}."
         elif result.times is not None:
             verdict = f"Found a plan of {steps} with the least makespan, {result.makespan}."
+        elif result.plans is not None:
+            low, high = digits(result.plans[0].cost), digits(result.plans[-1].cost)
+            costs = f"cost {low}" if low == high else f"costs from {low} to {high}"
+            verdict = (
+                f"Found {len(result.plans):,} plan{'s' * (len(result.plans) > 1)}, with {costs}."
+            )
         verdict = f"{result.message} {verdict}".lstrip()
     else:
         verdict = ("There is no plan. " if result.status == "unsolvable" else "") + result.message

@@ -12,8 +12,13 @@ from planner.posix import IS_POSIX
 from planner.run.files import replace_file
 
 # Users keep these scripts, so each of the commands that they call has to stay.
-_SHIMS = {"Validate": "as-val", "validate": "as-val", "popf": "as-popf"}
-_HEADER = "#!/bin/sh\n# Written by `planner shims`.\n"
+_SHIMS = {
+    "Validate": "as-val",
+    "validate": "as-val",
+    "popf": "as-popf",
+    "fast-downward.py": "as-fast-downward",
+}
+_MARK = "# Written by `planner shims`.\n"
 _EXAMPLES = """\b
 Examples:
   planner shims ~/shims && VAL=~/shims python their_script.py
@@ -25,8 +30,8 @@ Examples:
 def shims(folder: Path) -> None:
     """Write programs with other tools' names into DIR, for scripts that cannot be changed.
 
-    Validate and validate stand in for VAL, and popf for POPF. No file is overwritten unless it is
-    such a program.
+    Validate and validate stand in for VAL, popf for POPF, and fast-downward.py for Fast Downward.
+    No file is overwritten unless it is such a program.
     """
     if not IS_POSIX:
         raise click.UsageError("Shims need Linux or macOS.")
@@ -36,8 +41,7 @@ def shims(folder: Path) -> None:
             if path.exists() and not (path.is_file() and _is_shim(path)):
                 raise Refusal(f"{path} exists and is no shim; remove it, or give another folder")
         for name, command in _SHIMS.items():
-            call = f'exec {shlex.quote(sys.executable)} -P -m planner {command} "$@"\n'
-            replace_file(folder / name, _HEADER + call)
+            replace_file(folder / name, _script(name, command))
             (folder / name).chmod(0o755)
     except OSError as error:
         raise Refusal(f"cannot write to {folder}: {error.strerror}") from None
@@ -45,6 +49,15 @@ def shims(folder: Path) -> None:
         click.echo(folder / name)
 
 
+def _script(name: str, command: str) -> str:
+    """Returns a shell script, or Python for a name that scripts may pass to Python."""
+    call = [sys.executable, "-P", "-m", "planner", command]
+    if not name.endswith(".py"):
+        return f'#!/bin/sh\n{_MARK}exec {shlex.join(call)} "$@"\n'
+    run = f"call = {call!a}\nos.execv(call[0], call + sys.argv[1:])\n"
+    return f"#!/usr/bin/env python3\n{_MARK}import os, sys\n{run}"
+
+
 def _is_shim(path: Path) -> bool:
     with path.open("rb") as file:
-        return file.read(len(_HEADER)) == _HEADER.encode()
+        return file.read(100).partition(b"\n")[2].startswith(_MARK.encode())

@@ -124,6 +124,11 @@ class Pruning:
         self._want_condition(owner, 0)
         self.needed[operator] = self.needed[owner] = 1
 
+    def require_every_action(self) -> None:
+        for operator in range(self._operators.count):
+            if self.fires[operator] and self._operators.owner.items[operator] == operator:
+                self.require(operator)
+
     def _want(self, literal: int) -> None:
         if not self.relevant[literal] and self.varies(literal >> 1):
             self.relevant[literal] = 1

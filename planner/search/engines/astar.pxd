@@ -11,7 +11,16 @@ from planner.task.simulator cimport Simulator
 cdef int DEAD_END
 cdef long long MAX_COST
 
+@cython.final
+cdef class Edges:
+    cdef readonly IntList source, action, goals
+    cdef readonly LongList cost
+    cdef IntList _latest, _earlier
+    cdef void add(self, int source, int action, long long cost, int target)
+    cpdef list into(self, int node)
+
 cdef class AStar(Search):
+    cdef public Edges edges
     cdef readonly long long bound
     cdef long long _g_weight, _h_weight, _most_g
     cdef Heuristic _heuristic
@@ -22,7 +31,8 @@ cdef class AStar(Search):
     cdef Simulator _simulator
     cdef OpenList _open
     cdef LongList _g
-    cdef IntList _h
+    cdef IntList _h, _was_expanded
+    cpdef long long cost_to(self, int node)
     cpdef void step(self)
     cpdef dict values(self, int node)
     @cython.final

@@ -14,6 +14,35 @@ from planner.search.pruning.stubborn import StubbornSets
 from planner.task.constants import DEAD_END, MAX_COST, CostOverflow
 
 
+class Edges:
+    """Every transition that a search has generated, and the `goals` that it has expanded.
+
+    The edges into one node are chained, the latest first. A node that is expanded again adds its
+    edges again.
+    """
+
+    def __init__(self) -> None:
+        self.source, self.action, self.cost = IntList(), IntList(), LongList()
+        self.goals = IntList()
+        self._latest, self._earlier = IntList([-1]), IntList()
+
+    def add(self, source: int, action: int, cost: int, target: int) -> None:
+        if target == self._latest.size:
+            self._latest.push(-1)
+        self._earlier.push(self._latest.items[target])
+        self._latest.items[target] = self.source.size
+        self.source.push(source)
+        self.action.push(action)
+        self.cost.push(cost)
+
+    def into(self, node: int) -> list[int]:
+        edges, edge = [], self._latest.items[node]
+        while edge >= 0:
+            edges.append(edge)
+            edge = self._earlier.items[edge]
+        return edges
+
+
 class AStar(Search):
     """Expands nodes by least g + h and then by least h, and tests for the goal on expansion.
 
@@ -21,7 +50,8 @@ class AStar(Search):
     it upward. The older entry stays, and is known by its out-of-date key. With an admissible
     heuristic, no plan costs less than `bound`, the highest key so far.
 
-    With a `weight` it is weighted A* (Pohl 1970), whose key is g + weight * h.
+    With a `weight` it is weighted A* (Pohl 1970), whose key is g + weight * h. If it is given
+    `edges` to fill, it goes on past every goal.
     """
 
     def __init__(
@@ -44,6 +74,8 @@ class AStar(Search):
         self._open = OpenList(context.meter)
         self._g = LongList()
         self._h = IntList()
+        self._was_expanded = IntList()  # a bit for each node, sixteen to a word
+        self.edges: Edges | None = None
         self._add_node(0, heuristic.evaluate(self.state))
         self.bound = 0
         if context.initial_h is None:
@@ -60,10 +92,12 @@ class AStar(Search):
         self.bound = max(self.bound, g + h)
         self.states.load(node, self.state)
         if self.task.is_goal(self.state):
-            self.succeed(node)
-            if self._orbits is not None:
-                self.plan = self._orbits.real_plan(self.path_to(node))
-            return
+            if self.edges is None:
+                self.succeed(node)
+                if self._orbits is not None:
+                    self.plan = self._orbits.real_plan(self.path_to(node))
+                return
+            self.edges.goals.push(node)
         if g > self._most_g:
             raise CostOverflow("the cost of a path has passed 2^60")
         self._h.items[node] = self._heuristic.revise(self.state, h)
@@ -73,6 +107,8 @@ class AStar(Search):
             self._expand(node, g)
 
     def _expand(self, node: int, g: int) -> None:
+        self.meter.reopened += self._was_expanded.items[node >> 4] >> (node & 15) & 1
+        self._was_expanded.items[node >> 4] |= 1 << (node & 15)
         self.begin_expansion(node)
         if self._stubborn is not None and self._stubborn.is_on:
             self._stubborn.prune(self.state, self.applicable)
@@ -80,6 +116,8 @@ class AStar(Search):
             action = self.applicable.items[k]
             child = self._successor(node, action)
             child_g = g + self._cost(action)
+            if self.edges is not None:
+                self.edges.add(node, action, child_g - g, child)
             if child == self.parent.size:
                 self.parent.push(node)
                 self.action.push(action)
@@ -108,6 +146,9 @@ class AStar(Search):
 
     def _add_node(self, g: int, h: int) -> None:
         self.meter.evaluated += 1
+        self.meter.dead_ends += h == DEAD_END
+        if not self._h.size & 15:
+            self._was_expanded.push(0)
         self._g.push(g)
         self._h.push(h)
         self._enqueue(self._h.size - 1)
@@ -125,6 +166,9 @@ class AStar(Search):
                 node, self._g.items[node] * self._g_weight / self._h_weight
             )
         return self._g_weight * self._g.items[node] + self._h_weight * self._h.items[node]
+
+    def cost_to(self, node: int) -> int:
+        return self._g.items[node]
 
     def frontier(self) -> list[int]:
         return [node for f, node in self._open.entries() if f == self._key(node)]

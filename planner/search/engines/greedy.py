@@ -34,6 +34,8 @@ class Greedy(Search):
         g = self._g.items[node]
         if g > MAX_COST:
             raise CostOverflow("the cost of a path has passed 2^60")
+        if self._function is not None:
+            self._function.revise(self.state, 0)
         self.begin_expansion(node)
         for k in range(self.applicable.size):
             action = self.applicable.items[k]
@@ -55,6 +57,7 @@ class Greedy(Search):
         h = self._heuristic.evaluate(self.child)
         self._h.push(h)
         self.meter.evaluated += 1
+        self.meter.dead_ends += h == DEAD_END
         if h != DEAD_END:
             if self._function is None:
                 self._open.push(h, 0, node)

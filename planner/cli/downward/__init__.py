@@ -1,0 +1,1 @@
+"""Standing in for Fast Downward's driver."""

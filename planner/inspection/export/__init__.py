@@ -1,0 +1,1 @@
+"""The ground task, written for other programs."""

@@ -1,0 +1,55 @@
+"""The task that `planner export` writes."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from planner.grounding.grounder import MAY_BE_COMPILED_AWAY, ground
+from planner.grounding.propositional.task import PropositionalTask
+from planner.model.definitions import Problem
+from planner.model.features import CLASSICAL, features_of
+from planner.run.diagnostics import InputError
+from planner.run.meter import Meter
+from planner.task.task import Task
+
+
+class Effect(NamedTuple):
+    condition: list[int]
+    facts: list[int]
+
+
+def exported_task(problem: Problem, meter: Meter) -> Task:
+    """Grounds a problem. Raises Unsolvable if a goal is out of reach even without deletes."""
+    uses = features_of(problem)
+    refused = [use for use in uses.values() if use.feature not in MAY_BE_COMPILED_AWAY | CLASSICAL]
+    if not refused:
+        task = ground(PropositionalTask(problem, meter), refute=False)
+        refused = [use for use in uses.values() if use.feature in task.features - CLASSICAL]
+    for use in refused:
+        message = f"an exported task cannot have {use.feature.value}, as in {use.where}"
+        raise InputError([use.span.error(message)], "unsupported")
+    if task.objective.maximises or task.objective.why_no_costs:
+        message = "an exported task can have only a metric that is a sum of action costs"
+        raise InputError([(problem.metric or problem).span.error(message)], "unsupported")
+    return task
+
+
+def possible_actions(task: Task, meter: Meter) -> Iterator[tuple[int, list[Effect]]]:
+    """Yields each action that can apply and has an effect, with its effects in order."""
+    first, conditions = task.first_conditional.tolist(), task.conditional_condition
+    for action in range(task.actions):
+        meter.spend(1000)
+        effects = [Effect([], facts)] if (facts := task.effect.row(action)) else []
+        for number in range(first[action], first[action + 1]):
+            if task.is_consistent(conditions, number):
+                effects.append(Effect(conditions.row(number), task.conditional_effect.row(number)))
+        if effects and task.is_consistent(task.precondition, action):
+            yield action, effects
+
+
+def possible_axioms(task: Task) -> list[tuple[int, list[int]]]:
+    """Returns the head and the body of each axiom that can fire."""
+    return [
+        (head, task.axiom_body.row(number))
+        for number, head in enumerate(task.axiom_head.tolist())
+        if task.is_consistent(task.axiom_body, number)
+    ]
