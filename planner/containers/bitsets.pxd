@@ -12,6 +12,7 @@ cdef class BitSets(IntList):
     cdef readonly Py_ssize_t universe, words, rows
     cpdef Py_ssize_t add_row(self) except -1
     cpdef bint has(self, Py_ssize_t row, unsigned int member) noexcept
+    cpdef bint is_kept_by(self, IntList image) noexcept
     cdef int position(self, unsigned int member) noexcept
     cpdef void add(self, Py_ssize_t row, unsigned int member) noexcept
     cpdef void add_range(self, Py_ssize_t row, int start, int end) noexcept

@@ -49,6 +49,14 @@ class BitSets(IntList):
     def has(self, row: int, member: int) -> bool:
         return self.items[row * self.words + _word(member)] >> _bit(member) & 1 == 1
 
+    def is_kept_by(self, image: IntList) -> bool:
+        """Returns whether a symmetric relation stays the same under a permutation."""
+        for row in range(self.rows):
+            for member in range(self.universe if image.items[row] != row else 0):
+                if self.has(row, member) != self.has(image.items[row], image.items[member]):
+                    return False
+        return True
+
     def position(self, member: int) -> int:
         """Returns 32 times the member's word in a row, plus its bit, for a loop that tests many."""
         return _word(member) << 5 | _bit(member)

@@ -1,5 +1,6 @@
 """The search behind `--optimal`: A* with several heuristics in a race, on a simplified task."""
 
+import math
 from bisect import bisect_right
 from collections.abc import Callable, Collection
 
@@ -70,7 +71,7 @@ def optimal(
     """Finds a cheapest plan with those of the `techniques` that are sound for the task.
 
     The race starts on the task as it is. h2 and the symmetries are worked out only after it has run
-    for a fair part of what they cost. If they find anything, the race starts again. As one
+    for a fair part of what they cost. The race then starts again. As one
     `job` of so many, it races only its part of the heuristics.
     """
     task, meter, tuning = context.task, context.meter, context.meter.tuning
@@ -84,7 +85,7 @@ def optimal(
 
     race = _race(context, heuristics, [], "stubborn" in prunings, run)
     yield from for_work(race, head_start, meter)
-    pruned = pruned_by_h2(task, meter, 1.0) if use_h2 else None
+    pruned = pruned_by_h2(task, meter, math.inf) if use_h2 else None
     symmetries: list[Permutation] = []
     if "symmetry" in prunings:
         work = max(tuning.least_symmetry_work, head_start)

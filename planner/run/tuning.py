@@ -112,14 +112,19 @@ class Tuning(NamedTuple):
     least_diverse_work: int = 10_000_000  # for one candidate
 
     # Pattern databases
-    pattern_states: int = 200_000
     pattern_transitions: int = 1_000_000
     all_patterns_transitions: int = 40_000_000  # at eight bytes each
     pattern_pass_work: int = 10_000_000  # for the first pass; each later one gets twice as much
     pattern_batch_work: int = 300_000
     pattern_share: float = 0.4  # of the search's work, for more patterns
     order_share: float = 0.3  # and for more cost partitionings
-    most_partitions: int = 64
+    work_before_refinement: int = 10_000_000
+    abstraction_shares: tuple[int, int, int] = (1, 2, 2)  # small, refined and Cartesian
+    cartesian_work: int = 150_000_000  # for all the abstractions together
+    cartesian_transitions: int = 100_000  # in one
+    # For each round of refined patterns, the transitions of one, and how many there are
+    refined_patterns: tuple[tuple[int, int], ...] = ((300_000, 20), (1_200_000, 6), (5_000_000, 2))
+    most_partitions: int = 12
     quick_partitions: int = 2  # those that a state is tried with when it is generated
 
     # The searches of a planning course, and --parallel

@@ -11,8 +11,9 @@ cdef class State:
 @cython.final
 cdef class Task:
     cdef readonly object action_name, atom_name
-    cdef public object cost_scale, features, strips, numbers, objective, facts_of
+    cdef public object cost_scale, features, strips, numbers, objective, facts_of, compatible
     cdef public int fluents
+    cdef public Rows implied
     cdef public IntList sources, atom_of
     cdef readonly int variables, basic_variables, facts, actions
     cdef readonly IntList first_fact, variable_of, is_atom, initial, goal

@@ -60,6 +60,8 @@ class Task:
         self.facts_of: Any = (
             None  # of a numeric problem: gives the facts of the grounder's literals
         )
+        self.compatible: Any = None  # from h2: for each fact, those that a plan may have with it
+        self.implied = Rows()  # from h2: for each action, all that holds where a plan uses it
         self.sources = IntList()  # the grounder's operator for each action
         self.atom_of = IntList()  # the grounder's atom for each fact, or -1
         self.objective = Objective()

@@ -9,7 +9,8 @@ from planner.task.task cimport Task
 cdef class H2Pruning:
     cdef Task _task
     cdef Meter _meter
-    cdef BitSets _allowed, _reached, _reached_facts, _possible
+    cdef readonly BitSets allowed
+    cdef BitSets _reached, _reached_facts, _possible
     cdef IntList _facts, _new_partners
     cdef int[::1] _changed_by, _grown_in, alive
     cdef Rows _before, _after
@@ -28,3 +29,5 @@ cdef class H2Pruning:
     cdef void _restrict(self, Rows facts, int row, BitSets pairs)
     cdef void _mark_changed(self, int action) noexcept
     cpdef IntList survivors(self)
+    @cython.locals(rows=Rows)
+    cpdef Rows implied(self)

@@ -9,7 +9,7 @@ from planner.task.task import Task
 class H2Pruning:
     """Finds the actions of a STRIPS task that are in no plan.
 
-    Row f of `_allowed` has the facts that may hold together with f in a state of some plan. A pass
+    Row f of `allowed` has the facts that may hold together with f in a state of some plan. A pass
     works out which of those pairs can be reached, forward from the start or backward from the goal,
     and only they stay allowed. An action stays `alive` only if every pass can use it.
 
@@ -21,7 +21,7 @@ class H2Pruning:
     def __init__(self, task: Task, meter: Meter) -> None:
         self._task = task
         self._meter = meter
-        self._allowed = BitSets(task.facts, task.facts)
+        self.allowed = BitSets(task.facts, task.facts)
         self._reached = BitSets(task.facts, task.facts)
         self._reached_facts = BitSets(1, task.facts)
         self._possible = BitSets(1, task.facts)
@@ -29,7 +29,7 @@ class H2Pruning:
         self._changed_by = ints(task.variables, -1)
         self.alive = ints(task.actions, 1)
         for fact in range(task.facts):
-            self._allowed.fill(fact)
+            self.allowed.fill(fact)
         self._forbid_within(task.mutex_groups)
         first = task.first_fact.tolist()
         self._forbid_within(Rows([range(first[v], first[v + 1]) for v in range(task.variables)]))
@@ -40,7 +40,7 @@ class H2Pruning:
             for k in range(groups.start[group], groups.start[group + 1]):
                 for i in range(groups.start[group], groups.start[group + 1]):
                     if i != k:
-                        self._allowed.discard(groups.items[k], groups.items[i])
+                        self.allowed.discard(groups.items[k], groups.items[i])
 
     def run_pass(self, forward: bool) -> bool:
         """Runs one pass. Returns whether it forbade some pair or found a dead action."""
@@ -60,8 +60,8 @@ class H2Pruning:
         for action in range(len(used)):
             learnt |= self.alive[action] != used[action]
         for fact in range(self._task.facts):
-            learnt |= not self._allowed.is_subset(fact, self._reached, fact)
-        self._allowed, self._reached = self._reached, self._allowed
+            learnt |= not self.allowed.is_subset(fact, self._reached, fact)
+        self.allowed, self._reached = self._reached, self.allowed
         self.alive = used
         return learnt
 
@@ -77,8 +77,8 @@ class H2Pruning:
             if self.alive[action]:
                 self._mark_changed(action)
                 self._possible.fill(0)
-                self._restrict(task.precondition, action, self._allowed)
-                self._restrict(task.effect, action, self._allowed)
+                self._restrict(task.precondition, action, self.allowed)
+                self._restrict(task.effect, action, self.allowed)
                 self._before.push_row(task.precondition, action)
                 self._after.push_row(task.effect, action)
                 for variable in range(task.variables):
@@ -111,7 +111,7 @@ class H2Pruning:
             self._possible.toggle(0, task.initial.items, task.initial.size)
         else:
             self._possible.fill(0)
-            self._restrict(Rows([task.goal.tolist()]), 0, self._allowed)
+            self._restrict(Rows([task.goal.tolist()]), 0, self.allowed)
         self._reach_possible(0, task.facts)
 
     def _is_due(self, sources: Rows, action: int) -> bool:
@@ -148,7 +148,7 @@ class H2Pruning:
             variable = task.variable_of.items[task.effect.items[k]]
             begin, end = task.first_fact.items[variable], task.first_fact.items[variable + 1]
             self._possible.add_range(0, begin, end)
-        self._restrict(targets, action, self._allowed)
+        self._restrict(targets, action, self.allowed)
         for k in range(task.effect.start[action], task.effect.start[action + 1]):
             variable = task.variable_of.items[task.effect.items[k]]
             begin, end = task.first_fact.items[variable], task.first_fact.items[variable + 1]
@@ -163,7 +163,7 @@ class H2Pruning:
             fact = facts.items[i]
             self._meter.spend(self._possible.words)
             self._reached_facts.add(0, fact)
-            self._reached.unite_within(fact, self._possible, self._allowed, partners)
+            self._reached.unite_within(fact, self._possible, self.allowed, partners)
             for k in range(partners.size):
                 self._grew = True
                 self._grown_in[fact] = self._grown_in[partners.items[k]] = self._round
@@ -182,3 +182,11 @@ class H2Pruning:
 
     def survivors(self) -> IntList:
         return IntList([action for action in range(len(self.alive)) if self.alive[action]])
+
+    def implied(self) -> Rows:
+        """Returns for each survivor the facts that are known to hold before it."""
+        rows = Rows()
+        for action in range(len(self.alive)):
+            if self.alive[action]:
+                rows.copy_row(self._before, action)
+        return rows

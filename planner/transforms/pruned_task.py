@@ -36,4 +36,6 @@ def pruned_by_h2(task: Task, meter: Meter, most_kept: float) -> PrunedTask | Non
     kept = pruning.survivors()
     if kept.size >= most_kept * task.actions:
         return None
-    return PrunedTask(task.restricted(kept), kept.tolist())
+    smaller = task.restricted(kept)
+    smaller.compatible, smaller.implied = pruning.allowed, pruning.implied()
+    return PrunedTask(smaller, kept.tolist())

@@ -128,7 +128,7 @@ def test_a_limit_ends_the_list_and_says_so():
 
 
 def test_diverse_plans_share_fewer_actions_than_the_cheapest(tmp_path):
-    made = run("generate", "logistics", "5", "--seed", "1", "--out", tmp_path)
+    made = run("generate", "elevators", "6", "--seed", "1", "--out", tmp_path)
     assert made.exit_code == 0, made.output
     task = planner.load(*sorted(tmp_path.glob("*.pddl"), key=lambda p: "domain" not in p.name))
 

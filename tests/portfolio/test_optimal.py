@@ -1,12 +1,19 @@
 """The parts of `--optimal`, against exhaustive search on random tasks."""
 
 import math
+from collections import Counter
 from fractions import Fraction
+from itertools import islice
 
 import pytest
 
+import planner
 from planner.containers.arrays import IntList
+from planner.heuristics.abstractions.patterns import useful_databases
+from planner.heuristics.abstractions.projection import Projector
+from planner.heuristics.abstractions.refined import PatternRefiner, cartesian_databases
 from planner.heuristics.registry import HEURISTICS
+from planner.model.features import STRIPS
 from planner.portfolio.pruning import PRUNINGS
 from planner.run.budget import Budget
 from planner.run.meter import Meter
@@ -18,6 +25,8 @@ from planner.search.pruning.orbits import Orbits
 from planner.search.pruning.stubborn import StubbornSets
 from planner.task.constants import DEAD_END
 from planner.task.task import State
+from planner.transforms.pruned_task import pruned_by_h2
+from tests.support.commands import BLOCKS, SUSSMAN, run_json
 from tests.support.ground_tasks import AT_ONCE, FRAGMENTS, grounded, samples, solve_with, supported
 
 pytestmark = pytest.mark.kernels
@@ -27,8 +36,9 @@ TUNINGS = {
     "default": Tuning(),
     "no head start": AT_ONCE,
     "short turns": Tuning(slice_work=300, optimal_head_start=20_000, stubborn_trial_states=3),
+    "refined at once": AT_ONCE._replace(work_before_refinement=0, pattern_share=100),
     "no h2": AT_ONCE._replace(optimal_h2_cells=0),
-    "small patterns": AT_ONCE._replace(pattern_states=4, all_patterns_transitions=20),
+    "small patterns": AT_ONCE._replace(pattern_transitions=16, all_patterns_transitions=20),
 }
 
 
@@ -60,6 +70,44 @@ def test_revised_and_inherited_estimates_are_admissible(name, fragment):
             for action, child in moves if estimate != DEAD_END else ():
                 inherited = heuristic.evaluate_successor(graph[child][0], action)
                 assert is_admissible(inherited, graph[child][2])
+
+
+@pytest.mark.parametrize("fragment", ALL)
+def test_every_kind_of_abstraction_is_admissible_and_some_are_exact(fragment):
+    """On a STRIPS task, h2 has first ruled out some abstract states and transitions."""
+    exact = Counter()
+    for sample, whole in grounded(fragment):
+        meter, graph = Meter(Budget()), graph_of(sample, whole)
+        is_strips = whole.features <= STRIPS
+        task = pruned_by_h2(whole, meter, math.inf).task if is_strips else whole
+        projector, values = Projector(task, meter), State(task)
+        kinds = {
+            "small": islice(useful_databases(task, projector, meter), 30),
+            "refined": PatternRefiner(task, projector, meter).databases(),
+            "cartesian": cartesian_databases(task, projector, meter) if is_strips else (),
+        }
+        for kind, databases in kinds.items():
+            for projection, table, _ in filter(None, databases):
+                for node, (state, _, distance) in graph.items():
+                    projector.abstract(state, values)
+                    estimate = table[projection.number(values, state)]
+                    assert is_admissible(estimate, distance)
+                    exact[kind] += node == 0 and 0 < estimate == distance
+    assert exact["small"] and exact["refined"]
+    assert exact["cartesian"] or fragment in ("adl", "derived")
+
+
+def test_patterns_see_conditional_effects():
+    domain = """(define (domain counter) (:requirements :adl) (:predicates (a) (b) (c))
+      (:action tick :parameters () :effect (and (a) (when (a) (b)) (when (b) (c)))))"""
+    problem = "(define (problem p) (:domain counter) (:init) (:goal (c)))"
+    assert planner.solve(domain, problem, heuristic="scp").stats.initial_h == 3
+
+
+@pytest.mark.parametrize("jobs", [2, 5])
+def test_jobs_share_the_race(jobs):
+    code, record = run_json("plan", BLOCKS, SUSSMAN, "--optimal", "--jobs", jobs)
+    assert (code, record["cost"], record["optimal"], record["lower_bound"]) == (0, 6, True, 6)
 
 
 @pytest.mark.parametrize("name", ["lmcut", "scp"])

@@ -43,7 +43,7 @@ def useful_databases(
             if pattern in settled:
                 continue
             before, database = meter.work, None
-            if (projection := projector.project(pattern)) is None:
+            if (projection := projector.project(pattern, meter.tuning.pattern_transitions)) is None:
                 too_large.add(pattern)
             elif is_informative(distance := remaining.distances(projection, -1)):
                 remaining.claim(projection, distance)
@@ -69,8 +69,7 @@ class CausalGraph:
     def __init__(self, task: Task, projector: Projector, meter: Meter) -> None:
         self._task, self._projector, self._meter = task, projector, meter
         self._variable_of = task.variable_of.tolist()
-        conditional = {self._variable_of[fact] for fact in task.conditional_effect.tolist()}
-        self._usable = set(range(task.basic_variables)) - conditional
+        self._usable = set(range(task.basic_variables))
         self._goals = {self._variable_of[fact] for fact in task.goal.tolist()} & self._usable
         self._readers = task.precondition.transposed(task.facts)
         self._additions = cache(self._find_additions)
@@ -105,6 +104,13 @@ class CausalGraph:
             self._meter.spend(200)
             needed.update(task.precondition.row(action))
             changed.update(task.effect.row(action))
+            first = task.first_conditional.items
+            for effect in range(first[action], first[action + 1]):
+                self._meter.spend(200)
+                facts = task.conditional_effect.row(effect)
+                changed.update(facts)
+                if any(self._variable_of[fact] == variable for fact in facts):
+                    needed.update(task.conditional_condition.row(effect))
         for fact in range(task.first_fact.items[variable], task.first_fact.items[variable + 1]):
             for action in self._readers.row(fact):
                 self._meter.spend(100)

@@ -3,7 +3,7 @@ cimport cython
 from planner.heuristics.relaxation.exploration cimport MonotoneQueue
 from planner.heuristics.abstractions.projection cimport Projection
 from planner.run.meter cimport Meter
-from planner.containers.arrays cimport ints
+from planner.containers.arrays cimport IntList, ints
 from planner.task.task cimport Task
 
 cdef int DEAD_END, MAX_ESTIMATE
@@ -18,6 +18,8 @@ cdef class RemainingCosts:
     cpdef void reset(self)
     @cython.locals(state=int)
     cpdef int[::1] distances(self, Projection projection, int farthest)
+    @cython.locals(position=int)
+    cpdef list plan(self, Projection projection, int[::1] distance, int start)
     cdef void _price_labels(self, Projection projection)
     cdef MonotoneQueue _fresh_queue(self, Projection projection)
     @cython.locals(claimed=cython.longlong)

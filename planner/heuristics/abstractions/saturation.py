@@ -1,6 +1,6 @@
 """Saturated cost partitioning (Seipp, Keller and Helmert 2020), one projection at a time."""
 
-from planner.containers.arrays import Ints, ints
+from planner.containers.arrays import IntList, Ints, ints
 from planner.heuristics.abstractions.projection import Projection
 from planner.heuristics.relaxation.exploration import MonotoneQueue
 from planner.run.meter import Meter
@@ -60,6 +60,38 @@ class RemainingCosts:
                 distance[state] = min(distance[state], distance[farthest])
         self._meter.spend(work)
         return distance
+
+    def plan(self, projection: Projection, distance: Ints, start: int) -> list[list[int]]:
+        """Returns a cheapest abstract plan, as the actions that would do for each step.
+
+        The `distance` must be the last that was worked out.
+        """
+        sources, queue = projection.sources, IntList(projection.goals.tolist())
+        following, via = ints(projection.states, -1), ints(projection.states, -1)
+        for k in range(queue.size):
+            following[queue.items[k]] = queue.items[k]
+        position = 0
+        while following[start] < 0 and position < queue.size:
+            state = queue.items[position]
+            position += 1
+            for k in range(sources.start[state], sources.start[state + 1]):
+                source, cost = sources.items[k], self._label_cost[projection.label[k]]
+                if following[source] < 0 and distance[source] == distance[state] + cost:
+                    following[source], via[source] = state, projection.label[k]
+                    queue.push(source)
+        steps = []
+        while via[start] >= 0:
+            actions = []
+            for k in range(projection.actions.size):
+                action = projection.actions.items[k]
+                if projection.label_of.items[k] == via[start] and (
+                    self._cost[action] == self._label_cost[via[start]]
+                ):
+                    actions.append(action)
+            steps.append(actions)
+            start = following[start]
+        self._meter.spend(2 * sources.size + 2 * projection.actions.size * len(steps))
+        return steps
 
     def _price_labels(self, projection: Projection) -> None:
         for label in range(projection.loops.size):

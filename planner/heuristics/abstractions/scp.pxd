@@ -13,8 +13,9 @@ cdef class Partition:
     cdef Rows _terms
     cdef IntList _first_entry, _entries
     cdef void add(self, Projection projection, int[::1] distance, int[::1] more)
-    @cython.locals(total=cython.longlong)
-    cdef int evaluate(self, State values) noexcept
+    cdef list _cartesian
+    @cython.locals(total=cython.longlong, trees=int, projection=Projection)
+    cdef int evaluate(self, State values, State state) noexcept
     cdef int work(self) noexcept
 
 cdef class SaturatedDatabases(Heuristic):
@@ -22,11 +23,12 @@ cdef class SaturatedDatabases(Heuristic):
     cdef RemainingCosts _remaining
     cdef object _candidates, _random
     cdef readonly list _databases, _partitions
-    cdef State _values
+    cdef State _values, _state
     cdef long long _search_work, _pattern_work, _order_work
     cdef int _quick_partitions
     cdef double _pattern_share, _order_share
     cdef bint _has_more_patterns
+    cdef void _look_at(self, State state) noexcept
     cpdef int evaluate(self, State state) except -1
     cpdef int evaluate_successor(self, State state, int action) except -1
     cpdef int revise(self, State state, int estimate) except -1

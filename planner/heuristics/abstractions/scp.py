@@ -1,13 +1,16 @@
-"""Pattern databases under saturated cost partitionings, which grow with the search (Seipp 2021)."""
+"""Abstractions under saturated cost partitionings, which grow with the search (Seipp 2021)."""
 
 import random
+from collections.abc import Iterator
 
 from planner.containers.arrays import IntList, Ints, Rows
 from planner.heuristics.abstractions.patterns import PatternDatabase, useful_databases
 from planner.heuristics.abstractions.projection import Projection, Projector
 from planner.heuristics.abstractions.saturation import RemainingCosts, is_informative
 from planner.heuristics.base import Heuristic
+from planner.model.features import STRIPS
 from planner.run.meter import Meter
+from planner.run.scheduler import Participant, for_work, in_turns
 from planner.task.constants import DEAD_END, MAX_ESTIMATE
 from planner.task.task import State, Task
 
@@ -20,6 +23,7 @@ class Partition:
         self._terms = Rows()
         self._first_entry = IntList()
         self._entries = IntList()
+        self._cartesian: list[Projection] = []  # one for each empty row
 
     def add(self, projection: Projection, distance: Ints, more: "Ints | None") -> None:
         """Adds a table, or the sum of two."""
@@ -27,6 +31,8 @@ class Partition:
             self._terms.push(projection.pattern.items[k])
             self._terms.push(projection.multiplier.items[k])
         self._terms.end_row()
+        if projection.tree.size:
+            self._cartesian.append(projection)
         self._first_entry.push(self._entries.size)
         for state in range(len(distance)):
             entry = distance[state]
@@ -34,20 +40,36 @@ class Partition:
                 entry = min(entry + more[state], MAX_ESTIMATE)
             self._entries.push(entry)
 
-    def evaluate(self, values: State) -> int:
+    def evaluate(self, values: State, state: State) -> int:
         terms = self._terms
-        total = 0
+        total = trees = 0
         for table in range(terms.count):
             position = self._first_entry.items[table]
             for k in range(terms.start[table], terms.start[table + 1], 2):
                 position += values.facts[terms.items[k]] * terms.items[k + 1]
+            if terms.start[table] == terms.start[table + 1]:
+                projection = self._cartesian[trees]
+                position += projection.leaf(state)
+                trees += 1
             if self._entries.items[position] == DEAD_END:
                 return DEAD_END
             total += self._entries.items[position]
         return min(total, MAX_ESTIMATE)
 
     def work(self) -> int:
-        return 10 + self._terms.size
+        return 10 + self._terms.size + 40 * len(self._cartesian)
+
+
+def _candidates(task: Task, projector: Projector, meter: Meter) -> Iterator[PatternDatabase | None]:
+    """Yields small patterns at first, and then refined abstractions too."""
+    small = useful_databases(task, projector, meter)
+    yield from for_work(small, meter.tuning.work_before_refinement, meter)
+    from planner.heuristics.abstractions.refined import PatternRefiner, cartesian_databases
+
+    sources = [small, PatternRefiner(task, projector, meter).databases()]
+    if task.features <= STRIPS:
+        sources.append(cartesian_databases(task, projector, meter))
+    yield from in_turns(map(Participant, sources, meter.tuning.abstraction_shares), meter)
 
 
 class SaturatedDatabases(Heuristic):
@@ -62,10 +84,10 @@ class SaturatedDatabases(Heuristic):
         Heuristic.__init__(self, task, meter)
         self._projector = Projector(task, meter)
         self._remaining = RemainingCosts(task, meter)
-        self._candidates = useful_databases(task, self._projector, meter)
+        self._candidates = _candidates(task, self._projector, meter)
         self._databases: list[PatternDatabase] = []
         self._partitions: list[Partition] = []
-        self._values = State(task)
+        self._values = self._state = State(task)
         self._random = random.Random(0)
         self._search_work = self._pattern_work = self._order_work = 0
         self._has_more_patterns = True
@@ -74,18 +96,18 @@ class SaturatedDatabases(Heuristic):
         self._order_share = meter.tuning.order_share
 
     def evaluate(self, state: State) -> int:
-        self._projector.abstract(state, self._values)
+        self._look_at(state)
         if not self._order_work:
             self._add_patterns()
             self._add_order(0)
         return self._highest(len(self._partitions), DEAD_END)
 
     def evaluate_successor(self, state: State, action: int) -> int:
-        self._projector.abstract(state, self._values)
+        self._look_at(state)
         return self._highest(min(self._quick_partitions, len(self._partitions)), DEAD_END)
 
     def revise(self, state: State, estimate: int) -> int:
-        self._projector.abstract(state, self._values)
+        self._look_at(state)
         highest = self._highest(len(self._partitions), estimate)
         if highest > estimate:
             return highest
@@ -95,6 +117,10 @@ class SaturatedDatabases(Heuristic):
             return self._add_order(estimate)
         return estimate
 
+    def _look_at(self, state: State) -> None:
+        self._state = state
+        self._projector.abstract(state, self._values)
+
     def _highest(self, partitions: int, enough: int) -> int:
         """Returns the highest estimate of the first few partitions.
 
@@ -103,7 +129,7 @@ class SaturatedDatabases(Heuristic):
         highest, work = 0, 2 * len(self._values.facts)
         for k in range(partitions):
             partition = self._partitions[k]
-            highest = max(highest, partition.evaluate(self._values))
+            highest = max(highest, partition.evaluate(self._values, self._state))
             work += partition.work()
             if highest > enough:
                 self._partitions.insert(0, self._partitions.pop(k))
@@ -131,7 +157,7 @@ class SaturatedDatabases(Heuristic):
         if partition is not None:
             self._partitions.insert(0, partition)
             del self._partitions[self.meter.tuning.most_partitions :]
-            estimate = max(estimate, partition.evaluate(self._values))
+            estimate = max(estimate, partition.evaluate(self._values, self._state))
         self._order_work += self.meter.work - before
         return estimate
 
@@ -139,7 +165,7 @@ class SaturatedDatabases(Heuristic):
         """Orders the databases by their estimate for the current state per saturated cost."""
         scored = []
         for projection, distance, saturated_cost in self._databases:
-            value = distance[projection.number(self._values)]
+            value = distance[projection.number(self._values, self._state)]
             scored.append((value / max(saturated_cost, 1), self._random.random(), projection))
         scored.sort(reverse=True)
         return [entry[2] for entry in scored]
@@ -154,7 +180,7 @@ class SaturatedDatabases(Heuristic):
         remaining.reset()
         near, total = {}, 0
         for projection in order:
-            number = projection.number(self._values)
+            number = projection.number(self._values, self._state)
             distance = remaining.distances(projection, number)
             if distance[number] == DEAD_END:
                 partition = Partition()

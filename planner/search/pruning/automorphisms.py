@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from planner.containers.arrays import IntList
 from planner.run.meter import Meter
 from planner.search.pruning.colouring import Colours, Refiner
 from planner.task.task import Task
@@ -13,8 +14,9 @@ Permutation = dict[int, int]
 def generators(task: Task, meter: Meter, work: int) -> list[Permutation]:
     """Returns symmetries of a STRIPS task, as permutations of its facts.
 
-    They keep the variables, the goal, and the actions with their costs, but need not keep the
-    initial state. Each is verified. Some may be missed, since the search ends after about `work`.
+    They keep the variables, the goal, the actions with their costs, and what h2 has found, but need
+    not keep the initial state. Each is verified. Some may be missed, since the search ends after
+    about `work`.
 
     Facts are fixed one after another until all differ in colour. Then, from the last of those
     back, each is tried against the others that had its colour and are not yet in its orbit.
@@ -112,6 +114,11 @@ class SymmetryCheck:
                 return False
         if image(list(self._goal)) != self._goal:
             return False
+        if task.compatible is not None:
+            self._meter.spend(len(permutation) * task.facts)
+            images = IntList([permutation.get(fact, fact) for fact in range(task.facts)])
+            if not task.compatible.is_kept_by(images):
+                return False
         moved = {a for fact in permutation for rows in self._mentions for a in rows.row(fact)}
         actions = set()
         for action in moved:
