@@ -18,6 +18,7 @@ __all__ = [
     "Repair",
     "Statistics",
     "ValidationResult",
+    "Violation",
     "build",
     "load",
     "solve",
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
         Repair,
         Statistics,
         ValidationResult,
+        Violation,
     )
 else:
 

@@ -17,8 +17,8 @@ def plan_record(outcome: PlanResult | Failure, stats: Statistics) -> dict[str, o
         record["decomposition"] = {"root": tree.root, "tasks": [t._asdict() for t in tree.tasks]}
     if diagnosis := record["diagnosis"]:
         record["diagnosis"] = diagnosis._asdict()
-    if plans := record["plans"]:
-        record["plans"] = [each._asdict() for each in plans]
+    for key in ("plans", "violated"):
+        record[key] = record[key] and [each._asdict() for each in record[key] or ()]
     return record | {"optimal": bool(record["optimal"]), "stats": asdict(stats)}
 
 
@@ -29,6 +29,7 @@ def verdict_record(
     record = {key: getattr(outcome, key, None) for key in _VERDICT_KEYS}
     record["unsatisfied"] = record["unsatisfied"] or []
     record["diagnostics"] = (*warnings, *outcome.diagnostics)
+    record["violated"] = record["violated"] and [each._asdict() for each in record["violated"]]
     if (state := record["final_state"]) is not None:
         record["final_state"] = sorted(state)
     return record

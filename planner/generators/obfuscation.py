@@ -7,9 +7,9 @@ from typing import Any
 
 from planner.generators.chance import Chance
 from planner.model.definitions import Problem
-from planner.model.formulas import DURATION, ROOT_TYPE, TOTAL_COST, TOTAL_TIME, Element
+from planner.model.formulas import DURATION, IS_VIOLATED, ROOT_TYPE, TOTAL_COST, TOTAL_TIME, Element
 
-_RESERVED = {ROOT_TYPE, TOTAL_COST, TOTAL_TIME, DURATION, "=", ""}
+_RESERVED = {ROOT_TYPE, TOTAL_COST, TOTAL_TIME, DURATION, IS_VIOLATED, "=", ""}
 _KEYWORD_FIELDS = {"span", "type_spans", "operator", "operation", "relation"}
 _LETTERS = 7  # and then a digit, so that no name is a word or a keyword
 

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import NamedTuple
 
 from planner.heuristics.base import Heuristic
-from planner.model.features import NUMERIC, Features
+from planner.model.features import CONSTRAINED, Features
 from planner.run.meter import Meter
 from planner.task.task import Task
 
@@ -31,17 +31,17 @@ class HeuristicEntry(NamedTuple):
 
 
 HEURISTICS = {
-    "blind": HeuristicEntry("simple", "Blind", NUMERIC, admissible=True),
-    "goalcount": HeuristicEntry("simple", "GoalCount", NUMERIC, admissible=False),
-    "hmax": HeuristicEntry("relaxation.hmax_hadd", "HMax", NUMERIC, admissible=True),
-    "hadd": HeuristicEntry("relaxation.hmax_hadd", "HAdd", NUMERIC, admissible=False),
+    "blind": HeuristicEntry("simple", "Blind", CONSTRAINED, admissible=True),
+    "goalcount": HeuristicEntry("simple", "GoalCount", CONSTRAINED, admissible=False),
+    "hmax": HeuristicEntry("relaxation.hmax_hadd", "HMax", CONSTRAINED, admissible=True),
+    "hadd": HeuristicEntry("relaxation.hmax_hadd", "HAdd", CONSTRAINED, admissible=False),
     "hff": HeuristicEntry(
         "relaxation.hff",
         "HFF",
-        NUMERIC,
+        CONSTRAINED,
         admissible=False,
         numeric=("relaxation.numeric_hff", "NumericHFF"),
     ),
-    "lmcut": HeuristicEntry("relaxation.lmcut", "LandmarkCut", NUMERIC, admissible=True),
-    "scp": HeuristicEntry("abstractions.scp", "SaturatedDatabases", NUMERIC, admissible=True),
+    "lmcut": HeuristicEntry("relaxation.lmcut", "LandmarkCut", CONSTRAINED, admissible=True),
+    "scp": HeuristicEntry("abstractions.scp", "SaturatedDatabases", CONSTRAINED, admissible=True),
 }

@@ -7,6 +7,7 @@ from itertools import product
 from math import floor, lcm, log10
 from typing import Any
 
+from planner.integrations.constraints import constraints_of, with_soft_goals
 from planner.integrations.terms import NOWHERE, Names, Terms, unsupported
 from planner.integrations.time import durative_action, timed_effects
 from planner.model.actions import Action
@@ -80,7 +81,12 @@ class Conversion:
         problem = Problem(
             NOWHERE, "problem", domain, objects, init, self._values, goal, False, Fraction(0)
         )
-        problem = replace(problem, timed_effects=timed_effects(source, terms))
+        constraints = [
+            c for node in source.trajectory_constraints for c in constraints_of(node, terms)
+        ]
+        problem = replace(
+            problem, timed_effects=timed_effects(source, terms), constraints=tuple(constraints)
+        )
         return (
             self._with_metric(problem, *source.quality_metrics)
             if source.quality_metrics
@@ -120,7 +126,6 @@ class Conversion:
             raise unsupported(f"a {type(source).__name__}")
         for part in (
             "timed_goals",
-            "trajectory_constraints",
             "processes",
             "events",
         ):
@@ -183,6 +188,8 @@ class Conversion:
 
     def _with_metric(self, problem: Problem, metric: Any) -> Problem:
         """Adds the metric. An action that it gives no cost is free, as it is in PDDL."""
+        if metric.is_oversubscription():
+            return with_soft_goals(problem, metric.goals, self._terms)
         maximises = metric.is_maximize_expression_on_final_state()
         if maximises or metric.is_minimize_expression_on_final_state():
             expression = self._terms.expression(metric.expression)

@@ -8,6 +8,7 @@ from planner.lint.hierarchy import lint_hierarchy
 from planner.lint.meaning import lint_meaning
 from planner.lint.names import ignored_in
 from planner.model.definitions import Domain, Problem
+from planner.model.traversal import formulas_of, unconstrained
 from planner.parsing.reader import Input, read_domain, read_problem
 from planner.portfolio.probe import Probe
 from planner.run.budget import Budget
@@ -49,9 +50,12 @@ def _warnings(
     domain: Domain, problem: Problem | None, budget: Budget, is_quick: bool
 ) -> Iterator[Diagnostic]:
     meter, probe = Meter(budget), None
-    yield from lint_domain(domain, [problem.goal] if problem else [])
+    yield from lint_domain(
+        domain, [*([problem.goal] if problem else []), *formulas_of(domain, problem)]
+    )
     yield from lint_hierarchy(domain, problem.network if problem else None)
     yield from lint_meaning(domain, problem, budget)
+    problem = problem and unconstrained(problem)  # what is out of reach without them stays so
     if problem is not None and not is_quick:
         yield from lint_problem(problem, meter)
         probe = None if problem.is_temporal else Probe(meter, *meter.tuning.lint_work)

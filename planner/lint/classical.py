@@ -37,7 +37,7 @@ from planner.model.formulas import (
     type_name,
 )
 from planner.model.subtypes import TypeHierarchy
-from planner.model.traversal import numeric_parts_of, terms_read
+from planner.model.traversal import formulas_in, numeric_parts_of, terms_read
 from planner.run.diagnostics import Diagnostic
 from planner.run.meter import Meter
 from planner.task.strips import mutex_pair
@@ -53,7 +53,10 @@ def lint_domain(domain: Domain, goal: Iterable[Formula] = ()) -> Iterator[Diagno
     for action in domain.timeless_actions():
         formulas += [action.precondition, *action.effects]
         if not domain.hierarchy:  # there, a parameter may serve only to show in the plan
-            yield from named("unused-parameter", _unused_parameters(action))
+            soft = (c for p in domain.preferences if p.action == action.name for c in p.constraints)
+            condition = And(action.span, (action.precondition, *formulas_in(soft)))
+            unused = _unused_parameters(replace(action, precondition=condition))
+            yield from named("unused-parameter", unused)
     for action in domain.actions.values():
         yield from named("never-applies", _contradictions(action))
     for each in domain.durative_actions.values():

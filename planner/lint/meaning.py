@@ -57,7 +57,8 @@ def lint_meaning(domain: Domain, problem: Problem | None, budget: Budget) -> Ite
             yield warning("one-way-link", atom.span, message)
     if prepared is not None and prepared.problem.network is None:
         goal = prepared.problem.goal
-        if conjuncts(goal) and prepared.goal.holds(prepared.start(budget.poll)):
+        is_all = not prepared.problem.is_constrained
+        if is_all and conjuncts(goal) and prepared.goal.holds(prepared.start(budget.poll)):
             yield warning(
                 "goal-already-true",
                 goal.span,

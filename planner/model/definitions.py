@@ -20,6 +20,7 @@ from planner.model.formulas import (
 from planner.model.records import record
 
 if TYPE_CHECKING:
+    from planner.model.constraints import Constraint, Preference
     from planner.model.hierarchy import Hierarchy, Network
     from planner.model.time import DurativeAction, TimedEffect
 
@@ -51,6 +52,8 @@ class Domain(Element):
     axioms: tuple[Axiom, ...]
     hierarchy: "Hierarchy | None" = None
     durative_actions: "Mapping[str, DurativeAction]" = field(default_factory=dict)
+    constraints: "tuple[Constraint, ...]" = ()
+    preferences: "tuple[Preference, ...]" = ()  # with those of the actions
 
     def timeless_actions(self) -> list[Action]:
         """Returns all the actions, with the times of the durative ones left out."""
@@ -91,6 +94,20 @@ class Problem(Element):
     metric: Metric | None = None
     timed_effects: "tuple[TimedEffect, ...]" = ()
     last_types: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    constraints: "tuple[Constraint, ...]" = ()
+    preferences: "tuple[Preference, ...]" = ()  # with those of the goal
+
+    @property
+    def all_constraints(self) -> "tuple[Constraint, ...]":
+        return self.domain.constraints + self.constraints
+
+    @property
+    def all_preferences(self) -> "tuple[Preference, ...]":
+        return self.domain.preferences + self.preferences
+
+    @property
+    def is_constrained(self) -> bool:
+        return bool(self.all_constraints or self.all_preferences)
 
     @property
     def is_temporal(self) -> bool:

@@ -41,6 +41,8 @@ class Feature(Enum):
     NUMBERS = "numeric fluents"
     TIME = "durative actions or timed literals"
     HIERARCHY = "task hierarchies"
+    CONSTRAINTS = "trajectory constraints"
+    PREFERENCES = "preferences"
 
 
 Features = frozenset[Feature]
@@ -51,6 +53,8 @@ CLASSICAL = STRIPS | {Feature.DISJUNCTION, Feature.CONDITIONAL_EFFECTS, Feature.
 NUMERIC = CLASSICAL | {Feature.NUMBERS}
 TEMPORAL = NUMERIC | {Feature.TIME}
 HIERARCHICAL = CLASSICAL | {Feature.HIERARCHY}
+# Constraints and preferences are compiled into conditional effects, axioms and numbers.
+CONSTRAINED = NUMERIC | {Feature.CONSTRAINTS, Feature.PREFERENCES}
 
 
 class FeatureUse(NamedTuple):
@@ -87,7 +91,8 @@ class Capability(NamedTuple):
                 f"the problem is hierarchical, so the option {self.option} does not apply"
             )
         message = f"{self.name} cannot handle {use.feature.value}, as in {use.where}"
-        if use.feature in NUMERIC and Feature.HIERARCHY not in self.supports:
+        is_search = use.feature in CONSTRAINED and self.option not in ("", "repair")
+        if (is_search or use.feature in NUMERIC) and Feature.HIERARCHY not in self.supports:
             message += "; the default search can"
         elif use.feature is Feature.TIME and self.option not in ("", "repair"):
             message += "; the default search can, and `anytime` improves its plan"
@@ -97,6 +102,16 @@ class Capability(NamedTuple):
 def features_of(problem: Problem) -> dict[Feature, FeatureUse]:
     """Returns the first use of each feature in the problem and its domain, as they are written."""
     finder, domain = _FeatureFinder(), problem.domain
+    for constraint in problem.all_constraints:
+        finder.where = f"`{constraint.operator}`"
+        finder.note(Feature.CONSTRAINTS, constraint.span)
+        for formula in constraint.formulas:
+            finder.formula(formula, True)
+    for preference in problem.all_preferences:
+        finder.where = f"`{preference.name}`"
+        finder.note(Feature.PREFERENCES, preference.span)
+        for formula in (each for part in preference.constraints for each in part.formulas):
+            finder.formula(formula, True)
     for durative in domain.durative_actions.values():
         finder.where = f"`{durative.name}`"
         finder.note(Feature.TIME, durative.span)

@@ -18,6 +18,7 @@ from planner.run.numbers import number_text
 
 DURATION = "?duration"  # in a durative action, a function with no arguments
 EQUALS = "="
+IS_VIOLATED = "is-violated"  # in a metric, a function of the name of a preference
 ROOT_TYPE = "object"
 TOTAL_COST = "total-cost"
 TOTAL_TIME = "total-time"

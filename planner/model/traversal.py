@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
-from typing import assert_never
+from typing import TYPE_CHECKING, assert_never
 
 from planner.model.definitions import Domain, Metric, Problem
 from planner.model.formulas import (
+    IS_VIOLATED,
     TOTAL_TIME,
     Add,
     And,
@@ -27,6 +28,9 @@ from planner.model.formulas import (
     Update,
     When,
 )
+
+if TYPE_CHECKING:
+    from planner.model.constraints import Constraint
 
 ADDITIVE = ("increase", "decrease")
 NEGATED = {"<": ">=", "<=": ">", "=": "!=", "!=": "=", ">=": "<", ">": "<="}
@@ -120,6 +124,7 @@ def numeric_parts_of(domain: Domain, problem: Problem | None) -> Iterator[Compar
     yield from numeric_parts(axiom.body for axiom in domain.axioms)
     methods = domain.hierarchy.methods.values() if domain.hierarchy else ()
     yield from numeric_parts(method.network.condition for method in methods)
+    yield from numeric_parts(formulas_of(domain, problem))
     if problem is not None:
         yield from numeric_parts([problem.goal, *(each.effect for each in problem.timed_effects)])
 
@@ -147,3 +152,25 @@ def signed_leaves(formula: Formula, truth: bool = True) -> Iterator[tuple[Atom |
             yield from signed_leaves(formula.body, truth)
         case _:
             assert_never(formula)
+
+
+def formulas_of(*owners: Domain | Problem | None) -> Iterator[Formula]:
+    """Yields the conditions in the constraints and the preferences of a domain or a problem."""
+    for owner in (each for each in owners if each is not None):
+        yield from formulas_in(owner.constraints)
+        yield from formulas_in(c for each in owner.preferences for c in each.constraints)
+
+
+def formulas_in(constraints: "Iterable[Constraint]") -> Iterator[Formula]:
+    return (formula for each in constraints for formula in each.formulas)
+
+
+def unconstrained(problem: Problem) -> Problem:
+    """Returns the problem without constraints and preferences. Its metric counts no violation."""
+    domain, metric = replace(problem.domain, constraints=(), preferences=()), problem.metric
+    if metric is not None and problem.all_preferences:
+        expression = with_terms(
+            metric.expression, lambda term: Fraction(0) if term.function == IS_VIOLATED else term
+        )
+        metric = replace(metric, expression=expression)
+    return replace(problem, domain=domain, constraints=(), preferences=(), metric=metric)

@@ -37,6 +37,8 @@ _FLAGS = {
     Feature.DERIVED_PREDICATES: ":derived-predicates",
     Feature.NUMBERS: ":fluents",
     Feature.TIME: ":durative-actions :duration-inequalities :timed-initial-literals :fluents",
+    Feature.CONSTRAINTS: ":constraints",
+    Feature.PREFERENCES: ":preferences :constraints",
     Feature.HIERARCHY: ":hierarchy :method-preconditions",
 }
 
@@ -52,13 +54,14 @@ def domain_text(problem: Problem) -> str:
         _listing(":constants", _grouped(domain.constants.values())),
         _listing(":predicates", map(_signature, domain.predicates.values())),
         _listing(":functions", [*map(_signature, domain.functions.values()), *costs]),
+        _constraints(domain),
         *(
             f"(:derived {parenthesised(rule.predicate, *typed_list(rule.parameters))} {rule.body})"
             for rule in domain.axioms
         ),
         *_hierarchy(domain),
-        *map(_action, domain.actions.values()),
-        *map(_durative_action, domain.durative_actions.values()),
+        *(_action(each, domain) for each in domain.actions.values()),
+        *(_durative_action(each, domain) for each in domain.durative_actions.values()),
     ]
     return _definition("domain", domain.name, sections)
 
@@ -74,12 +77,14 @@ def problem_text(problem: Problem) -> str:
     init = [*map(str, problem.init), *(_value(parenthesised(*t), v) for t, v in values.items())]
     for timed in problem.timed_effects:
         init.append(f"(at {_number(timed.time)} {effect_text(timed.effect)})")
+    goals = [*conjuncts(problem.goal), *(each for each in problem.preferences if each.is_goal)]
     sections = [
         parenthesised(":domain", problem.domain.name),
         _listing(":objects", _grouped(objects)),
         _parts(":htn", _network(problem.network, None)) if problem.network else "",
         _listing(":init", init) or "(:init)",
-        "\n    ".join(["(:goal (and", *map(str, conjuncts(problem.goal))]) + "))",
+        "\n    ".join(["(:goal (and", *map(str, goals)]) + "))",
+        _constraints(problem),
     ]
     if problem.minimises_cost:
         sections.append(f"(:metric minimize ({TOTAL_COST}))")
@@ -105,6 +110,17 @@ def effect_text(effect: Effect) -> str:
             )
         case _:
             assert_never(effect)
+
+
+def _constraints(owner: Domain | Problem) -> str:
+    soft = (each for each in owner.preferences if not (each.action or each.is_goal))
+    lines = "".join(f"\n    {each}" for each in (*owner.constraints, *soft))
+    return f"(:constraints (and{lines}))" if lines else ""
+
+
+def _with_preferences(condition: object, action: str, domain: Domain) -> object:
+    own = [each for each in domain.preferences if each.action == action]
+    return _all([condition, *own]) if own else condition
 
 
 def _has_action_costs(problem: Problem) -> bool:
@@ -159,11 +175,11 @@ def _value(term: str, value: Fraction) -> str:
     return f"(= {term} {_number(value)})"
 
 
-def _action(action: Action) -> str:
+def _action(action: Action, domain: Domain) -> str:
     costs = (f"(increase ({TOTAL_COST}) {expression_text(cost)})" for cost in action.costs)
     parts = {
         ":parameters": _variables(action.parameters),
-        ":precondition": action.precondition,
+        ":precondition": _with_preferences(action.precondition, action.name, domain),
         ":effect": _all([*map(effect_text, action.effects), *costs]),
     }
     return _parts(f":action {action.name}", parts)
@@ -174,7 +190,7 @@ def _timed(at_start: Formula, over_all: Formula, at_end: Formula) -> str:
     return _all(f"({time} {part})" for time, formula in times for part in conjuncts(formula))
 
 
-def _durative_action(action: "DurativeAction") -> str:
+def _durative_action(action: "DurativeAction", domain: Domain) -> str:
     bounds = [f"(at end {b.comparison()})" if b.at_end else b.comparison() for b in action.bounds]
     effects = [f"(at start {effect_text(each)})" for each in action.start.effects]
     effects += [f"(at end {effect_text(each)})" for each in action.end.effects]
@@ -185,7 +201,11 @@ def _durative_action(action: "DurativeAction") -> str:
     parts = {
         ":parameters": _variables(action.parameters),
         ":duration": bounds[0] if len(bounds) == 1 else _all(bounds),
-        ":condition": _timed(action.start.precondition, action.invariant, action.end.precondition),
+        ":condition": _with_preferences(
+            _timed(action.start.precondition, action.invariant, action.end.precondition),
+            action.name,
+            domain,
+        ),
         ":effect": _all(effects),
     }
     return _parts(f":durative-action {action.name}", parts)

@@ -153,9 +153,14 @@ class _Entries:
 
         problem, goal = self._problem, "\n".join(conditions)
         bare = replace(problem, init=(), values={}, timed_effects=(), goal=And(problem.span, ()))
+        bare = replace(bare, constraints=(), preferences=())
         before, _, after = " ".join(problem_text(bare).split()).rpartition("(:goal (and")
         source = Source("<goal>", f"{before}(:goal (and\n{goal}\n{after}")
         read = read_problem(self._domain.span.source, source, Budget())[0]
+        if read.preferences:
+            raise _error(
+                "<goal>", goal, "this goal has a preference, so the task must be loaded anew"
+            )
         if read.domain != self._domain:
             raise _error(
                 "<goal>", goal, "this goal reads total-cost, so the task must be loaded anew"

@@ -16,11 +16,22 @@ from planner.run.budget import Budget
 
 _SECTION = re.compile(r"\(\s*+(:[\w-]++)")
 _HIERARCHICAL = re.compile(r":(?:task|method|htn|hierarchy)(?![\w-])")
+_CONSTRAINED = re.compile(r"\(\s*+(?::constraints|preference)(?![\w-])")
 _TIMED_LITERAL = re.compile(r"\(\s*+at\s++[-+.\d][-+.\de]*+\s*+\(")
 
 # Without one of these, the other sections can still be checked. In HDDL an action is a subtask.
 _DECLARES_NOTHING = frozenset(
-    {":action", ":durative-action", ":derived", ":method", ":htn", ":init", ":goal", ":metric"}
+    {
+        ":action",
+        ":durative-action",
+        ":derived",
+        ":method",
+        ":htn",
+        ":init",
+        ":goal",
+        ":metric",
+        ":constraints",
+    }
 )
 
 
@@ -32,6 +43,7 @@ class Parsed(NamedTuple):
 
     definition: Definition | None
     broken: frozenset[str] = frozenset()
+    is_constrained: bool = False  # it may have constraints or preferences
 
 
 def parse(code: Code, report: Report, budget: Budget) -> Parsed:
@@ -51,7 +63,9 @@ def parse(code: Code, report: Report, budget: Budget) -> Parsed:
         broken.add(section.keyword)
         can_be_checked &= section.keyword in _DECLARES_NOTHING and section.surplus == 0
         can_be_checked &= not (section.keyword == ":action" and parser.is_hierarchical)
-    return Parsed(parser.finish() if can_be_checked else None, frozenset(broken))
+    return Parsed(
+        parser.finish() if can_be_checked else None, frozenset(broken), parser.is_constrained
+    )
 
 
 def _sections(code: Code, budget: Budget) -> Iterator[SectionText]:
@@ -82,7 +96,10 @@ class _Parser:
 
             names, builder = ["pddl", "hddl"], HierarchyBuilder()
         is_temporal = ":durative-action" in code.text or _TIMED_LITERAL.search(code.text)
-        self._grammar = grammar_of(*names, *(["time"] if is_temporal else []))
+        has_words = ":constraints" in code.text or "preference" in code.text
+        self.is_constrained = has_words and bool(_CONSTRAINED.search(code.text))
+        names += ["time", "constraints"] if self.is_constrained else ["time"] if is_temporal else []
+        self._grammar = grammar_of(*names)
         self._automaton = Automaton(self._grammar, builder)
         self._code = code
         self._report = report

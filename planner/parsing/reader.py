@@ -87,12 +87,19 @@ def _build(
     parsed: dict[str, Parsed], report: Report, budget: Budget, optional: frozenset[str]
 ) -> tuple[Domain | None, Problem | None]:
     domain_syntax = parsed["domain"].definition
-    problem_syntax, broken = parsed.get("problem", Parsed(None))
+    problem_syntax, broken, _ = parsed.get("problem", Parsed(None))
     if domain_syntax is None:
         return None, None
 
     vocabulary = Vocabulary(domain_syntax, problem_syntax, report, budget)
     check_sections(domain_syntax, report)
+    readers = []
+    if any(each.is_constrained for each in parsed.values()):
+        from planner.parsing.semantics.constraints import ConstraintReader
+
+        definitions = filter(None, (domain_syntax, problem_syntax))
+        readers = [ConstraintReader(each, vocabulary) for each in definitions]
+        domain_syntax, problem_syntax = readers[0].rest, problem_syntax and readers[1].rest
     has_network = problem_syntax is not None and bool(problem_syntax.all(":htn"))
     is_hierarchical = has_network or bool(domain_syntax.all(":task") + domain_syntax.all(":method"))
     domain, problem = DomainBuilder(vocabulary, is_hierarchical).build(domain_syntax), None
@@ -101,6 +108,13 @@ def _build(
         check_sections(problem_syntax, report)
         problem = ProblemBuilder(vocabulary, domain).build(problem_syntax, broken | optional)
         flags += problem_syntax.items(":requirements")
+    if readers:
+        from planner.parsing.semantics.constraints import with_constraints
+
+        domain, problem = with_constraints(domain, problem, readers, vocabulary)
+    rules = [rule for each in readers for rule in (*each.constraints, *each.preferences)]
+    if is_hierarchical and rules:
+        report.unsupported(rules[0].span, "constraints and preferences in a hierarchy")
     timed = [*domain.durative_actions.values(), *(problem.timed_effects if problem else ())]
     if is_hierarchical and timed:
         report.unsupported(timed[0].span, "durative actions and timed literals in a hierarchy")
@@ -147,7 +161,7 @@ def _wrong_kind(parsed: dict[str, Parsed]) -> Diagnostic | None:
     """Returns an error if a domain stands where a problem belongs, or the reverse."""
     wrong = [
         (kind, definition)
-        for kind, (definition, _) in parsed.items()
+        for kind, (definition, _, _) in parsed.items()
         if definition is not None and definition.kind != kind
     ]
     if not wrong:

@@ -32,6 +32,7 @@ class SearchOptions(NamedTuple):
     weight: float | None = None  # of the heuristic in weighted A*
     many: "ManyPlans | None" = None
     plug_in: "PlugIn | None" = None
+    forgoing: str = ""  # starts the name of each action that forgoes a preference, if any does
     job: tuple[int, int] = (0, 1)  # which of how many, in an optimal search
 
     def proves_optimal(self, task: Task) -> bool:

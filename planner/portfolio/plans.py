@@ -36,6 +36,13 @@ def ever_better_plans(context: SearchContext, options: SearchOptions) -> SearchR
         for result in improve(context, best.plan) if best.plan else ():
             if result is not None:
                 yield (best := result)
+    if options.forgoing and "shortening" in options.techniques and context.task.has_fixed_costs:
+        from planner.portfolio.preferences import weighed
+
+        assert best.plan is not None
+        for result in weighed(context, best.plan, options.forgoing, options.seed):
+            if result is not None:
+                yield (best := result)
     if options.anytime and not best.optimal and context.task.has_fixed_costs:
         assert best.plan is not None
         yield from _better_plans(context, best.plan, options.seed, jobs)

@@ -8,6 +8,7 @@ from planner.heuristics.base import Heuristic
 from planner.heuristics.registry import HEURISTICS
 from planner.model.features import (
     CLASSICAL,
+    CONSTRAINED,
     HIERARCHICAL,
     NUMERIC,
     STRIPS,
@@ -145,15 +146,15 @@ def _auto(context: SearchContext, options: SearchOptions) -> Stream:
 
 
 SEARCHES = {
-    "auto": SearchEntry(_auto, HIERARCHICAL | TEMPORAL, None, "cost", seeded=True),
-    "bfs": SearchEntry(_breadth_first, NUMERIC, None, "length"),
-    "dfs": SearchEntry(_depth_first, NUMERIC),
+    "auto": SearchEntry(_auto, HIERARCHICAL | TEMPORAL | CONSTRAINED, None, "cost", seeded=True),
+    "bfs": SearchEntry(_breadth_first, CONSTRAINED, None, "length"),
+    "dfs": SearchEntry(_depth_first, CONSTRAINED),
     "dfid": SearchEntry(_deepening, CLASSICAL, None, "length"),
-    "gbfs": SearchEntry(_greedy, NUMERIC, "hff"),
-    "astar": SearchEntry(_astar, NUMERIC, "hmax", "cost"),
-    "wastar": SearchEntry(_weighted_astar, NUMERIC, "hff"),
-    "idastar": SearchEntry(_ida_star, NUMERIC, "hmax", "cost"),
-    "ehc": SearchEntry(_hill_climbing, NUMERIC, "hff", complete=False),
+    "gbfs": SearchEntry(_greedy, CONSTRAINED, "hff"),
+    "astar": SearchEntry(_astar, CONSTRAINED, "hmax", "cost"),
+    "wastar": SearchEntry(_weighted_astar, CONSTRAINED, "hff"),
+    "idastar": SearchEntry(_ida_star, CONSTRAINED, "hmax", "cost"),
+    "ehc": SearchEntry(_hill_climbing, CONSTRAINED, "hff", complete=False),
     "graphplan": SearchEntry(_graphplan, STRIPS, strips_form=True),
     "pop": SearchEntry(_partial_order, STRIPS, complete=False, strips_form=True),
     "regression": SearchEntry(_regression, STRIPS, None, "length", strips_form=True),
@@ -168,10 +169,10 @@ SEARCHES = {
 # What the other options support. A heuristic that the user writes is the `function`.
 MODES = {
     "function": Capability("a heuristic function", NUMERIC, "heuristic"),
-    "optimal": Capability("optimal planning", NUMERIC, "optimal"),
-    "anytime": Capability("anytime planning", TEMPORAL, "anytime"),
+    "optimal": Capability("optimal planning", CONSTRAINED, "optimal"),
+    "anytime": Capability("anytime planning", TEMPORAL | CONSTRAINED, "anytime"),
     "parallel": Capability("parallel planning", STRIPS, "parallel"),
-    "many": Capability("listing many plans", NUMERIC, "for many plans"),
+    "many": Capability("listing many plans", CONSTRAINED, "for many plans"),
     "plug-in": Capability("a search from another package", NUMERIC, "search"),
-    "jobs": Capability("planning with several jobs", TEMPORAL, "jobs"),
+    "jobs": Capability("planning with several jobs", TEMPORAL | CONSTRAINED, "jobs"),
 }

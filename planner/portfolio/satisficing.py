@@ -6,7 +6,7 @@ from functools import partial
 from itertools import count
 from typing import NamedTuple
 
-from planner.model.features import NUMERIC, Features
+from planner.model.features import CONSTRAINED, Features
 from planner.portfolio.pruning import pruned_if_worthwhile, searching
 from planner.run.scheduler import Participant, for_work, in_turns
 from planner.search.context import SearchContext
@@ -80,11 +80,11 @@ class Member(NamedTuple):
 
 
 MEMBERS = {
-    "lazy": Member(_lazy, NUMERIC),
-    "bfws": Member(_width, NUMERIC, seeded=False),
-    "lookahead": Member(_lookahead, NUMERIC),
-    "agenda": Member(_agenda, NUMERIC),
-    "restarts": Member(_restarts, NUMERIC),
+    "lazy": Member(_lazy, CONSTRAINED),
+    "bfws": Member(_width, CONSTRAINED, seeded=False),
+    "lookahead": Member(_lookahead, CONSTRAINED),
+    "agenda": Member(_agenda, CONSTRAINED),
+    "restarts": Member(_restarts, CONSTRAINED),
 }
 # These join in once the others have worked for a while on a task without numbers, and may drop out.
 LATECOMERS = {"eager": _eager, "narrow": _narrow}

@@ -19,6 +19,7 @@ from planner.report.replay import Replay
 from planner.report.timed_replay import TimedReplay
 from planner.run.diagnostics import clipped, printable
 from planner.run.numbers import approximate, digits, number_text
+from planner.run.results import violation_text
 from planner.validation.semantics.arithmetic import value_entry
 from planner.validation.semantics.facts import Fact, as_pddl
 from planner.validation.verdict import Cause, Fault, Verdict
@@ -51,6 +52,9 @@ def plan_html(
         "cost": None if result.cost is None else digits(result.cost),
         "message": with_ground_advice(problem, verdict),
         "repair": list(repair),
+        "violated": None
+        if result.violated is None
+        else [[violation_text(each), *map(clipped, each.instances)] for each in result.violated],
         "missesGoal": verdict.fault is not None and verdict.fault.cause is Cause.GOAL,
         "objects": list(problem.objects),
         "failedStep": result.failed_step,

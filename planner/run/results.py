@@ -19,6 +19,7 @@ Reason = Literal[
     "duration",
     "decomposition",
     "goal",
+    "constraint",
 ]
 
 
@@ -44,6 +45,24 @@ class CostedPlan(NamedTuple):
 
     plan: list[str]
     cost: Cost
+
+
+class Violation(NamedTuple):
+    """The preferences of one name that a plan violates. Each time makes the metric `weight` worse.
+
+    `instances` has the first few, as PDDL.
+    """
+
+    name: str
+    times: int
+    weight: Cost | None  # None if the metric has no value without these violations
+    instances: list[str]
+
+
+def violation_text(violation: Violation) -> str:
+    """Returns a line such as "tidy: 2 (weight 5)"."""
+    weight = "" if violation.weight is None else f" (weight {digits(violation.weight)})"
+    return f"{violation.name}: {violation.times}{weight}"
 
 
 class Diagnosis(NamedTuple):
@@ -161,6 +180,7 @@ class PlanResult:
     diagnosis: Diagnosis | None = None
     plans: list[CostedPlan] | None = None  # if many were asked for; `plan` is the first
     complete: bool | None = None  # whether no limit cut that list short
+    violated: list[Violation] | None = None  # if the task has preferences
     _spelling: Spelling | None = field(default=None, repr=False, compare=False)
 
     @property
@@ -176,8 +196,8 @@ class ValidationResult:
     """The verdict on a plan. `cost` and `makespan` are None unless it is "valid".
 
     `failed_step` counts actions from 1. It is None if the plan is valid or no step is at fault.
-    `goals_met` is of the state after the `valid_steps`. The fields from `plan` on are None unless
-    they were asked for.
+    `goals_met` is of the state after the `valid_steps`. `violated` is None unless the plan is valid
+    and the task has preferences. The fields from `plan` on are None unless they were asked for.
     """
 
     status: Literal["valid", "invalid"]
@@ -192,6 +212,7 @@ class ValidationResult:
     valid_steps: int = 0
     goals_met: int = 0
     goals_total: int = 0
+    violated: list[Violation] | None = None
     plan: list[str] | None = None  # the steps that were read from an answer
     final_state: frozenset[str] | None = None
     optimal_cost: Cost | None = None

@@ -105,6 +105,10 @@ class Tuning(NamedTuple):
     stubborn_trial_states: int = 1000
     stubborn_least_pruned: float = 0.2  # below this share of the actions, they switch off
 
+    # Preferences: the work in all, and with no better plan; and for one search, in each round
+    preference_work: tuple[int, int] = (900_000_000, 250_000_000)
+    hardening_work: tuple[int, ...] = (4_000_000, 20_000_000, 100_000_000)
+
     # --diverse
     diverse_candidates: int = 3  # for each plan that is wanted
     diverse_penalty: int = 4  # on an action's cost of one, for each time that a plan has used it

@@ -1,6 +1,6 @@
 """Has the checker confirm the plans of a run, and keeps the best."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -20,15 +20,24 @@ if TYPE_CHECKING:
 
 
 class Found(NamedTuple):
-    """A plan, and the task whose actions it has."""
+    """A plan, and the task whose actions it has.
+
+    If that is compiled from the user's, `way_back` gives the real steps. If it `is_partial`, it
+    lacks the preferences, so its costs and its proofs are not the real ones.
+    """
 
     context: SearchContext
     result: SearchResult
+    way_back: Callable[[Iterable[str]], list[str]] = list
+    is_partial: bool = False
+
+    def steps(self) -> list[str]:
+        return self.way_back(map(self.context.task.action_name, self.result.plan or ()))
 
     def metric(self) -> Fraction | None:
         """Returns what the plan is worth by the task's costs, if they say."""
         task = self.context.task
-        if task.objective.why_no_costs:
+        if task.objective.why_no_costs or self.is_partial:
             return None
         cost = self.context.cost_of(self.result.plan or [])
         return task.objective.metric(Fraction(cost, task.cost_scale))
@@ -73,7 +82,7 @@ class Confirmation:
 
     def of_search(self, found: Found) -> Confirmed:
         """Checks the plan of a search, and returns the best so far."""
-        plan = list(map(found.context.task.action_name, found.result.plan or ()))
+        plan = found.steps()
         if plan != self._last_plan:
             self._offer(self.alone(found, plan))
             self._last_plan = plan
@@ -140,6 +149,7 @@ class Confirmation:
             times=None if times is None else list(times),
             durations=durations,
             decomposition=tree,
+            violated=verdict.result.violated,
             stats=self._collector.statistics(),
             _spelling=spelling,
         )

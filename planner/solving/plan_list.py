@@ -22,8 +22,7 @@ class PlanList:
 
     def add(self, found: Found) -> Confirmed | None:
         """Returns the plan as it was checked, or None if it is in the list already."""
-        names = map(found.context.task.action_name, found.result.plan or ())
-        plan = list(map(sys.intern, names))
+        plan = list(map(sys.intern, found.steps()))
         if (identity := self._wanted.identity(plan)) in self._seen:
             return None
         confirmed = self._confirmation.alone(found, plan)

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, cast
 from planner.grounding.grounder import MAY_BE_COMPILED_AWAY, Unsolvable, ground
 from planner.grounding.propositional.task import PropositionalTask
 from planner.model.definitions import Problem
-from planner.model.features import NUMERIC, STRIPS, Feature, FeatureUse
+from planner.model.features import CONSTRAINED, STRIPS, Feature, FeatureUse
 from planner.model.source import Source
+from planner.model.traversal import unconstrained
 from planner.portfolio.options import SearchOptions
 from planner.portfolio.plans import ever_better_plans
 from planner.run.budget import Budget, LimitReached
@@ -25,7 +26,7 @@ from planner.run.results import (
     Progress,
 )
 from planner.search.context import SearchContext
-from planner.search.streams import GaveUp
+from planner.search.streams import GaveUp, SearchResult
 from planner.solving.confirmation import Checked, Confirmation, Confirmed, Found
 from planner.solving.statistics import StatisticsCollector
 from planner.solving.unground import LiftedPlan, Race, lifted_plan
@@ -123,6 +124,10 @@ class Run:
                 checker = Checker(problem, like=self.like)
             uses = checker.features
             self._require(uses, uses.keys() - MAY_BE_COMPILED_AWAY)
+            if problem.all_constraints:
+                from planner.solving.constrained import require_sound_start
+
+                require_sound_start(checker, self._budget)
             if (plug_in := self._options.plug_in) is not None and plug_in.kind == "heuristic":
                 assert self.offer is not None
                 function = plug_in.heuristic_for(self.offer(checker, Meter(self._budget)))
@@ -141,11 +146,7 @@ class Run:
                 outcome = yield from self._search(checker)
         except Unsolvable as reason:
             outcome = self._without_plan("unsolvable", str(reason))
-            if self.diagnoses and uses.keys() <= NUMERIC:
-                from planner.lint.diagnosis import diagnosed
-
-                message, diagnosis = diagnosed(problem, outcome.message, self._meter)
-                outcome = replace(outcome, message=message, diagnosis=diagnosis)
+            outcome = self._diagnosed(outcome, checker, reason)
         except GaveUp as reason:
             outcome = self._without_plan("gave-up", str(reason))
         except (LimitReached, MemoryError) as stop:
@@ -156,6 +157,24 @@ class Run:
         if self.ended_by == "out-of-memory":
             release_memory()
         yield outcome
+
+    def _diagnosed(self, outcome: PlanResult, checker: Checker, reason: Unsolvable) -> PlanResult:
+        problem = checker.problem
+        if not (self.diagnoses and checker.features.keys() <= CONSTRAINED):
+            return outcome
+        if problem.is_constrained:
+            from planner.solving.constrained import BrokenAtStart, constraints_to_blame
+
+            if isinstance(reason, BrokenAtStart):
+                return outcome
+            if problem.all_constraints and (message := constraints_to_blame(problem, self._meter)):
+                return replace(outcome, message=message)
+            problem = unconstrained(problem)
+            outcome = replace(outcome, message="No constraint or preference is to blame.")
+        from planner.lint.diagnosis import diagnosed
+
+        message, diagnosis = diagnosed(problem, outcome.message, self._meter)
+        return replace(outcome, message=message, diagnosis=diagnosis)
 
     def _why(self, stop: LimitReached | MemoryError | CostOverflow | GaveUp) -> str:
         """Notes what has cut the run short, and returns it as a sentence."""
@@ -204,7 +223,7 @@ class Run:
         assert self._options.many is not None
         listed = PlanList(self._options.many, Confirmation(checker, self._budget, self.collector))
         try:
-            with closing(self._plans_for(checker.problem, checker.features)) as plans:
+            with closing(self._plans(checker, None)) as plans:
                 for confirmed in filter(None, map(listed.add, plans)):
                     self._has_plan = True
                     yield self._result(confirmed, listed.is_optimal(confirmed))
@@ -264,11 +283,14 @@ class Run:
                 for found in plans:
                     last, self._has_plan = found, True
                     self._stop_race()
-                    self._meter.trace.line(f"Found a plan of length {len(last.result.plan or ())}.")
+                    if self._meter.trace.is_on:
+                        self._meter.trace.line(f"Found a plan of length {len(last.steps())}.")
                     if (metric := last.metric()) is not None:
                         self.collector.best_cost = exact_cost(metric)
                     if self._options.anytime:
                         yield self._announce(confirmation.of_search(last), last.result.optimal)
+                    elif last.is_partial or last.way_back is not list:
+                        self._announce(confirmation.of_search(last), False)
                     elif confirmation.best is None and self._needs_fallback(last):
                         self._announce(confirmation.of_search(last), last.result.optimal)
                         self._budget.held_back = self.collector.last_check_seconds
@@ -307,21 +329,49 @@ class Run:
         is_wanted |= bool(first.context.task.objective.why_no_costs)
         return is_wanted and "shortening" in self._options.techniques
 
-    def _plans(self, checker: Checker, confirmation: Confirmation) -> Generator[Found, None, None]:
+    def _plans(
+        self, checker: Checker, confirmation: Confirmation | None
+    ) -> Generator[Found, None, None]:
         """Yields each plan that is found.
 
-        Unless the costs are fixed, an anytime run goes on by asking for a better metric as a goal.
+        With preferences, the default search first plans as if there were none, so that its result
+        is never worse than that.
         """
-        for found in self._plans_for(checker.problem, checker.features):
+        problem = checker.problem
+        if not problem.is_constrained:
+            yield from self._ever_better(problem, checker.features, confirmation)
+            return
+        from planner.transforms.constraints import sequential
+
+        if sequential.weighed_preferences(problem):
+            if "shortening" in self._options.techniques and self._options.many is None:
+                hard = sequential.compiled(problem, self._budget.poll, weighs=False)
+                for context, result, *_ in self._plans_for(hard, None):
+                    yield Found(context, SearchResult(result.plan), sequential.real_steps, True)
+            self._options = self._options._replace(forgoing=sequential.FORGOING)
+        with self.collector.timed("ground"):
+            problem = sequential.compiled(problem, self._budget.poll, weighs=True)
+        with closing(self._ever_better(problem, checker.features, confirmation)) as plans:
+            yield from (found._replace(way_back=sequential.real_steps) for found in plans)
+
+    def _ever_better(
+        self,
+        problem: Problem,
+        uses: Mapping[Feature, FeatureUse],
+        confirmation: Confirmation | None,
+    ) -> Generator[Found, None, None]:
+        """Unless the costs are fixed, an anytime run goes on by asking for a better metric."""
+        for found in self._plans_for(problem, uses):
             yield found
         if not self._options.anytime or found.result.optimal or found.context.task.has_fixed_costs:
             return
         from planner.transforms.metric_bound import demanding_better
 
         with suppress(Unsolvable):
-            while confirmation.best is not None:
-                problem = demanding_better(checker.problem, confirmation.best.value)
-                for found in self._plans_for(problem, None):
+            while confirmation is not None and confirmation.best is not None:
+                for found in self._plans_for(
+                    demanding_better(problem, confirmation.best.value), None
+                ):
                     yield found
         yield found._replace(result=found.result._replace(optimal=True))
 
@@ -416,7 +466,7 @@ class Run:
                     self._meter.trace.line(f"Found a plan of length {len(last.actions)}.")
                     if self._options.anytime:
                         yield self._announce(confirmation.of_timetable(last), False)
-                    elif confirmation.best is None:
+                    elif confirmation.best is None or checker.problem.is_constrained:
                         self._announce(confirmation.of_timetable(last), False)
                         self._budget.held_back = self.collector.last_check_seconds
         except (LimitReached, MemoryError, GaveUp) as stop:

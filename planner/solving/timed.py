@@ -3,13 +3,16 @@
 from collections.abc import Generator, Iterator
 from contextlib import AbstractContextManager, closing
 from functools import partial
+from itertools import compress
 
+from planner.grounding.grounder import Unsolvable
 from planner.portfolio.options import SearchOptions
 from planner.portfolio.satisficing import split
 from planner.posix import IS_POSIX
 from planner.run.budget import LimitReached
 from planner.run.meter import Meter
 from planner.search.context import SearchContext
+from planner.search.streams import GaveUp
 from planner.solving.confirmation import as_plan
 from planner.solving.statistics import StatisticsCollector
 from planner.temporal.explanation import missed_deadline
@@ -46,6 +49,30 @@ class TimedRun:
 
     def timetables(self, options: SearchOptions) -> Generator[Timetable, None, None]:
         """Yields ever better plans."""
+        problem = self._checker.problem
+        if not problem.is_constrained:
+            yield from self._timetables(options)
+            return
+        from planner.solving.constrained import listed
+        from planner.transforms.constraints.monitors import HELPER
+        from planner.transforms.constraints.timed import compiled_with_time
+
+        with self.grounding():
+            gap, poll = self._conventions.gap, self._meter.budget.poll
+            self._checker = Checker(compiled_with_time(problem, gap, poll))
+        try:
+            for table in self._timetables(options):
+                real = [not action.startswith(f"({HELPER}") for action in table.actions]
+                yield table._replace(
+                    actions=list(compress(table.actions, real)),
+                    times=list(compress(table.times, real)),
+                    durations=list(compress(table.durations, real)),
+                )
+        except (Unsolvable, GaveUp) as reason:
+            constraints = listed([(each, {}) for each in problem.all_constraints])
+            raise GaveUp(f"No plan was found that keeps:{constraints}\n{reason}") from None
+
+    def _timetables(self, options: SearchOptions) -> Generator[Timetable, None, None]:
         with self._collector.timed("search"):
             if options.jobs == 1 or not IS_POSIX:
                 yield from filter(None, self._job(options))

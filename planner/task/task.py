@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from planner.containers.arrays import IntList, LongList, Rows, ints, longs
-from planner.model.features import STRIPS, Features
+from planner.model.features import Features
 from planner.run.numbers import number_text
 
 if TYPE_CHECKING:
@@ -92,7 +92,7 @@ class Task:
 
     def restricted(self, actions: IntList) -> "Task":
         """Returns the same task with only these actions, which are numbered anew."""
-        assert self.features <= STRIPS
+        assert self.numbers is None
         kept = actions.tolist()
         task = self._without_actions(partial(_renumbered, self.action_name, kept))
         task.actions = actions.size
@@ -100,7 +100,11 @@ class Task:
             task.precondition.copy_row(self.precondition, action)
             task.effect.copy_row(self.effect, action)
             task.cost.push(self.cost.items[action])
-            task.first_conditional.push(0)
+            first = self.first_conditional
+            for effect in range(first.items[action], first.items[action + 1]):
+                task.conditional_condition.copy_row(self.conditional_condition, effect)
+                task.conditional_effect.copy_row(self.conditional_effect, effect)
+            task.first_conditional.push(task.conditional_effect.count)
         return task
 
     def with_costs(self, costs: LongList) -> "Task":

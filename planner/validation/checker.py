@@ -1,12 +1,20 @@
 """Runs a plan on the lifted model. The task is never grounded."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from planner.model.definitions import Problem
-from planner.model.features import HIERARCHICAL, TEMPORAL, Capability, Feature, features_of
+from planner.model.features import (
+    CONSTRAINED,
+    HIERARCHICAL,
+    TEMPORAL,
+    Capability,
+    Feature,
+    features_of,
+)
 from planner.model.formulas import conjuncts
 from planner.model.plan import Plan, Step
 from planner.model.source import Source
@@ -14,7 +22,7 @@ from planner.parsing.plans.reader import read_plan, read_temporal_plan
 from planner.run.budget import Budget
 from planner.run.diagnostics import Diagnostic, clipped
 from planner.run.numbers import exact_cost, simplest
-from planner.run.results import ValidationResult
+from planner.run.results import ValidationResult, Violation
 from planner.validation.explain.advice import Advice
 from planner.validation.semantics.arithmetic import Values
 from planner.validation.semantics.facts import Fact, as_pddl
@@ -33,13 +41,15 @@ from planner.validation.verdict import (
     counted,
     heading,
     metric_value,
+    name_step,
 )
 
 if TYPE_CHECKING:
+    from planner.validation.constraints.watch import Watch
     from planner.validation.time.events import TimedProblem
     from planner.validation.time.execution import TimedExecution
 
-_CHECKER = Capability("the checker", HIERARCHICAL | TEMPORAL)
+CHECKER = Capability("the checker", HIERARCHICAL | TEMPORAL | CONSTRAINED)
 _STEPS_BETWEEN_POLLS = 32
 _NO_VALUES: Values = {}
 
@@ -60,7 +70,7 @@ class Checker:
     ) -> None:
         self.problem = problem
         self.features = features_of(problem)
-        _CHECKER.require(self.features.values())
+        CHECKER.require(self.features.values())
         self._timed: TimedProblem | None = None
         if problem.is_temporal:
             from planner.validation.time import events
@@ -142,6 +152,7 @@ class Checker:
                 valid_steps=len(plan.steps),
                 goals_met=goals,
                 goals_total=goals,
+                violated=run.violated,
             )
         elif run.passed_over:  # the credit is for what came before the first fault
             result = replace(self.examine(plan, budget).result, diagnostics=warnings)
@@ -193,7 +204,13 @@ class _Execution:
         self._observer = observer
         self.state = prepared.start(budget.poll)
         self.cost = simplest(prepared.problem.initial_cost)
-        self.makespan = self.applied = 0
+        self.makespan = self.applied = self._observed = 0
+        self.violated: list[Violation] | None = None
+        self._watch: Watch | None = None
+        if prepared.problem.is_constrained:
+            from planner.validation.constraints import watch
+
+            self._watch = watch.Watch(prepared, budget.poll)
 
     def execute_hierarchical(self, plan: Plan) -> Fault | None:
         from planner.validation.hierarchy.decomposition import DecompositionError, TreeCheck
@@ -237,6 +254,10 @@ class _Execution:
             if between is not None and (fault := between(number - 1)):
                 return fault
             action = ground_action(step.action, step.arguments)
+            if self._watch is not None and (
+                fault := self._show(self._watch, number, action, group)
+            ):
+                return fault
             if action is None:
                 return self._malformed(number, step)
             if not action.precondition.holds(state):
@@ -264,13 +285,49 @@ class _Execution:
                 group = []
         if between is not None and (fault := between(len(steps))):
             return fault
-        return self._read_metric() if self._prepared.goal.holds(state) else self._goal_missed()
+        breach = None if self._watch is None else self._observe(self._watch)
+        if (breach is None or breach.number is None) and not self._prepared.goal.holds(state):
+            return self._goal_missed()
+        return breach or self._read_metric()
+
+    def _show(
+        self, watch: "Watch", number: int, action: GroundAction | None, group: list[NumberedStep]
+    ) -> Fault | None:
+        """Shows the watch the state before a step, unless it has seen that, and then the step."""
+        fault = None if group else self._observe(watch)
+        if action is not None:
+            name, binding = action.operator.action.name, action.precondition.binding
+            watch.begin(number, name, binding, self.state)
+            watch.end(number, self.state)
+        return fault
+
+    def _observe(self, watch: "Watch") -> Fault | None:
+        """Shows the watch the current state. A step without a time stamp has its number as one."""
+        from planner.validation.constraints.faults import Moment
+
+        def time_of(number: int) -> Fraction:
+            stamp = self._steps[number - 1].time if number else 0
+            return Fraction(number if stamp is None else stamp)
+
+        def named(number: int) -> tuple[int, str]:
+            step = self._steps[number - 1]
+            return number, f"{name_step(number, step)} on line {step.span.line}"
+
+        done, first, self._observed = self.applied, self._observed + 1, self.applied
+        until = time_of(done + 1) if done < len(self._steps) else math.inf
+        return watch.observe(
+            self.state, Moment(time_of(done), until, range(first, done + 1), named)
+        )
 
     def _read_metric(self) -> Fault | None:
         """Makes the metric's value the cost. A plan that leaves it undefined is invalid."""
-        if (metric := self._prepared.problem.metric) is None:
+        metric, values = self._prepared.problem.metric, self.state.values
+        if self._watch is not None:
+            values = dict(self._watch.with_counts(values))
+            self.violated = self._watch.violations(metric, values, self.makespan)
+        if metric is None:
             return None
-        value = metric_value(metric, self.state.values, self.makespan)
+        value = metric_value(metric, values, self.makespan)
         if isinstance(value, Fault):
             return value
         self.cost = value

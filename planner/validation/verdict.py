@@ -53,6 +53,7 @@ class Cause(Enum):
     INVARIANT = "invariant"
     DURATION = "duration"
     GOAL = "goal"
+    CONSTRAINT = "constraint"
     DECOMPOSITION = "decomposition"
 
 

@@ -286,6 +286,16 @@ def small(methods, network, rest=""):
             ["No method fits `(pay)`:", "  `cash` needs `(s)`", "It is needed for `(go)`."],
         ),
         (
+            "(:method bus :task (go) :ordered-subtasks (and (step) (ride)))"
+            "(:method odd :parameters (?x) :task (go) :constraints (sortof ?x - u))",
+            "(go)",
+            [
+                "No method fits `(go)`:",
+                "  `bus` needs `(r)` for its step `(ride)`",
+                "  `odd` has no object that fits its parameter `?x`",
+            ],
+        ),
+        (
             "",
             "(choose o1 o1 o1 o1 o2)",
             [

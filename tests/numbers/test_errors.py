@@ -37,7 +37,7 @@ VALUE = "(= (fuel t1) 19)"
         (VALUE, "(^> (fuel t1) 1)", "cannot stand in `:init`"),
         (VALUE, "(= (fuel t1) ^full)", "expected a number"),
         ("minimize", "^minimise", "did you mean `minimize`?"),
-        ("(total-time)", "(^is-violated x)", "preferences are not supported"),
+        (CONDITION, "(> ^(is-violated x) 1)", "only in the metric"),
     ],
 )
 def test_error(old, new, message):

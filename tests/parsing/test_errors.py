@@ -112,10 +112,10 @@ def test_error(old, new, message):
         ("(:action rest", "(^:process rest"),
         (":parameters ()", "^:vars (?x)"),
         ("- number", "- number (^home) - bed"),
-        (PRECONDITION, "(^PREFERENCE p (idle))"),
+        (PRECONDITION, "(^ALWAYS (idle))"),
         (COST, "(^probabilistic 0.5 (idle))"),
         (COST, "(^oneof (idle) (and))"),
-        ("(:goal", "(^:constraints (always (idle))) (:goal"),
+        ("(:goal", "(:constraints (always (^sometime (idle)))) (:goal"),
     ],
 )
 def test_unsupported_construct_is_named_as_written(old, new):

@@ -17,17 +17,17 @@ from contextlib import suppress
 from functools import cache
 
 import planner
-from planner.lint.classical import lint_problem
-from planner.lint.hierarchy import lint_hierarchy
+from planner.lint.checks import lint
 from planner.parsing.reader import read_problem
 from planner.parsing.text import read_source
 from planner.report.plan_page import plan_html
 from planner.run.budget import Budget, LimitReached
 from planner.run.build import IS_COMPILED
-from planner.run.meter import Meter
 from planner.validation.checker import Checker
 from tests.htn.test_commands import DOMAIN, PROBLEM
+from tests.support.commands import WORKSHOP
 from tests.support.paths import CASES, ROOT
+from tests.support.random_constraints import constrained_task
 from tests.support.random_hierarchies import random_hierarchy
 from tests.support.random_tasks import random_task
 
@@ -36,10 +36,19 @@ SECONDS_OF_A_HANG = 20
 WORDS = r"""( ) () - ? ?x = < not and or forall exists when imply either object increase total-cost
     (total-cost) 0 1 -1 0.5 1e999 99999999999999999999 :parameters :precondition :effect :task
     :subtasks :ordering :constraints sortof (:derived (:method (:action (:htn (:goal (:init
+    preference (:constraints is-violated always sometime within hold-during at end over all
     ; " ' ` ```
     # // , : [ ] { } * -> ==> <== root __top 1. 2: Step""".split()  # noqa: SIM905
 WORDS += [*"\n\r\t\0\x0c\x85\ufeff\u00a0\u0130\u00df\u00b2\u0663\u2028\ud800", "a" * 300]
-METHODS = [{}, {}, {"optimal": True}, {"anytime": True}, {"parallel": True}]
+METHODS = [
+    {},
+    {},
+    {"optimal": True},
+    {"anytime": True},
+    {"parallel": True},
+    {"top_k": 3},
+    {"diverse": 2},
+]
 METHODS += [{"search": name} for name in ("bfs", "dfid", "gbfs", "regression", "goal-stack")]
 NOTATIONS = ["{s}", "{n}: {s}", "{n}. {s}", "Step {n}: {s}", "- **{s}**", "0: {s} [1]", "{w}"]
 
@@ -55,6 +64,9 @@ def tasks(suffix):
     found += [draw(seed, **each) for seed in range(4) for each in features]
     if suffix == "hddl":
         return found + [(DOMAIN, PROBLEM)] * 6
+    found += map(constrained_task, range(24))
+    rules = "(:constraints (and (within 9 (at r1 store)) (hold-after 20 (at r2 bench)))) (:metric"
+    found += [tuple(path.read_text().replace("(:metric", rules) for path in WORKSHOP)] * 4
     for case in sorted(CASES.iterdir()):
         files = case / "domain.pddl", case / "problem.pddl"
         found.append(tuple(file.read_text(errors="replace") for file in files))
@@ -125,14 +137,14 @@ def attempt(reader, seed):
         task, parsed = planner.load(domain, problem), read_problem(domain, problem, Budget())[0]
         if plan is None:
             with suppress(LimitReached):
-                list(lint_problem(parsed, Meter(Budget(SECONDS_A_SEARCH))))
-            list(lint_hierarchy(parsed.domain, parsed.network))
+                list(lint(parsed.domain, parsed, Budget(SECONDS_A_SEARCH)))
             options = {} if parsed.network or parsed.is_temporal else METHODS[seed % len(METHODS)]
             return task.solve(time_limit=SECONDS_A_SEARCH, **options).status
         verdict = task.validate(plan)
         steps = Checker(parsed).read(read_source(plan, ""))
         plan_html(parsed, steps, Checker(parsed).examine(steps, Budget()), "").encode()
-        if parsed.network is None and not parsed.is_temporal and seed % 4 == 0:
+        is_plain = not (parsed.network or parsed.is_temporal or parsed.is_constrained)
+        if is_plain and seed % 4 == 0:
             task.repair(plan, time_limit=SECONDS_A_SEARCH)
         return verdict.status
     except planner.InputError as error:

@@ -46,7 +46,7 @@ from planner.run.diagnostics import OptionError
 from planner.run.files import replace_file
 from planner.run.meter import Meter
 from planner.run.numbers import digits
-from planner.run.results import PlanResult, Statistics, total_seconds
+from planner.run.results import PlanResult, Statistics, total_seconds, violation_text
 from planner.run.trace import Trace
 from planner.solving.run import Run
 
@@ -226,6 +226,13 @@ def _summary(result: PlanResult, verbose: bool) -> str:
                 f"Found {len(result.plans):,} plan{'s' * (len(result.plans) > 1)}, with {costs}."
             )
         verdict = f"{result.message} {verdict}".lstrip()
+        if result.violated is not None and result.plans is None:
+            broken = "".join(f"\n  {violation_text(each)}" for each in result.violated)
+            verdict += (
+                f" It violates these preferences:{broken}"
+                if broken
+                else " It keeps every preference."
+            )
     else:
         verdict = ("There is no plan. " if result.status == "unsolvable" else "") + result.message
     if result.lower_bound is not None and not result.optimal:

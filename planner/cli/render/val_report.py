@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from planner.model.formulas import Comparison, Not
 from planner.model.plan import Plan
 from planner.run.numbers import digits, number_text, time_text
-from planner.run.results import ValidationResult
+from planner.run.results import ValidationResult, violation_text
 from planner.validation.semantics.facts import as_pddl
 from planner.validation.semantics.unmet import Unmet
 from planner.validation.verdict import PASSABLE, Cause, Fault, Transition, Verdict
@@ -23,6 +23,7 @@ _PHRASES = {
     Cause.INVARIANT: [_FAILED],
     Cause.DURATION: [_FAILED],
     Cause.GOAL: [_EXECUTED, "Goal not satisfied", "Plan invalid"],
+    Cause.CONSTRAINT: ["Plan invalid"],
     Cause.DECOMPOSITION: ["Plan invalid"],
 }
 
@@ -39,6 +40,9 @@ def valid_lines(plan: Plan, result: ValidationResult, value: str, is_timed: bool
     yield from (_EXECUTED, VALID, f"Final value: {value}")
     if is_timed or result.makespan != len(plan.steps):
         yield f"Makespan: {digits(result.makespan or 0)}"
+    if result.violated:
+        yield "Violations:"
+        yield from (f"\t{violation_text(each)}" for each in result.violated)
 
 
 def failure_lines(plan: Plan, verdict: Verdict, verbose: bool, went_on: bool) -> Iterator[str]:
@@ -61,7 +65,11 @@ def failure_lines(plan: Plan, verdict: Verdict, verbose: bool, went_on: bool) ->
 
 def advice_lines(plan: Plan, verdict: Verdict) -> Iterator[str]:
     faults = [verdict.fault, *verdict.later]
-    advised = [f for f in faults if f and f.unmet and f.cause is not Cause.DECOMPOSITION]
+    advised = [
+        f
+        for f in faults
+        if f and f.unmet and f.cause not in (Cause.DECOMPOSITION, Cause.CONSTRAINT)
+    ]
     if advised:
         yield from ("", "Plan Repair Advice:")
     for fault in advised:

@@ -11,6 +11,8 @@ from planner.run.diagnostics import InputError
 from planner.run.meter import Meter
 from planner.task.task import Task
 
+EXPORTED = CLASSICAL
+
 
 class Effect(NamedTuple):
     condition: list[int]
@@ -20,10 +22,10 @@ class Effect(NamedTuple):
 def exported_task(problem: Problem, meter: Meter) -> Task:
     """Grounds a problem. Raises Unsolvable if a goal is out of reach even without deletes."""
     uses = features_of(problem)
-    refused = [use for use in uses.values() if use.feature not in MAY_BE_COMPILED_AWAY | CLASSICAL]
+    refused = [use for use in uses.values() if use.feature not in MAY_BE_COMPILED_AWAY | EXPORTED]
     if not refused:
         task = ground(PropositionalTask(problem, meter), refute=False)
-        refused = [use for use in uses.values() if use.feature in task.features - CLASSICAL]
+        refused = [use for use in uses.values() if use.feature in task.features - EXPORTED]
     for use in refused:
         message = f"an exported task cannot have {use.feature.value}, as in {use.where}"
         raise InputError([use.span.error(message)], "unsupported")

@@ -54,6 +54,12 @@ _FORMS = {
     ":htn": "(:htn :parameters (...) :ordered-subtasks (and (NAME ...) ...))",
     "sortof": "(sortof ?x - TYPE)",
     ":goal": "(:goal CONDITION)",
+    "preference": "(preference NAME FORMULA)",
+    **{name: f"({name} CONDITION)" for name in ("always", "sometime", "at-most-once")},
+    **{name: f"({name} CONDITION CONDITION)" for name in ("sometime-after", "sometime-before")},
+    **{name: f"({name} TIME CONDITION)" for name in ("within", "hold-after")},
+    "always-within": "(always-within TIME CONDITION CONDITION)",
+    "hold-during": "(hold-during TIME TIME CONDITION)",
     ":metric": "(:metric minimize EXPRESSION)` or `(:metric maximize EXPRESSION)",
 }
 _CONNECTIVES = ("and", "or", "not", "imply", "exists", "forall", "when", *OPERATIONS, *_RELATIONS)
@@ -71,6 +77,10 @@ _TAKES_ONE_FORMULA = (
     ":effect",
     ":derived",
     ":goal",
+    "preference",
+    "always",
+    "sometime",
+    "at-most-once",
     ":subtasks",
     ":tasks",
     ":ordered-subtasks",
@@ -182,6 +192,8 @@ def _mistake(
     parent, word = refused.parent, refused.word
     if parent is None:
         return refused, f"expected a section such as `(:action` or `(:init`, but found `{word}`"
+    if expected == {"end"}:
+        return parent, "this is no constraint yet; is `always` or `at end` missing round it?"
     if parent.children[:1] == [refused] and expected.isdisjoint(("NAME", "VARIABLE")):
         return _wrong_head(refused, fault, expected)
     if refused.is_keyword and parent.head == ":action" and ":effect" in expected:
@@ -216,6 +228,9 @@ def _wrong_head(
             if word in sections:
                 return head, f"`{word}` belongs in a {kind}"
         return head, f"unknown section `{word}`{did_you_mean(word, keywords)}"
+    if "always" in expected:
+        hint = did_you_mean(word, keywords) or "; is `always` or `at end` missing round it?"
+        return head, f"a constraint starts with a word such as `always`, and not `{word}`{hint}"
     if "and" in expected and not _is_in_network(head):
         if word == "(" and head.parent and (sign := _infix_sign(head.parent)):
             return sign, _misplaced_in_arithmetic(sign) or ""

@@ -6,6 +6,10 @@ from planner.parsing.errors.outline import OutlineNode
 from planner.parsing.report import Report
 from planner.run.budget import Budget
 
+_MODALITIES = (
+    "always sometime within at-most-once sometime-after sometime-before always-within hold-during"
+    " hold-after"
+)
 _NOTHING = re.compile(r"\s*\(\s*(?:and\s*)?\)")
 
 
@@ -16,7 +20,6 @@ def _table(features: dict[str, str]) -> dict[str, str]:
 _KEYWORDS = _table(
     {
         "processes and events": ":process :event",
-        "trajectory constraints": ":constraints",
         "causal links": ":causallinks :causal-links",
         "rewards": ":goal-reward",
         "sensing actions": ":observe :sensor",
@@ -30,13 +33,9 @@ _KEYWORDS = _table(
 # These may also be the names of predicates, but an atom holds no list.
 _CONNECTIVES = _table(
     {
-        "preferences": "preference is-violated",
         "probabilistic effects": "probabilistic",
         "non-deterministic effects and uncertain facts": "oneof unknown",
-        "trajectory constraints": (
-            "always sometime within at-most-once sometime-after sometime-before always-within "
-            "hold-during hold-after"
-        ),
+        "trajectory constraints within each other, or outside `:constraints`,": _MODALITIES,
     }
 )
 
@@ -78,4 +77,8 @@ def feature_of(node: OutlineNode, section: str) -> str | None:
         return None
     if not node.has_sublists:
         return None
-    return _CONNECTIVES.get(head)
+    outer = node.parent
+    while outer is not None and outer.head in ("and", "forall", "preference"):
+        outer = outer.parent
+    is_in_place = head in _MODALITIES.split() and outer is not None and outer.head == ":constraints"
+    return None if is_in_place else _CONNECTIVES.get(head)

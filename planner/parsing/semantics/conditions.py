@@ -8,6 +8,7 @@ from planner.model.declarations import Signature
 from planner.model.formulas import (
     DURATION,
     EQUALS,
+    IS_VIOLATED,
     ROOT_TYPE,
     TOTAL_COST,
     TOTAL_TIME,
@@ -30,7 +31,14 @@ from planner.model.formulas import (
 from planner.model.source import Span
 from planner.model.traversal import function_terms
 from planner.parsing.semantics.vocabulary import Vocabulary
-from planner.parsing.syntax.tree import MAX_DIGITS, Token, is_number, number_of, unparenthesised
+from planner.parsing.syntax.tree import (
+    MAX_DIGITS,
+    PreferenceSyntax,
+    Token,
+    is_number,
+    number_of,
+    unparenthesised,
+)
 
 VisibleVariables = Mapping[str, TypedName]
 
@@ -77,6 +85,13 @@ class ConditionChecker:
                 self.expression(formula.left, scope)
                 self.expression(formula.right, scope)
                 return formula
+            case PreferenceSyntax():
+                message = (
+                    "a preference stands in a goal, a precondition or `:constraints`, with only"
+                    " `and` and `forall` round it"
+                )
+                self._report.error(formula.span, message)
+                return And(formula.span, ())
             case And() | Or():
                 if isinstance(formula, Or):
                     need(":disjunctive-preconditions", formula.span, "`or`")
@@ -137,8 +152,8 @@ class ConditionChecker:
                 report.error(term.span, "`?duration` can stand only in a durative action")
         elif name == TOTAL_TIME:
             report.error(term.span, "`total-time` can stand only in the metric, with no arguments")
-        elif name == "is-violated":
-            report.unsupported(term.word_spans()[0], "preferences")
+        elif name == IS_VIOLATED:
+            report.error(term.span, "`is-violated` can stand only in the metric, with one name")
         elif is_number(name) and len(name) > MAX_DIGITS:
             report.error(term.span, f"a number may have at most {MAX_DIGITS} digits")
         elif is_number(name) and term.span.source.text[term.span.start] == "(":

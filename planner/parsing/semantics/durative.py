@@ -27,6 +27,7 @@ from planner.parsing.syntax.tree import (
     AndGroup,
     EffectSyntax,
     ForallSyntax,
+    PreferenceSyntax,
     Section,
     Timed,
     Token,
@@ -125,6 +126,8 @@ class DurativeReader:
             inner = self._checker.bind(syntax.variables, scope)
             for time, body in self._conditions(syntax.effect, inner):
                 yield time, Forall(syntax.span, syntax.variables, body)
+        elif isinstance(syntax, PreferenceSyntax):
+            self._checker.condition(syntax, scope)  # which says that it cannot stand here
         else:
             yield syntax.time.text, self._checker.condition(syntax.body, scope)
 

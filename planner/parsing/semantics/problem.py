@@ -7,15 +7,17 @@ from typing import TYPE_CHECKING, assert_never
 from planner.model.definitions import Domain, Metric, Problem
 from planner.model.formulas import (
     EQUALS,
+    IS_VIOLATED,
     TOTAL_COST,
     TOTAL_TIME,
     And,
     Atom,
+    Expression,
     FunctionTerm,
     Not,
 )
 from planner.model.source import Span
-from planner.model.traversal import function_terms
+from planner.model.traversal import with_terms
 from planner.parsing.semantics.conditions import ConditionChecker
 from planner.parsing.semantics.vocabulary import Vocabulary
 from planner.parsing.spelling import did_you_mean
@@ -166,7 +168,20 @@ class ProblemBuilder:
 
     def _metric(self, section: Section) -> Metric:
         direction, expression = section.items
-        for term in function_terms(expression):
-            if term.function != TOTAL_TIME or term.terms:
-                self._checker.function_term(term, {})
-        return Metric(section.span, direction.text == "maximize", expression)
+        return Metric(
+            section.span, direction.text == "maximize", with_terms(expression, self._term)
+        )
+
+    def _term(self, term: FunctionTerm) -> Expression:
+        """Checks a term of the metric."""
+        known, is_own = self._vocabulary.preferences, term.function in self._vocabulary.functions
+        if term.function == IS_VIOLATED and len(term.terms) == 1 and not is_own:
+            if (name := term.terms[0]) not in known:
+                message = (
+                    f"no preference is named `{name}`, so this is 0{did_you_mean(name, known)}"
+                )
+                self._report.warning(term.word_spans()[1], message)
+                return Fraction(0)
+        elif term.function != TOTAL_TIME or term.terms:
+            self._checker.function_term(term, {})
+        return term

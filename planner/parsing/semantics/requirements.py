@@ -21,14 +21,18 @@ _HDDL = (":hierarchy", ":method-preconditions")
 _TIME = (":durative-actions", ":duration-inequalities", ":timed-initial-literals")
 SUPPORTED_FLAGS = frozenset(
     {":strips", ":adl", ":quantified-preconditions", ":derived-predicates", ":action-costs"}
-).union(_ADL, _HDDL, _TIME, (":fluents", ":numeric-fluents", ":timed-initial-fluents"))
+).union(
+    _ADL,
+    _HDDL,
+    _TIME,
+    (":constraints", ":preferences"),
+    (":fluents", ":numeric-fluents", ":timed-initial-fluents"),
+)
 _UNSUPPORTED = frozenset(
     {
         ":object-fluents",
         ":continuous-effects",
         ":time",
-        ":preferences",
-        ":constraints",
         ":probabilistic-effects",
         ":rewards",
         ":non-deterministic",

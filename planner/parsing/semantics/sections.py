@@ -10,8 +10,25 @@ _REPEATABLE = (":action", ":durative-action", ":derived", ":task", ":method")
 _SINGLE = frozenset({":domain", ":htn", ":init", ":goal", ":metric"})
 
 ORDER = {
-    "domain": (":requirements", ":types", ":constants", ":predicates", ":functions", *_REPEATABLE),
-    "problem": (":domain", ":requirements", ":objects", ":htn", ":init", ":goal", ":metric"),
+    "domain": (
+        ":requirements",
+        ":types",
+        ":constants",
+        ":predicates",
+        ":functions",
+        ":constraints",
+        *_REPEATABLE,
+    ),
+    "problem": (
+        ":domain",
+        ":requirements",
+        ":objects",
+        ":htn",
+        ":init",
+        ":goal",
+        ":constraints",
+        ":metric",
+    ),
 }
 KEYWORDS = frozenset({*ORDER["domain"], *ORDER["problem"]})
 

@@ -30,6 +30,7 @@ class Vocabulary:
         self.has_problem = problem is not None
         self.is_temporal = bool(domain.all(":durative-action"))
         self.last_types: dict[str, tuple[str, ...]] = {}
+        self.preferences: dict[str, Span] = {}
         self.needed: dict[str, tuple[Span, str]] = {}
         self.negative_costs: list[tuple[Span, str, Hashable]] = []  # wrong in a classical task
         self._has_type_cycle = False

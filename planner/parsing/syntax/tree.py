@@ -141,6 +141,21 @@ class Timed(NamedTuple):
     body: Any
 
 
+class Modality(NamedTuple):
+    """A constraint such as `(within 5 ...)`."""
+
+    span: Span
+    operator: str
+    times: list[Token]
+    formulas: list[Formula]
+
+
+class PreferenceSyntax(And):
+    """A preference, which stands where a condition does. Its one part is its body."""
+
+    name = ""
+
+
 EffectSyntax = Atom | Not | AndGroup | WhenSyntax | ForallSyntax | Update
 InitEntry = Atom | Not | AndGroup | FunctionValue | Timed
 
@@ -281,6 +296,17 @@ class Builder:
     def timed(self, children: list[Any]) -> Timed:
         _, _, time, body, _ = children
         return Timed(whole_span(children), time, body)
+
+    def modality(self, children: list[Any]) -> Modality:
+        tokens = [child for child in children[1:-1] if isinstance(child, Token)]
+        operator = " ".join(token.text for token in tokens if token.type != "NUMBER")
+        times = [token for token in tokens if token.type == "NUMBER"]
+        return Modality(whole_span(children), operator, times, children[1 + len(tokens) : -1])
+
+    def preference(self, children: list[Any]) -> PreferenceSyntax:
+        preference = PreferenceSyntax(whole_span(children), (children[-2],))
+        preference.name = children[2].text if len(children) == 5 else ""
+        return preference
 
     def comparison(self, children: list[Any]) -> Comparison:
         _, relation, left, right, _ = children

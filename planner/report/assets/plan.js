@@ -326,5 +326,10 @@ document.body.classList.toggle("hierarchical", Boolean(data.tree));
 byId("repair-section").hidden = !data.repair.length;
 byId("repair-summary").textContent = data.repair[0];
 byId("repair").append(...data.repair.slice(1, 10 * MOST_ATOMS).map((line) => element("div", line, { "+": "good", "-": "bad" }[line[0]])));
+byId("violated-section").hidden = !data.violated;
+byId("violated-summary").textContent = data.violated?.length ? "Preferences that it violates" : "It keeps every preference.";
+for (const [heading, ...instances] of (data.violated ?? []).slice(0, MOST_ATOMS)) {
+  byId("violated").append(element("div", heading, "bad"), ...instances.map((text) => element("div", `  ${text}`)));
+}
 byId("static-section").hidden = !data.static.length;
 readAddress();

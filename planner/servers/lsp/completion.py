@@ -9,9 +9,9 @@ from planner.servers.lsp.project import File, Project
 _SECTIONS = {
     "domain": (
         ":requirements :types :constants :predicates :functions :action"
-        " :durative-action :derived :task :method"
+        " :durative-action :derived :task :method :constraints"
     ),
-    "problem": ":domain :objects :init :goal :metric :htn",
+    "problem": ":domain :objects :init :goal :constraints :metric :htn",
 }
 _PARTS = {
     ":action": ":parameters :precondition :effect",

@@ -19,6 +19,7 @@ _NAMED_SECTIONS: dict[str, Kind] = {
 }
 _LISTED: dict[str, Kind] = {":types": "type", ":constants": "object", ":objects": "object"}
 _SIGNATURES: dict[str, Kind] = {":predicates": "predicate", ":functions": "function"}
+_LABELLED = {"at", "over", "preference", "within", "always-within", "hold-during", "hold-after"}
 _NETWORK_PARTS = {":task", ":subtasks", ":tasks", ":ordered-subtasks", ":ordered-tasks"}
 
 
@@ -133,13 +134,13 @@ class Names:
                     is_network,
                 )
             elif any(each.is_list for each in code):  # so its first word is a keyword or a label
-                is_labelled = node.head in ("at", "over", "preference") or is_network
+                is_labelled = node.head in _LABELLED or is_network
                 self._uses(
                     [each for each in code[1:] if each.is_list or not is_labelled],
                     scope,
                     is_network,
                 )
-            elif code:
+            elif code and node.head != "is-violated":  # its argument is no object
                 self._note("task" if is_network else None, code[0])
                 self._uses(code[1:], scope, False)
 

@@ -1,12 +1,15 @@
 """Judges a temporal plan, one happening at a time and in exact arithmetic."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from planner.model.formulas import conjuncts
 from planner.model.plan import Step
 from planner.run.budget import Budget
 from planner.run.diagnostics import Diagnostic
 from planner.run.numbers import Rational
+from planner.run.results import Violation
 from planner.validation.explain.advice import Advice
 from planner.validation.semantics.arithmetic import RELATIONS, Values, evaluator
 from planner.validation.semantics.facts import Fact
@@ -18,6 +21,9 @@ from planner.validation.time.faults import FaultWriter
 from planner.validation.time.happenings import Effects, Happenings
 from planner.validation.time.mutexes import UseHistory, uses_of
 from planner.validation.verdict import MOST_FAULTS, PASSABLE, Fault, Transition, metric_value
+
+if TYPE_CHECKING:
+    from planner.validation.constraints.watch import Watch
 
 
 class TimedExecution:
@@ -39,6 +45,12 @@ class TimedExecution:
         self.cost: Rational = 0
         self.makespan: Rational = 0
         self.applied = 0  # the steps that have ended
+        self.violated: list[Violation] | None = None
+        self._watch: Watch | None = None
+        if timed.prepared.problem.is_constrained:
+            from planner.validation.constraints import watch
+
+            self._watch = watch.Watch(timed.prepared, budget.poll)
         self._timed = timed
         self._advice = advice
         self._poll = budget.poll
@@ -64,7 +76,10 @@ class TimedExecution:
         self.state = self._happenings.state
         self._writer = writer = FaultWriter(self._timed, self._advice, events, self._happenings)
         final: Values | None = None
+        breach = self._observe(events, range(0))
         for happening in self._happenings:
+            if breach is not None:
+                yield breach
             time = happening[0].event.time
             if malformed is not None and time >= (steps[malformed - 1].time or 0):
                 break
@@ -72,6 +87,7 @@ class TimedExecution:
                 final = self.state.values.copy()
             yield from self._interference(happening)
             yield from self._conditions(happening)
+            self._show(happening)
             changed: list[Fact] = []
             for effects in happening:
                 try:
@@ -80,17 +96,48 @@ class TimedExecution:
                     yield writer.undefined(effects.event, str(reason))
             self.applied += sum(e.event.number > 0 and e.event.kind != "start" for e in happening)
             yield from self._invariants(happening, changed)
-        if malformed is not None:
+            breach = self._observe(events, range(happening[0].position, happening[-1].position + 1))
+        if breach is not None and breach.number is not None:
+            yield breach
+        elif malformed is not None:
             yield writer.malformed(malformed, steps[malformed - 1])
         elif not self._timed.prepared.goal.holds(self.state):
             yield writer.goal_missed(self.makespan)
+        elif breach is not None:
+            yield breach
         else:
             values = self.state.values if final is None else final
+            if self._watch is not None:
+                values = self._watch.with_counts(values)
+                self.violated = self._watch.violations(self._timed.metric, values, self.makespan)
             cost = metric_value(self._timed.metric, values, self.makespan)
             if isinstance(cost, Fault):
                 yield cost
             else:
                 self.cost = cost
+
+    def _observe(self, events: Sequence[Event], done: range) -> Fault | None:
+        """Shows the watch the state that the events at these positions have led to."""
+        if self._watch is None:
+            return None
+        from planner.validation.constraints.faults import Moment
+
+        def named(position: int) -> tuple[int, str]:
+            return events[position].number, events[position].name(with_line=True)
+
+        until = events[done.stop].time if done.stop < len(events) else math.inf
+        moment = Moment(events[done[0]].time if done else 0, until, done, named, is_timed=True)
+        return self._watch.observe(self.state, moment)
+
+    def _show(self, happening: list[Effects]) -> None:
+        """Shows the watch each step that is about to start or end."""
+        for _, event, *_ in happening if self._watch else ():
+            assert self._watch is not None
+            if event.kind in ("start", "instant"):
+                binding = event.action.precondition.binding
+                self._watch.begin(event.number, event.step.action, binding, self.state)
+            if event.kind in ("end", "instant"):
+                self._watch.end(event.number, self.state)
 
     def _events(self, steps: Sequence[Step]) -> tuple[list[Event], int | None]:
         """Returns the events before the first malformed step, and the number of that step."""

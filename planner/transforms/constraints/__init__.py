@@ -1,0 +1,1 @@
+"""Compiles constraints and preferences away."""

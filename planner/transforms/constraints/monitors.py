@@ -1,0 +1,213 @@
+"""Monitors: atoms that the actions keep up to date, and that remember what a constraint needs.
+
+An action updates a monitor from the state before it, so the plan gains no step, and the goal looks
+at the last state itself. Only the actions that may change a constraint's conditions take part,
+since a repeated state means nothing to it.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from typing import NamedTuple
+
+from planner.model.actions import Action
+from planner.model.constraints import Constraint
+from planner.model.declarations import Signature
+from planner.model.definitions import Axiom, Problem
+from planner.model.formulas import (
+    Add,
+    And,
+    Atom,
+    Comparison,
+    Delete,
+    Effect,
+    Formula,
+    FunctionTerm,
+    TypedName,
+    Update,
+    When,
+)
+from planner.model.traversal import numeric_parts, unconstrained
+from planner.transforms.constraints.formulas import (
+    FALSE,
+    NOWHERE,
+    TRUE,
+    Instances,
+    all_of,
+    any_of,
+    changes,
+    negated,
+    reads,
+    regressed,
+    subject,
+    touches,
+)
+
+HELPER = "/"  # starts the name of each action that the plan leaves out; no name in a file has it
+
+
+class Monitor(NamedTuple):
+    """Each state must be `safe`, and the last `final`. Each update is a condition and an effect."""
+
+    safe: Formula = TRUE
+    final: Formula = TRUE
+    updates: tuple[tuple[Formula, Effect], ...] = ()
+
+
+def adding(atom: Atom) -> Add:
+    return Add(NOWHERE, atom)
+
+
+def deleting(atom: Atom) -> Delete:
+    return Delete(NOWHERE, atom)
+
+
+def increasing(term: FunctionTerm) -> Update:
+    return Update(NOWHERE, "increase", term, Fraction(1))
+
+
+def helper(name: str, precondition: Formula, *effects: Effect) -> Action:
+    return Action(NOWHERE, HELPER + name, (), precondition, effects, ())
+
+
+class Compilation:
+    """The additions to a problem. `monitors` are those that `monitored` builds into an action."""
+
+    def __init__(self, problem: Problem, instances: Instances) -> None:
+        self.plain = plain = unconstrained(problem)
+        self.monitors: list[Monitor] = []
+        self.init, self.values = list(plain.init), dict(plain.values)
+        self._predicates, self._functions = (
+            dict(plain.domain.predicates),
+            dict(plain.domain.functions),
+        )
+        self._axioms, self._derived = list(plain.domain.axioms), set(instances.derived)
+        self._stratum = 1 + max((each.stratum for each in self._axioms), default=-1)
+        self._clock: FunctionTerm | None = None
+        self._horizon = Fraction(0)
+
+    def atom(self, role: str, parameters: tuple[TypedName, ...] = ()) -> Atom:
+        name = f"{role}/{len(self._predicates)}"
+        self._predicates[name] = Signature(NOWHERE, name, parameters)
+        return Atom(NOWHERE, name, tuple(each.name for each in parameters))
+
+    def counter(self, role: str) -> FunctionTerm:
+        name = f"{role}/{len(self._functions)}"
+        self._functions[name], self.values[name,] = Signature(NOWHERE, name, ()), Fraction(0)
+        return FunctionTerm(NOWHERE, name, ())
+
+    def two_valued(self, formula: Formula, parameters: tuple[TypedName, ...] = ()) -> Formula:
+        """Returns a formula whose negation holds just if this one does not, undefined or not."""
+        if not any(numeric_parts([formula])):
+            return formula
+        atom = self.atom("condition", parameters)
+        self._axioms.append(Axiom(formula.span, atom.predicate, parameters, formula, self._stratum))
+        self._derived.add(subject(atom))
+        return atom
+
+    def monitor(self, constraint: Constraint, formulas: Sequence[Formula]) -> Monitor:
+        """Returns the monitor of one instance. A time is a number of steps."""
+        first, last = (*map(self.two_valued, formulas),) * (3 - len(formulas))
+        match constraint.operator, constraint.times:
+            case "" | "at end", _:
+                return Monitor(final=first)
+            case "always", _:
+                return Monitor(safe=first)
+            case "sometime", _:
+                return self._sometime(first)
+            case "within", (time,):
+                return self._sometime(all_of(first, self._steps("<=", time)))
+            case "hold-after", (time,):
+                return Monitor(any_of(self._steps("<=", time - 1), first), first)
+            case "hold-during", (start, end):
+                final = any_of(self._steps(">=", end), first) if start < end else TRUE
+                return Monitor(any_of(self._steps("<=", start - 1), final), final)
+            case "at-most-once", _:
+                seen, left = self.atom("has-held"), self.atom("has-stopped")
+                updates = (first, adding(seen)), (all_of(seen, negated(first)), adding(left))
+                return Monitor(any_of(negated(first), negated(left)), TRUE, updates)
+            case "sometime-before", _:
+                seen = self.atom("has-held")
+                return Monitor(any_of(negated(first), seen), TRUE, ((last, adding(seen)),))
+            case _:
+                return self._sometime_after(first, last, constraint.times)
+
+    def _sometime(self, formula: Formula) -> Monitor:
+        seen = self.atom("has-held")
+        return Monitor(TRUE, any_of(seen, formula), ((formula, adding(seen)),))
+
+    def _sometime_after(
+        self, first: Formula, last: Formula, times: tuple[Fraction, ...]
+    ) -> Monitor:
+        owed = self.atom("is-owed")
+        waits = all_of(any_of(owed, first), negated(last))
+        monitor = Monitor(TRUE, negated(waits), ((waits, adding(owed)), (last, deleting(owed))))
+        if not times:
+            return monitor
+        waited = self.counter("waited")
+        in_time = Comparison(NOWHERE, "<=", waited, times[0])
+        reset = Update(NOWHERE, "assign", waited, Fraction(0))
+        counting = (all_of(waits, in_time), increasing(waited)), (last, reset)
+        return Monitor(in_time, monitor.final, monitor.updates + counting)
+
+    def _steps(self, relation: str, time: Fraction) -> Comparison:
+        """Compares the number of steps so far. The count stops once no constraint cares."""
+        self._clock, self._horizon = self._clock or self.counter("steps"), max(self._horizon, time)
+        return Comparison(NOWHERE, relation, self._clock, time)
+
+    def is_immediate(self, monitor: Monitor) -> bool:
+        """Returns whether an action can tell if its own outcome is safe."""
+        return all(
+            is_atom and (is_atom, n) not in self._derived
+            for is_atom, n in _subjects([monitor.safe])
+        )
+
+    def watched(self, monitor: Monitor) -> list[Atom | FunctionTerm] | None:
+        """Returns what the monitor depends on, or None if any step may matter to it."""
+        formulas = [monitor.safe, *(condition for condition, _ in monitor.updates)]
+        read = list(dict.fromkeys(reads(formulas)))
+        is_counting = any(isinstance(each, FunctionTerm) for each in read)
+        if is_counting or not self._derived.isdisjoint(map(subject, read)):
+            return None
+        return read
+
+    def monitored(self, action: Action) -> Action:
+        """Returns the action with the conditions and the updates of the monitors."""
+        conditions, effects = list[Formula](), list[Effect]()
+        changed = {subject(what) for what, _ in changes(action.effects)}
+        for monitor in self.monitors:
+            read = self.watched(monitor)
+            own = [each for each in read or () if subject(each) in changed]
+            if (matters := TRUE if read is None else touches(action.effects, own)) == FALSE:
+                continue
+            updates = [When(NOWHERE, condition, (effect,)) for condition, effect in monitor.updates]
+            safe = monitor.safe
+            if self.is_immediate(monitor):
+                safe = regressed(safe, (*action.effects, *updates))
+            conditions.append(any_of(negated(matters), safe))
+            effects += [
+                replace(each, condition=all_of(matters, each.condition)) for each in updates
+            ]
+        if self._clock is not None:
+            effects.append(
+                When(NOWHERE, self._steps("<=", self._horizon), (increasing(self._clock),))
+            )
+        precondition = And(action.precondition.span, (action.precondition, all_of(*conditions)))
+        return replace(action, precondition=precondition, effects=(*action.effects, *effects))
+
+    def problem(self, actions: Iterable[Action], goals: Iterable[Formula]) -> Problem:
+        """Returns the problem with these actions, and with these goals beside its own."""
+        plain = self.plain
+        domain = replace(
+            plain.domain,
+            predicates=self._predicates,
+            functions=self._functions,
+            axioms=tuple(self._axioms),
+            actions={each.name: each for each in actions},
+        )
+        goal = And(plain.goal.span, (plain.goal, all_of(*goals)))
+        return replace(plain, domain=domain, init=tuple(self.init), values=self.values, goal=goal)
+
+
+def _subjects(formulas: Iterable[Formula]) -> set[tuple[bool, str]]:
+    return set(map(subject, reads(formulas)))

@@ -1,0 +1,175 @@
+"""Turns a sequential problem with constraints and preferences into one without.
+
+A hard constraint becomes preconditions and goals. A preference becomes a cost, as Keyder and
+Geffner (2009) do it: a helper step ends the plan, and one more for each preference then collects
+it, or forgoes it at its weight.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from itertools import product
+
+from planner.model.actions import Action
+from planner.model.constraints import Constraint, Preference
+from planner.model.definitions import Problem
+from planner.model.formulas import (
+    IS_VIOLATED,
+    TOTAL_TIME,
+    And,
+    Effect,
+    ForEach,
+    Formula,
+    FunctionTerm,
+    When,
+)
+from planner.model.traversal import function_terms, with_terms
+from planner.transforms.constraints.formulas import (
+    NOWHERE,
+    TRUE,
+    Binding,
+    Instances,
+    all_of,
+    negated,
+)
+from planner.transforms.constraints.monitors import (
+    HELPER,
+    Compilation,
+    Monitor,
+    adding,
+    deleting,
+    helper,
+    increasing,
+)
+
+FORGOING = f"({HELPER}forgo"
+_MOST_SPLITS = 2  # of one action, which each double it; more preferences become conditional costs
+
+
+def real_steps(steps: Iterable[str]) -> list[str]:
+    """Returns a plan of the compiled problem as one of the original."""
+    words = (step[1:-1].split() for step in steps if not step.startswith(f"({HELPER}"))
+    return [f"({' '.join([name.partition(HELPER)[0], *objects])})" for name, *objects in words]
+
+
+def ground_constraints(
+    problem: Problem, instances: Instances
+) -> Iterator[tuple[Constraint, Binding]]:
+    for constraint in problem.all_constraints:
+        yield from ((constraint, each) for each in instances.bindings(constraint.variables, {}))
+
+
+def weighed_preferences(problem: Problem) -> list[Preference]:
+    terms = function_terms(problem.metric.expression) if problem.metric else ()
+    names = {term.terms for term in terms if term.function == IS_VIOLATED}
+    return [each for each in problem.all_preferences if (each.name,) in names]
+
+
+def compiled(
+    problem: Problem,
+    poll: Callable[[], None],
+    weighs: bool,
+    only: Iterable[tuple[Constraint, Binding]] | None = None,
+) -> Problem:
+    """Keeps the hard constraints, or `only` some instances, and if it `weighs`, the preferences.
+
+    The initial state must not break a hard constraint.
+    """
+    instances = Instances(problem, poll)
+    compiler = _Compiler(problem, instances)
+    goals = []
+    for constraint, binding in ground_constraints(problem, instances) if only is None else only:
+        monitor = compiler.monitor_of(constraint, binding)
+        compiler.monitors.append(monitor)
+        goals += [monitor.final, TRUE if compiler.is_immediate(monitor) else monitor.safe]
+    if weighs and weighed_preferences(problem):
+        return compiler.weighing(all_of(*goals))
+    return compiler.problem(map(compiler.monitored, problem.domain.actions.values()), goals)
+
+
+class _Compiler(Compilation):
+    def __init__(self, problem: Problem, instances: Instances) -> None:
+        super().__init__(problem, instances)
+        self._original, self._instances = problem, instances
+        self._counts: dict[tuple[str, ...], FunctionTerm] = {}
+
+    def monitor_of(self, constraint: Constraint, binding: Binding) -> Monitor:
+        return self.monitor(
+            constraint, [self._instances.of(f, binding) for f in constraint.formulas]
+        )
+
+    def weighing(self, hard_goal: Formula) -> Problem:
+        metric, preferences = self._original.metric, weighed_preferences(self._original)
+        assert metric is not None
+        metric = replace(metric, expression=with_terms(metric.expression, self._counted))
+        planning = self.atom("planning")
+        self.init.append(planning)
+        turn = self.atom("turn")
+        can_end = all_of(planning, self.plain.goal, hard_goal)
+        helpers = [helper("end", can_end, deleting(planning), adding(turn))]
+        for preference in (each for each in preferences if not each.action):
+            for binding in self._instances.bindings(preference.variables, {}):
+                if (kept := self._is_kept(preference, binding)) != TRUE:
+                    following, number = self.atom("turn"), len(helpers)
+                    moves_on, pays = (deleting(turn), adding(following)), self._paying(preference)
+                    helpers += [
+                        helper(f"collect{number}", all_of(turn, kept), *moves_on),
+                        helper(f"forgo{number}", all_of(turn, negated(kept)), *moves_on, pays),
+                    ]
+                    turn = following
+        ticks = [increasing(self._counts[key]) for key in [(TOTAL_TIME,)] if key in self._counts]
+        actions = [
+            replace(
+                each,
+                precondition=And(NOWHERE, (planning, each.precondition)),
+                effects=(*each.effects, *ticks),
+            )
+            for action in self._original.domain.actions.values()
+            for each in self._priced(self.monitored(action), preferences)
+        ]
+        return replace(self.problem([*actions, *helpers], [hard_goal, turn]), metric=metric)
+
+    def _counted(self, term: FunctionTerm) -> FunctionTerm:
+        """Gives violations, and the real steps, a fluent that counts them."""
+        if term.function not in (IS_VIOLATED, TOTAL_TIME):
+            return term
+        if (key := (term.function, *term.terms)) not in self._counts:
+            self._counts[key] = self.counter("-".join(key))
+        return self._counts[key]
+
+    def _paying(self, preference: Preference) -> Effect:
+        return increasing(self._counts[IS_VIOLATED, preference.name])
+
+    def _is_kept(self, preference: Preference, outer: Binding) -> Formula:
+        """Adds the monitors of one instance. Returns what holds at the end if it is kept."""
+        parts = []
+        for constraint in preference.constraints:
+            for binding in self._instances.bindings(constraint.variables, outer):
+                safe, final, updates = self.monitor_of(constraint, binding)
+                if safe != TRUE:
+                    failed = self.atom("has-failed")
+                    updates += ((negated(safe), adding(failed)),)
+                    parts += [negated(failed), safe]
+                parts.append(final)
+                self.monitors += [Monitor(updates=updates)] * bool(updates)
+        return all_of(*parts)
+
+    def _priced(self, action: Action, preferences: list[Preference]) -> Iterator[Action]:
+        """Yields a copy of the action for each way to keep or break its own preferences."""
+        splits, effects = list[tuple[Formula, Effect]](), list(action.effects)
+        for each in (each for each in preferences if each.action == action.name):
+            visible = {variable.name: variable for variable in action.parameters + each.variables}
+            holds = self.two_valued(each.constraints[0].formulas[0], tuple(visible.values()))
+            if each.variables or len(splits) == _MOST_SPLITS:
+                pays = When(NOWHERE, negated(holds), (self._paying(each),))
+                effects.append(ForEach(NOWHERE, each.variables, (pays,)))
+            else:
+                splits.append((holds, self._paying(each)))
+        for number, truths in enumerate(product((True, False), repeat=len(splits))):
+            chosen = list(zip(splits, truths, strict=True))
+            conditions = [holds if truth else negated(holds) for (holds, _), truth in chosen]
+            yield replace(
+                action,
+                name=action.name + f"{HELPER}{number}" * bool(number),
+                precondition=And(NOWHERE, (action.precondition, *conditions)),
+                effects=(*effects, *(pays for (_, pays), truth in chosen if not truth)),
+            )

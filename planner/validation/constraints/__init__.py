@@ -1,0 +1,1 @@
+"""Constraints and preferences, as monitors that watch the run of a plan."""

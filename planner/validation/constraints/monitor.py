@@ -1,0 +1,81 @@
+"""What each operator of PDDL 3 means (Gerevini et al. 2009), one state at a time."""
+
+import math
+from typing import Literal
+
+from planner.model.constraints import Constraint
+from planner.run.numbers import Rational
+from planner.validation.semantics.facts import Substitution
+from planner.validation.semantics.joins import StateTest
+from planner.validation.semantics.state import CheckerState
+
+# The state is wrong in itself, or something that it waits for comes too late or never.
+Breach = Literal["state", "late", "never"]
+
+
+class Monitor:
+    """Watches one ground instance of a constraint.
+
+    `since` is the time at which its first condition held, if that still matters.
+    """
+
+    def __init__(
+        self, constraint: Constraint, tests: list[StateTest], binding: Substitution
+    ) -> None:
+        self.constraint, self.binding = constraint, binding
+        self.since: Rational | None = None
+        self._tests = tests
+        self._is_met = self._has_stopped = False
+
+    def observe(
+        self, state: CheckerState, time: Rational, until: Rational | float
+    ) -> Breach | None:
+        """Takes the state that lasts from `time` to `until`, which is infinite for the last."""
+        operator, times, is_last = (
+            self.constraint.operator,
+            self.constraint.times,
+            until == math.inf,
+        )
+        if self._is_met:
+            return None
+        match operator:
+            case "" | "at end":
+                return "never" if is_last and not self.holds(0, state) else None
+            case "always":
+                return None if self.holds(0, state) else "state"
+            case "hold-during" | "hold-after":
+                start, end = times[0], times[1] if times[1:] else math.inf
+                is_covered = max(time, start) < end and (time >= start or until > start)
+                return "state" if is_covered and not self.holds(0, state) else None
+            case "sometime" | "within":
+                self._is_met = self.holds(0, state)
+                if self._is_met:
+                    return None
+                return "never" if is_last else "late" if times and until > times[0] else None
+            case "at-most-once":
+                if not self.holds(0, state):
+                    self._has_stopped = self.since is not None
+                    return None
+                self.since = time if self.since is None else self.since
+                return "state" if self._has_stopped else None
+            case "sometime-before":
+                if self.holds(0, state):
+                    return "state"
+                self._is_met = self.holds(1, state)
+                return None
+            case _:
+                return self._after(state, time, until)
+
+    def _after(self, state: CheckerState, time: Rational, until: Rational | float) -> Breach | None:
+        """Takes a state for "sometime-after" or "always-within"."""
+        times, is_last = self.constraint.times, until == math.inf
+        if self.holds(1, state):
+            self.since = None
+        elif self.since is None and self.holds(0, state):
+            self.since = time
+        if self.since is None:
+            return None
+        return "never" if is_last else "late" if times and until - self.since > times[0] else None
+
+    def holds(self, number: int, state: CheckerState) -> bool:
+        return self._tests[number](state, self.binding)
