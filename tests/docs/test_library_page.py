@@ -1,4 +1,4 @@
-"""The examples of docs/library.md and docs/answers.md run, in order."""
+"""The examples of docs/library.md, answers.md and research.md run, in order."""
 
 import re
 
@@ -13,6 +13,13 @@ def test_examples(monkeypatch, capsys):
     exec("\n".join(blocks), names)
     assert names["result"].cost == 6
     assert capsys.readouterr().out.endswith("6 True\n")
+
+
+def test_the_examples_for_researchers(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    page, names = (ROOT / "docs/research.md").read_text(), {}
+    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
+    assert names["flat"].admissible
 
 
 def test_the_examples_on_answers(monkeypatch):
