@@ -22,7 +22,8 @@ K_STAR = f"""
 import json, pathlib, sys
 from kstar_planner import planners
 found = planners.plan_topk(*map(pathlib.Path, sys.argv[1:]), {PLANS}, timeout={SECONDS})
-print(json.dumps([each["cost"] for each in found.get("plans", [])]))
+plans = [] if found.get("timeout_triggered") else found.get("plans", [])
+print(json.dumps([each["cost"] for each in plans]))
 """
 TRANSLATE = """
 import pathlib, subprocess, sys, kstar_planner

@@ -30,3 +30,17 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("PLANNER_TEST_NO_SKIPS"):
         report.outcome = "failed"
     return report
+
+
+@pytest.fixture(autouse=True)
+def _no_diagnosis_in_bulk(request, monkeypatch):
+    """These prove thousands of random tasks unsolvable. The cause of that has its own tests."""
+    bulk = (
+        "test_properties",
+        "test_generators",
+        "test_optimal",
+        "test_satisficing",
+        "test_many_plans",
+    )
+    if request.path.stem in bulk:
+        monkeypatch.setattr(planner.solving.run.Run, "diagnoses", False)

@@ -58,13 +58,14 @@ class Run:
     cut the run short, if anything did.
     """
 
+    diagnoses = True  # whether to look for the cause, if there is no plan
+
     def __init__(self, options: SearchOptions, meter: Meter) -> None:
         self.has_unit_costs = True
         self.checked: Checked | None = None  # the plan of the latest result
         self.on_better_plan: Callable[[PlanResult], None] | None = None
         self.ended_by: str | None = None
         self.conventions: Conventions | None = None  # of a temporal plan, if not the usual ones
-        self.diagnoses = True  # whether to look for the cause, if there is no plan
         self.like: Checker | None = None  # one that may have worked out the actions already
         self.offer: Callable[[Checker, Meter], object] | None = None  # the task, for a plug-in
         self._options = options

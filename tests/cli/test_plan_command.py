@@ -194,7 +194,8 @@ def test_version_names_the_build():
     ("options", "idle"),
     [
         (["--search", "bfs", "--seed", 3, "--jobs", 2], ["--seed", "--jobs"]),
-        (["--optimal", "--jobs", 2], ["--jobs"]),
+        (["--optimal", "--jobs", 2], []),
+        (["--top-k", 2, "--jobs", 2], ["--jobs"]),
         (["--search", "bfws", "--seed", 3], ["--seed"]),
         (["--search", "gbfs", "--anytime", "--seed", 3], []),
         (["--seed", 3, "--jobs", 2], []),

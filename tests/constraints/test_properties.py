@@ -19,7 +19,7 @@ from tests.support.random_constraints import (
     satisfied,
 )
 
-BRIEF = Tuning(preference_work=(2_000_000, 1_000_000), diagnosis_work=(6_000_000, 2_000_000))
+BRIEF = Tuning(preference_work=(2_000_000, 1_000_000))
 LAMPS = """(define (domain lamps) (:requirements :adl :durative-actions)
   (:predicates (a) (b) (done))
   (:durative-action light-a :parameters () :duration (= ?duration 1)

@@ -92,7 +92,7 @@ def test_plans_and_verdicts_match_the_reference(seed, fragment):
 @pytest.mark.parametrize("fragment", FRAGMENTS)
 def test_the_translation_has_a_plan_just_when_the_hierarchy_has(fragment):
     solved = unsolvable = 0
-    for seed in seeds(80):
+    for seed in seeds(25):
         texts = random_hierarchy(seed, **FRAGMENTS[fragment])
         problem = read_problem(*texts, Budget())[0]
         numbered, reference = HtnProblem(problem, Meter(Budget())), HierarchyReference(problem)

@@ -78,9 +78,11 @@ def test_example(name):
     with AnytimePlanner(name="planner-anytime") as engine:
         *early, last = engine.get_solutions(problem)
     assert best.status == last.status == Status.SOLVED_OPTIMALLY
-    costs = [cost(problem, each.plan) for each in early]
+    sign = -1 if problem.quality_metrics[0].is_oversubscription() else 1
+    costs = [sign * cost(problem, each.plan) for each in early]
     assert all(one > other for one, other in pairwise(costs))
-    assert cost(problem, best.plan) == cost(problem, last.plan) <= min(costs, default=1e9)
+    assert cost(problem, best.plan) == cost(problem, last.plan)
+    assert sign * cost(problem, best.plan) <= min(costs, default=1e9)
     assert example.optimum in (None, cost(problem, best.plan))
 
 

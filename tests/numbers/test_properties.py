@@ -130,7 +130,9 @@ def test_dead_ends_and_admissibility(fragment, name):
 @pytest.mark.parametrize(("search", "heuristic"), CONFIGURATIONS)
 def test_plans_are_valid_and_claims_are_true(fragment, search, heuristic):
     for sample in numeric_samples(fragment):
-        check(sample, sample.loaded.solve(search=search, heuristic=heuristic, time_limit=LIMIT))
+        result = sample.loaded.solve(search=search, heuristic=heuristic, time_limit=LIMIT)
+        if result.status != "gave-up" or SEARCHES[search].complete:
+            check(sample, result)
 
 
 def test_optimal_is_refused_only_if_a_cost_can_be_negative(fragment):

@@ -27,8 +27,9 @@ ADVICE = "a space is missing here"  # on `(on?x)` and `?x -block`, which the gra
 
 
 @cache
-def stock_parser(is_hierarchical, is_temporal=False):
-    names = ["pddl", *["hddl"] * is_hierarchical, *["time"] * is_temporal]
+def stock_parser(is_hierarchical, is_temporal=False, is_constrained=False):
+    names = ["pddl", *["hddl"] * is_hierarchical, *["time"] * (is_temporal or is_constrained)]
+    names += ["constraints"] * is_constrained
     text = "\n".join((ROOT / f"grammars/{name}.lark").read_text() for name in names)
     return Lark(text, start="definition", parser="lalr", keep_all_tokens=True)
 
@@ -45,7 +46,8 @@ def by_lark(text):
         return getattr(builder, node.type, lambda token: token)(token)
 
     try:
-        return plain(build(stock_parser(is_hddl(text), is_temporal(text)).parse(text)))
+        parser = stock_parser(is_hddl(text), is_temporal(text), is_constrained(text))
+        return plain(build(parser.parse(text)))
     except UnexpectedInput:
         return None
 
@@ -58,6 +60,11 @@ def is_hddl(text):
 def is_temporal(text):
     code = re.sub(";.*", "", text.lower())
     return bool(re.search(r":durative-action|\(\s*at\s+[-+.\d][-+.\de]*\s*\(", code))
+
+
+def is_constrained(text):
+    code = re.sub(";.*", "", text.lower())
+    return bool(re.search(r"\(\s*(:constraints|preference)(?![\w-])", code))
 
 
 def by_our_driver(text):

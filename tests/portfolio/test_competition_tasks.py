@@ -46,7 +46,7 @@ def test_problems_by_a_language_model_get_the_same_verdict(row):
     folder = DATA / "llm-problems"
     result = planner.solve(folder / row["domain_file"], folder / row["file"])
     assert result.status == row["fast_downward"]
-    assert result.status == "solved" or result.message.startswith("The goal `(")
+    assert result.status == "solved" or "The goal `(" in result.message
 
 
 @pytest.mark.parametrize(

@@ -115,7 +115,9 @@ class ConstraintReader:
                 if isinstance(syntax, Modality)
                 else Modality(syntax.span, time, [], [syntax])
             )
-            scope = self._checker.bind(inner, {each.name: each for each in self._parameters + outer})
+            scope = self._checker.bind(
+                inner, {each.name: each for each in self._parameters + outer}
+            )
             formulas = tuple(self._checker.condition(each, scope) for each in written.formulas)
             times = tuple(map(self._checker.number, written.times))
             for token in (
