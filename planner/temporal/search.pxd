@@ -38,6 +38,7 @@ cdef class TimedSearch(Search):
     cpdef void step(self)
     cdef void _visit(self, int parent, int step, bint is_last_resort)
     cdef void _postpone(self, int parent, int step)
+    cdef int _expanded_above(self, int node) noexcept
     cdef int _last_node(self) noexcept
     cdef long long _cost_after(self, int node) noexcept
     cdef int _take_or_wait(self, int step, bint may_tie) except -1

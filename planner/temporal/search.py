@@ -124,6 +124,7 @@ class TimedSearch(Search):
             self.finished = True
 
     def _visit(self, parent: int, step: int, is_last_resort: bool) -> None:
+        assert self._state_of.items[parent] >= 0
         self._go_to(parent)
         self.states.load(self._state_of.items[parent], self.state)
         self.meter.spend(50 + len(self.state.facts))
@@ -147,6 +148,13 @@ class TimedSearch(Search):
     def _postpone(self, parent: int, step: int) -> None:
         if self.is_complete:
             self._last_resort.append((parent, step))
+
+    def _expanded_above(self, node: int) -> int:
+        """Returns the node that a step was tried in, before any timed steps that it waited for."""
+        node = self.parent.items[node]
+        while self._state_of.items[node] < 0:
+            node = self.parent.items[node]
+        return node
 
     def _last_node(self) -> int:
         return self._path.items[self._path.size - 1]
@@ -315,8 +323,8 @@ class TimedSearch(Search):
             least = self._least_value_at(oracle.makespan, self._cost.items[node])
             if h == DEAD_END or least >= self.bound:
                 self.has_lacked_time = True
-                if not self.trusts_oracle:
-                    self._postpone(self.parent.items[node], self.action.items[node])
+                if self.is_complete and not self.trusts_oracle:
+                    self._postpone(self._expanded_above(node), self.action.items[node])
                 return
         if guide is None or is_last_resort:
             h = hff.evaluate_for(self.state, self.goals, None)
