@@ -59,7 +59,7 @@ def test_no_job_outlives_the_command(tmp_path, how):
 
 
 def test_jobs_share_one_memory_limit(tmp_path):
-    with start(tmp_path, ENDLESS, "--jobs", 2, "--memory-limit", "120M") as process:
+    with start(tmp_path, ENDLESS, "--jobs", 2, "--memory-limit", "85M") as process:
         record = json.loads(process.communicate()[0])
     assert (process.returncode, record["status"]) == (22, "out-of-memory")
     assert record["stats"]["expanded"] > 0

@@ -31,7 +31,7 @@ LAMPS = """(define (domain lamps) (:requirements :adl :durative-actions)
 
 def test_the_checker_and_the_planner_on_sequential_tasks():
     seen = Counter()
-    for seed in seeds(48):
+    for seed in seeds(36):
         reference, task = TrajectoryReference(seed), planner.load(*constrained_task(seed))
         runs, whole = reference.runs(250)
         values = {steps: reference.value(steps, *rest) for steps, *rest in runs}

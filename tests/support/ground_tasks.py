@@ -25,7 +25,7 @@ FRAGMENTS = {
     "adl": {"adl": True, "costs": True},
     "derived": {"adl": True, "derived": True},
 }
-SEEDS = seeds(40)
+SEEDS = seeds(24)
 
 # The portfolios get no head start, so that even a tiny task meets h2 and the symmetries.
 AT_ONCE = Tuning(

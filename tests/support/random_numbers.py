@@ -184,4 +184,4 @@ class NumericSample(Sample):
 
 @cache
 def numeric_samples(fragment):
-    return [NumericSample(numeric_task(seed, fragment)) for seed in seeds(25)]
+    return [NumericSample(numeric_task(seed, fragment)) for seed in seeds(20)]

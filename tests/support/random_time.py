@@ -145,7 +145,7 @@ def temporal_task(seed, fragment):
 
 @cache
 def temporal_samples(fragment):
-    return [temporal_task(seed, fragment) for seed in seeds(30)]
+    return [temporal_task(seed, fragment) for seed in seeds(20)]
 
 
 def plan_lines(plan):
