@@ -22,4 +22,5 @@ def lsp() -> None:
     end_at_once_on_signals()
     server = language_server(version("planner-pddl"))
     gc.freeze()  # a collection would otherwise visit the protocol's many classes, for 0.2 s
+    gc.set_threshold(20_000, 20, 1000)  # an edit makes many objects, and few cycles
     server.start_io()

@@ -68,7 +68,9 @@ class Instantiator:
         self._condition = self._templates([p for p in parts if isinstance(p, Literal)], slots)
         self._effect = self._templates(list(schema.effects), slots)
         self._residual = junction(True, compound) if compound else None
-        self._may_split = not has_conditional_effects
+        # Two copies of a conditional update could both take place, and would then add up.
+        is_conditional_update = schema.parent is not None and bool(schema.changes)
+        self._may_split = not (has_conditional_effects or is_conditional_update)
         self._is_axiom = isinstance(schema.origin, Axiom)
         self._fixed_cost = min(int(schema.fixed_cost * self.cost_scale), MAX_COST + 1)
         self._cost_terms = []
