@@ -182,6 +182,8 @@ class ConditionChecker:
         An object must have the declared type. A variable's type need only overlap it.
         """
         terms, count = use.terms, len(signature.parameters)
+        if DURATION in scope:
+            self._refuse_duration(use, scope)
         if len(terms) != count:
             plural = "" if count == 1 else "s"
             message = f"`{signature.name}` takes {count} argument{plural}, not {len(terms)}"
@@ -203,6 +205,13 @@ class ConditionChecker:
                 )
                 kind = (signature.name, index, given.types)
                 self._report.error(spans[index], message, _declaration(signature), kind)
+
+    def _refuse_duration(self, use: Atom | FunctionTerm, scope: VisibleVariables) -> None:
+        """Reports the duration as an argument. A plain action's parameter may have that name."""
+        declared = scope[DURATION]
+        if DURATION in use.terms and declared.types == ("number",) and not declared.type_spans:
+            span = use.word_spans()[1 + use.terms.index(DURATION)]
+            self._report.error(span, "`?duration` is the duration, and no object")
 
     def _fit(self, given: TypedName, wanted: tuple[str, ...]) -> bool:
         key = (is_variable(given.name), given.types, wanted)
@@ -229,6 +238,8 @@ class ConditionChecker:
             return
         if len(atom.terms) != 2:
             self._report.error(atom.span, f"`=` takes 2 arguments, not {len(atom.terms)}")
+        if DURATION in scope and not any(map(is_number, atom.terms)):
+            self._refuse_duration(atom, scope)
         self._terms(atom, scope)
 
     def _unknown_predicate(self, atom: Atom, scope: VisibleVariables) -> None:
