@@ -46,7 +46,7 @@ EXPAND = """
 import sys
 from pathlib import Path
 from planner.cli.commands.plan import SEARCHES, Budget, Meter, choose, read_problem
-from planner.solving.run import PropositionalTask, SearchContext, ground
+from planner.solving.ground_search import PropositionalTask, SearchContext, ground
 problem, _ = read_problem(Path(sys.argv[1]), Path(sys.argv[2]), Budget())
 meter = Meter(Budget())
 context = SearchContext(ground(PropositionalTask(problem, meter)), meter)

@@ -40,16 +40,15 @@ if TYPE_CHECKING:
         Progress,
         Repair,
         Statistics,
-        ValidationResult,
-        Violation,
     )
+    from planner.run.validation_results import ValidationResult, Violation
 else:
 
     def __getattr__(name: str) -> object:
         """Loads the library on first use, since the commands start sooner without it."""
         if name not in __all__:
             raise AttributeError(f"module 'planner' has no attribute {name!r}")
-        for home in ("api", "run.diagnostics", "run.results"):
+        for home in ("api", "run.diagnostics", "run.validation_results", "run.results"):
             offered = vars(import_module(f"planner.{home}"))
             globals().update({public: offered[public] for public in __all__ if public in offered})
         return globals()[name]

@@ -14,11 +14,12 @@ from planner.model.definitions import Problem
 from planner.model.plan import Plan
 from planner.model.source import Source
 from planner.parsing.reader import Input, read_domain, read_problem
-from planner.parsing.text import read_source
+from planner.parsing.text import read_source, steps_as_text
 from planner.run.budget import Budget
 from planner.run.diagnostics import Diagnostic
 from planner.run.limits import byte_count, seconds
-from planner.run.results import PlanResult, Progress, Repair, ValidationResult
+from planner.run.results import PlanResult, Progress, Repair
+from planner.run.validation_results import ValidationResult
 from planner.solving.credit import Credit, Wanted
 from planner.validation.checker import Checker
 
@@ -181,7 +182,9 @@ class LoadedTask:
     def _plan(self, plan: PlanInput, is_answer: bool = False) -> Plan:
         if plan is None:
             raise TypeError("the plan is None, as in a result that is not solved")
-        text = "\n".join(plan) if isinstance(plan, list | tuple) else plan
+        text = steps_as_text(plan, is_answer) if isinstance(plan, list | tuple) else plan
+        if text is None:
+            raise TypeError("each step of a plan is a string, or a tuple of words")
         source = read_source(text, "<plan>")
         return self._checker.read_answer(source) if is_answer else self._checker.read(source)
 

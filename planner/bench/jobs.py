@@ -81,7 +81,7 @@ def _judge(
     message = "" if stopped_by else (errors or output).strip()[-_MESSAGE_LENGTH:]
     record = replace(record, outcome=outcome, message=message, stats=claim.stats, **measured)
 
-    files = _newest_first(job, [folder / name for name in plans], was_stopped=bool(stopped_by))
+    files = _best_first(job, [folder / name for name in plans], was_stopped=bool(stopped_by))
     checker = Checker(problem)
     if not files:
         prints_plan = _prints_its_plan(job.configuration) and outcome == "gave-up"
@@ -129,15 +129,17 @@ def _prints_its_plan(configuration: Configuration) -> bool:
     return not is_known and "{plan}" not in configuration.command
 
 
-def _newest_first(job: Job, plans: list[Path], was_stopped: bool) -> list[Path]:
-    """Puts the plan files in order, the newest first.
+def _best_first(job: Job, plans: list[Path], was_stopped: bool) -> list[Path]:
+    """Puts the plan files in order, the best first.
 
-    An anytime planner numbers its plans. Fast Downward ends each with a comment.
+    An anytime planner numbers ever better plans, and we number a list from its cheapest. Fast
+    Downward ends each plan with a comment.
     """
     plans = [plan for plan in plans if plan.is_file()]
     if was_stopped and job.configuration.program == FAST_DOWNWARD:
         plans = [plan for plan in plans if "; cost" in _tail(plan)]
-    return sorted(plans, key=lambda plan: (len(plan.name), plan.name), reverse=True)
+    is_anytime = job.configuration.program != OURS
+    return sorted(plans, key=lambda plan: (len(plan.name), plan.name), reverse=is_anytime)
 
 
 def _tail(path: Path) -> str:

@@ -2,17 +2,23 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict, fields
+from typing import TYPE_CHECKING
 
 from planner.cli.reporting import Failure
 from planner.run.diagnostics import Diagnostic
-from planner.run.results import PlanResult, Statistics, ValidationResult
+from planner.run.validation_results import ValidationResult
 
-_PLAN_KEYS = [key.name for key in fields(PlanResult) if not key.name.startswith("_")]
+if TYPE_CHECKING:
+    from planner.run.results import PlanResult, Statistics
+
 _VERDICT_KEYS = [key.name for key in fields(ValidationResult)]
 
 
-def plan_record(outcome: PlanResult | Failure, stats: Statistics) -> dict[str, object]:
-    record = {key: getattr(outcome, key, None) for key in _PLAN_KEYS}
+def plan_record(outcome: "PlanResult | Failure", stats: "Statistics") -> dict[str, object]:
+    from planner.run.results import PlanResult
+
+    keys = (key.name for key in fields(PlanResult) if not key.name.startswith("_"))
+    record = {key: getattr(outcome, key, None) for key in keys}
     if tree := record["decomposition"]:
         record["decomposition"] = {"root": tree.root, "tasks": [t._asdict() for t in tree.tasks]}
     if diagnosis := record["diagnosis"]:

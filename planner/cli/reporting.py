@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager, nullcontext, redirect_stdout
 from pathlib import Path
 from typing import NamedTuple
 
@@ -121,3 +122,8 @@ def replace_stale_page(path: Path | None, message: str) -> None:
                 f"{path} had the page of an earlier run, and now says that there"
                 " is no plan to show."
             )
+
+
+def printing_apart(plug_in: object) -> AbstractContextManager[object]:
+    """Sends what a plug-in prints to standard error, so that it cannot spoil the results."""
+    return nullcontext() if plug_in is None else redirect_stdout(sys.stderr)

@@ -37,9 +37,12 @@ from planner.parsing.text import read_source, read_stream
 from planner.run.budget import Budget
 from planner.run.diagnostics import Diagnostic, InputError, OptionError, printable
 from planner.run.numbers import digits
-from planner.run.results import Repair, ValidationResult, plan_text
+from planner.run.validation_results import ValidationResult
 from planner.validation.checker import Checker
 from planner.validation.verdict import Transition, Verdict
+
+if TYPE_CHECKING:
+    from planner.run.results import Repair
 
 if TYPE_CHECKING:
     from planner.solving.credit import Credit
@@ -197,11 +200,12 @@ class Validation:
         if not (self._options.quiet or self._is_silent):
             _show(map(str, warnings), err=True)
 
-    def _repair(self, checker: Checker, plan: Plan, verdict: Verdict) -> Repair:
+    def _repair(self, checker: Checker, plan: Plan, verdict: Verdict) -> "Repair":
         """Repairs a plan and shows the result. A valid plan keeps its steps, in sequence."""
         from planner.cli.render.repair import repair_lines
         from planner.repair.search import repair
         from planner.run.meter import Meter
+        from planner.run.results import Repair, plan_text
 
         options = self._options
         try:
@@ -237,7 +241,7 @@ class Validation:
         self._record(name, failure)
 
     def _record(
-        self, name: str | None, outcome: ValidationResult | Failure, repair: Repair | None = None
+        self, name: str | None, outcome: ValidationResult | Failure, repair: "Repair | None" = None
     ) -> None:
         self.exit_code = max(self.exit_code, EXIT_CODES[outcome.status])
         if self._options.as_json:

@@ -46,20 +46,22 @@ def ground(
     With `boxed`, all numbers are exact fractions, and none can overflow. With `assume_signs`, a
     cost that may or may not be negative stays a cost, with a `doubt` in the task's objective.
     The numeric fluents to `keep` are part of each state, even if no condition reads them. With
-    `keep_idle`, it keeps even the actions that change nothing.
+    `keep_idle`, it keeps every atom, and even the actions that change nothing.
     """
     if keep_idle:
         propositional.pruning.require_every_action()
+    finish = partial(_ground, propositional, prune, keep_idle, refute, strips_for)
     with naming_largest_part(propositional.program, propositional.database):
         try:
-            return _ground(propositional, prune, refute, strips_for, boxed, assume_signs, keep)
+            return finish(boxed, assume_signs, keep)
         except NumberOverflow:
-            return _ground(propositional, prune, refute, strips_for, True, assume_signs, keep)
+            return finish(True, assume_signs, keep)
 
 
 def _ground(
     propositional: PropositionalTask,
     prune: bool,
+    keep_idle: bool,
     refute: bool,
     strips_for: Capability | None,
     boxed: bool,
@@ -72,7 +74,7 @@ def _ground(
         from planner.grounding.explanation import why_unreachable
 
         raise Unsolvable(why_unreachable(propositional))
-    pruning.regress(goal if prune else range(2 * atoms.count))
+    pruning.regress(goal if prune and not keep_idle else range(2 * atoms.count))
     numeric = None
     if propositional.comparisons is not None:
         from planner.grounding.numeric.encoding import NumericEncoder

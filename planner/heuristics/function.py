@@ -17,6 +17,27 @@ from planner.task.task import State, Task
 _HIGHEST = 1e300
 
 
+def checked(function: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """Returns the user's function, made to raise ValueError for what is no estimate."""
+    size = getattr(function, "batch_size", None)
+    if size is not None and not size >= 1:
+        raise ValueError(f"the heuristic's batch_size is {size!r}, and not from 1 up")
+
+    def of_batch(states: list[frozenset[str]]) -> list[float]:
+        estimates = [_estimate(float(each)) for each in function(states)]
+        if len(estimates) != len(states):
+            raise ValueError(f"the heuristic gave {len(estimates)} values for {len(states)} states")
+        return estimates
+
+    return (lambda state: _estimate(function(state))) if size is None else of_batch
+
+
+def _estimate(value: float) -> float:
+    if not value >= 0:
+        raise ValueError(f"the heuristic returned {value!r}, and not a number from 0 up")
+    return value
+
+
 class FunctionHeuristic(Heuristic):
     """Calls the user's function with all true atoms, including those that no action changes.
 
@@ -36,12 +57,8 @@ class FunctionHeuristic(Heuristic):
     ) -> None:
         super().__init__(task, meter)
         self.has_pruned = False
-        self._function = function
+        self._function = checked(function)
         self._batch_size: int | None = getattr(function, "batch_size", None)
-        if self._batch_size is not None and not self._batch_size >= 1:
-            raise ValueError(
-                f"the heuristic's batch_size is {self._batch_size!r}, and not from 1 up"
-            )
         self._known: dict[tuple[int, ...], float] = {}  # from the batches
         self._simulator, self._child = Simulator(task, meter), State(task)
         self._successors = SuccessorGenerator(task, meter) if self._batch_size else None
@@ -72,11 +89,7 @@ class FunctionHeuristic(Heuristic):
     def _ask(self, states: dict[tuple[int, ...], frozenset[str]]) -> None:
         keys, size = list(states), self._batch_size or 1
         for batch in (keys[first : first + size] for first in range(0, len(keys), size)):
-            estimates = list(map(float, self._function([states[key] for key in batch])))
-            if len(estimates) != len(batch):
-                raise ValueError(
-                    f"the heuristic gave {len(estimates)} values for {len(batch)} states"
-                )
+            estimates = self._function([states[key] for key in batch])
             self._known.update(zip(batch, estimates, strict=True))
 
     def evaluate(self, state: State) -> int:
@@ -86,8 +99,6 @@ class FunctionHeuristic(Heuristic):
             if (key := (*state.facts, *state.values)) not in self._known:
                 self._ask({key: self._atoms(state)})
             estimate = self._known[key]
-        if not estimate >= 0:
-            raise ValueError(f"the heuristic returned {estimate!r}, and not a number from 0 up")
         self._estimates.append(abs(min(estimate, _HIGHEST)))
         if estimate == math.inf:
             self.has_pruned = True

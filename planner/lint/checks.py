@@ -6,7 +6,7 @@ from planner.lint.classical import lint_domain, lint_problem
 from planner.lint.forgotten import Forgotten
 from planner.lint.hierarchy import lint_hierarchy
 from planner.lint.meaning import lint_meaning
-from planner.lint.names import ignored_in
+from planner.lint.names import ignored_in, warning
 from planner.model.definitions import Domain, Problem
 from planner.model.traversal import formulas_of, unconstrained
 from planner.parsing.reader import Input, read_domain, read_problem
@@ -14,6 +14,7 @@ from planner.portfolio.probe import Probe
 from planner.run.budget import Budget
 from planner.run.diagnostics import Diagnostic
 from planner.run.meter import Meter
+from planner.validation.checker import Checker
 
 
 def check_files(
@@ -55,6 +56,12 @@ def _warnings(
     )
     yield from lint_hierarchy(domain, problem.network if problem else None)
     yield from lint_meaning(domain, problem, budget)
+    if problem is not None and problem.all_constraints and not is_quick:
+        from planner.validation.constraints.watch import breach_at_start
+
+        if breach := breach_at_start(Checker(problem).prepared, budget.poll):
+            message = " ".join(breach.split())
+            yield warning("no-plan", problem.span, f"there is no plan. {message}")
     problem = problem and unconstrained(problem)  # what is out of reach without them stays so
     if problem is not None and not is_quick:
         yield from lint_problem(problem, meter)

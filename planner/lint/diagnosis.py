@@ -10,7 +10,7 @@ from planner.lint.forgotten import shown_run
 from planner.model.definitions import Problem
 from planner.model.formulas import And, Formula, conjuncts
 from planner.model.plan import Plan, Step
-from planner.portfolio.probe import Outcome, Probe
+from planner.portfolio.probe import Outcome, Probe, conflict_among
 from planner.run.budget import LimitReached
 from planner.run.meter import Meter
 from planner.run.results import Diagnosis
@@ -40,7 +40,7 @@ class _Diagnoser:
         self._problem, self._meter = problem, meter
         self._goals = list(dict.fromkeys(conjuncts(problem.goal)))
         self._outcomes = {frozenset(self._goals): Outcome(is_unsolvable=True)}
-        self._is_smallest = False
+        self._is_smallest = self._crowds = False
 
     def run(self) -> None:
         whole, each = self._meter.tuning.diagnosis_work
@@ -55,6 +55,7 @@ class _Diagnoser:
                     str(atom)
                 )
             self.found.plan.extend(change.plan)
+            self._crowds = change.crowds
         self._probe = Probe(self._meter, whole // 6, each // 2)
         self._closest(conflict, change)
 
@@ -65,19 +66,8 @@ class _Diagnoser:
         return self._outcomes[key]
 
     def _conflict(self) -> list[Formula]:
-        """Drops goals while the rest have no plan, in ever smaller runs.
-
-        Then tries smaller sets.
-        """
-        conflict, size = self._goals, len(self._goals)
-        while size > 1 and len(conflict) > 1:
-            size, start = (size + 1) // 2, 0
-            while start < len(conflict):
-                rest = conflict[:start] + conflict[start + size :]
-                if rest and self._ask(rest).is_unsolvable:
-                    conflict = rest
-                else:
-                    start += size
+        """Drops goals while the rest have no plan, and then tries smaller sets."""
+        conflict = conflict_among(self._goals, lambda rest: self._ask(rest).is_unsolvable)
         smaller = (list(s) for n in range(1, len(conflict)) for s in combinations(self._goals, n))
         self._is_smallest = True
         for tried, subset in enumerate(smaller):
@@ -130,6 +120,8 @@ class _Diagnoser:
             ]
             length = counted(len(plan), "step")
             yield f"If you {' and '.join(changes)} in :init, the task has a plan of {length}."
+            if self._crowds:
+                yield "But that puts something in two places at once, so the goal may be wrong."
         yield proof
         if goals and len(self._goals) > 1 and not (len(goals) == 1 and f"`{goals[0]}`" in proof):
             if len(goals) == 1:

@@ -42,15 +42,25 @@ _QUICK = 0.2  # of the work for one question
 
 
 class Excuse(NamedTuple):
-    """Atoms to add to :init or, if they are there, to remove. The changed problem has this plan."""
+    """Atoms to add to :init or, if they are there, to remove. The changed problem has this plan.
+
+    It `crowds` if it adds an atom beside another, of which the actions keep only one true.
+    """
 
     atoms: list[Atom]
     problem: Problem
     plan: list[str]
+    crowds: bool = False
 
 
 def excuse(problem: Problem, probe: Probe, meter: Meter) -> Excuse | None:
-    offers, offered = _Offers(problem, meter), dict[Atom, None]()
+    offers = _Offers(problem, meter)
+    found = _first_excuse(problem, offers, probe, meter)
+    return found and found._replace(crowds=not offers.crowding.isdisjoint(found.atoms))
+
+
+def _first_excuse(problem: Problem, offers: "_Offers", probe: Probe, meter: Meter) -> Excuse | None:
+    offered: dict[Atom, None] = {}
     for atoms in offers.by_likelihood():
         if probe.left > 0 and (
             new := [each for each in dict.fromkeys(atoms) if each not in offered]
@@ -99,13 +109,15 @@ class _Offers:
                     self.goals.update(dict.fromkeys([goal] * ((goal in true) != truth)))
                 elif truth and goal.predicate in self._synthesis.adders:
                     self.goals.update(dict.fromkeys(self._absent[goal.predicate]))
+        self._filling, self.crowding = self._fit_with_invariants()
 
     def by_likelihood(self) -> Iterator[list[Atom]]:
         """Yields links that lack a reverse, then what has no place, then fixed facts."""
         yield [reverse for (_, reverse), _ in one_way_links(self._problem)]
-        filling, crowding = self._fit_with_invariants()
-        yield [atom for atom, groups in filling.items() if groups > 1 and atom not in crowding]
-        yield [atom for atom in filling if atom not in crowding and atom not in self.goals]
+        filling, crowding = self._filling, self.crowding
+        placing = [atom for atom in filling if atom not in crowding and atom not in self.goals]
+        yield [atom for atom in placing if filling[atom] > 1]
+        yield placing
         names = sorted(
             self._absent, key=lambda n: (n in self._synthesis.adders, len(self._absent[n]))
         )

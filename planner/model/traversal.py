@@ -166,11 +166,23 @@ def formulas_in(constraints: "Iterable[Constraint]") -> Iterator[Formula]:
 
 
 def unconstrained(problem: Problem) -> Problem:
-    """Returns the problem without constraints and preferences. Its metric counts no violation."""
+    """Returns the problem without constraints and preferences. Its metric counts no violation.
+
+    A metric that divides by violations is dropped, since it might then have no value.
+    """
     domain, metric = replace(problem.domain, constraints=(), preferences=()), problem.metric
     if metric is not None and problem.all_preferences:
         expression = with_terms(
             metric.expression, lambda term: Fraction(0) if term.function == IS_VIOLATED else term
         )
-        metric = replace(metric, expression=expression)
+        is_safe = not _divides_by_violations(metric.expression)
+        metric = replace(metric, expression=expression) if is_safe else None
     return replace(problem, domain=domain, constraints=(), preferences=(), metric=metric)
+
+
+def _divides_by_violations(expression: Expression) -> bool:
+    if not isinstance(expression, Arithmetic):
+        return False
+    divisors = expression.operands[1:] if expression.operator == "/" else ()
+    is_here = any(term.function == IS_VIOLATED for term in function_terms(*divisors))
+    return is_here or any(map(_divides_by_violations, expression.operands))

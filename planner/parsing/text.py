@@ -1,9 +1,11 @@
 """From a file, bytes or a string to a Source."""
 
+import json
 import os
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Sequence
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from planner.model.source import Source, Span
 from planner.run.diagnostics import InputError
@@ -68,3 +70,13 @@ def _check_size(size: int, name: str) -> None:
 
 def _unreadable(name: str, cause: str) -> InputError:
     return InputError([Span(Source(name, ""), 0, 0).error(f"cannot read the file: {cause}")])
+
+
+def steps_as_text(steps: Sequence[Any], is_answer: bool) -> str | None:
+    """Returns a list of steps as a plan's text, or None if it has something else.
+
+    A step is a string or a list of words. An answer may be any data, and is read as JSON.
+    """
+    if all(isinstance(step, str | list | tuple) for step in steps):
+        return "\n".join(s if isinstance(s, str) else f"({' '.join(map(str, s))})" for s in steps)
+    return json.dumps(steps, default=str) if is_answer else None

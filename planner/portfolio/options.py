@@ -1,9 +1,9 @@
 """The options of one search, after `selection.choose` has checked them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Set
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from planner.model.features import Capability
+from planner.model.features import Capability, Feature, FeatureUse
 from planner.task.task import Task
 
 if TYPE_CHECKING:
@@ -34,6 +34,11 @@ class SearchOptions(NamedTuple):
     plug_in: "PlugIn | None" = None
     forgoing: str = ""  # starts the name of each action that forgoes a preference, if any does
     job: tuple[int, int] = (0, 1)  # which of how many, in an optimal search
+
+    def require(self, uses: Mapping[Feature, FeatureUse], present: Set[Feature]) -> None:
+        """Refuses the run if a feature is `present` that one of these options does not support."""
+        for capability in self.capabilities:
+            capability.require(use for use in uses.values() if use.feature in present)
 
     def proves_optimal(self, task: Task) -> bool:
         if task.objective.why_no_costs:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any, NamedTuple
 
+from planner.heuristics.function import checked
 from planner.run.diagnostics import OptionError
 
 _GROUPS = {"heuristic": "planner.heuristics", "search": "planner.searches"}
@@ -34,9 +35,10 @@ class PlugIn(NamedTuple):
 
     def heuristic_for(self, task: object) -> Callable[[Any], Any]:
         made = self.call(self.function, task)
+        function = self.call(checked, made)
 
         def estimate(states: Any) -> Any:
-            return self.call(made, states)
+            return self.call(function, states)
 
         estimate.__dict__["batch_size"] = getattr(made, "batch_size", None)
         return estimate

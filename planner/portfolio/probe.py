@@ -1,7 +1,8 @@
 """Small planning questions, asked one after another out of one allowance of work."""
 
+from collections.abc import Callable
 from contextlib import suppress
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from planner.grounding.grounder import Unsolvable, ground
 from planner.grounding.propositional.task import PropositionalTask
@@ -16,6 +17,8 @@ from planner.run.work_limit import OutOfWork, limited_meter
 from planner.search.context import SearchContext
 from planner.search.streams import SearchResult, stream_of
 from planner.task.constants import CostOverflow, NumberOverflow
+
+Part = TypeVar("Part")
 
 _TECHNIQUES = ("lazy", "bfws", "agenda", "h2")
 
@@ -33,7 +36,7 @@ class Probe:
     def __init__(self, meter: Meter, work: int, each: int) -> None:
         self.left = work
         self._meter, self._each = meter, each
-        self._tuning = meter.tuning._replace(
+        self._tuning = meter.tuning.changed(
             lazy_head_start=each // 20, work_before_h2=each // 16, slice_work=200_000
         )
 
@@ -82,3 +85,17 @@ class Probe:
                 for better in filter(None, shortened(context, plan, self._each // 20)):
                     plan = better.plan or plan
         return Outcome(list(map(context.task.action_name, plan)))
+
+
+def conflict_among(parts: list[Part], has_no_plan: Callable[[list[Part]], bool]) -> list[Part]:
+    """Drops parts, in ever smaller runs, for as long as the rest still leave no plan."""
+    size = len(parts)
+    while size > 1 and len(parts) > 1:
+        size, start = (size + 1) // 2, 0
+        while start < len(parts):
+            rest = parts[:start] + parts[start + size :]
+            if rest and has_no_plan(rest):
+                parts = rest
+            else:
+                start += size
+    return parts

@@ -42,8 +42,9 @@ def choose(
     if search not in SEARCHES:
         if heuristic or optimal or anytime or parallel or weight or many:
             raise OptionError(f"{search} is from another package, and takes no other option")
-        plugged = _plug_in("search", search)
-        return SearchOptions(search, seed=seed, capabilities=(MODES["plug-in"],), plug_in=plugged)
+        options = SearchOptions(search, jobs=jobs, seed=seed, capabilities=(MODES["plug-in"],))
+        _check_modes(options)
+        return options._replace(plug_in=_plug_in("search", search))
     function = plug_in = None
     if callable(heuristic):
         function, heuristic = heuristic, "a function"

@@ -19,7 +19,7 @@ from planner.report.replay import Replay
 from planner.report.timed_replay import TimedReplay
 from planner.run.diagnostics import clipped, printable
 from planner.run.numbers import approximate, digits, number_text
-from planner.run.results import violation_text
+from planner.run.validation_results import violation_text
 from planner.validation.semantics.arithmetic import value_entry
 from planner.validation.semantics.facts import Fact, as_pddl
 from planner.validation.verdict import Cause, Fault, Verdict

@@ -5,6 +5,7 @@ from contextlib import suppress
 from planner.inspection.simulation import Simulation
 from planner.model.definitions import Problem
 from planner.model.formulas import Atom, Not
+from planner.model.traversal import unconstrained
 from planner.run.budget import Budget, LimitReached
 from planner.validation.explain.advice import NO_REMEDY, Advice, one_of
 from planner.validation.semantics.facts import as_pddl, as_tuple
@@ -18,10 +19,10 @@ _MOST_CONDITIONS = 20
 def with_ground_advice(problem: Problem, verdict: Verdict) -> str:
     """Returns the verdict's message, with advice that names whole steps which apply."""
     message, unmet = verdict.result.message, verdict.fault.unmet if verdict.fault else ()
-    if problem.is_temporal or not unmet:
+    if problem.is_temporal or not unmet or verdict.result.reason == "constraint":
         return message
     budget = Budget(_MOST_SECONDS)
-    simulation = Simulation(problem, budget)
+    simulation = Simulation(unconstrained(problem), budget)
     advice, formulas = (
         Advice(simulation.prepared),
         [each.formula for each in unmet[:_MOST_CONDITIONS]],

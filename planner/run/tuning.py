@@ -4,16 +4,17 @@ None of them can make an answer wrong. "Work" is counted as `Meter` does: a mill
 milliseconds. The meter of a run carries its `Tuning`, so a test or a benchmark passes in its own.
 """
 
-from typing import NamedTuple
 
+class Tuning:
+    """The constants, with some changed. A named tuple of this size would slow every start."""
 
-class Tuning(NamedTuple):
     # A search does this much work at a time, before another may have its turn.
     slice_work: int = 1_000_000
 
     # Grounding
     most_instances: int = 20_000_000  # of one action, effect, rule or predicate
     most_operator_copies: int = 8  # a disjunction with more alternatives becomes an axiom
+    most_exported_copies: int = 500  # the same for an export, since few searches take axioms
     invariant_work: int = 10_000_000
     invariant_work_per_effect: int = 200
     invariant_candidates_per_seed: int = 200
@@ -107,6 +108,7 @@ class Tuning(NamedTuple):
 
     # Preferences: the work in all, and with no better plan; and for one search, in each round
     preference_work: tuple[int, int] = (900_000_000, 250_000_000)
+    most_demands: int = 40  # the plans that it takes by asking for a better metric
     hardening_work: tuple[int, ...] = (4_000_000, 20_000_000, 100_000_000)
 
     # --diverse
@@ -163,6 +165,14 @@ class Tuning(NamedTuple):
     repair_greedy_work_per_cell: int = 2000  # more, for each step and variable
     repair_flaw_prices: tuple[int, ...] = (8, 2)
     repair_weight_percent: int = 300
+
+    def __init__(self, **changes: object) -> None:
+        if unknown := changes.keys() - Tuning.__annotations__.keys():
+            raise TypeError(f"there is no constant {min(unknown)}")
+        vars(self).update(changes)
+
+    def changed(self, **changes: object) -> "Tuning":
+        return Tuning(**vars(self) | changes)
 
 
 DEFAULT_TUNING = Tuning()

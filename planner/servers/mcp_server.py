@@ -1,9 +1,10 @@
 """The planner as a server of the Model Context Protocol."""
 
+import json
 from collections.abc import Callable
 from functools import partial
 from threading import Event
-from typing import Annotated
+from typing import Annotated, Any
 
 import anyio
 from mcp.server.mcpserver import MCPServer
@@ -11,6 +12,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
+from planner.parsing.text import steps_as_text
 from planner.run.budget import Budget, LimitReached
 from planner.run.diagnostics import InputError, OptionError
 from planner.servers import tools
@@ -25,11 +27,17 @@ and call again. Every plan that comes back has been validated."""
 Domain = Annotated[str, Field(description="The text of the domain: (define (domain ...) ...)")]
 Problem = Annotated[str, Field(description="The text of the problem: (define (problem ...) ...)")]
 Steps = Annotated[str | list[str], Field(description="Steps such as (stack a b), in order")]
+# The SDK parses a string that is JSON before it checks the type, so an answer may arrive as data.
+Response = Annotated[
+    str | list[Any] | dict[str, Any], Field(description="Steps such as (stack a b), in order")
+]
 Seconds = Annotated[float | None, Field(description="A time limit, in seconds", gt=0)]
 
 
-def _text(steps: str | list[str]) -> str:
-    return steps if isinstance(steps, str) else "\n".join(steps)
+def _text(steps: str | list[Any] | dict[str, Any]) -> str:
+    if isinstance(steps, str):
+        return steps
+    return json.dumps(steps) if isinstance(steps, dict) else steps_as_text(steps, True) or ""
 
 
 def mcp_server(most_seconds: float, most_bytes: int) -> MCPServer:
@@ -59,7 +67,7 @@ def mcp_server(most_seconds: float, most_bytes: int) -> MCPServer:
 
     @server.tool(annotations=hints)
     async def validate(
-        domain: Domain, problem: Problem, plan: Steps, answer: bool = False
+        domain: Domain, problem: Problem, plan: Response, answer: bool = False
     ) -> Answer:
         """Checks a plan, and says why it fails. With `answer`, the plan may stand among prose."""
         return await limited(partial(tools.validate, domain, problem, _text(plan), answer))

@@ -90,7 +90,7 @@ class Confirmation:
         return self.best
 
     def alone(self, found: Found, plan: list[str]) -> Confirmed:
-        """Checks a plan and its cost, and does not compare it with any other."""
+        """Checks the steps of what was found, and their cost. It compares them with no others."""
         confirmed = self._check(plan, found.result.times)
         if found.metric() not in (None, confirmed.value):
             raise RuntimeError(f"the checker finds another cost: {confirmed.result.cost}")

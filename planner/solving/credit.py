@@ -6,12 +6,14 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from planner.model.definitions import Problem
-from planner.model.features import NUMERIC
+from planner.model.features import CONSTRAINED
+from planner.model.formulas import TOTAL_TIME, Arithmetic, Expression, FunctionTerm
 from planner.model.plan import Plan
+from planner.model.traversal import with_terms
 from planner.run.budget import Budget, LimitReached
 from planner.run.diagnostics import InputError
 from planner.run.numbers import Cost
-from planner.run.results import ValidationResult
+from planner.run.validation_results import ValidationResult
 from planner.validation.checker import Checker
 from planner.validation.verdict import Verdict
 
@@ -48,15 +50,29 @@ class Credit:
             start = self._from_start or self._optimum(self._checker.problem, budget())
             if start[0] in ("solved", "unsolvable", "unsupported"):
                 self._from_start = start
-            rest = self._remaining(verdict, budget) if verdict.result.valid_steps else start
+            rest = self._remaining(plan, verdict, budget) if verdict.result.valid_steps else start
             more["optimal_status"], more["optimal_cost"] = start
             more["remaining_status"], more["remaining_cost"] = rest
         return replace(verdict.result, **more) if more else verdict.result
 
-    def _remaining(self, verdict: Verdict, budget: Callable[[], Budget]) -> _Optimum:
+    def _remaining(self, plan: Plan, verdict: Verdict, budget: Callable[[], Budget]) -> _Optimum:
         from planner.inspection.progression import starting_in
 
+        if self._checker.problem.is_constrained:  # the way there is no part of the state
+            return "unsupported", None
         problem = starting_in(self._checker.problem, verdict.state)
+        if problem.metric is not None:
+            done = plan.steps[: verdict.result.valid_steps]
+            elapsed = len(done) if done[0].time is None else len({step.time for step in done})
+
+            def later(term: FunctionTerm) -> Expression:
+                is_time = term.function == TOTAL_TIME
+                return Arithmetic(term.span, "+", (term, Fraction(elapsed))) if is_time else term
+
+            metric = replace(
+                problem.metric, expression=with_terms(problem.metric.expression, later)
+            )
+            problem = replace(problem, metric=metric)
         return self._optimum(replace(problem, initial_cost=Fraction(0)), budget())
 
     def _optimum(self, problem: Problem, budget: Budget) -> _Optimum:
@@ -64,7 +80,7 @@ class Credit:
         from planner.run.meter import Meter
         from planner.solving.run import Run
 
-        if not self._checker.features.keys() <= NUMERIC:
+        if not self._checker.features.keys() <= CONSTRAINED:
             return "unsupported", None
         budget.seconds = budget.seconds or OPTIMAL_SECONDS
         run = Run(choose(optimal=True), Meter(budget))

@@ -1,20 +1,17 @@
 """One run of the planner: read, ground, search, and check the plan."""
 
 from collections import deque
-from collections.abc import Callable, Generator, Mapping, Set
-from contextlib import closing, suppress
+from collections.abc import Callable, Generator
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, cast
 
-from planner.grounding.grounder import MAY_BE_COMPILED_AWAY, Unsolvable, ground
-from planner.grounding.propositional.task import PropositionalTask
+from planner.grounding.grounder import MAY_BE_COMPILED_AWAY, Unsolvable
 from planner.model.definitions import Problem
-from planner.model.features import CONSTRAINED, STRIPS, Feature, FeatureUse
+from planner.model.features import CONSTRAINED, STRIPS, Feature
 from planner.model.source import Source
-from planner.model.traversal import unconstrained
 from planner.portfolio.options import SearchOptions
-from planner.portfolio.plans import ever_better_plans
 from planner.run.budget import Budget, LimitReached
 from planner.run.diagnostics import Diagnostic, InputError
 from planner.run.memory import release_memory
@@ -25,13 +22,12 @@ from planner.run.results import (
     PlanStatus,
     Progress,
 )
-from planner.search.context import SearchContext
-from planner.search.streams import GaveUp, SearchResult
+from planner.search.streams import GaveUp
 from planner.solving.confirmation import Checked, Confirmation, Confirmed, Found
+from planner.solving.ground_search import GroundSearch
 from planner.solving.statistics import StatisticsCollector
 from planner.solving.unground import LiftedPlan, Race, lifted_plan
-from planner.task.constants import CostOverflow, NumberOverflow
-from planner.task.task import Objective
+from planner.task.constants import CostOverflow
 from planner.validation.checker import Checker
 
 if TYPE_CHECKING:
@@ -72,9 +68,8 @@ class Run:
         self._budget = meter.budget
         self._meter = meter
         self.collector = StatisticsCollector(self._meter)
-        self._warnings: tuple[Diagnostic, ...] = ()
+        self._warnings: list[Diagnostic] = []
         self._has_plan = False
-        self._race: Race | None = None  # until there is a first plan
 
     def wind_up(self, reason: LimitReached) -> bool:
         """Asks a run that has found a plan to end with it. Returns False if it has found none."""
@@ -121,10 +116,11 @@ class Run:
         """Yields the plans of an anytime run, and last the outcome."""
         try:
             with self.collector.timed("parse"):
-                problem, self._warnings = read(self._budget)
+                problem, warnings = read(self._budget)
+                self._warnings += warnings
                 checker = Checker(problem, like=self.like)
             uses = checker.features
-            self._require(uses, uses.keys() - MAY_BE_COMPILED_AWAY)
+            self._options.require(uses, uses.keys() - MAY_BE_COMPILED_AWAY)
             if problem.all_constraints:
                 from planner.solving.constrained import require_sound_start
 
@@ -147,7 +143,10 @@ class Run:
                 outcome = yield from self._search(checker)
         except Unsolvable as reason:
             outcome = self._without_plan("unsolvable", str(reason))
-            outcome = self._diagnosed(outcome, checker, reason)
+            if self.diagnoses and checker.features.keys() <= CONSTRAINED:
+                from planner.solving.no_plan import with_cause
+
+                outcome = with_cause(outcome, checker.problem, reason, self._meter)
         except GaveUp as reason:
             outcome = self._without_plan("gave-up", str(reason))
         except (LimitReached, MemoryError) as stop:
@@ -158,24 +157,6 @@ class Run:
         if self.ended_by == "out-of-memory":
             release_memory()
         yield outcome
-
-    def _diagnosed(self, outcome: PlanResult, checker: Checker, reason: Unsolvable) -> PlanResult:
-        problem = checker.problem
-        if not (self.diagnoses and checker.features.keys() <= CONSTRAINED):
-            return outcome
-        if problem.is_constrained:
-            from planner.solving.constrained import BrokenAtStart, constraints_to_blame
-
-            if isinstance(reason, BrokenAtStart):
-                return outcome
-            if problem.all_constraints and (message := constraints_to_blame(problem, self._meter)):
-                return replace(outcome, message=message)
-            problem = unconstrained(problem)
-            outcome = replace(outcome, message="No constraint or preference is to blame.")
-        from planner.lint.diagnosis import diagnosed
-
-        message, diagnosis = diagnosed(problem, outcome.message, self._meter)
-        return replace(outcome, message=message, diagnosis=diagnosis)
 
     def _why(self, stop: LimitReached | MemoryError | CostOverflow | GaveUp) -> str:
         """Notes what has cut the run short, and returns it as a sentence."""
@@ -189,15 +170,8 @@ class Run:
         self.ended_by = limit.status
         return str(limit)
 
-    def _require(self, uses: Mapping[Feature, FeatureUse], present: Set[Feature]) -> None:
-        """Refuses the run if a feature is `present` that one of the chosen options does not
-        support.
-        """
-        for capability in self._options.capabilities:
-            capability.require(use for use in uses.values() if use.feature in present)
-
     def _search_lifted(self, checker: Checker) -> PlanResult:
-        self._require(checker.features, checker.features.keys())
+        self._options.require(checker.features, checker.features.keys())
         with self.collector.timed("search"):
             steps = lifted_plan(checker.problem, self._meter)
         confirmation = Confirmation(checker, self._budget, self.collector)
@@ -222,11 +196,13 @@ class Run:
         from planner.solving.plan_list import PlanList
 
         assert self._options.many is not None
+        search = GroundSearch(self._options, self._meter, self.collector, self._warnings)
         listed = PlanList(self._options.many, Confirmation(checker, self._budget, self.collector))
         try:
-            with closing(self._plans(checker, None)) as plans:
+            with closing(search.plans(checker, None)) as plans:
                 for confirmed in filter(None, map(listed.add, plans)):
-                    self._has_plan = True
+                    self._has_plan, self.has_unit_costs = True, search.has_unit_costs
+                    self._meter.trace.line(f"Found plan {len(listed.plans)}.")
                     yield self._result(confirmed, listed.is_optimal(confirmed))
                     if listed.is_full and not self._options.many.diverse:
                         break
@@ -252,45 +228,42 @@ class Run:
         If the lifted search wins, only an anytime run goes on, and grounds the task afresh.
         """
         confirmation = Confirmation(checker, self._budget, self.collector)
+        search = GroundSearch(self._options, self._meter, self.collector, self._warnings)
         if "lifted" in self._options.techniques and checker.features.keys() <= STRIPS:
-            self._race = Race(checker.problem, self._meter)
+            search.race = Race(checker.problem, self._meter)
         try:
-            return (yield from self._search_ground(checker, confirmation))
+            return (yield from self._search_ground(search, checker, confirmation))
         except LiftedPlan as found:
             steps = found.steps
         finally:
-            self._stop_race()
+            search.stop_race()
         result = self._announce(self._of_steps(steps, checker, confirmation), False)
         if not self._options.anytime:
             return result
         yield result
         try:
-            return (yield from self._search_ground(checker, confirmation))
+            return (yield from self._search_ground(search, checker, confirmation))
         except (LimitReached, MemoryError) as stop:
             assert confirmation.best is not None
             return self._result(confirmation.best, False, self._why(stop))
 
-    def _stop_race(self) -> None:
-        if self._race is not None:
-            self._race.stop()
-        self._race = None
-
     def _search_ground(
-        self, checker: Checker, confirmation: Confirmation
+        self, search: GroundSearch, checker: Checker, confirmation: Confirmation
     ) -> Generator[PlanResult, None, PlanResult]:
+        """Has the plans checked. With constraints or preferences, each is checked at once."""
         last, message = None, ""
         try:
-            with closing(self._plans(checker, confirmation)) as plans:
+            with closing(search.plans(checker, confirmation)) as plans:
                 for found in plans:
-                    last, self._has_plan = found, True
-                    self._stop_race()
+                    last, self._has_plan, self.has_unit_costs = found, True, search.has_unit_costs
+                    search.stop_race()
                     if self._meter.trace.is_on:
                         self._meter.trace.line(f"Found a plan of length {len(last.steps())}.")
                     if (metric := last.metric()) is not None:
                         self.collector.best_cost = exact_cost(metric)
                     if self._options.anytime:
                         yield self._announce(confirmation.of_search(last), last.result.optimal)
-                    elif last.is_partial or last.way_back is not list:
+                    elif checker.problem.is_constrained:
                         self._announce(confirmation.of_search(last), False)
                     elif confirmation.best is None and self._needs_fallback(last):
                         self._announce(confirmation.of_search(last), last.result.optimal)
@@ -329,129 +302,6 @@ class Run:
         is_wanted = self.on_better_plan is not None or self._budget.seconds is not None
         is_wanted |= bool(first.context.task.objective.why_no_costs)
         return is_wanted and "shortening" in self._options.techniques
-
-    def _plans(
-        self, checker: Checker, confirmation: Confirmation | None
-    ) -> Generator[Found, None, None]:
-        """Yields each plan that is found.
-
-        With preferences, the default search first plans as if there were none, so that its result
-        is never worse than that.
-        """
-        problem = checker.problem
-        if not problem.is_constrained:
-            yield from self._ever_better(problem, checker.features, confirmation)
-            return
-        from planner.transforms.constraints import sequential
-
-        if sequential.weighed_preferences(problem):
-            if "shortening" in self._options.techniques and self._options.many is None:
-                hard = sequential.compiled(problem, self._budget.poll, weighs=False)
-                for context, result, *_ in self._plans_for(hard, None):
-                    yield Found(context, SearchResult(result.plan), sequential.real_steps, True)
-            self._options = self._options._replace(forgoing=sequential.FORGOING)
-        with self.collector.timed("ground"):
-            problem = sequential.compiled(problem, self._budget.poll, weighs=True)
-        with closing(self._ever_better(problem, checker.features, confirmation)) as plans:
-            yield from (found._replace(way_back=sequential.real_steps) for found in plans)
-
-    def _ever_better(
-        self,
-        problem: Problem,
-        uses: Mapping[Feature, FeatureUse],
-        confirmation: Confirmation | None,
-    ) -> Generator[Found, None, None]:
-        """Unless the costs are fixed, an anytime run goes on by asking for a better metric."""
-        for found in self._plans_for(problem, uses):
-            yield found
-        if not self._options.anytime or found.result.optimal or found.context.task.has_fixed_costs:
-            return
-        from planner.transforms.metric_bound import demanding_better
-
-        with suppress(Unsolvable):
-            while confirmation is not None and confirmation.best is not None:
-                for found in self._plans_for(
-                    demanding_better(problem, confirmation.best.value), None
-                ):
-                    yield found
-        yield found._replace(result=found.result._replace(optimal=True))
-
-    def _plans_for(
-        self, problem: Problem, uses: Mapping[Feature, FeatureUse] | None, boxed: bool = False
-    ) -> Generator[Found, None, None]:
-        """Grounds and searches. If an integer overflows, it starts again with exact fractions.
-
-        `uses` are the features of the user's own problem, and None for one that is made from it.
-        """
-        options = self._options if uses is not None else self._options._replace(anytime=False)
-        try:
-            with self.collector.timed("ground"):
-                grounding = partial(self._ground, problem, boxed)
-                context = self._race.grounded(grounding) if self._race else grounding()
-            if uses is not None:
-                self.collector.follow(context)
-                self._require(uses, context.task.features)
-            with (
-                self.collector.timed("search"),
-                closing(ever_better_plans(context, options)) as plans,
-            ):
-                self._require_costs(problem, context)
-                try:
-                    yield from (Found(context, result) for result in plans)
-                except Unsolvable as proof:
-                    is_numeric = uses is not None and context.task.numbers is not None
-                    raise self._with_numbers(proof, problem) if is_numeric else proof from None
-        except NumberOverflow:
-            yield from self._plans_for(problem, uses, boxed=True)
-
-    def _with_numbers(self, proof: Unsolvable, problem: Problem) -> Unsolvable:
-        """Adds to a search's proof which numbers are to blame, if that is quickly found."""
-        from planner.inspection.blocked import numbers_in_the_way
-
-        with suppress(LimitReached, InputError):
-            return Unsolvable(f"{proof} {numbers_in_the_way(problem, self._budget)}".rstrip())
-        return proof
-
-    def _ground(self, problem: Problem, boxed: bool) -> SearchContext:
-        propositional, options = PropositionalTask(problem, self._meter), self._options
-        warnings = propositional.undefined_costs()
-        self._warnings += tuple(each for each in warnings if each not in self._warnings)
-        lists_all = options.many is not None and not options.many.diverse
-        task = ground(
-            propositional,
-            prune=options.function is None and not lists_all,
-            keep_idle=lists_all,
-            strips_for=options.strips_for,
-            boxed=boxed,
-            assume_signs=options.optimal,
-        )
-        self.has_unit_costs = set(task.cost.tolist()) <= {task.cost_scale}
-        self.has_unit_costs &= task.objective == Objective() and task.has_fixed_costs
-        context = SearchContext(task, self._meter)
-        if options.function is not None:
-            from planner.heuristics.function import FunctionHeuristic
-            from planner.inspection.text_states import TextStates
-
-            start = TextStates(problem).initial
-            context.own_heuristic = FunctionHeuristic(task, self._meter, options.function, start)
-        return context
-
-    def _require_costs(self, problem: Problem, context: SearchContext) -> None:
-        """Refuses to plan optimally unless the metric is a sum of costs that are never negative."""
-        reason, doubt = context.task.objective.why_no_costs, context.task.objective.doubt
-        if doubt:
-            from planner.portfolio.cost_signs import has_no_negative_cost
-
-            reason = "" if has_no_negative_cost(context) else doubt
-        many = self._options.many
-        if many is not None and many.within is not None and context.task.objective.maximises:
-            message = "`within` is a factor of a least cost, and this metric is to be maximised"
-            raise InputError([(problem.metric or problem).span.error(message)], "unsupported")
-        if reason and self._options.optimal:
-            message = (
-                f"no plan can be proved optimal: {reason}; use `anytime` to improve the metric"
-            )
-            raise InputError([(problem.metric or problem).span.error(message)], "unsupported")
 
     def _schedule(self, checker: Checker) -> Generator[PlanResult, None, PlanResult]:
         """Does for a temporal problem what `_search` does."""
@@ -511,7 +361,7 @@ class Run:
             optimal=optimal,
             lower_bound=result.cost if is_cheapest else self.collector.lower_bound(),
             message=message,
-            diagnostics=self._warnings,
+            diagnostics=tuple(self._warnings),
             stats=self.collector.statistics(),
         )
 
@@ -520,6 +370,6 @@ class Run:
             status=status,
             lower_bound=None if status == "unsolvable" else self.collector.lower_bound(),
             message=message,
-            diagnostics=self._warnings,
+            diagnostics=tuple(self._warnings),
             stats=self.collector.statistics(),
         )

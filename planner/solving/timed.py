@@ -1,5 +1,6 @@
 """The search of a run for a temporal problem, on one core or on several."""
 
+import re
 from collections.abc import Generator, Iterator
 from contextlib import AbstractContextManager, closing
 from functools import partial
@@ -20,7 +21,11 @@ from planner.temporal.first_plan import StagedSearch
 from planner.temporal.strategy import TemporalPlanner
 from planner.temporal.timetable import Timetable
 from planner.temporal.timing import Conventions
+from planner.transforms.constraints import HELPER
 from planner.validation.checker import Checker
+
+# A reason that speaks of what compiling the constraints has added means nothing to the user.
+_INTERNAL = re.compile(rf"[(` ]{HELPER}\w|\w{HELPER}\d|\(or\)")
 
 
 class TimedRun:
@@ -54,7 +59,6 @@ class TimedRun:
             yield from self._timetables(options)
             return
         from planner.solving.constrained import listed
-        from planner.transforms.constraints.monitors import HELPER
         from planner.transforms.constraints.timed import compiled_with_time
 
         with self.grounding():
@@ -70,7 +74,8 @@ class TimedRun:
                 )
         except (Unsolvable, GaveUp) as reason:
             constraints = listed([(each, {}) for each in problem.all_constraints])
-            raise GaveUp(f"No plan was found that keeps:{constraints}\n{reason}") from None
+            cause = "" if _INTERNAL.search(str(reason)) else f"\n{reason}"
+            raise GaveUp(f"No plan was found that keeps:{constraints}{cause}") from None
 
     def _timetables(self, options: SearchOptions) -> Generator[Timetable, None, None]:
         with self._collector.timed("search"):
@@ -89,7 +94,9 @@ class TimedRun:
         except LimitReached as limit:
             if has_plan or stages.miss is None:
                 raise
-            raise LimitReached(limit.status, f"{limit} {missed_deadline(stages.miss)}") from None
+            if _INTERNAL.search(miss := missed_deadline(stages.miss)):
+                miss = "The best schedule found is too late for a constraint."
+            raise LimitReached(limit.status, f"{limit} {miss}") from None
 
     def _in_processes(self, options: SearchOptions) -> Iterator[Timetable]:
         """Gives each job its own seed and searches. The first to finish ends them all."""

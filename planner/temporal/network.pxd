@@ -13,7 +13,7 @@ cdef int _OWNER, _BLOCK, _LEAST, _MOST, _LATENESS, _MAKESPAN, _TIE_A, _TIE_B
 cdef class StepTable:
     cdef readonly long long gap, shortest, longest
     cdef bint stretches
-    cdef readonly int[::1] kind, instance, block, slot_of
+    cdef readonly int[::1] kind, instance, is_helper, block, slot_of
     cdef readonly long long[::1] least, most, latest_start
     cdef readonly Rows waits, marks
     cdef readonly IntList anchor, own_gap

@@ -46,6 +46,7 @@ class StepTable:
         self.stretches = stretches  # whether a duration under the gap may be rounded up to it
         self.kind = ints(task.actions, 0)
         self.instance = ints(task.actions, -1)
+        self.is_helper = ints(task.actions, 0)  # 1 if it does not count for the makespan
         self.least = longs(task.actions, 0)  # the bounds on the duration; -1 if they vary
         self.most = longs(task.actions, FOREVER)
         self.latest_start = longs(task.actions, FOREVER)
@@ -287,6 +288,8 @@ class TemporalNetwork:
             self._anchor(tie_column)
         if kind == TIMED:
             self._finish_timed(row, instance)
+        elif table.is_helper[step]:
+            self._finish_event(row, NO_PATH)
         else:
             self._finish_event(row, least if kind == START else 0)
         if least > most or (ending >= 0 and not self._close(ending, most)):
@@ -339,7 +342,7 @@ class TemporalNetwork:
             self._set(self.sources.items[k], column, time if time > _SHORTEST_PATH else NO_PATH)
 
     def _finish_event(self, row: int, rest: int) -> None:
-        """Marks the slots of an event, whose action goes on for at least `rest`."""
+        """Marks the slots of an event, whose action goes on for at least `rest`, or NO_PATH."""
         self._mark(row, 0, True)
         for i in range(self.held.size):
             self._mark(self.held.items[i], 0, True)

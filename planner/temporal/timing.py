@@ -42,6 +42,7 @@ from planner.temporal.footprints import (
     waits_of,
 )
 from planner.temporal.network import StepTable
+from planner.transforms.constraints import HELPER
 from planner.transforms.time.durations import reads_duration
 from planner.transforms.time.sequential import SequentialProblem, StepSchema, chains
 
@@ -191,6 +192,7 @@ class Timing:
         for step, (name, schema, objects) in enumerate(self.steps):
             self._database.meter.spend(300)
             table.kind[step] = kind = _KINDS[schema.kind]
+            table.is_helper[step] = kind != TIMED and (schema.variant or name).startswith(HELPER)
             if kind == TIMED:
                 table.instance[step] = numbers[id(schema.origin)]
             elif kind in (START, END, GUARD):

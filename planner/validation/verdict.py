@@ -8,7 +8,7 @@ from planner.model.definitions import Metric
 from planner.model.formulas import TOTAL_TIME, Formula
 from planner.model.plan import Step
 from planner.run.numbers import Rational
-from planner.run.results import ValidationResult
+from planner.run.validation_results import ValidationResult
 from planner.validation.semantics.arithmetic import Values, evaluator, why_undefined
 from planner.validation.semantics.facts import Fact
 from planner.validation.semantics.operators import GroundAction

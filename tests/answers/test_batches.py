@@ -36,6 +36,9 @@ def test_each_row_gets_its_own_result(tmp_path):
         ({**TASK, "plan": "No idea.", "answer": True}, "invalid"),
         ({**TASK, "problem": "(define", "plan": ""}, "input-error"),
         ({**TASK, "plan_file": "absent"}, "input-error"),
+        ({**TASK, "plan": [["pick-up", "b"]], "score": float("nan")}, "invalid"),
+        ({**TASK, "plan": [{"action": "pick-up b"}], "answer": True}, "invalid"),
+        ({**TASK, "plan": [{"action": "pick-up b"}]}, "input-error"),
         ({**TASK, "plan": 3}, "input-error"),
         ({**TASK, "plan": "", "answer": "yes"}, "input-error"),
         (TASK, "input-error"),
@@ -54,7 +57,7 @@ def test_each_row_gets_its_own_result(tmp_path):
     assert found[0]["id"] == {"any": [1]} and len({tuple(each) for each in found}) == 1
     assert found[5]["diagnostics"][0]["file"] == "<problem>"
     assert outcome.exit_code == 31 and outcome.stderr.endswith(
-        ": 3 valid, 2 invalid, 9 input-error.\n"
+        ": 3 valid, 4 invalid, 10 input-error.\n"
     )
 
 

@@ -65,6 +65,29 @@ FORMS = {
     "JSON objects": lambda a, b: json.dumps({"final_plan": objects(b), "draft_plan": a}),
     "JSON lists": lambda _, b: "Result: " + json.dumps([s[1:-1].split() for s in b], indent=2),
     "one sentence": lambda _, b: f"I would do {', then '.join(b)} and be done.",
+    "after checking": lambda a, b: f"{fenced(a)}\nAfter double-checking, my answer:\n{fenced(b)}",
+    "verified": lambda a, b: f"{fenced(a)}\n## Verified plan\n{fenced(b)}",
+    "fixed": lambda a, b: f"{fenced(a)}\nHmm, a is not clear. Let me fix that:\n{fenced(b)}",
+    "a mention after": lambda _, b: f"{fenced(b)}\nThis plan is optimal. The key move is {b[0]}.",
+    "remarks after": lambda _, b: f"{fenced(b)}\nKey points:\n{lines(b[1:], '- {step} helps')}",
+    "comments within": lambda _, b: fenced([*b[:2], "; b is in the wrong place", *b[2:]]),
+    "a warning after": lambda a, b: (
+        f"Final answer:\n{fenced(b)}\nThis would not work:\n{fenced(a)}"
+    ),
+    "final above": lambda _, b: f"{fenced(b)}\nFinal answer: see above. Less is impossible.",
+    "checks between": lambda _, b: lines(
+        b, "### Step {n}\nPreconditions check: ok\nAction: {step}"
+    ),
+    "phases": lambda _, b: "\nPhase 2:\n".join(lines(p, "{n}. {step}") for p in (b[:2], b[2:])),
+    "schemas first": lambda _, b: f"I have:\n- (pick-up ?x)\n- (stack ?x ?y)\nSo:\n{lines(b)}",
+    "a table": lambda _, b: "| Step | Action |\n|-|-|\n" + lines(b, "| {n} | {bare} | (clear a) |"),
+    "other tags": lambda a, b: f"[THINK]{lines(a)}[/THINK]<solution>{lines(b)}</solution>",
+    "non-breaking hyphens": lambda _, b: lines(b).replace("-", "\u2011"),
+    "Python tuples": lambda _, b: str([tuple(step[1:-1].split()) for step in b]),
+    "JSON Lines": lambda _, b: "\n".join(map(json.dumps, objects(b))),
+    "JSON with a draft": lambda a, b: json.dumps({"draft_plan": a, "plan": lines(b)}),
+    "JSON with a summary": lambda _, b: json.dumps({"plan": lines(b), "plan_summary": "Build."}),
+    "JSON with remarks": lambda _, b: json.dumps([{"action": s[1:-1], "why": "go"} for s in b]),
     "Windows": lambda _, b: f"Plan:\n{lines(b)}\n[PLAN END]\n".replace("\n", "\r\n"),
 }
 
@@ -82,6 +105,23 @@ def test_a_bad_step_among_the_others_is_never_dropped(bad, form):
     text = lines([*RIGHT[:2], bad, *RIGHT[2:]], form)
     result = TASK.validate(f"Here it is.\n{text}\nThat is all.", answer=True)
     assert (result.status, result.failed_step, result.steps) == ("invalid", 3, 7)
+
+
+@pytest.mark.parametrize(
+    ("ending", "reason"),
+    [
+        ("Final answer:\n(fly x y)\n(jump z)", "malformed-step"),
+        ("Final answer:\n(pick-up", "malformed-step"),
+        ("7. teleport a to the moon", "malformed-step"),
+        ("Final answer: []", "goal"),
+        ("Final answer: (unstack c", "no-plan"),
+        ("Wait, that does not work. The task is unsolvable.", "no-plan"),
+        ("Without the first step, the task is unsolvable.", None),
+        ("7. Done, with a on top.", None),
+    ],
+)
+def test_what_follows_a_valid_draft_can_spoil_it(ending, reason):
+    assert TASK.validate(f"{lines(RIGHT, '{n}. {step}')}\n{ending}", answer=True).reason == reason
 
 
 def test_a_step_that_is_cut_off_is_malformed():
@@ -102,6 +142,7 @@ def test_a_step_that_is_cut_off_is_malformed():
         ('{"plan": []}', True),
         ("The goal already holds.", True),
         ("No plan exists, so the answer is empty.", False),
+        ("The hand is empty and I give up.", False),
         ("Pick up the red block.", False),
         ("<think>(pick-up b)", False),
         ("(pick-up b)\nFinal answer: it is impossible.", False),
@@ -207,3 +248,19 @@ def test_the_command_shows_what_it_read_and_gives_credit_up_to_the_first_fault(t
     code, record = run_json("validate", BLOCKS, SUSSMAN, answer, "--answer", "-c", "--final-state")
     assert (code, record["valid_steps"], record["goals_met"]) == (1, 2, 1)
     assert "(on b c)" in record["final_state"] and "(holding a)" not in record["final_state"]
+
+
+def test_the_best_value_from_a_state_counts_the_steps_before_it():
+    task = planner.load(
+        ROOT / "domains/deliveries.pddl", ROOT / "problems/deliveries-two-parcels.pddl"
+    )
+    best = task.solve(optimal=True)
+    for steps in (2, len(best.plan)):
+        assert task.validate(best.plan[:steps], optimal=True).remaining_cost == best.cost
+
+
+def test_steps_may_be_data():
+    assert TASK.validate([tuple(step[1:-1].split()) for step in RIGHT]).cost == 6
+    assert TASK.validate(objects(RIGHT), answer=True).cost == 6
+    with pytest.raises(TypeError, match="a tuple of words"):
+        TASK.validate(objects(RIGHT))

@@ -22,6 +22,7 @@ version = "1"
 flat = "own_ideas:flat"
 learned = "own_ideas:learned"
 broken = "own_ideas:broken"
+negative = "own_ideas:negative"
 missing = "own_ideas:nothing"
 
 [project.entry-points."planner.searches"]
@@ -43,7 +44,11 @@ def learned(task):
 def broken(task):
     return lambda state: 1 / 0
 
+def negative(task):
+    return lambda state: -0.01
+
 def breadth(task):
+    print("Searching.")
     plans = {task.initial_state: []}
     queue = list(plans)
     for state in queue:
@@ -101,6 +106,8 @@ class TestInstalled:
         ("flags", "said"),
         [
             ("--heuristic broken", "ZeroDivisionError"),
+            ("--heuristic negative", "negative, of another package, failed"),
+            ("--search breadth --jobs 0", "jobs must be from 1"),
             ("--heuristic missing", "did not load"),
             ("--heuristic learned --optimal", "not known to be admissible"),
             ("--search hasty", "its plan is invalid. Step 1"),

@@ -21,6 +21,7 @@ LAB_READS = (
     r"Total time: [\d.]+s",
     r"Peak memory: \d+ KB",
     r"Initial heuristic value for lmcut: \d+\n",
+    r"translate exit code: 0",
     r"search exit code: 0",
     r"Planner time: [\d.]+s",
 )

@@ -1,6 +1,7 @@
 """Constraints and preferences as users meet them, and VAL's recorded verdicts."""
 
 import json
+import pickle
 from decimal import Decimal
 
 import pytest
@@ -110,7 +111,7 @@ def test_a_preference_of_a_durative_action_counts_once_for_each_step():
     ("rule", "named"),
     [
         ("(preference soon (within 5 (at r1 store)))", "preferences, such as `soon`"),
-        ("(always-within 5 (at r1 store) (at r1 bench))", "`always-within`"),
+        ("(always (imply (at r1 store) (store-open)))", "`always` over what a timed literal"),
     ],
 )
 def test_what_the_temporal_planner_cannot_honour_is_refused_by_name(rule, named):
@@ -169,3 +170,82 @@ def test_the_verdicts_and_values_of_val():
         assert (result.status == "valid") == row["valid"], row
         assert not row["valid"] or abs(result.cost - Decimal(str(row["value"]))) < 0.001, row
     assert len(rows) > 60
+
+
+SWITCHES = """(define (domain switches) (:requirements :adl :preferences :constraints :fluents)
+  (:predicates (p) (g)) (:functions (profit))
+  (:action on :parameters () :effect (p))
+  (:action sell :parameters () :precondition (and (not (g)) (preference (p)))
+    :effect (and (g) (increase (profit) 10))))"""
+TWO_WAYS = """(define (domain ways) (:requirements :adl :constraints :durative-actions :fluents)
+  (:predicates (g) (h) (w)) (:functions (n))
+  (:durative-action slow :parameters () :duration (= ?duration 8) :effect (at end (g)))
+  (:durative-action begin :parameters () :duration (= ?duration 1)
+    :effect (and (at end (h)) (at end (increase (n) 1))))
+  (:durative-action finish :parameters () :duration (= ?duration 1) :condition (at start (h))
+    :effect (at end (g))))"""
+
+
+def switches(metric):
+    problem = f"""(define (problem x) (:domain switches) (:init (= (profit) 0))
+      (:goal (and (g) (preference w (p)))) (:metric {metric}))"""
+    return planner.load(SWITCHES, problem)
+
+
+@pytest.mark.parametrize(
+    ("metric", "best"),
+    [
+        ("maximize (- (profit) (* 30 (is-violated w)))", 10),
+        ("minimize (* -3 (is-violated w))", -2),
+        ("minimize (* (is-violated w) (is-violated w))", 0),
+        ("minimize (/ 1 (is-violated w))", 2),
+    ],
+)
+def test_the_default_weighs_preferences_where_the_metric_is_no_sum_of_costs(metric, best):
+    assert switches(metric).solve().cost == best
+
+
+def test_a_preference_with_no_name_counts_once_in_a_copy_of_the_task():
+    task = switches("minimize (profit)").with_changes(values={"(profit)": 0})
+    copies = task, pickle.loads(pickle.dumps(task)), planner.load(SWITCHES, task.problem_text)
+    assert [each.validate("(sell)").cost for each in copies] == [11, 11, 11]
+
+
+@pytest.mark.parametrize(
+    ("rule", "makespan"),
+    [("(sometime (w))", "2.001"), ("(always (< (n) 3))", "2.001"), ("(always (< (n) 1))", "8")],
+)
+def test_a_timed_literal_neither_hides_the_quickest_plan_nor_bars_a_numeric_rule(rule, makespan):
+    problem = f"""(define (problem x) (:domain ways) (:init (= (n) 0) (at 10 (w))) (:goal (g))
+      (:constraints {rule}) (:metric minimize (total-time)))"""
+    assert planner.solve(TWO_WAYS, problem, anytime=True).makespan == Decimal(makespan)
+
+
+@pytest.mark.parametrize("rule", ["(within 0.5 (g))", "(always (not (g)))"])
+def test_the_reason_for_no_timed_plan_has_only_the_users_names(rule):
+    problem = f"(define (problem x) (:domain ways) (:goal (g)) (:constraints {rule}))"
+    message = planner.solve(TWO_WAYS, problem).message
+    assert rule in message and "/" not in message and "(or)" not in message
+
+
+@pytest.mark.parametrize("plan", ["(walk hall kitchen)\n(vacuum kitchen)", "(vacuum study)", ""])
+def test_an_invalid_plan_gets_its_page_and_the_optimal_cost(tmp_path, plan):
+    (file := tmp_path / "plan.txt").write_text(plan)
+    code, record = run_json("validate", *HOUSE, file, "--optimal", "--html", tmp_path / "p.html")
+    assert (code, record["status"]) == (1, "invalid") and (tmp_path / "p.html").exists()
+    assert record["optimal_cost"] == planner.solve(*HOUSE, optimal=True).cost
+
+
+@pytest.mark.parametrize(
+    ("rule", "said"),
+    [
+        ("(always (at kitchen))", "Every plan breaks the constraint"),
+        ("(hold-during 3 1 (at hall))", "asks for nothing"),
+        ("(at-end (at hall))", "did you mean `at end`?"),
+    ],
+)
+def test_check_finds_a_rule_that_cannot_be_meant(tmp_path, rule, said):
+    result = run(
+        "check", *write_task(tmp_path, *edited(HOUSE, "(at-most-once (at kitchen))", rule))
+    )
+    assert said in result.output

@@ -104,7 +104,7 @@ def test_the_checker_on_timed_plans():
     assert verdicts[True] and verdicts[False]
 
 
-@pytest.mark.parametrize("operator", [each for each in ARITIES if each != "always-within"])
+@pytest.mark.parametrize("operator", ARITIES)
 def test_timed_plans_keep_their_constraints(operator):
     solved = 0
     for seed in range(8):
@@ -116,3 +116,23 @@ def test_timed_plans_keep_their_constraints(operator):
             assert keeps(task._problem.constraints[0], steps)
             solved += 1
     assert solved or operator == "always"
+
+
+@pytest.mark.parametrize(
+    ("rule", "is_possible"),
+    [
+        ("2 (b) (done)", True),
+        ("1.99 (b) (done)", False),
+        ("2.5 (a) (done)", True),
+        ("1 (not (a)) (a)", True),
+        ("0.99 (not (a)) (a)", False),
+        ("0.6 (a) (not (a))", True),
+    ],
+)
+def test_an_answer_may_take_just_the_allowed_delay(rule, is_possible):
+    problem = lamps(f"(always-within {rule})")._problem
+    result = solve_with(Tuning(least_timed_work=10**5, lateness_work=10**5), problem)
+    assert result.status == ("solved" if is_possible else "gave-up")
+    if is_possible:
+        steps = zip(map(Fraction, result.times), result.plan, strict=True)
+        assert keeps(problem.constraints[0], steps)

@@ -142,3 +142,16 @@ def test_names_that_would_collide_stay_apart_and_decimal_costs_are_explained(tmp
 def test_what_has_no_ground_form_is_refused_by_name(paths, name):
     result = run("export", *paths)
     assert (result.exit_code, result.stdout) == (34, "") and name in result.stderr
+
+
+@pytest.mark.parametrize(("count", "has_axiom"), [(20, False), (600, True)])
+def test_only_a_vast_disjunction_becomes_an_axiom_and_a_note_says_so(count, has_axiom):
+    domain = """(define (domain d) (:requirements :adl) (:predicates (p ?x) (g))
+      (:action set :parameters (?x) :effect (p ?x))
+      (:action end :precondition (exists (?x) (p ?x)) :effect (g)))"""
+    objects = " ".join(f"o{number}" for number in range(count))
+    task = planner.load(
+        domain, f"(define (problem p) (:domain d) (:objects {objects}) (:goal (g)))"
+    )
+    (text,), notes = exported(task._problem, True, Meter(Budget()))
+    assert bool(Sas(text).rules) == bool(notes) == has_axiom

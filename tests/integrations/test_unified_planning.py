@@ -220,3 +220,20 @@ def test_a_bounded_counter_and_its_final_value():
     assert (last.status, cost(problem, last.plan)) == (Status.SOLVED_OPTIMALLY, 1)
     with PlanValidator(name="planner-validator") as validator:
         assert not validator.validate(problem, SequentialPlan([step()] * 4))
+
+
+def test_trajectory_constraints_and_soft_goals():
+    problem = up.Problem()
+    lit, done, spare = (problem.add_fluent(n, default_initial_value=False) for n in "abc")
+    for fluent in (lit, done, spare):
+        (action := up.InstantaneousAction(f"set_{fluent.name}")).add_effect(fluent, True)
+        problem.add_action(action)
+    problem.add_goal(done)
+    problem.add_trajectory_constraint(up.SometimeBefore(done, lit))
+    with OneshotPlanner(name="planner") as engine:
+        assert [step.action.name for step in engine.solve(problem).plan.actions] == [
+            "set_a",
+            "set_b",
+        ]
+        problem.add_quality_metric(up.Oversubscription({spare: 3, lit: -2}))
+        assert "set_c" in [step.action.name for step in engine.solve(problem).plan.actions]

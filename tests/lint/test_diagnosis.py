@@ -67,3 +67,29 @@ def test_a_deep_hierarchy_leads_with_the_cause_and_folds_the_rest():
         "  `by-the-door` needs `(open)`",
         "It is needed for `(walk c0)` (21 levels of it).",
     ]
+
+
+ROOMS = """(define (domain rooms) (:requirements :typing) (:types room key)
+  (:predicates (at ?r - room) (adj ?a ?b - room) (lies ?k - key ?r - room) (has ?k - key))
+  (:action move :parameters (?a ?b - room) :precondition (and (at ?a) (adj ?a ?b))
+    :effect (and (at ?b) (not (at ?a))))
+  (:action take :parameters (?k - key ?r - room) :precondition (and (at ?r) (lies ?k ?r))
+    :effect (and (has ?k) (not (lies ?k ?r))))
+  (:action drop :parameters (?k - key ?r - room) :precondition (and (at ?r) (has ?k))
+    :effect (and (lies ?k ?r) (not (has ?k)))))"""
+
+
+def in_rooms(goal):
+    return planner.solve(
+        ROOMS,
+        f"""(define (problem p) (:domain rooms) (:objects a b c - room k - key)
+          (:init (at a) (adj a b) (adj b a) (adj b c) (adj c b)) (:goal {goal}))""",
+    )
+
+
+def test_a_thing_gets_a_place_before_a_goal_is_granted():
+    assert in_rooms("(has k)").diagnosis.add[0].startswith("(lies k")
+
+
+def test_a_change_that_puts_something_in_two_places_is_called_that():
+    assert "two places at once" in in_rooms("(and (at a) (at c))").message

@@ -1,6 +1,7 @@
 """`--top-k`, `--within`, `--unordered` and `--diverse`, against brute force."""
 
 import heapq
+import json
 import math
 from fractions import Fraction
 from itertools import combinations, count, islice
@@ -21,7 +22,7 @@ from tests.support.commands import (
 )
 from tests.support.ground_tasks import AT_ONCE, FRAGMENTS, samples, solve_with
 
-SHORT_TURNS = AT_ONCE._replace(slice_work=300)
+SHORT_TURNS = AT_ONCE.changed(slice_work=300)
 SWITCH = """(define (domain switch) (:requirements :action-costs :negative-preconditions)
   (:predicates (on) (done)) (:functions (total-cost))
   (:action up :parameters () :precondition (not (on)) :effect (on))
@@ -187,3 +188,24 @@ def test_options_that_make_no_sense_are_wrong_usage(flags):
 def test_time_is_refused_by_name():
     result = run("plan", *WORKSHOP, "--top-k", "2")
     assert result.exit_code == 34 and "many plans" in result.stderr
+
+
+COUNTING = """(define (domain d) (:requirements :numeric-fluents)
+  (:predicates (g)) (:functions (x) (c))
+  (:action up :precondition (< (x) 3) :effect (and (increase (x) 1) (increase (c) (x))))
+  (:action down :precondition (> (x) 0) :effect (and (decrease (x) 1) (increase (c) 1)))
+  (:action end :precondition (>= (x) 2) :effect (and (g) (increase (c) 2))))"""
+
+
+def test_a_number_that_nothing_reads_does_not_make_the_states_endless():
+    problem = """(define (problem p) (:domain d) (:init (= (x) 0) (= (c) 0)) (:goal {})
+      (:metric minimize (c)))"""
+    listed = planner.solve(COUNTING, problem.format("(g)"), top_k=3).plans
+    assert [each.cost for each in listed] == [3, 4, 4]
+    assert planner.solve(COUNTING, problem.format("(= (x) 1.5)"), top_k=2).status == "unsolvable"
+
+
+def test_bench_judges_a_list_by_its_cheapest_plan(tmp_path):
+    (suite := tmp_path / "suite.tsv").write_text(f"domain\tproblem\n{BLOCKS}\t{SUSSMAN}\n")
+    run("bench", suite, "--config", "k=--top-k 3", "--out", tmp_path)
+    assert json.loads((tmp_path / "results.jsonl").read_text().splitlines()[-1])["cost"] == 6

@@ -36,9 +36,9 @@ TUNINGS = {
     "default": Tuning(),
     "no head start": AT_ONCE,
     "short turns": Tuning(slice_work=300, optimal_head_start=20_000, stubborn_trial_states=3),
-    "refined at once": AT_ONCE._replace(work_before_refinement=0, pattern_share=100),
-    "no h2": AT_ONCE._replace(optimal_h2_cells=0),
-    "small patterns": AT_ONCE._replace(pattern_transitions=16, all_patterns_transitions=20),
+    "refined at once": AT_ONCE.changed(work_before_refinement=0, pattern_share=100),
+    "no h2": AT_ONCE.changed(optimal_h2_cells=0),
+    "small patterns": AT_ONCE.changed(pattern_transitions=16, all_patterns_transitions=20),
 }
 
 

@@ -420,3 +420,10 @@ def test_the_report_says_who_wins_where(browser, tmp_path, request):
     if folder := os.environ.get("PLANNER_TEST_SCREENSHOTS"):
         page.screenshot(path=Path(folder, f"{request.node.name}.png"), full_page=True)
     page.close()
+
+
+def test_the_preferences_that_a_plan_violates(show):
+    page = show("plan", ROOT / "domains/house.pddl", ROOT / "problems/house-chores.pddl")
+    heading, instance = texts(page, "#violated div")
+    assert heading.startswith("tidy: 1 (weight") and "(clean bedroom)" in instance
+    assert page.locator("#violated").is_visible()

@@ -117,6 +117,24 @@ async def test_a_problem_is_checked_in_depth_after_a_pause_against_the_domain_in
         await editor.client.wait_for_notification(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)
     assert found[0].code == "forgotten-delete"
     assert editor.text("domain.pddl", found[0].related_information[0].location.range) == "(at ?b)"
+    editor.client.text_document_did_close(
+        types.DidCloseTextDocumentParams(editor.document("domain.pddl"))
+    )
+    while editor.client.diagnostics[editor.uri("tasks/p1.pddl")]:
+        await editor.client.wait_for_notification(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)
+
+
+async def test_rename_spares_the_problems_of_another_domain_and_the_words_of_pddl(editor):
+    for name, text in (
+        ("o-domain", "(domain o) (:predicates (at ?x))"),
+        ("x", "(problem x) (:domain o) (:objects a) (:goal (at a))"),
+    ):
+        (editor.folder / f"{name}.pddl").write_text(f"(define {text})")
+    place = editor.at("domain.pddl", "(not (a")
+    edit = await editor.client.text_document_rename_async(types.RenameParams(*place, "in"))
+    assert editor.uri("tasks/p1.pddl") in edit.changes and editor.uri("x.pddl") not in edit.changes
+    with pytest.raises(JsonRpcInvalidParams):
+        await editor.client.text_document_rename_async(types.RenameParams(*place, "and"))
 
 
 @pytest.mark.parametrize(

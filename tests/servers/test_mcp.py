@@ -1,6 +1,7 @@
 """The MCP server, driven by the SDK's own client."""
 
 import asyncio
+import json
 import threading
 
 import mcp
@@ -34,6 +35,8 @@ def test_from_broken_pddl_to_a_plan():
             plan = (await call("plan", problem=mended, optimal=True))["plan"]
             assert (await call("validate", plan=plan))["cost"] == 6
             assert (await call("validate", plan="No idea.", answer=True))["reason"] == "no-plan"
+            for data in ({"plan": plan}, [{"action": step} for step in plan]):
+                assert (await call("validate", plan=json.dumps(data), answer=True))["cost"] == 6
             assert (await call("repair", plan=plan[2:]))["origins"][-2:] == [3, 4]
             after = await call("simulate", steps=plan[:1])
             assert "(holding c)" in after["state"] and "(put-down c)" in after["applicable"]

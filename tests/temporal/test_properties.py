@@ -101,7 +101,7 @@ def test_a_shift_mends_its_fault(fragment):
 
 @pytest.mark.parametrize(
     "tuning",
-    [QUICK, QUICK._replace(split_head_start=0, envelope_head_start=0)],
+    [QUICK, QUICK.changed(split_head_start=0, envelope_head_start=0)],
     ids=["usual", "split"],
 )
 def test_plans_are_valid_and_claims_are_true(fragment, tuning):

@@ -25,10 +25,9 @@ _MOST_GROUND_ACTIONS = 40_000
 _ROWS_BETWEEN_COUNTS = 200
 
 
-def _finite(text: str) -> float:
-    if not isfinite(number := float(text)):
-        raise ValueError(f"{text} is not a finite number")
-    return number
+def _finite(text: str) -> float | None:
+    """Reads NaN, which Python writes for a missing number, and infinity as null."""
+    return number if isfinite(number := float(text)) else None
 
 
 _DECODER = json.JSONDecoder(parse_float=_finite, parse_constant=_finite)

@@ -9,8 +9,8 @@ from typing import Any
 from planner.cli.batch.lines import Answered, Chunk
 from planner.cli.batch.rows import Tasks, fields_of, given
 from planner.cli.records import plan_record, verdict_record
-from planner.cli.reporting import Failure, Refusal
-from planner.parsing.text import read_source
+from planner.cli.reporting import Failure, Refusal, printing_apart
+from planner.parsing.text import read_source, steps_as_text
 from planner.run.budget import Budget, LimitReached
 from planner.run.diagnostics import OptionError
 from planner.run.exact_json import exact_json
@@ -103,11 +103,14 @@ class Validator(_RowWorker):
     def _record(self, fields: Record) -> Record:
         if isinstance(task := self._tasks.of(fields, Budget()), Failure):
             return self._failed(task)
-        if isinstance(steps := fields.get("plan"), list) and all(type(s) is str for s in steps):
-            fields = {**fields, "plan": "\n".join(steps)}
+        is_answer = self._option(fields, "answer")
+        if isinstance(steps := fields.get("plan"), list):
+            if (text := steps_as_text(steps, is_answer)) is None:
+                raise Refusal("Each step of `plan` must be a string, or a list of words.")
+            fields = {**fields, "plan": text}
         checker, options = task.checker, self._options
         source = read_source(given(fields, "plan", self._tasks.folder), "<plan>")
-        wanted = Wanted(self._option(fields, "answer"), options["final_state"], options["optimal"])
+        wanted = Wanted(is_answer, options["final_state"], options["optimal"])
         plan = checker.read_answer(source) if wanted.answer else checker.read(source)
         verdict = checker.examine(plan, Budget())
         result = task.credit.added(plan, verdict, wanted, lambda: self._budget(fields))
@@ -145,7 +148,8 @@ class Planner(_RowWorker):
             return self._failed(task)
         run = Run(options, Meter(budget))
         run.offer = offered_task
-        result = run.solve(lambda _: (task.checker.problem, task.warnings))
+        with printing_apart(options.plug_in):
+            result = run.solve(lambda _: (task.checker.problem, task.warnings))
         if run.ended_by == "interrupted":
             raise LimitReached("interrupted", result.message)
         return plan_record(result, run.collector.statistics())

@@ -164,8 +164,9 @@ class _Driver:
         result = run.solve(self._read)
         self._watch_phase(run.collector.progress())
         show_diagnostics(result.diagnostics)
+        if result.status in ("solved", "unsolvable", "gave-up"):
+            self._begin_search()
         if result.plan is not None:
-            self._is_searching = True
             self._report(run, result, options.anytime)
         if result.message:
             tell(result.message)
@@ -198,8 +199,13 @@ class _Driver:
         self._keep_to(self._given.search_time_limit, stats.search_seconds)
 
     def _watch_phase(self, progress: Progress) -> None:
-        if progress.phase == "search" and not self._is_searching:
+        if progress.phase == "search":
+            self._begin_search()
+
+    def _begin_search(self) -> None:
+        if not self._is_searching:
             self._is_searching = True
+            click.echo("translate exit code: 0")
             self._limit_memory(self._given.search_memory_limit)
 
     def _limit_memory(self, of_phase: int | None) -> None:

@@ -29,6 +29,7 @@ from planner.cli.reporting import (
     FAILURES,
     Failure,
     Refusal,
+    printing_apart,
     replace_stale_page,
     show_diagnostics,
     show_json,
@@ -46,8 +47,9 @@ from planner.run.diagnostics import OptionError
 from planner.run.files import replace_file
 from planner.run.meter import Meter
 from planner.run.numbers import digits
-from planner.run.results import PlanResult, Statistics, total_seconds, violation_text
+from planner.run.results import PlanResult, Statistics, total_seconds
 from planner.run.trace import Trace
+from planner.run.validation_results import violation_text
 from planner.solving.run import Run
 
 _EXAMPLES = """\b
@@ -145,7 +147,7 @@ def plan(
         run.on_better_plan = save_early
     outcome: PlanResult | Failure
     try:
-        with live_progress(run, not (quiet or trace)):
+        with live_progress(run, not (quiet or trace)), printing_apart(options.plug_in):
             outcome = run.solve(lambda budget: read_problem(Path(domain), Path(problem), budget))
     except OptionError as error:
         raise click.UsageError(f"{error}.") from None

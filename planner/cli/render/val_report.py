@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from planner.model.formulas import Comparison, Not
 from planner.model.plan import Plan
 from planner.run.numbers import digits, number_text, time_text
-from planner.run.results import ValidationResult, violation_text
+from planner.run.validation_results import ValidationResult, violation_text
 from planner.validation.semantics.facts import as_pddl
 from planner.validation.semantics.unmet import Unmet
 from planner.validation.verdict import PASSABLE, Cause, Fault, Transition, Verdict

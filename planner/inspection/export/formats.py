@@ -32,6 +32,8 @@ def exported(problem: Problem, as_sas: bool, meter: Meter) -> Export:
         message = "a cost is too large for a SAS file, which has whole numbers below 2^31"
         raise InputError([problem.span.error(message)], "unsupported")
     notes = []
+    if task.axiom_head.size and not problem.domain.axioms:
+        notes.append("A condition with very many alternatives has become an axiom.")
     if task.cost_scale != 1:
         notes.append(
             f"SAS costs are whole numbers, so each is {task.cost_scale} times the real one."

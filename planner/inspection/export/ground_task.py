@@ -24,7 +24,8 @@ def exported_task(problem: Problem, meter: Meter) -> Task:
     uses = features_of(problem)
     refused = [use for use in uses.values() if use.feature not in MAY_BE_COMPILED_AWAY | EXPORTED]
     if not refused:
-        task = ground(PropositionalTask(problem, meter), refute=False)
+        tuning = meter.tuning.changed(most_operator_copies=meter.tuning.most_exported_copies)
+        task = ground(PropositionalTask(problem, Meter(meter.budget, None, tuning)), refute=False)
         refused = [use for use in uses.values() if use.feature in task.features - EXPORTED]
     for use in refused:
         message = f"an exported task cannot have {use.feature.value}, as in {use.where}"

@@ -229,7 +229,8 @@ def _wrong_head(
                 return head, f"`{word}` belongs in a {kind}"
         return head, f"unknown section `{word}`{did_you_mean(word, keywords)}"
     if "always" in expected:
-        hint = did_you_mean(word, keywords) or "; is `always` or `at end` missing round it?"
+        known = [*(each for each in keywords if each != "at"), "at end"]
+        hint = did_you_mean(word, known) or "; is `always` or `at end` missing round it?"
         return head, f"a constraint starts with a word such as `always`, and not `{word}`{hint}"
     if "and" in expected and not _is_in_network(head):
         if word == "(" and head.parent and (sign := _infix_sign(head.parent)):

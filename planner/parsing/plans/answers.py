@@ -6,70 +6,51 @@ They look at the text and at the declared names. They never look at whether a re
 import re
 from collections.abc import Container, Iterator, Sequence
 from copy import copy
-from dataclasses import dataclass, field
-from decimal import Decimal
-from typing import NamedTuple
 
 from planner.model.definitions import Problem
 from planner.model.plan import UNREADABLE, Plan, Step
 from planner.model.source import Source, Span
-from planner.parsing.plans.json_plans import json_plans
+from planner.parsing.plans.chat_markup import without_chat_markup
+from planner.parsing.plans.drafts import FINAL, Entry, last_draft, words
+from planner.parsing.plans.json_plans import JsonReader
 from planner.parsing.plans.lines import Line, LineKind, mentions, read_line
 from planner.parsing.plans.logs import with_plain_times
 from planner.parsing.plans.markers import blanked, marked_plan, unwrapped
 from planner.parsing.plans.uniform import uniform_run
 from planner.run.diagnostics import InputError, clipped, printable
 
-
-def _words(pattern: str) -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{pattern})", re.IGNORECASE | re.VERBOSE)
-
-
-_WHOLE = "final|corrected|correct|revised|updated|complete|full|whole|entire|overall|optimal|new"
-_NEW_PLAN = _words(rf"""
-      (?:{_WHOLE}|better|shorter) \W+ (?:\w+\W+)? (?:plan|answer|solution|sequence|list|version)
-    | (?:plan|answer|solution) \W* (?: :\W*$ | is\b ) | here\W*i?s\ (?:the|a|my)\ (?:\w+\ )? plan
-    | (?:instead|actually|wait|oops|correction|mistake|wrong|summary|attempt|draft)\b
-    | (?:try|start)\ (?:again|over) | (?:not|n.t)\ work | put(?:ting)?\ (?:it\ )?(?:all\ )?together
-""")
-_TITLE = re.compile(r"\W*(?:pddl |short |the )?(?:plan|answer|solution)\W*", re.IGNORECASE)
-_FINAL = re.compile(r"[\W_]*final (?:answer|plan|solution)\b[*_ ]*(?::|$)", re.IGNORECASE)
-_ASIDE = _words(r"""
-      explanation | verif | validat | check | (?:note|why|breakdown|trace|rationale)s?\b | justif
-    | for\ example | e\.g\. | alternative | to\ undo
-""")
-_NO_PLAN = _words(r"""
+_NO_PLAN = words(r"""
       no\ (?:\w+\ )? (?:plan|solution|sequence) | impossible | unsolvable | unreachable
     | not\ (?:possible|solvable|reachable) | unable\ to
     | can(?:no|.)t\ be\ (?:achieved|reached|solved)
 """)
-_EMPTY = _words(r"empty | already | no\ (?:actions?|steps?)\ (?:are\ |is\ )?(?:needed|required)")
+_GIVES_UP = words(r"""
+      (?:task|problem|goal)\ is\ (?:\w+\ )? (?:impossible|unsolvable|unreachable)
+    | no\ (?:valid\ )? (?:plan|solution)\ exists
+""")
+_HYPOTHETICAL = words(r"(?:if|otherwise|unless|without)\b")
+_EMPTY = words(r"""
+      empty\ (?:plan|list|sequence) | (?:plan|answer)\ is\ empty
+    | already\ (?:holds?|true|satisfie[ds]|achieved|met|reached|solved|in\ the\ goal)
+    | no\ (?:actions?|steps?)\ (?:are\ |is\ )?(?:needed|required)
+""")
+_SENTENCE = re.compile(r"\w[^.!\n]*+")
+_EMPTY_LIST = re.compile(r"[\s*`]*+(?:\[\s*\]|\(\s*\))")
+_CUT_OFF = re.compile(r"[\s*`]*+\([^)]*+")
 _NOTHING = re.compile(r'(?:[\s()\[\]`]|(?<=`)\w+|;.*+)*+|\W*\w+"\s*:\s*\[\s*\]\W*')
 _FENCE = re.compile(r"\s*(?:```|~~~)[\w+-]*\s*")
 _LEADS_IN = re.compile(r"(?::|\bis|\bbe|->|=>|[\u2192\u2013\u2014]|\s-)[\s*`\"\[{$]*+$")
 _BETWEEN = re.compile(r"(?:[\s,.;*`\"'\]}$\u2192>-]|\b(?:and|then)\b)*+")
 _NO_STEPS = "The answer has no plan: no steps were found in it."
-
-
-class _Entry(NamedTuple):
-    """The steps of a line, or of a JSON value. `before` is the prose since the last steps."""
-
-    steps: Sequence[Step]
-    label: tuple[str, Decimal] | None
-    before: list[str]
-    is_apart: bool  # there is prose or the edge of a code block before it
-
-
-@dataclass
-class _Draft:
-    entries: list[_Entry] = field(default_factory=list)
-    is_aside: bool = False
+_SAYS_NO_PLAN = Plan((), why_absent="The answer says that there is no plan.")
 
 
 def read_answer(source: Source, problem: Problem, actions: Container[str]) -> Plan:
     """Returns the final plan. One that is absent or unreadable says so, and is not an error."""
     try:
         source = with_plain_times(source) if problem.is_temporal else source
+        if (plain := without_chat_markup(source.text, actions, problem.is_temporal)) != source.text:
+            source = Source(source.name, plain)
         text = unwrapped(marked_plan(source, actions)[0])
         if problem.network is not None:
             from planner.parsing.plans.decomposition import read_hierarchical_plan
@@ -92,48 +73,62 @@ class _AnswerReader:
         self._objects, self._predicates = problem.objects, problem.domain.predicates
 
     def read(self, text: str) -> Plan:
-        entries, after = self._entries(text)
-        final = [i for i, line in enumerate(after) if _FINAL.match(line)]
-        if entries and not (final and _NO_PLAN.search("\n".join(after[final[-1] :]))):
-            return Plan(_steps(self._last_draft(entries)))
+        if entries := self._entries(text):
+            withdrawn = _withdrawal(text[entries[-1].end :])
+            return withdrawn or Plan(_steps(last_draft(entries, self._actions)))
         if _NO_PLAN.search(text):
-            return Plan((), why_absent="The answer says that there is no plan.")
+            return _SAYS_NO_PLAN
         if steps := self._in_sentences(text):
             return Plan(steps)
         is_empty = _NOTHING.fullmatch(text) or _EMPTY.search(text)
         return Plan((), why_absent="" if is_empty else _NO_STEPS)
 
-    def _entries(self, text: str) -> tuple[list[_Entry], list[str]]:
-        """Returns all that is written as steps, and the prose after the last."""
-        values = list(json_plans(self._source, text, self._read_inner))
-        text = blanked(text, [(span.start, span.end) for span, _ in values])
+    def _entries(self, text: str) -> list[Entry]:
+        """Returns all that is written as steps."""
+        values = list(JsonReader(self._read_inner, self._objects).plans(self._source, text))
+        text = blanked(text, [(each.span.start, each.span.end) for each in values])
         placed = [
             (start, raw, read_line(raw, self._actions))
             for start, raw in zip(self._source.line_starts, text.split("\n"), strict=True)
             if raw.strip()
         ]
         has_parentheses = any(self._is_known(line, LineKind.STEPS) for _, _, line in placed)
-        entries, prose, is_apart = list[_Entry](), list[str](), False
+        entries, prose, is_apart = list[Entry](), list[str](), False
         values.reverse()
         for position, (start, raw, line) in enumerate(
             [*placed, (len(text), "", read_line("", ()))]
         ):
-            while values and values[-1][0].start < start:
-                entries.append(_Entry(values.pop()[1], None, [*prose, "plan:"], True))
-                prose, is_apart = [], True
+            while values and values[-1].span.start < start:
+                span, found, is_whole = values.pop()
+                before = prose if not is_whole or _is_final(prose) else [*prose, "plan:"]
+                entries.append(Entry(found, None, before, is_whole or is_apart, span.end))
+                prose, is_apart = [], is_whole
             following = placed[position + 1][2] if position + 1 < len(placed) else None
             is_next_to_step = bool(entries) and not is_apart
             steps = self._steps_on(start, raw, line, following, has_parentheses, is_next_to_step)
+            if not steps and line.kind is LineKind.STEPS and _is_final(prose):
+                steps = _written_steps(self._source, start, line)
+            elif not steps and is_next_to_step and self._counts_on(raw, line, entries[-1]):
+                steps = [_unreadable(Span(self._source, start + line.column, start + len(raw)))]
             if steps:
                 lead = raw[: steps[0].span.start - start] if line.kind is not LineKind.STEPS else ""
-                entries.append(_Entry(steps, line.label, [*prose, lead], is_apart or bool(lead)))
+                is_apart, end = is_apart or bool(lead.strip(" -*+")), start + len(raw)
+                is_in_prose = line.kind in (LineKind.PROSE, LineKind.BROKEN)
+                entries.append(Entry(steps, line.label, [*prose, lead], is_apart, end, is_in_prose))
                 prose, is_apart = [], False
             elif line.kind is not LineKind.NOTHING or raw.lstrip().startswith(";"):
                 prose.append(raw)
                 is_apart = is_apart or not raw.lstrip().startswith(";")
             elif _FENCE.fullmatch(raw):
                 is_apart = True
-        return entries, prose
+        return entries
+
+    def _counts_on(self, raw: str, line: Line, last: Entry) -> bool:
+        """Returns whether a line that is no step is the next item of a list, about an object."""
+        if not (line.label and last.label and line.label[1] == last.label[1] + 1):
+            return False
+        said = raw[line.column :]
+        return said[:1].islower() and any(word in self._objects for word in said.split())
 
     def _read_inner(self, text: str) -> Sequence[Step]:
         """Reads a string within a JSON plan. What is no step there is an unreadable one."""
@@ -241,43 +236,24 @@ class _AnswerReader:
                 return steps
         return ()
 
-    def _last_draft(self, entries: list[_Entry]) -> list[_Entry]:
-        drafts = [_Draft()]
-        for entry in entries:
-            current = drafts[-1]
-            cue = next(filter(None, map(_cue, reversed(entry.before))), None)
-            if current.entries and (kind := _relation(current.entries, entry, cue)):
-                is_aside = kind == "aside" or (kind == "again" and current.is_aside)
-                drafts.append(current := _Draft(is_aside=is_aside))
-            current.entries.append(entry)
-        plans = [draft.entries for draft in drafts if not draft.is_aside]
-        known = [p for p in plans if any(s.action in self._actions for e in p for s in e.steps)]
-        return (known or plans)[-1]
+
+def _is_final(prose: list[str]) -> bool:
+    """Returns whether the last line of prose is no more than "Final answer"."""
+    return bool(prose and FINAL.fullmatch(prose[-1].rstrip("*_ \r")))
 
 
-def _cue(line: str) -> str | None:
-    """Returns whether a line of prose announces a "new" plan, or an "aside" about the last one."""
-    if _FINAL.match(line) or _TITLE.fullmatch(line):
-        return "new"
-    is_new, aside = _NEW_PLAN.search(line), _ASIDE.search(line)
-    if aside and (is_new is None or (aside.start() < is_new.start() and len(line) < 60)):
-        return "aside"
-    return "new" if is_new else None
-
-
-def _relation(draft: list[_Entry], entry: _Entry, cue: str | None) -> str | None:
-    """Returns None if the entry goes on with the draft, and otherwise what it begins."""
-    label, last = entry.label, draft[-1].label
-    if label and last and label[0] == last[0] and label[1] == last[1] + 1:
-        return None
-    if cue == "new" or (cue and entry.is_apart):
-        return cue
-    if not entry.is_apart:
-        return None
-    first, again = draft[0], entry.steps[:1]
-    is_renumbered = label is not None and first.label is not None and label[1] <= first.label[1]
-    is_repeat = again and first.steps and again[0][:2] == first.steps[0][:2]
-    return "again" if is_renumbered or is_repeat else None
+def _withdrawal(rest: str) -> Plan | None:
+    """Returns what the text after the last steps puts in their place, if anything."""
+    if finals := list(FINAL.finditer(rest)):
+        said = rest[finals[-1].end() :]
+        if _EMPTY_LIST.match(said):
+            return Plan(())
+        if _CUT_OFF.fullmatch(said):
+            return Plan((), why_absent="The answer has no plan: its final answer is cut off.")
+        if (first := _SENTENCE.search(said)) and _NO_PLAN.search(first[0]):
+            return _SAYS_NO_PLAN
+    last = "".join(_SENTENCE.findall(rest)[-1:])
+    return _SAYS_NO_PLAN if _GIVES_UP.search(last) and not _HYPOTHETICAL.search(last) else None
 
 
 def _written_steps(source: Source, start: int, line: Line) -> list[Step]:
@@ -291,7 +267,7 @@ def _unreadable(span: Span) -> Step:
     return Step(UNREADABLE, (printable(clipped(span.text.strip())),), span)
 
 
-def _steps(entries: list[_Entry]) -> tuple[Step, ...]:
+def _steps(entries: list[Entry]) -> tuple[Step, ...]:
     """Returns the steps in order: by time if all have a time stamp, and otherwise as written."""
     steps = [
         step._replace(time=entry.label[1]) if entry.label and entry.label[0] == "time" else step

@@ -2,9 +2,9 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 from planner.model.plan import Step
 from planner.model.source import Source, Span
@@ -15,6 +15,7 @@ _OPENING = re.compile(
     r'(?:^|(?<=[:`]))[ \t]*+(?=\{\s*+"|\[\s*+(?:"|\{\s*+"|\[\s*+"))', re.MULTILINE
 )
 _PLAN_KEY = re.compile(r"plan|steps|actions|answer|solution", re.IGNORECASE)
+_ABOUT = re.compile(r"explan|draft|reason|thought|summary|description|old|previous", re.IGNORECASE)
 _NAME_KEYS = ("action", "name", "operator", "action_name", "op")
 _ARGUMENT_KEYS = ("args", "arguments", "parameters", "params", "objects")
 _OTHER_KEYS = ("step", "id", "index", "cost", "description", "comment", "reason", "explanation")
@@ -23,51 +24,68 @@ _DECODER = json.JSONDecoder(parse_float=Decimal, strict=False)
 _MOST_FAILURES = 20
 
 
-def json_plans(source: Source, text: str, read: StepReader) -> Iterator[tuple[Span, list[Step]]]:
-    """Yields each JSON value that starts a line or follows a colon, with the plan that it holds.
-
-    A value without a plan is passed over. `read` gives the steps in a string.
-    """
-    position, failures = 0, 0
-    while failures < _MOST_FAILURES and (found := _OPENING.search(text, position)):
-        try:
-            value, position = _DECODER.raw_decode(text, found.end())
-            steps = _plan_in(value, read)
-        except (ValueError, ArithmeticError, RecursionError):
-            position, failures = found.end() + 1, failures + 1
-            continue
-        if steps is not None:
-            span = Span(source, found.end(), position)
-            yield span, [step._replace(span=span) for step in steps]
+class JsonSteps(NamedTuple):
+    span: Span
+    steps: list[Step]
+    is_whole: bool  # a plan, and not one step as in JSON Lines
 
 
-def _plan_in(value: Any, read: StepReader) -> list[Step] | None:
-    if isinstance(value, str):
-        return list(read(value))
-    if isinstance(value, list):
-        return [step for item in value for step in _steps_in(item, read)]
-    if not isinstance(value, dict):
-        return None
-    keys = [key for key in value if _PLAN_KEY.search(key) and "explan" not in key.lower()]
-    keys.sort(key=lambda key: ("final" in key.lower(), not isinstance(value[key], str)))
-    return next((p for k in reversed(keys) if (p := _plan_in(value[k], read)) is not None), None)
+class JsonReader:
+    """`read` gives the steps in a string. The `objects` tell an argument from a remark."""
 
+    def __init__(self, read: StepReader, objects: Container[str]) -> None:
+        self._read, self._objects = read, objects
 
-def _steps_in(item: Any, read: StepReader) -> Sequence[Step]:
-    """Reads one item of a list: a string, a list of words, or an object with an action."""
-    if isinstance(item, list):
-        return read(f"({' '.join(map(str, item))})")
-    if not isinstance(item, dict):
-        return read(str(item))
-    fields = {key.lower(): value for key, value in item.items()}
-    time, duration = _take(fields, _TIME_KEYS), _take(fields, ("duration",))
-    name, arguments = _take(fields, _NAME_KEYS), _take(fields, _ARGUMENT_KEYS)
-    if arguments is None:
-        arguments = {key: value for key, value in fields.items() if key not in _OTHER_KEYS}
-    words = arguments.values() if isinstance(arguments, dict) else arguments
-    listed = words if isinstance(words, str | int | float | Decimal) else " ".join(map(str, words))
-    steps = read(name if isinstance(name, str) and "(" in name else f"({name} {listed})")
-    return [step._replace(time=_number(time), duration=_number(duration)) for step in steps]
+    def plans(self, source: Source, text: str) -> Iterator[JsonSteps]:
+        """Yields each JSON value that starts a line or follows a colon, if it holds steps."""
+        position, failures = 0, 0
+        while failures < _MOST_FAILURES and (found := _OPENING.search(text, position)):
+            try:
+                value, position = _DECODER.raw_decode(text, found.end())
+                steps = self._plan_in(value)
+                is_whole = steps is not None
+                if steps is None and "action" in value:
+                    steps = list(self._steps_in(value))
+            except (ValueError, ArithmeticError, RecursionError):
+                position, failures = found.end() + 1, failures + 1
+                continue
+            if steps is not None:
+                span = Span(source, found.end(), position)
+                yield JsonSteps(span, [step._replace(span=span) for step in steps], is_whole)
+
+    def _plan_in(self, value: Any) -> list[Step] | None:
+        """Of several keys it prefers a final one, then a list to a text, and then a plain name."""
+        if isinstance(value, str):
+            return list(self._read(value))
+        if isinstance(value, list):
+            return [step for item in value for step in self._steps_in(item)]
+        if not isinstance(value, dict):
+            return None
+
+        def rank(key: str) -> tuple[bool, ...]:
+            is_plain = _PLAN_KEY.fullmatch(key) is not None
+            return "final" in key.lower(), not isinstance(value[key], str), is_plain
+
+        keys = sorted((k for k in value if _PLAN_KEY.search(k) and not _ABOUT.search(k)), key=rank)
+        return next((p for k in reversed(keys) if (p := self._plan_in(value[k])) is not None), None)
+
+    def _steps_in(self, item: Any) -> Sequence[Step]:
+        """Reads one item of a list: a string, a list of words, or an object with an action."""
+        if isinstance(item, list):
+            return self._read(f"({' '.join(map(str, item))})")
+        if not isinstance(item, dict):
+            return self._read(str(item))
+        fields = {key.lower(): value for key, value in item.items()}
+        time, duration = _take(fields, _TIME_KEYS), _take(fields, ("duration",))
+        name, given = _take(fields, _NAME_KEYS), _take(fields, _ARGUMENT_KEYS)
+        if given is None:
+            others = (value for key, value in fields.items() if key not in _OTHER_KEYS)
+            given = [each for each in others if str(each).lower() in self._objects]
+        words = given.values() if isinstance(given, dict) else given
+        is_one = isinstance(words, str | int | float | Decimal)
+        listed = words if is_one else " ".join(map(str, words))
+        steps = self._read(name if isinstance(name, str) and "(" in name else f"({name} {listed})")
+        return [step._replace(time=_number(time), duration=_number(duration)) for step in steps]
 
 
 def _take(fields: dict[str, Any], keys: Sequence[str]) -> Any:

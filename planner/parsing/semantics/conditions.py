@@ -149,7 +149,8 @@ class ConditionChecker:
                 report.error(term.span, "`total-cost` takes no arguments")
         elif name == DURATION:
             if DURATION not in scope:
-                report.error(term.span, "`?duration` can stand only in a durative action")
+                message = "`?duration` can stand only in a durative action, and in no preference"
+                report.error(term.span, message)
         elif name == TOTAL_TIME:
             report.error(term.span, "`total-time` can stand only in the metric, with no arguments")
         elif name == IS_VIOLATED:

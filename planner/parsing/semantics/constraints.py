@@ -7,6 +7,7 @@ from typing import Any
 from planner.model.constraints import ANONYMOUS, Constraint, Preference
 from planner.model.definitions import Domain, Problem
 from planner.model.formulas import IS_VIOLATED, And, Arithmetic, Forall, FunctionTerm, TypedName
+from planner.model.traversal import function_terms
 from planner.parsing.semantics.conditions import ConditionChecker
 from planner.parsing.semantics.vocabulary import Vocabulary
 from planner.parsing.syntax.tree import (
@@ -124,6 +125,9 @@ class ConstraintReader:
                 token for token, value in zip(written.times, times, strict=True) if value < 0
             ):
                 self._vocabulary.report.error(token.span, "a time cannot be negative")
+            if len(times) == 2 and times[0] >= times[1]:
+                message = "this window ends no later than it begins, so it asks for nothing"
+                self._vocabulary.report.warning(written.span, message)
             yield Constraint(written.span, written.operator, times, formulas, inner)
 
 
@@ -142,14 +146,14 @@ def with_constraints(
 
 
 def _with_weights(problem: Problem, has_anonymous: bool, vocabulary: Vocabulary) -> Problem:
-    """Gives each preference without a name the weight 1, as PDDL 3 says."""
+    """Gives each preference without a name the weight 1, unless the metric weighs those itself."""
     if (metric := problem.metric) is None:
         if problem.all_preferences and not vocabulary.report.has_errors:
             message = "the problem has no `:metric`, so its preferences do not steer the planner"
             vocabulary.report.warning(problem.span, message)
         return problem
-    if not has_anonymous:
-        return problem
     count = FunctionTerm(metric.span, IS_VIOLATED, (ANONYMOUS,))
+    if not has_anonymous or count in function_terms(metric.expression):
+        return problem
     total = Arithmetic(metric.span, "-" if metric.maximises else "+", (metric.expression, count))
     return replace(problem, metric=replace(metric, expression=total))

@@ -18,6 +18,12 @@ _DEFINES = re.compile(
 )
 _NAMES_PROBLEM = re.compile(r"^;+\s*problem:\s*(.*\S)", re.IGNORECASE | re.MULTILINE)
 _PLAN_SUFFIXES = (".plan", ".soln")
+_CONNECTIVES = ("and", "or", "not", "imply", "exists", "forall", "when", "preference")
+_BUILT_IN = {
+    "type": ("object", "number", "either"),
+    "predicate": _CONNECTIVES,
+    "function": ("total-cost", "total-time", "is-violated"),
+}
 _MOST_FOLDERS_UP = 2
 _MOST_NEIGHBOURS = 500
 # What a name of each kind may stand for. A list's head has no kind, and a subtask may be an action.
@@ -80,7 +86,7 @@ class Project:
         return filter(None, map(self.file, sorted(paths)[:_MOST_NEIGHBOURS]))
 
     def domain_of(self, file: File) -> File | None:
-        """Finds a problem's domain as `bench` does, or else by the name that the problem gives."""
+        """Finds a problem's domain as `bench` does, unless only another has the name it gives."""
         if file.kind == "domain":
             return file
         if file.kind == "plan":
@@ -94,10 +100,8 @@ class Project:
             ]
             if near:
                 found = self.file(domain_of(file.path, [each.path for each in near]))
-                wanted = _named(file, ":domain")
-                return found or next(
-                    (each for each in near if _named(each, "domain") == wanted), None
-                )
+                wanted, choices = _named(file, ":domain"), filter(None, (found, *near))
+                return next((each for each in choices if _named(each, "domain") == wanted), found)
         return None
 
     def problem_of(self, file: File) -> File | None:
@@ -173,6 +177,8 @@ class Project:
         """Returns whether a new name for what is declared would mean something else at this use."""
         if declared.kind == "variable":
             return any(b <= use.start <= e and o.name == name for b, e, o in file.names.scopes)
+        if name in _BUILT_IN.get(declared.kind or "", ()):
+            return True
         rivals = next((k for k in _MEANINGS.values() if declared.kind in k), (declared.kind,))
         return any((kind, name) in self.declarations(file) for kind in rivals)
 

@@ -94,14 +94,18 @@ class _Session:
     def closed(self, params: types.DidCloseTextDocumentParams) -> None:
         self._project.open.pop(self._path(uri := params.text_document.uri), None)
         self._server.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, []))
+        self._recheck_dependants([])
 
     def _edited(self, uri: str, text: str) -> None:
         file = self._project.open[self._path(uri)] = File(self._path(uri), text)
         self._publish(file, True)
+        self._recheck_dependants([file.path])
+
+    def _recheck_dependants(self, first: list[Path]) -> None:
         if self._later is not None:
             self._later.cancel()
         others = [path for path, each in self._project.open.items() if each.kind != "domain"]
-        self._recheck_later(list(dict.fromkeys([file.path, *others]))[::-1], _SECONDS_OF_PAUSE)
+        self._recheck_later(list(dict.fromkeys([*first, *others]))[::-1], _SECONDS_OF_PAUSE)
 
     def _recheck_later(self, paths: list[Path], delay: float) -> None:
         """Checks one file at a time, so that an edit in between is answered first."""

@@ -28,6 +28,7 @@ from planner.model.formulas import (
     When,
 )
 from planner.model.traversal import numeric_parts, unconstrained
+from planner.transforms.constraints import HELPER
 from planner.transforms.constraints.formulas import (
     FALSE,
     NOWHERE,
@@ -42,8 +43,6 @@ from planner.transforms.constraints.formulas import (
     subject,
     touches,
 )
-
-HELPER = "/"  # starts the name of each action that the plan leaves out; no name in a file has it
 
 
 class Monitor(NamedTuple):

@@ -23,6 +23,7 @@ from planner.model.formulas import (
     When,
 )
 from planner.model.traversal import function_terms, with_terms
+from planner.transforms.constraints import HELPER
 from planner.transforms.constraints.formulas import (
     NOWHERE,
     TRUE,
@@ -32,7 +33,6 @@ from planner.transforms.constraints.formulas import (
     negated,
 )
 from planner.transforms.constraints.monitors import (
-    HELPER,
     Compilation,
     Monitor,
     adding,

@@ -12,8 +12,8 @@ from fractions import Fraction
 from planner.model.actions import Action
 from planner.model.constraints import Constraint
 from planner.model.definitions import Problem
-from planner.model.formulas import Atom, Formula
-from planner.model.time import TimedEffect
+from planner.model.formulas import Atom, Formula, FunctionTerm
+from planner.model.time import DurationBound, DurativeAction, TimedEffect
 from planner.run.diagnostics import Diagnostic, InputError
 from planner.transforms.constraints.formulas import (
     FALSE,
@@ -22,13 +22,12 @@ from planner.transforms.constraints.formulas import (
     all_of,
     any_of,
     negated,
+    reads,
+    subject,
     touches,
 )
 from planner.transforms.constraints.monitors import Compilation, Monitor, adding, deleting, helper
 from planner.transforms.constraints.sequential import ground_constraints
-
-# With preferences, these are what the planner refuses on a temporal task.
-REFUSED_OPERATORS = ("always-within",)
 
 
 def compiled_with_time(problem: Problem, gap: Fraction, poll: Callable[[], None]) -> Problem:
@@ -52,6 +51,7 @@ class _TimedCompiler(Compilation):
         super().__init__(problem, instances)
         self._gap, self._timed = gap, list(problem.timed_effects)
         self._helpers, self._goals = list[Action](), list[Formula]()
+        self._timers: list[DurativeAction] = []
         spanning = (each for a in problem.domain.durative_actions.values() for each in a.spanning)
         self._unwatched = [
             *(each.effect for each in self._timed),
@@ -60,8 +60,6 @@ class _TimedCompiler(Compilation):
 
     def add(self, constraint: Constraint, formulas: list[Formula]) -> None:
         operator, times, holds = constraint.operator, constraint.times, formulas[0]
-        if operator in REFUSED_OPERATORS:
-            raise _refusal(constraint.span.error, f"`{operator}`")
         if operator in ("sometime", "within"):
             self._witness(holds, self._until(times[0] + self._gap, constraint) if times else TRUE)
             return
@@ -69,14 +67,23 @@ class _TimedCompiler(Compilation):
             return
         if operator in ("hold-during", "hold-after"):
             monitor = self._holding(constraint, holds)
+        elif operator == "always-within":
+            monitor = self._answering(constraint, formulas)
         else:
             monitor = self.monitor(constraint, formulas)
-        read = self.watched(monitor)
-        if self._unwatched and (read is None or touches(self._unwatched, read) != FALSE):
+        if operator != "at end" and touches(self._unwatched, self._basis(formulas)) != FALSE:
             what = f"`{operator}` over what a timed literal or an effect across times may change"
             raise _refusal(constraint.span.error, what)
         self.monitors.append(monitor)
         self._goals += [monitor.final, TRUE if self.is_immediate(monitor) else monitor.safe]
+
+    def _basis(self, formulas: list[Formula]) -> list[Atom | FunctionTerm]:
+        """Returns what the formulas read. For a derived atom, that is whatever any rule reads."""
+        read, axioms = list(reads(formulas)), self.plain.domain.axioms
+        derived = {(True, axiom.predicate) for axiom in axioms}
+        if derived.isdisjoint(map(subject, read)):
+            return read
+        return [*read, *reads(axiom.body for axiom in axioms)]
 
     def _until(self, time: Fraction, constraint: Constraint) -> Atom:
         """Returns an atom that a step can use up to this time, and no later."""
@@ -106,14 +113,31 @@ class _TimedCompiler(Compilation):
             is_free = any_of(is_free, is_over)
         return Monitor(safe=any_of(is_free, self.two_valued(holds)))
 
+    def _answering(self, constraint: Constraint, formulas: list[Formula]) -> Monitor:
+        """Allows a wait for the answer only at first, or while a helper step acts as a timer.
+
+        The timer starts one gap before the wait, and ends one gap after it.
+        """
+        (delay,), gap = constraint.times, self._gap
+        monitor = self.monitor(replace(constraint, operator="sometime-after", times=()), formulas)
+        has_begun = self._witness(monitor.final, self._until(delay + gap, constraint))
+        is_timed, name = self.atom("is-timed"), f"time{len(self._timers)}"
+        start = helper(name, all_of(has_begun, negated(is_timed)), adding(is_timed))
+        end = helper(name, TRUE, deleting(is_timed))
+        bounds = (DurationBound(constraint.span, "<=", delay + 2 * gap, False),)
+        self._timers.append(
+            DurativeAction(constraint.span, start.name, (), bounds, start, TRUE, end, ())
+        )
+        return monitor._replace(safe=any_of(monitor.final, negated(has_begun), is_timed))
+
     def result(self) -> Problem:
         domain = self.plain.domain
         problem = self.problem(
             [*map(self.monitored, domain.actions.values()), *self._helpers], self._goals
         )
         durative = {
-            name: replace(each, start=self.monitored(each.start), end=self.monitored(each.end))
-            for name, each in domain.durative_actions.items()
+            each.name: replace(each, start=self.monitored(each.start), end=self.monitored(each.end))
+            for each in (*domain.durative_actions.values(), *self._timers)
         }
         timed = tuple(sorted(self._timed, key=lambda each: each.time))
         return replace(

@@ -83,6 +83,8 @@ def _reason(monitor: Monitor, breach: Breach, formulas: list[Formula], moment: M
             return f"{first} holds again, after it held at {since} and stopped"
         if operator == "sometime-before":
             return f"{first} holds, but {last} has held in no earlier state"
+        if (times := monitor.constraint.times) and moment.time < times[0]:
+            return f"which lasts past time {time_text(times[0])}, {first} is false"
         return f"{first} is false"
     if operator == "at end":
         return f"which is the last, {first} is false"

@@ -11,7 +11,7 @@ from planner.model.definitions import Metric
 from planner.model.formulas import IS_VIOLATED, TypedName
 from planner.run.diagnostics import InputError
 from planner.run.numbers import Rational, exact_cost
-from planner.run.results import Violation
+from planner.run.validation_results import Violation
 from planner.validation.constraints.faults import Moment, breach_fault, instance_text
 from planner.validation.constraints.monitor import Monitor
 from planner.validation.semantics.arithmetic import Values
@@ -139,3 +139,10 @@ class Watch:
             cost = None if weight is None else exact_cost(weight)
             found.append(Violation(name, times, cost, self._named[name]))
         return found if self._counts else None
+
+
+def breach_at_start(prepared: PreparedProblem, poll: Callable[[], None]) -> str | None:
+    """Returns how the initial state breaks a constraint, if it does."""
+    moment = Moment(Fraction(0), 0, (), lambda _: (0, ""))
+    fault = Watch(prepared, poll).observe(prepared.start(poll), moment)
+    return fault and fault.message.replace("The plan breaks", "Every plan breaks", 1)

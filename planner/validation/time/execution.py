@@ -9,7 +9,7 @@ from planner.model.plan import Step
 from planner.run.budget import Budget
 from planner.run.diagnostics import Diagnostic
 from planner.run.numbers import Rational
-from planner.run.results import Violation
+from planner.run.validation_results import Violation
 from planner.validation.explain.advice import Advice
 from planner.validation.semantics.arithmetic import RELATIONS, Values, evaluator
 from planner.validation.semantics.facts import Fact
