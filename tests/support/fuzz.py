@@ -13,7 +13,7 @@ import sys
 import time
 import traceback
 from collections import Counter
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cache
 
 import planner
@@ -37,6 +37,8 @@ WORDS = r"""( ) () - ? ?x = < not and or forall exists when imply either object 
     (total-cost) 0 1 -1 0.5 1e999 99999999999999999999 :parameters :precondition :effect :task
     :subtasks :ordering :constraints sortof (:derived (:method (:action (:htn (:goal (:init
     preference (:constraints is-violated always sometime within hold-during at end over all
+    always-within at-most-once sometime-before sometime-after hold-after ?duration :duration start
+    assign decrease scale-up / + >= (total-time) maximize | <think> </answer> [THINK] "plan":
     ; " ' ` ```
     # // , : [ ] { } * -> ==> <== root __top 1. 2: Step""".split()  # noqa: SIM905
 WORDS += [*"\n\r\t\0\x0c\x85\ufeff\u00a0\u0130\u00df\u00b2\u0663\u2028\ud800", "a" * 300]
@@ -51,6 +53,7 @@ METHODS = [
 ]
 METHODS += [{"search": name} for name in ("bfs", "dfid", "gbfs", "regression", "goal-stack")]
 NOTATIONS = ["{s}", "{n}: {s}", "{n}. {s}", "Step {n}: {s}", "- **{s}**", "0: {s} [1]", "{w}"]
+NOTATIONS += ["| {n} | {w} |", '{{"action": "{w}"}}', "Final answer:\n{s}", "Wait, it is {s}."]
 
 
 @cache
@@ -65,7 +68,8 @@ def tasks(suffix):
     if suffix == "hddl":
         return found + [(DOMAIN, PROBLEM)] * 6
     found += map(constrained_task, range(24))
-    rules = "(:constraints (and (within 9 (at r1 store)) (hold-after 20 (at r2 bench)))) (:metric"
+    rules = """(:constraints (and (within 9 (at r1 store)) (hold-after 20 (at r2 bench))
+      (always-within 9 (at r1 store) (at r1 bench)))) (:metric"""
     found += [tuple(path.read_text().replace("(:metric", rules) for path in WORKSHOP)] * 4
     for case in sorted(CASES.iterdir()):
         files = case / "domain.pddl", case / "problem.pddl"
@@ -130,6 +134,14 @@ def inputs(reader, seed):
     return *task, mutated(result.text if result.decomposition else "\n".join(lines), rng)
 
 
+@contextmanager
+def no_refusal():
+    try:
+        yield
+    except planner.InputError as error:
+        raise AssertionError(error) from error
+
+
 def attempt(reader, seed):
     """The outcome. Any exception but InputError is a bug."""
     domain, problem, plan = inputs(reader, seed)
@@ -140,9 +152,12 @@ def attempt(reader, seed):
                 list(lint(parsed.domain, parsed, Budget(SECONDS_A_SEARCH)))
             options = {} if parsed.network or parsed.is_temporal else METHODS[seed % len(METHODS)]
             return task.solve(time_limit=SECONDS_A_SEARCH, **options).status
+        with no_refusal():
+            task.validate(plan, answer=True)
         verdict = task.validate(plan)
         steps = Checker(parsed).read(read_source(plan, ""))
-        plan_html(parsed, steps, Checker(parsed).examine(steps, Budget()), "").encode()
+        with no_refusal():
+            plan_html(parsed, steps, Checker(parsed).examine(steps, Budget()), "").encode()
         is_plain = not (parsed.network or parsed.is_temporal or parsed.is_constrained)
         if is_plain and seed % 4 == 0:
             task.repair(plan, time_limit=SECONDS_A_SEARCH)
