@@ -36,7 +36,7 @@ def main(path):
         show("the first's cost over this, geometric mean", geometric_mean, costs)
         times = [(b.wall_seconds / a.wall_seconds, b.wall_seconds) for a, b in pairs]
         show("time over the first's, geometric mean", geometric_mean, [t for t, _ in times])
-        for least in (1, 2):
+        for least in (1, 2, 5):
             slow = [ratio for ratio, seconds in times if seconds > least]
             show(f"the same, where it takes over {least} s", geometric_mean, slow)
 

@@ -18,7 +18,7 @@ from pathlib import Path
 from statistics import geometric_mean, median
 
 GREEDY_SECONDS = 3
-BLIND_SECONDS = 12
+BLIND_SECONDS = 5
 
 # Tasks that keep both planners searching for a while.
 GREEDY_TASKS = """
