@@ -124,6 +124,11 @@ def test_what_follows_a_valid_draft_can_spoil_it(ending, reason):
     assert TASK.validate(f"{lines(RIGHT, '{n}. {step}')}\n{ending}", answer=True).reason == reason
 
 
+def test_a_number_with_no_step_is_malformed():
+    text = "0: (unstack c a)\n0:\n0: (pick-up b)\n0: (:action\n0: (stack b c)"
+    assert TASK.validate(text, answer=True).reason == "malformed-step"
+
+
 def test_a_step_that_is_cut_off_is_malformed():
     result = TASK.validate(lines([*RIGHT, "(unstack a"]), answer=True)
     assert (result.reason, result.valid_steps, result.plan[-1]) == (

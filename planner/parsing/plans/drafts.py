@@ -7,7 +7,6 @@ from decimal import Decimal
 from enum import Enum, auto
 from typing import NamedTuple
 
-from planner.model.formulas import is_variable
 from planner.model.plan import Step
 
 
@@ -124,9 +123,7 @@ def _begun_by(entry: Entry, cue: _Cue | None, draft: _Draft) -> _Cue | None:
         return _Cue.ASIDE
     is_renumbered = label is not None and first.label is not None and label[1] <= first.label[1]
     is_repeat = entry.steps[:1] and first.steps[:1] and entry.steps[0][:2] == first.steps[0][:2]
-    were_schemas = all(
-        any(map(is_variable, step.arguments)) for step in (*first.steps, *last.steps)
-    )
+    were_schemas = all("?" in "".join(step.arguments) for step in (*first.steps, *last.steps))
     if is_renumbered or is_repeat or were_schemas:
         return _Cue.ASIDE if draft.cue is _Cue.ASIDE else _Cue.NEW
     return None
