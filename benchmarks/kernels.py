@@ -2,6 +2,8 @@
 
     python benchmarks/kernels.py DATA
 
+It needs an editable install, which has the `.pxd` files that mark the kernels.
+
 Each run is made twice, compiled and interpreted, and does the same work both times. A kernel's
 figure is the time that it takes interpreted, over the time of the whole compiled run. That is about
 how much longer the run would take if this kernel alone were not compiled. The highest figure of all
@@ -23,22 +25,28 @@ PACKAGE = Path(planner.__file__).parent
 SAMPLE_SECONDS = 0.004
 
 RUNS = [
-    ("elevators-sat11-strips/p07.pddl", {}),
-    ("nurikabe-sat18-adl/p07.pddl", {}),
-    ("psr-middle/p16-s60-n4-l5-f10.pddl", {}),
-    ("scanalyzer-sat11-strips/p07.pddl", {}),
-    ("tidybot-sat11-strips/p07.pddl", {}),
-    ("tpp/p10.pddl", {"search": "agenda"}),
-    ("driverlog/p05.pddl", {"anytime": True}),
-    ("floortile-opt11-strips/opt-p03-005.pddl", {"optimal": True}),
-    ("hiking-opt14-strips/ptesting-1-2-8.pddl", {"optimal": True}),
-    ("woodworking-opt08-strips/p07.pddl", {"optimal": True}),
-    *(("floortile-opt11-strips/opt-p01-001.pddl", {"search": name}) for name in ("bfs", "dfs")),
-    ("driverlog/p03.pddl", {"search": "dfid"}),
-    ("woodworking-opt08-strips/p01.pddl", {"search": "astar", "heuristic": "hmax"}),
-    ("floortile-opt11-strips/opt-p01-001.pddl", {"search": "astar", "heuristic": "blind"}),
-    ("floortile-opt11-strips/opt-p01-001.pddl", {"heuristic": "goalcount"}),
-    ("floortile-opt11-strips/opt-p01-001.pddl", {"heuristic": "hadd"}),
+    ("ipc/elevators-sat11-strips/p07.pddl", {}),
+    ("ipc/nurikabe-sat18-adl/p07.pddl", {}),
+    ("ipc/psr-middle/p16-s60-n4-l5-f10.pddl", {}),
+    ("ipc/scanalyzer-sat11-strips/p07.pddl", {}),
+    ("ipc/tidybot-sat11-strips/p07.pddl", {}),
+    ("ipc/tpp/p10.pddl", {"search": "agenda"}),
+    ("ipc/driverlog/p05.pddl", {"anytime": True}),
+    ("ipc/floortile-opt11-strips/opt-p03-005.pddl", {"optimal": True}),
+    ("ipc/hiking-opt14-strips/ptesting-1-2-8.pddl", {"optimal": True}),
+    ("ipc/woodworking-opt08-strips/p07.pddl", {"optimal": True}),
+    *(("ipc/floortile-opt11-strips/opt-p01-001.pddl", {"search": name}) for name in ("bfs", "dfs")),
+    ("ipc/blocks/probBLOCKS-6-2.pddl", {"search": "dfid"}),
+    ("ipc/woodworking-opt08-strips/p01.pddl", {"search": "astar", "heuristic": "hmax"}),
+    ("ipc/floortile-opt11-strips/opt-p01-001.pddl", {"search": "astar", "heuristic": "blind"}),
+    ("ipc/floortile-opt11-strips/opt-p01-001.pddl", {"heuristic": "goalcount"}),
+    ("ipc/floortile-opt11-strips/opt-p01-001.pddl", {"heuristic": "hadd"}),
+    ("ipc/blocksworld-2023/easy-p30.pddl", {"search": "lifted"}),
+    ("numeric/expedition/pfile10.pddl", {}),
+    ("numeric/sailing/pfile4.pddl", {}),
+    ("temporal/2002-rovers-time/instance-3.pddl", {}),
+    ("hddl/Woodworking/08--p03-part2.hddl", {}),
+    ("hddl/Logistics-Learned-ECAI-16/probLOGISTICS-22-0.hddl", {}),
 ]
 
 
@@ -49,8 +57,8 @@ def measure(data, build):
     samples = Counter()
     signal.signal(signal.SIGPROF, lambda _, frame: samples.update([frame.f_code.co_filename]))
     for name, options in RUNS:
-        problem = Path(data, "ipc", name)
-        task = planner.load(problem.with_name("domain.pddl"), problem)
+        problem = Path(data, name)
+        task = planner.load(problem.with_stem("domain"), problem)
         if build == "compiled":
             task.solve(**options)  # so that the imports do not count
         samples.clear()
