@@ -3,7 +3,8 @@ cimport cython
 from planner.containers.arrays cimport IntList
 from planner.heuristics.relaxation.hff cimport HFF
 from planner.task.task cimport State
-from planner.temporal.network cimport StepTable, TemporalNetwork
+from planner.temporal.network cimport TemporalNetwork
+from planner.temporal.step_table cimport StepTable
 
 cdef int DEAD_END, MAX_ESTIMATE, _MOST_RETRIES, _TOO_LATE
 

@@ -5,7 +5,8 @@ from planner.heuristics.relaxation.hff import HFF
 from planner.task.constants import DEAD_END, MAX_ESTIMATE
 from planner.task.task import State
 from planner.temporal.footprints import TO_DELETE, TO_HOLD
-from planner.temporal.network import StepTable, TemporalNetwork
+from planner.temporal.network import TemporalNetwork
+from planner.temporal.step_table import StepTable
 
 _MOST_RETRIES = 20
 _TOO_LATE = 2**29

@@ -1,34 +1,13 @@
 cimport cython
 
-from planner.containers.arrays cimport IntList, LongList, Rows, ints, longs
+from planner.containers.arrays cimport IntList, LongList, longs
 from planner.run.meter cimport Meter
-from planner.task.task cimport State
+from planner.temporal.step_table cimport StepTable
 
-cdef long long FOREVER, NO_PATH, _SHORTEST_PATH, _LONGEST_PLAN
+cdef long long NO_PATH, _SHORTEST_PATH, _LONGEST_PLAN
 cdef int END, START, TIMED, WHOLE, LAST, PROMISE, WATCH, ROWS_PER_BLOCK
 cdef int _DEADLINES, _ORIGIN, _TIE
 cdef int _OWNER, _BLOCK, _LEAST, _MOST, _LATENESS, _MAKESPAN, _TIE_A, _TIE_B
-
-@cython.final
-cdef class StepTable:
-    cdef readonly long long gap, shortest, longest
-    cdef bint stretches
-    cdef readonly int[::1] kind, instance, is_helper, block, slot_of
-    cdef readonly long long[::1] least, most, latest_start
-    cdef readonly Rows waits, marks
-    cdef readonly IntList anchor, own_gap
-    cdef readonly LongList timed_at
-    cdef public Rows guards, deadlines
-    cdef public IntList is_guarded
-    cdef readonly dict timed_steps
-    cdef public int slots
-    cdef object _source
-    @cython.locals(rows=Rows)
-    cpdef int add_block(self, list waits, list marks, int anchor) except -1
-    cpdef int block_of(self, int step) except -1
-    cpdef bint load_duration(self, State state, int step) except -1
-    cdef bint touches(self, int row, int watch) noexcept
-    cdef bint breaks(self, int row, int promise) noexcept
 
 @cython.final
 cdef class TemporalNetwork:

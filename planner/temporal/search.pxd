@@ -6,7 +6,8 @@ from planner.heuristics.relaxation.hff cimport HFF
 from planner.search.base cimport Search
 from planner.task.simulator cimport Simulator
 from planner.temporal.arrivals cimport Arrivals
-from planner.temporal.network cimport StepTable, TemporalNetwork
+from planner.temporal.network cimport TemporalNetwork
+from planner.temporal.step_table cimport StepTable
 
 cdef long long FOREVER, MAX_COST
 cdef double _NO_BOUND

@@ -10,7 +10,8 @@ from planner.search.context import SearchContext
 from planner.task.constants import DEAD_END, MAX_COST
 from planner.temporal.arrivals import Arrivals
 from planner.temporal.constants import END, FOREVER, GUARD, START
-from planner.temporal.network import StepTable, TemporalNetwork
+from planner.temporal.network import TemporalNetwork
+from planner.temporal.step_table import StepTable
 
 _ALL, _PREFERRED = 0, 1
 _FITS, _FAILS, _NEEDS_TIE = 0, 1, 2

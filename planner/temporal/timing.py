@@ -41,7 +41,7 @@ from planner.temporal.footprints import (
     marks_of,
     waits_of,
 )
-from planner.temporal.network import StepTable
+from planner.temporal.step_table import StepTable
 from planner.transforms.constraints import HELPER
 from planner.transforms.time.durations import reads_duration
 from planner.transforms.time.sequential import SequentialProblem, StepSchema, chains
