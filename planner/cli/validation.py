@@ -43,8 +43,6 @@ from planner.validation.verdict import Transition, Verdict
 
 if TYPE_CHECKING:
     from planner.run.results import Repair
-
-if TYPE_CHECKING:
     from planner.solving.credit import Credit
 
 STANDARD_INPUT = "-"

@@ -16,6 +16,7 @@ from planner.model.records import record
 from planner.model.source import Span
 from planner.run.numbers import number_text
 
+CONNECTIVES = ("and", "or", "not", "imply", "when", "forall", "exists")
 DURATION = "?duration"  # in a durative action, a function with no arguments
 EQUALS = "="
 IS_VIOLATED = "is-violated"  # in a metric, a function of the name of a preference

@@ -4,12 +4,13 @@ from collections.abc import Iterable
 from fractions import Fraction
 
 from planner.inspection.export.ground_task import possible_actions, possible_axioms
+from planner.model.formulas import CONNECTIVES, TOTAL_COST
 from planner.run.meter import Meter
 from planner.run.numbers import digits, exact_cost
 from planner.task.task import Task
 
 # A predicate with no arguments may not have one of these names.
-_RESERVED = frozenset({"and", "or", "not", "when", "imply", "forall", "exists", "total-cost"})
+_RESERVED = frozenset({*CONNECTIVES, TOTAL_COST})
 
 
 class _Names:

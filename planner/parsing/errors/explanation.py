@@ -2,6 +2,7 @@
 
 import unicodedata
 
+from planner.model.formulas import CONNECTIVES
 from planner.parsing.errors.outline import OutlineNode, outline
 from planner.parsing.errors.parentheses import (
     is_cut_off,
@@ -62,7 +63,7 @@ _FORMS = {
     "hold-during": "(hold-during TIME TIME CONDITION)",
     ":metric": "(:metric minimize EXPRESSION)` or `(:metric maximize EXPRESSION)",
 }
-_CONNECTIVES = ("and", "or", "not", "imply", "exists", "forall", "when", *OPERATIONS, *_RELATIONS)
+_CONNECTIVES = (*CONNECTIVES, *OPERATIONS, *_RELATIONS)
 _TAKES_ONE_FORMULA = (
     "not",
     "imply",

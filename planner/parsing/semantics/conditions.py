@@ -6,6 +6,7 @@ from typing import assert_never
 
 from planner.model.declarations import Signature
 from planner.model.formulas import (
+    CONNECTIVES,
     DURATION,
     EQUALS,
     IS_VIOLATED,
@@ -42,7 +43,6 @@ from planner.parsing.syntax.tree import (
 
 VisibleVariables = Mapping[str, TypedName]
 
-_CONNECTIVES = ("and", "or", "not", "imply", "when", "forall", "exists")
 OPERATIONS = ("assign", "increase", "decrease", "scale-up", "scale-down")
 
 
@@ -249,7 +249,7 @@ class ConditionChecker:
         if name in OPERATIONS:
             message = f"`{name}` is an effect, of the form `({name} (FUNCTION ...) NUMBER)`"
             self._report.error(span, message)
-        elif name in _CONNECTIVES:
+        elif name in CONNECTIVES:
             self._report.error(span, f"`{name}` needs formulas, each in its own parentheses")
         elif name in vocabulary.functions:
             related = _declaration(vocabulary.functions[name])

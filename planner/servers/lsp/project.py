@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from planner.model.formulas import CONNECTIVES, IS_VIOLATED, ROOT_TYPE, TOTAL_COST, TOTAL_TIME
 from planner.parsing.pairing import SUFFIXES, domain_of
 from planner.parsing.text import read_source
 from planner.run.diagnostics import InputError
@@ -18,11 +19,10 @@ _DEFINES = re.compile(
 )
 _NAMES_PROBLEM = re.compile(r"^;+\s*problem:\s*(.*\S)", re.IGNORECASE | re.MULTILINE)
 _PLAN_SUFFIXES = (".plan", ".soln")
-_CONNECTIVES = ("and", "or", "not", "imply", "exists", "forall", "when", "preference")
 _BUILT_IN = {
-    "type": ("object", "number", "either"),
-    "predicate": _CONNECTIVES,
-    "function": ("total-cost", "total-time", "is-violated"),
+    "type": (ROOT_TYPE, "number", "either"),
+    "predicate": (*CONNECTIVES, "preference"),
+    "function": (TOTAL_COST, TOTAL_TIME, IS_VIOLATED),
 }
 _MOST_FOLDERS_UP = 2
 _MOST_NEIGHBOURS = 500
