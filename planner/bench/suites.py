@@ -1,8 +1,6 @@
 """Suites of tasks: a folder in a competition's layout, or a table."""
 
-import csv
 import hashlib
-import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -11,10 +9,8 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from planner.bench.errors import BenchError
+from planner.bench.tables import table_rows
 from planner.parsing.pairing import SUFFIXES, domain_of, is_domain
-
-_REFERENCE_COLUMNS = ("optimal_cost", "best_known")
-_NUMBER = r"\d+(\.\d+)?([eE][-+]?\d\d?)?"
 
 
 @dataclass(frozen=True)
@@ -58,7 +54,9 @@ def read_suites(suites: Iterable[Path], root: Path | None) -> list[BenchTask]:
                 f"none of the problems of {suite} exists, such as {example}; see --root"
             )
         for task in found:
-            tasks.setdefault((task.domain_file.resolve(), task.problem_file.resolve()), task)
+            key = task.domain_file.resolve(), task.problem_file.resolve()
+            if tasks.setdefault(key, task).reference_cost is None:
+                tasks[key] = replace(tasks[key], reference_cost=task.reference_cost)
     uses: Counter[str] = Counter()
     named = []
     for task in tasks.values():
@@ -76,32 +74,9 @@ def _sha256(path: Path) -> str | None:
 
 
 def _from_table(table: Path, root: Path | None) -> Iterator[BenchTask]:
-    text = table.read_text(encoding="utf-8-sig", errors="replace")
     root = root or table.parent
-    for row in _rows(table, text):
-        domain, problem = (row.get(key, "").replace("\\", "/") for key in ("domain", "problem"))
-        known = [row[key] for key in _REFERENCE_COLUMNS if re.fullmatch(_NUMBER, row.get(key, ""))]
-        if domain or problem:
-            reference = float(known[0]) if known else None
-            yield BenchTask(problem or domain, root / domain, root / problem, reference)
-
-
-def _rows(table: Path, text: str) -> list[dict[str, str]]:
-    """Returns the rows below the header, which also tells what separates the columns."""
-    if "\0" in text:
-        raise BenchError(f"{table} is not UTF-8 text")
-    for delimiter in "\t,;":
-        try:
-            reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-            rows = [[cell.strip() for cell in row] for row in reader]
-        except csv.Error as error:
-            raise BenchError(f"{table} cannot be read as a table: {error}") from None
-        for number, row in enumerate(rows):
-            header = [cell.lower().replace(" ", "_") for cell in row]
-            if "domain" in header and "problem" in header:
-                body = [cells for cells in rows[number + 1 :] if cells != row]
-                return [dict(zip(header, cells, strict=False)) for cells in body]
-    raise BenchError(f"{table} is not a folder, or a table with `domain` and `problem` columns")
+    for domain, problem, reference in table_rows(table, root):
+        yield BenchTask(problem or domain, root / domain, root / problem, reference)
 
 
 def _from_folder(suite: Path) -> Iterator[BenchTask]:

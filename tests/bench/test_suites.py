@@ -6,7 +6,7 @@ from planner.bench.configurations import Configuration
 from planner.bench.errors import BenchError
 from planner.bench.outputs import read_claim
 from planner.bench.suites import read_suites
-from tests.support.paths import DATA, needs_data, table
+from tests.support.paths import DATA, FAULTS, needs_data, table
 
 
 @needs_data
@@ -82,3 +82,59 @@ def test_fast_downward_exit_codes_and_statistics():
         {"expanded": 12, "search_seconds": 0.25},
     )
     assert read_claim("fast-downward", 32, "").outcome == "crash"
+
+
+def references(folder, text):
+    (folder / "p.pddl").touch()
+    (folder / "suite.csv").write_text(text)
+    return [(each.name, each.reference_cost) for each in read_suites([folder / "suite.csv"], None)]
+
+
+def test_a_decimal_comma():
+    (task,) = read_suites([FAULTS / "suite-comma" / "s.csv"], None)
+    assert task.reference_cost == 2.5
+
+
+@pytest.mark.parametrize(
+    ("delimiter", "cells", "costs"),
+    [
+        (",", ['"2,5"', "-3", "+4", "n/a", "-", ""], [2.5, -3, 4, None, None, None]),
+        (";", ["1,250", "0,5"], [1.25, 0.5]),
+        (";", ["1.250", ".5"], [1.25, 0.5]),
+        ("\t", ["1.250"], [1.25]),
+    ],
+)
+def test_reference_costs(tmp_path, delimiter, cells, costs):
+    rows = [f"d{number}.pddl|p.pddl|{cell}" for number, cell in enumerate(cells)]
+    text = "\n".join(["domain|problem|Optimal-cost", *rows]).replace("|", delimiter)
+    assert [cost for _, cost in references(tmp_path, text)] == costs
+
+
+@pytest.mark.parametrize(
+    ("delimiter", "cell", "words"),
+    [
+        (";", "1,250", "write 1250 or 1.2500"),
+        (";", "1.250", "two ways"),
+        ("\t", "1,250", "two ways"),
+        (",", "2,5", "more cells"),
+        *((";", cell, "not a plain number") for cell in ("1 250", "12*", "1,250.5", "1e999")),
+    ],
+)
+def test_a_reference_cost_is_never_dropped_or_guessed(tmp_path, delimiter, cell, words):
+    text = f"domain|problem|best_known\n\nd.pddl|p.pddl|{cell}".replace("|", delimiter)
+    with pytest.raises(BenchError, match=f"line 3: .*{words}"):
+        references(tmp_path, text)
+
+
+@pytest.mark.parametrize(
+    "row",
+    ["Total;;7", ";Summe;1.007", "TOTAL;1 task;7", "d.pddl;Subtotal;7", "Mean;all;7", "A note"],
+)
+def test_a_sum_is_no_task_but_a_missing_file_is(tmp_path, row):
+    text = f"domain;problem;best_known\nd.pddl;p.pddl;7\n{row}\nd.pddl;total.pddl\nd;p01"
+    assert references(tmp_path, text) == [("p.pddl", 7), ("total.pddl", None), ("p01", None)]
+
+
+def test_a_task_that_is_listed_twice_keeps_its_reference_cost(tmp_path):
+    text = "domain;problem;best_known\nd.pddl;p.pddl;\nd.pddl;p.pddl;7"
+    assert references(tmp_path, text) == [("p.pddl", 7)]
