@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from threading import Event
 
     from planner.inspection.text_states import TextStates
-    from planner.parsing.changes import Entry, Objects, Values
+    from planner.parsing.changes import Entry, Number, Objects, Values
     from planner.run.meter import Meter
     from planner.solving.run import Run
 
@@ -112,14 +112,26 @@ class LoadedTask:
         goal: "str | Iterable[Entry] | None" = None,
         objects: "Objects | None" = None,
         values: "Values | None" = None,
+        time: "Number | None" = None,
     ) -> "LoadedTask":
         """Returns a task with another start, another goal, more objects or other values.
 
-        A function keeps its value unless the state or `values` gives it a new one.
+        A function keeps its value unless the state or `values` gives it a new one. `time` is when
+        the state holds, by this task's clock. The clock of the new task starts then.
         """
-        from planner.parsing.changes import changed
+        from planner.parsing.changes import changed, time_of
 
-        problem = changed(self._problem, state, goal, objects, values)
+        if state is None and time is not None:
+            raise ValueError("`time` is the time of a `state`, and none is given")
+        elapsed = None if time is None else time_of(time)
+        problem, given = changed(self._problem, state, goal, objects, values)
+        if state is not None and (problem.timed_effects or problem.is_constrained):
+            from planner.transforms.later_start import require_no_clock, started_at
+
+            if elapsed is None:
+                require_no_clock(problem)
+            elif elapsed:
+                problem = started_at(problem, elapsed, given)
         return LoadedTask(self.diagnostics, problem, Checker(problem, like=self._checker), False)
 
     @property
@@ -250,7 +262,7 @@ def build(
         metric
     )
     empty = _loaded(read.span.source, f"(define (problem built) {sections})")
-    return empty.with_changes(state=state, goal=goal, objects=objects, values=values)
+    return empty.with_changes(state=state, goal=goal, objects=objects, values=values, time=0)
 
 
 def _loaded(domain: Input, problem: Input) -> LoadedTask:

@@ -235,7 +235,8 @@ class Validator(_Engine, PlanValidatorMixin):
         else:
             actions, text = plan.actions, "\n".join(map(conversion.step_text, plan.actions))
             steps = checker.read(Source("<plan>", text))
-        verdict, *_, exact = checker.examine(steps, Budget())
+        examined = checker.examine(steps, Budget())
+        verdict, exact = examined.result, examined.value
         log = [LogMessage(LogLevel.INFO, verdict.message)]
         if verdict.cost is not None:
             value = simplest(

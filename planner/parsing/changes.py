@@ -1,7 +1,7 @@
 """Changes a problem by Python data, with the checks that the parser would make."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
@@ -15,12 +15,14 @@ from planner.parsing.reader import read_problem
 from planner.parsing.spelling import did_you_mean
 from planner.run.budget import Budget
 from planner.run.diagnostics import InputError
+from planner.run.numbers import exact_cost
 
 # An atom such as "(on a b)" or ("on", "a", "b"). In a state it may be a value too, and in a goal
 # any condition.
 Entry = str | tuple[str, ...] | list[str]
 Objects = Mapping[str, str] | Iterable[str]  # the type of each, or names without one
-Values = Mapping[Entry, int | float | Decimal | Fraction]
+Number = int | float | Decimal | Fraction
+Values = Mapping[Entry, Number]
 
 _VALUE_ENTRY = re.compile(
     r"""\s* \( \s* = \s* (?P<term> \( [^()]+ \) ) \s*
@@ -54,10 +56,12 @@ def changed(
     goal: str | Iterable[Entry] | None = None,
     objects: Objects | None = None,
     values: Values | None = None,
-) -> Problem:
-    """Returns the problem with these changes, or raises InputError."""
+) -> tuple[Problem, Set[tuple[str, ...]]]:
+    """Returns the changed problem and the terms that were given a value, or raises InputError."""
     if isinstance(state, str) or isinstance(objects, str):
         raise TypeError("a state and the objects are collections, and not one string")
+    if isinstance(state, Mapping) or isinstance(goal, Mapping):
+        raise TypeError("a state and a goal list what is true, and are no mappings")
     if objects is not None:
         problem = replace(problem, objects=_with_objects(problem, objects))
     entries = _Entries(problem)
@@ -71,12 +75,33 @@ def changed(
             spent = numbers.pop((TOTAL_COST,))
             problem = replace(problem, initial_cost=spent * problem.minimises_cost)
         problem = replace(problem, values=numbers)
-    return problem if goal is None else replace(problem, goal=entries.goal(goal))
+    if goal is not None:
+        problem = replace(problem, goal=entries.goal(goal))
+    return problem, entries.values.keys()
+
+
+def time_of(given: Number) -> Fraction:
+    """Returns a time as a number with a decimal form, or raises ValueError."""
+    time = _number(given)
+    if time is None or time < 0:
+        raise ValueError(f"`time` is a number from 0 up, and not {given!r}")
+    return Fraction(exact_cost(time))
+
+
+def _number(given: object) -> Fraction | None:
+    try:
+        return Fraction(given if isinstance(given, Fraction | int) else str(given))
+    except (ValueError, ZeroDivisionError):
+        return None
+
+
+def _span(where: str, entry: object) -> Span:
+    text = entry if isinstance(entry, str) else repr(entry)
+    return Span(Source(where, text), 0, len(text))
 
 
 def _error(where: str, entry: object, message: str) -> InputError:
-    text = entry if isinstance(entry, str) else repr(entry)
-    return InputError([Span(Source(where, text), 0, len(text)).error(message)])
+    return InputError([_span(where, entry).error(message)])
 
 
 def _with_objects(problem: Problem, more: Objects) -> Mapping[str, TypedName]:
@@ -84,13 +109,21 @@ def _with_objects(problem: Problem, more: Objects) -> Mapping[str, TypedName]:
     for given, kind in (
         more if isinstance(more, Mapping) else dict.fromkeys(more, ROOT_TYPE)
     ).items():
-        name, kind = str(given).lower(), str(kind).lower()
+        written, kind = str(given), str(kind).lower()
+        name, span = written.lower(), _span("<objects>", written)
         if not _NAME.fullmatch(name):
             raise _error("<objects>", given, "a name has only letters, digits, `-`, `_` and `.`")
         if kind not in types:
             raise _error("<objects>", given, f"undeclared type `{kind}`{did_you_mean(kind, types)}")
-        if kind not in objects.setdefault(name, TypedName(problem.span, name, (kind,))).types:
-            message = f"object `{name}` has the type `{objects[name].type_name}` already"
+        first = objects.setdefault(name, TypedName(span, name, (kind,)))
+        is_as_shown = written == name and first.span.file != span.file  # as results show a file's
+        if written != first.span.text and not is_as_shown:
+            message = (
+                f"`{first.span.text}` and `{written}` would be one object, since PDDL ignores case"
+            )
+            raise _error("<objects>", given, message)
+        if kind not in first.types:
+            message = f"object `{name}` has the type `{first.type_name}` already"
             raise _error("<objects>", given, message)
     return objects
 
@@ -119,10 +152,8 @@ class _Entries:
     def set_value(self, entry: Entry, term: tuple[str, ...], given: object) -> None:
         if term != (TOTAL_COST,):
             self._check("<values>", entry, term, "function")
-        try:
-            number = Fraction(given if isinstance(given, Fraction | int) else str(given))
-        except ValueError:
-            raise _error("<values>", entry, f"`{given}` is not a number") from None
+        if (number := _number(given)) is None:
+            raise _error("<values>", entry, f"`{given}` is not a number")
         costs = (cost for action in self._domain.actions.values() for cost in action.costs)
         if number < 0 and any(getattr(cost, "function", None) == term[0] for cost in costs):
             raise _error("<values>", entry, "a cost cannot be negative")

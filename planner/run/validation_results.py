@@ -62,6 +62,7 @@ class ValidationResult:
     violated: list[Violation] | None = None
     plan: list[str] | None = None  # the steps that were read from an answer
     final_state: frozenset[str] | None = None
+    final_time: Cost | None = None  # when the final state holds
     optimal_cost: Cost | None = None
     optimal_status: str | None = None
     remaining_cost: Cost | None = None

@@ -114,11 +114,13 @@ class Checker:
         if self._timed is None:
             run = Execution(self._prepared, self._advice, plan.steps, budget, observer, goes_on)
             last = run.execute() if plan.tree is None else run.execute_hierarchical(plan)
+            state, time = run.state, None
         else:
             from planner.validation.time import execution
 
             run = execution.TimedExecution(self._timed, self._advice, budget, observer, goes_on)
             last = run.execute(plan.steps)
+            state, time = run.at_end or run.state, run.time
         faults = [_clipped(fault) for fault in (*run.passed_over, last) if fault is not None]
         fault, warnings = faults[0] if faults else None, plan.warnings + run.warnings
         if fault is None:
@@ -140,7 +142,7 @@ class Checker:
             result = replace(self.examine(plan, budget).result, diagnostics=warnings)
         else:
             result = self._invalid(plan, fault, run.applied, run.state, warnings)
-        return Verdict(result, fault, run.state, tuple(faults[1:]), run.cost)
+        return Verdict(result, fault, state, tuple(faults[1:]), run.cost, time)
 
     def _invalid(
         self,

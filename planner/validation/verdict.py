@@ -79,8 +79,9 @@ class Fault(NamedTuple):
 class Verdict(NamedTuple):
     """The result of a check in full.
 
-    `state` is the final state, or the one in which a step failed. `later` are the faults after the
-    first, if the check was told to go on. `value` is the cost of a valid plan, with no rounding.
+    `state` is the state at the plan's end, or the one in which a step failed. In a temporal plan it
+    has a `time`. `later` are the faults after the first, if the check was told to go on. `value` is
+    the cost of a valid plan, with no rounding.
     """
 
     result: ValidationResult
@@ -88,6 +89,7 @@ class Verdict(NamedTuple):
     state: CheckerState
     later: tuple[Fault, ...] = ()
     value: Rational = 0
+    time: Rational | None = None
 
 
 def metric_value(metric: Metric, values: Values, makespan: Rational) -> Rational | Fault:

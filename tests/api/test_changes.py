@@ -76,3 +76,25 @@ def test_a_built_task_minimises_its_costs():
     state, values = [("at", "t", "a"), ("road", "a", "b")], {("road-length", "a", "b"): 2.5}
     task = planner.build(LOGISTICS[0], objects=objects, state=state, goal="(at t b)", values=values)
     assert task.solve().cost == 2.5 == planner.solve(task.domain_text, task.problem_text).cost
+
+
+SHELF = "(define (domain d) (:constants Top) (:predicates (on ?x)) (:action a :effect (on top)))"
+
+
+@pytest.mark.parametrize(
+    ("first", "then"),
+    [(["a", "A"], []), ({"É": "object", "é": "object"}, []), (["A"], ["a"]), (["TOP"], [])],
+)
+def test_objects_that_differ_only_in_case_are_not_merged(first, then):
+    with pytest.raises(planner.InputError, match="would be one object"):
+        planner.build(SHELF, objects=first, goal=[]).with_changes(objects=then)
+
+
+def test_an_object_may_be_listed_again_as_it_was_written_or_shown():
+    task = planner.build(SHELF, objects=["A", "A", "Top", "top"], state=[("on", "A")], goal=[])
+    assert task.with_changes(objects=["A"]).initial_state == {"(on a)"}
+
+
+def test_a_mapping_to_truth_values_is_no_state():
+    with pytest.raises(TypeError, match="list what is true"):
+        planner.build(SHELF, state={"(on top)": False}, goal=[])

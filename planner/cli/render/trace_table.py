@@ -45,7 +45,12 @@ def trace_lines(
     first = 0 if is_timed else 1
     yield from _table(_HEADINGS[first:], [row[first:] for row in rows])
     yield ""
-    yield "Final state:" if failed is None else f"State in which step {failed} fails:"
+    if failed is not None:
+        yield f"State in which step {failed} fails:"
+    elif verdict.time is not None and transitions and transitions[-1].time > verdict.time:
+        yield f"Final state, at time {time_text(verdict.time)}, before the later timed literals:"
+    else:
+        yield "Final state:"
     values = starmap(value_entry, sorted(verdict.state.values.items()))
     yield from _filled([*map(as_pddl, verdict.state.basic_facts()), *values])
     yield ""

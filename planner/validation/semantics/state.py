@@ -105,6 +105,12 @@ class CheckerState:
         lower._opposite, upper._opposite = upper, lower
         return lower, upper
 
+    def copy(self) -> "CheckerState":
+        """Returns the same state, without its record of changes."""
+        other = self._copy()
+        other.values = self.values.copy()
+        return other
+
     def _copy(self) -> "CheckerState":
         fluent = self.fluent.copy()
         return CheckerState(

@@ -14,6 +14,7 @@ from planner.validation.explain.advice import Advice
 from planner.validation.semantics.arithmetic import RELATIONS, Values, evaluator
 from planner.validation.semantics.facts import Fact
 from planner.validation.semantics.operators import GroundAction
+from planner.validation.semantics.state import CheckerState
 from planner.validation.semantics.unmet import substitute
 from planner.validation.semantics.updates import UndefinedUpdate
 from planner.validation.time.events import Event, TimedProblem
@@ -44,6 +45,8 @@ class TimedExecution:
         self.warnings: tuple[Diagnostic, ...] = ()
         self.cost: Rational = 0
         self.makespan: Rational = 0
+        self.time: Rational = 0  # of the last happening, but for timed literals after the plan
+        self.at_end: CheckerState | None = None  # the state then, if such literals follow
         self.applied = 0  # the steps that have ended
         self.violated: list[Violation] | None = None
         self._watch: Watch | None = None
@@ -75,7 +78,6 @@ class TimedExecution:
         self._happenings = Happenings(self._timed, events, self._poll)
         self.state = self._happenings.state
         self._writer = writer = FaultWriter(self._timed, self._advice, events, self._happenings)
-        final: Values | None = None
         breach = self._observe(events, range(0))
         for happening in self._happenings:
             if breach is not None:
@@ -83,8 +85,8 @@ class TimedExecution:
             time = happening[0].event.time
             if malformed is not None and time >= (steps[malformed - 1].time or 0):
                 break
-            if final is None and time > self.makespan:
-                final = self.state.values.copy()
+            if self.at_end is None and time > self.makespan:
+                self.at_end = self.state.copy()
             yield from self._interference(happening)
             yield from self._conditions(happening)
             self._show(happening)
@@ -94,6 +96,8 @@ class TimedExecution:
                     changed += self._apply(effects)
                 except UndefinedUpdate as reason:
                     yield writer.undefined(effects.event, str(reason))
+            if self.at_end is None:
+                self.time = time
             self.applied += sum(e.event.number > 0 and e.event.kind != "start" for e in happening)
             yield from self._invariants(happening, changed)
             breach = self._observe(events, range(happening[0].position, happening[-1].position + 1))
@@ -106,7 +110,7 @@ class TimedExecution:
         elif breach is not None:
             yield breach
         else:
-            values = self.state.values if final is None else final
+            values: Values = (self.at_end or self.state).values
             if self._watch is not None:
                 values = self._watch.with_counts(values)
                 self.violated = self._watch.violations(self._timed.metric, values, self.makespan)
