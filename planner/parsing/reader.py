@@ -125,6 +125,7 @@ def _build(
         domain = replace(domain, hierarchy=reader.hierarchy())
         if problem is not None and problem_syntax is not None:
             problem = replace(problem, domain=domain, network=reader.network_of(problem_syntax))
+    vocabulary.check_object_types()
     domain, problem = settle_costs(domain, problem, vocabulary, {flag.text for flag in flags})
     check_requirements(flags, vocabulary.needed, report, budget)
     return domain, problem

@@ -49,7 +49,7 @@ def test_a_failure_gives_the_numbers_and_can_be_traced_and_repaired():
 @pytest.mark.parametrize(
     ("effect", "reason"),
     [
-        ("(increase (z) 1)", "(z) has no value"),
+        ("(increase (z) 1) (when (> (z) 0) (increase (x) 1))", "(z) has no value"),
         ("(assign (x) (+ (z) 1))", "(z) has no value"),
         ("(assign (x) (/ 1 (y)))", "(/ 1 (y)) divides by zero"),
         ("(scale-down (x) (y))", "divides by zero"),
@@ -71,7 +71,7 @@ def test_an_undefined_step_is_invalid(effect, reason):
         ("(weight flour) 40", "(weight flour) 60", "(weight flour) is 60; (limit t1) is 50."),
         ("(at flour port)", "(> (load t1) 40)", "`(> (load t1) 40)` is false"),
         ("(at flour port)", "(> (limit t1) 50)", "no reachable action changes it"),
-        ("(= (fuel-used) 0)", "", "`(fuel-used)` has no value in :init"),
+        ("(= (load t1) 0)", "", "`(load ?v)` has no value in :init"),
     ],
 )
 def test_the_reason_for_no_plan(old, new, reason):

@@ -28,7 +28,6 @@ from tests.support.commands import WORKSHOP, WORKSHOP_PLAN, run, run_json, works
         (":condition (at start (lamp-off))", ":precondition (lamp-off)", "has a `:condition`"),
         ("(:durative-action glue", "(:action glue", "starts with `(:durative-action`"),
         ("(:durative-action glue", "(:durative-action move", "defined twice, in different ways"),
-        ("(at 4 (store-open))", "(at -4 (store-open))", "a time cannot be negative"),
         ("(at 4 (store-open))", "(at 10 (store-open))", "is set in two ways at time 10"),
         ("(at 4 (store-open))", "(at 4 (at 5 (store-open)))", "a time is followed by an atom"),
         ("(at 4 (store-open))", "(at 4 (free r9))", "undeclared object `r9`"),

@@ -183,6 +183,7 @@ class ConditionChecker:
         An object must have the declared type. A variable's type need only overlap it.
         """
         terms, count = use.terms, len(signature.parameters)
+        self._vocabulary.mentioned.update(terms)
         if DURATION in scope:
             self._refuse_duration(use, scope)
         if len(terms) != count:
@@ -224,6 +225,7 @@ class ConditionChecker:
         return self._fits[key]
 
     def _terms(self, use: Atom | FunctionTerm, scope: VisibleVariables) -> None:
+        self._vocabulary.mentioned.update(use.terms)
         for term, span in zip(use.terms, use.word_spans()[1:], strict=True):
             self._vocabulary.budget.poll()
             if term not in self._objects and term not in scope:

@@ -30,6 +30,11 @@ def settle_costs(
     read = {term.function for part in parts for term in terms_read(part)}
     costs = [cost for action in domain.actions.values() for cost in action.costs]
     added = {cost.function for cost in costs if isinstance(cost, FunctionTerm)}
+    if changed and problem is not None and not vocabulary.report.has_errors:
+        from planner.parsing.semantics.accumulators import accumulators, with_start_values
+
+        functions = [each for each in accumulators(parts) if each not in (TOTAL_COST, *added)]
+        problem = with_start_values(problem, functions, vocabulary)
     is_fluent = TOTAL_COST in changed | read | added or not changed.isdisjoint(added)
     is_fluent |= is_temporal or (problem is not None and _has_other_metric(problem))
     if vocabulary.negative_costs and (parts or ":numeric-fluents" in flags or ":fluents" in flags):

@@ -10,11 +10,16 @@ from planner.model.formulas import (
     IS_VIOLATED,
     TOTAL_COST,
     TOTAL_TIME,
+    Add,
     And,
     Atom,
+    Delete,
     Expression,
+    ForEach,
     FunctionTerm,
     Not,
+    Update,
+    When,
 )
 from planner.model.source import Span
 from planner.model.traversal import with_terms
@@ -68,6 +73,10 @@ class ProblemBuilder:
         self._facts(definition.items(":init"))
         self._check_consistency()
         goals = [self._checker.condition(goal, {}) for goal in definition.items(":goal")]
+        timed = self._timed_effects()
+        for each in timed:
+            if each.time < 0:
+                self._apply_at_start(each)
         metrics = [self._metric(section) for section in definition.all(":metric")]
         return Problem(
             definition.span,
@@ -80,7 +89,7 @@ class ProblemBuilder:
             minimises_cost=False,
             initial_cost=Fraction(0),
             metric=metrics[0] if metrics else None,
-            timed_effects=self._timed_effects(),
+            timed_effects=tuple(each for each in timed if each.time >= 0),
             last_types=self._vocabulary.last_types,
         )
 
@@ -90,6 +99,21 @@ class ProblemBuilder:
         from planner.parsing.semantics.timed_effects import timed_effects
 
         return timed_effects(self._timed, self._vocabulary, self._checker)
+
+    def _apply_at_start(self, timed: "TimedEffect") -> None:
+        """Changes the initial state by a timed literal whose time is before the plan begins."""
+        match effect := timed.effect:
+            case Add():
+                self._true.setdefault((effect.atom.predicate, effect.atom.terms), effect.atom)
+            case Delete():
+                self._true.pop((effect.atom.predicate, effect.atom.terms), None)
+            case Update(operation="assign", value=Fraction() as value):
+                self._values[effect.target.function, *effect.target.terms] = value
+            case Update() | When() | ForEach():
+                message = "before time 0, a function can only be given a value, with `=`"
+                self._report.error(timed.span, message)
+            case _:
+                assert_never(effect)
 
     def _check_domain_name(self, name: Token) -> None:
         domain = self._domain

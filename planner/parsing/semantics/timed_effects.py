@@ -19,8 +19,7 @@ def timed_effects(
     found: dict[tuple[Fraction, Atom | FunctionTerm], TimedEffect] = {}
     for span, written, body in entries:
         vocabulary.need(":timed-initial-literals", span, "a timed literal")
-        if (time := checker.number(written)) < 0:
-            report.error(written.span, "a time cannot be negative")
+        time = checker.number(written)
         for effect in _effects(body, vocabulary, checker):
             subject = effect.target if isinstance(effect, Update) else effect.atom
             first = found.setdefault((time, subject), TimedEffect(span, time, effect))

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property
+from itertools import groupby
 
 from planner.containers.graphs import strong_components
 from planner.model.declarations import Signature, Type
@@ -9,6 +10,7 @@ from planner.model.formulas import ROOT_TYPE, TOTAL_COST, TypedName
 from planner.model.source import Span
 from planner.model.subtypes import TypeHierarchy
 from planner.parsing.report import Report
+from planner.parsing.spelling import did_you_mean
 from planner.parsing.syntax.tree import Definition, FunctionGroup, NameGroup
 from planner.run.budget import Budget
 
@@ -36,14 +38,17 @@ class Vocabulary:
         self._has_type_cycle = False
         self.types = self._read_types(domain)
         self._hierarchy = TypeHierarchy(self.types)
-        self.constants = self._read_objects(domain.items(":constants"), {})
+        self.mentioned: set[str] = set()  # the objects and variables that some formula names
+        constants = list(self._entries(domain.items(":constants")))
+        self.check_types(constants)
+        self.constants = self._read_objects(constants, {})
         self.predicates = self.read_signatures(domain.items(":predicates"), "predicate")
         self.functions = self._read_functions(domain)
         self.derived: dict[str, Span] = {}
         for section in domain.all(":derived"):
             self.derived.setdefault(section.items[0].name, section.span)
-        listed = problem.items(":objects") if problem else []
-        self.objects = self._read_objects(listed, self.constants)
+        self._listed = list(self._entries(problem.items(":objects") if problem else []))
+        self.objects = self._read_objects(self._listed, self.constants)
 
     def need(self, flag: str, span: Span, construct: str) -> None:
         """Notes that a construct calls for a requirement flag."""
@@ -59,6 +64,31 @@ class Vocabulary:
                     if type_name not in self.types:
                         self.report.undeclared(span, "type", type_name, self.types)
             previous = name.types
+
+    def check_object_types(self) -> None:
+        """Reports the undeclared types of the problem's objects. Call it after all the formulas.
+
+        Such a type may be left over from an older domain. It gets only a warning if no formula
+        names its objects and it is no misspelling. Its objects are then of the type `object`.
+        """
+        unknown = [each for each in self._listed if not self.types.keys() >= set(each.types)]
+        needed = {name for each in unknown if each.name in self.mentioned for name in each.types}
+        for types, group in groupby(unknown, lambda each: each.types):
+            entries = list(group)
+            if len(types) > 1 or types[0] in needed or did_you_mean(types[0], self.types):
+                self.check_types(entries)
+                continue
+            message = f"undeclared type `{types[0]}`; nothing names its objects, so they are plain"
+            self.report.warning(entries[0].type_spans[0], f"{message} objects")
+            for entry in entries:
+                known = self.types.keys() & self.objects[entry.name].types
+                kept = tuple(sorted(known)) or (ROOT_TYPE,)
+                self.objects[entry.name] = TypedName(entry.span, entry.name, kept)
+                self.last_types.pop(entry.name, None)
+
+    def objects_of(self, types: tuple[str, ...]) -> list[str]:
+        """Returns the objects that have any of these types."""
+        return [name for name, each in self.objects.items() if self.is_within(each.types, types)]
 
     def is_within(self, types: tuple[str, ...], wanted: tuple[str, ...]) -> bool:
         """Returns whether an object with all of `types` has one of `wanted`.
@@ -133,11 +163,9 @@ class Vocabulary:
         self.report.error(entry.span, message, kind="cycle")
 
     def _read_objects(
-        self, groups: list[NameGroup], constants: dict[str, TypedName]
+        self, entries: list[TypedName], constants: dict[str, TypedName]
     ) -> dict[str, TypedName]:
         objects = dict(constants)
-        entries = list(self._entries(groups))
-        self.check_types(entries)
         for entry in entries:
             self.budget.poll()
             first = objects.setdefault(entry.name, entry)
