@@ -21,7 +21,7 @@ from planner.model.traversal import has_value
 KEEP_COST, DROP_COST, INSERT_COST = 1, 4, 2
 
 _KEEP, _DROP, _CURSOR = "keep:", "drop:", "cursor:"
-_POSITION, _NEXT, _STEP = "position:", "next:", "step:"
+_POSITION, _NEXT, _STEP, _LOOSE = "position:", "next:", "step:", "loose:"
 
 
 def keeps(action: str) -> bool:
@@ -56,8 +56,8 @@ def _without_metric(problem: Problem) -> Problem:
     return replace(problem, domain=domain, goal=goal, minimises_cost=False, metric=None)
 
 
-def edit_problem(problem: Problem, steps: Sequence[Step]) -> Problem:
-    """Returns the problem whose plans are edits of these steps.
+def edit_problem(problem: Problem, steps: Sequence[Step], fixed: int) -> Problem:
+    """Returns the problem whose plans are edits of these steps. The first `fixed` must stay.
 
     The steps must be well formed. Positions are not of the type `object`, so that none of the
     domain's variables can stand for one.
@@ -71,7 +71,9 @@ def edit_problem(problem: Problem, steps: Sequence[Step]) -> Problem:
     advance = (Delete(span, at_cursor), Add(span, after))
 
     signatures = [Signature(span, _CURSOR, (here,)), Signature(span, _NEXT, (here, there))]
-    actions = [Action(span, _DROP, (here, there), advances, advance, (Fraction(DROP_COST),))]
+    signatures.append(Signature(span, _LOOSE, (here,)))
+    may_drop = And(span, (advances, Atom(span, _LOOSE, (here.name,))))
+    actions = [Action(span, _DROP, (here, there), may_drop, advance, (Fraction(DROP_COST),))]
     for name, action in domain.actions.items():
         # Cost functions are all set to 0, and stay only because a missing value bars an action.
         needed = [c for c in action.costs if isinstance(c, FunctionTerm) and problem.minimises_cost]
@@ -86,6 +88,7 @@ def edit_problem(problem: Problem, steps: Sequence[Step]) -> Problem:
         actions.append(replace(keep, costs=(Fraction(KEEP_COST), *needed)))
 
     init = [Atom(span, _CURSOR, (positions[0],))]
+    init += [Atom(span, _LOOSE, (position,)) for position in positions[fixed:]]
     for step, position, following in zip(steps, positions, positions[1:], strict=False):
         init.append(Atom(span, _NEXT, (position, following)))
         init.append(Atom(span, _STEP + step.action, (position, *step.arguments)))

@@ -12,7 +12,7 @@ from planner.model.plan import Plan, Step
 from planner.portfolio.improvement import shortened
 from planner.portfolio.optimal import optimal
 from planner.portfolio.satisficing import TECHNIQUES, portfolio
-from planner.repair.edits import DROP_COST, INSERT_COST, drops, edit_problem, keeps
+from planner.repair.edits import DROP_COST, INSERT_COST, KEEP_COST, drops, edit_problem, keeps
 from planner.repair.flaws import FlawCount
 from planner.run.budget import Budget, LimitReached
 from planner.run.meter import Meter
@@ -97,22 +97,22 @@ def _ever_closer(
     yield [*prefix, *((step, None) for step in ending)]
 
     prepared = PreparedProblem(problem)
-    later = [
+    usable = [
         (number, step)
-        for number, step in enumerate(steps[len(prefix) :], len(prefix) + 1)
+        for number, step in enumerate(steps, 1)
         if prepared.ground_action(step.action, step.arguments)
     ]
-    if later:
-        context = SearchContext(
-            ground(
-                PropositionalTask(edit_problem(start, [s for _, s in later]), meter), boxed=boxed
-            ),
-            meter,
-        )
-        for plan in _fewer_edits(
-            context, len(later), DROP_COST * len(later) + INSERT_COST * len(ending)
-        ):
-            yield [*prefix, *_edits(map(context.task.action_name, plan), later)]
+    extra = (DROP_COST - KEEP_COST) * (len(usable) - len(prefix)) + INSERT_COST * len(ending)
+    # First the edits come after the prefix. Then they may also be insertions within it.
+    for source, done in [(start, len(prefix)), *[(problem, 0)] * bool(prefix)]:
+        later, fixed = usable[done:], len(prefix) - done
+        if not later or (fixed and extra <= INSERT_COST):
+            continue
+        edits = edit_problem(source, [step for _, step in later], fixed)
+        context = SearchContext(ground(PropositionalTask(edits, meter), boxed=boxed), meter)
+        for plan in _fewer_edits(context, len(later), KEEP_COST * len(later) + extra):
+            extra = context.cost_of(plan) - KEEP_COST * len(later)
+            yield [*prefix[:done], *_edits(map(context.task.action_name, plan), later)]
 
 
 def _first(stream: Stream, work: int | None, meter: Meter) -> SearchResult | None:
@@ -134,7 +134,8 @@ def _fewer_edits(context: SearchContext, steps: int, bound: int) -> Iterator[lis
     tuning = context.meter.tuning
     result = _first(optimal(context), tuning.repair_optimal_work, context.meter)
     if result is not None and result.plan is not None:
-        yield result.plan
+        if context.cost_of(result.plan) < bound:
+            yield result.plan
         return
 
     def searches() -> Iterator[Search]:

@@ -18,8 +18,8 @@ from tests.support.reference import Reference
 BROKEN = "(unstack c a)\n(fly c)\n(pick-up b)\n(stack b c)\n(pick-up a)\n"
 
 
-def least_edit_cost(reference, start, steps):
-    """Dijkstra's algorithm over a state and a position in the steps."""
+def least_edit_cost(reference, start, steps, fixed):
+    """Dijkstra's algorithm over a state and a position. The `fixed` first steps all stay."""
     queue, done = [(0, 0, start)], set()
     while queue:
         cost, position, state = heapq.heappop(queue)
@@ -28,7 +28,7 @@ def least_edit_cost(reference, start, steps):
         done.add((position, state))
         if position == len(steps) and reference.is_goal(state):
             return cost
-        if position < len(steps):
+        if fixed <= position < len(steps):
             heapq.heappush(queue, (cost + DROP_COST, position + 1, state))
         for name, _, after in reference.reachable()[state]:
             heapq.heappush(queue, (cost + INSERT_COST, position, after))
@@ -60,12 +60,14 @@ def test_random_plans_get_the_fewest_edits(seed, features):
     prefix, state = (reference.verdict(steps)[1] or len(steps) + 1) - 1, reference.initial
     for step in steps[:prefix]:
         state = next(after for name, _, after in reference.successors(state) if name == step)
-    least = least_edit_cost(reference, state, steps[prefix:])
-    if least is None:
-        prefix, least = 0, least_edit_cost(reference, reference.initial, steps)
-    assert repair.origins[:prefix] == list(range(1, prefix + 1))
-    cost = KEEP_COST * (len(kept) - prefix) + DROP_COST * (len(steps) - len(kept))
-    assert cost + INSERT_COST * repair.origins.count(None) == least or prefix == len(steps)
+    after_prefix = least_edit_cost(reference, state, steps[prefix:], 0)
+    fixed = 0 if after_prefix is None else prefix
+    least = least_edit_cost(reference, reference.initial, steps, fixed)
+    assert kept[:fixed] == list(range(1, fixed + 1))
+    cost = KEEP_COST * len(kept) + DROP_COST * (len(steps) - len(kept))
+    assert cost + INSERT_COST * repair.origins.count(None) == least
+    if after_prefix is not None and least == after_prefix + KEEP_COST * prefix:
+        assert repair.origins[:prefix] == kept[:prefix]
 
 
 def test_the_command_keeps_its_verdict_and_shows_the_difference(tmp_path):
@@ -118,6 +120,16 @@ def test_a_long_plan_with_a_few_steps_missing_gets_just_those_back():
     whole = task.solve().plan
     repair = task.repair("\n".join(step for n, step in enumerate(whole) if n not in (3, 30, 61)))
     assert (repair.plan, repair.origins.count(None)) == (whole, 3)
+
+
+@needs_data
+def test_a_step_that_is_missed_only_later_is_put_back_in_its_place():
+    folder = DATA / "ipc" / "logistics98"
+    task = planner.load(folder / "domain.pddl", folder / "prob25.pddl")
+    whole = task.solve().plan
+    gap = next(n for n, step in enumerate(whole) if step.startswith("(load-truck"))
+    repair = task.repair(whole[:gap] + whole[gap + 1 :])
+    assert (len(repair.plan), repair.origins.count(None)) == (len(whole), 1)
 
 
 @needs_data
