@@ -19,10 +19,11 @@ class MemoryWatch(Generic[Item]):
     the course of a run.
     """
 
-    def __init__(self, limit: int, meter: Meter) -> None:
-        self._limit, self._meter = limit, meter
+    def __init__(self, meter: Meter) -> None:
+        self._meter = meter
         self._growth: dict[Generator[Item, None, None], int] = {}
-        self._resident = self._due = 0
+        self._resident = self._limit = 0
+        self._due = meter.work + 10 * meter.tuning.slice_work
 
     def watched(self, stream: Iterator[Item]) -> Iterator[Item]:
         closable = _closable(stream)
@@ -35,7 +36,7 @@ class MemoryWatch(Generic[Item]):
                 self._weigh(stream)
             elif self._meter.work >= self._due:
                 self._due = self._meter.work + 10 * self._meter.tuning.slice_work
-                self._resident = resident_bytes()
+                self._resident, self._limit = resident_bytes(), self._meter.budget.memory_limit()
             yield item
 
     def _weigh(self, stream: Generator[Item, None, None]) -> None:

@@ -7,6 +7,7 @@ from itertools import count
 from typing import NamedTuple
 
 from planner.model.features import CONSTRAINED, Features
+from planner.portfolio.memory_watch import MemoryWatch
 from planner.portfolio.pruning import pruned_if_worthwhile, searching
 from planner.run.scheduler import Participant, for_work, in_turns
 from planner.search.context import SearchContext
@@ -140,11 +141,8 @@ def _members(context: SearchContext, seed: int, techniques: Collection[str]) -> 
         yield from for_work(streams["lazy"], meter.tuning.lazy_head_start, meter)
     late = [name for name in LATECOMERS if name in techniques and task.numbers is None]
     streams |= {name: LATECOMERS[name](context) for name in late}
-    if meter.budget.memory is not None:
-        from planner.portfolio.memory_watch import MemoryWatch
-
-        watch = MemoryWatch[SearchResult | None](meter.budget.memory, meter)
-        streams = {name: watch.watched(stream) for name, stream in streams.items()}
+    watch = MemoryWatch[SearchResult | None](meter)
+    streams = {name: watch.watched(stream) for name, stream in streams.items()}
     shares = dict(meter.tuning.shares)
     turns = {name: Participant(stream, shares.get(name, 1)) for name, stream in streams.items()}
     for name in late:

@@ -4,13 +4,19 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Literal
 
-from planner.run.memory import release_memory, resident_bytes
+from planner.run.memory import free_bytes, release_memory, resident_bytes
 
 if TYPE_CHECKING:
     from threading import Event
 
 _SECONDS_BETWEEN_CHECKS = 0.02
 _OVERTIME_SECONDS = 0.5
+
+# The default memory limit: this share of what is free, looked up at these intervals. A run is
+# spared that until the first interval has passed, unless it reserves much at once.
+_DEFAULT_SHARE = 3 / 4
+_SECONDS_BETWEEN_DEFAULTS = 0.5
+_SPARED_BYTES = 64 * 2**20
 
 
 class LimitReached(BaseException):
@@ -33,7 +39,10 @@ class LimitReached(BaseException):
 
 
 class Budget:
-    """The limits of a run: seconds from now, and resident bytes of the process. None is no limit.
+    """The limits of a run: seconds from now, and resident bytes of the process.
+
+    Without `seconds` there is no time limit. Without `memory`, the process may grow by a share of
+    what the machine or its container has free.
 
     The time limit comes `held_back` seconds early, to leave time for checking a plan. Once `stop`
     is set, the next poll raises it.
@@ -54,6 +63,8 @@ class Budget:
         self._started = time.monotonic()
         self._next_check = 0.0
         self._has_tidied = False
+        self._resident_at_first: int | None = None
+        self._default_limit, self._next_default = 0, 0.0
 
     def elapsed(self) -> float:
         return time.monotonic() - self._started
@@ -82,13 +93,33 @@ class Budget:
             if self.on_poll is not None:
                 self.on_poll()
 
+    def memory_limit(self) -> int:
+        """Returns the resident bytes that the process may have.
+
+        The default follows what is free, so runs that share a machine leave room for each other.
+        """
+        if self.memory is not None:
+            return self.memory
+        if self.elapsed() >= self._next_default:
+            self._next_default = self.elapsed() + _SECONDS_BETWEEN_DEFAULTS
+            resident = resident_bytes()
+            first = self._resident_at_first = min(self._resident_at_first or resident, resident)
+            self._default_limit = first + int(_DEFAULT_SHARE * (resident - first + free_bytes()))
+        return self._default_limit
+
     def reserve(self, size: int) -> None:
         """Raises LimitReached unless `size` more bytes fit. Call it before a large allocation."""
-        if self.memory is None or resident_bytes() + size <= self.memory:
+        is_small = size < _SPARED_BYTES and self.elapsed() < _SECONDS_BETWEEN_DEFAULTS
+        if (self.memory is None and is_small) or resident_bytes() + size <= self.memory_limit():
             return
         if not self._has_tidied:
             self._has_tidied = True
             release_memory()  # what earlier runs have left is not this one's
-        if resident_bytes() + size > self.memory:
-            message = f"The memory limit of {self.memory / 2**20:g} MiB was reached."
+        if resident_bytes() + size > (limit := self.memory_limit()):
+            message = f"The memory limit of {limit / 2**20:g} MiB was reached."
+            if self.memory is None:
+                message = (
+                    f"The default memory limit was reached: {limit // 2**20:,} MiB, which is three"
+                    " quarters of what was free."
+                )
             raise LimitReached("out-of-memory", message)

@@ -2,11 +2,16 @@
 
 from itertools import islice
 
+import pytest
+
+import planner
 from planner.portfolio.memory_watch import MemoryWatch
+from planner.run import budget
 from planner.run.budget import Budget
-from planner.run.memory import release_memory, resident_bytes
+from planner.run.memory import free_bytes, release_memory, resident_bytes
 from planner.run.meter import Meter
 from planner.run.scheduler import Participant, in_turns
+from tests.support.paths import FAULTS
 
 
 def test_the_hungriest_stream_is_dropped_and_the_other_goes_on():
@@ -21,7 +26,42 @@ def test_the_hungriest_stream_is_dropped_and_the_other_goes_on():
             meter.spend(meter.tuning.slice_work)
             yield name
 
-    watch = MemoryWatch(limit, meter)
+    watch = MemoryWatch(meter)
     streams = [watch.watched(stream("hungry", limit // 100)), watch.watched(stream("frugal", 1000))]
     names = list(islice(in_turns(map(Participant, streams), meter), 400))
     assert "hungry" in names[:10] and set(names[200:]) == {"frugal"}
+
+
+def test_with_no_limit_a_run_stops_at_a_share_of_the_free_memory(monkeypatch):
+    start = resident_bytes()
+    monkeypatch.setattr(budget, "free_bytes", lambda: start + 40 * 2**20 - resident_bytes())
+    monkeypatch.setattr(budget, "_SECONDS_BETWEEN_DEFAULTS", 0.01)
+    task = planner.load(FAULTS / "endless" / "d.pddl", FAULTS / "endless" / "p.pddl")
+    result = task.solve(search="bfs", time_limit=120)
+    assert (result.status, "default memory limit" in result.message) == ("out-of-memory", True)
+
+
+@pytest.mark.parametrize(
+    ("membership", "folder", "files"),
+    [
+        ("0::/jobs/one", "jobs", ("memory.max", "memory.current", "inactive_file")),
+        (
+            "4:memory:/hidden/from/the/container",
+            "memory",
+            ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_inactive_file"),
+        ),
+    ],
+)
+def test_a_containers_limit_counts_and_its_cached_files_do_not(tmp_path, membership, folder, files):
+    texts = {
+        "proc/self/cgroup": f"5:cpu,cpuacct:/\n{membership}\n",
+        "sys/fs/cgroup/jobs/one/memory.max": "max\n",
+        f"sys/fs/cgroup/{folder}/{files[0]}": "9000\n",
+        f"sys/fs/cgroup/{folder}/{files[1]}": "5000\n",
+        f"sys/fs/cgroup/{folder}/memory.stat": f"anon 1\n{files[2]} 300\n",
+    }
+    for name, text in texts.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    assert free_bytes(tmp_path) == 4300
+    assert free_bytes(tmp_path / "another system") > 2**20
