@@ -65,18 +65,27 @@ def with_terms(expression: Expression, change: Callable[[FunctionTerm], Expressi
 
 def with_leaves(formula: Formula, change: Callable[[Atom | Comparison], Formula]) -> Formula:
     """Returns the formula with each atom and comparison replaced by what `change` gives for it."""
+    return with_signed_leaves(formula, lambda leaf, _: change(leaf))
+
+
+def with_signed_leaves(
+    formula: Formula, change: Callable[[Atom | Comparison, bool], Formula], truth: bool = True
+) -> Formula:
+    """Does what `with_leaves` does. `change` also gets the truth that `signed_leaves` gives."""
     match formula:
         case Atom() | Comparison():
-            return change(formula)
-        case Not() | Exists() | Forall():
-            return replace(formula, body=with_leaves(formula.body, change))
+            return change(formula, truth)
+        case Not():
+            return replace(formula, body=with_signed_leaves(formula.body, change, not truth))
+        case Exists() | Forall():
+            return replace(formula, body=with_signed_leaves(formula.body, change, truth))
         case And() | Or():
-            return replace(formula, parts=tuple(with_leaves(p, change) for p in formula.parts))
+            parts = tuple(with_signed_leaves(part, change, truth) for part in formula.parts)
+            return replace(formula, parts=parts)
         case Imply():
-            premise, conclusion = formula.premise, formula.conclusion
-            return Imply(
-                formula.span, with_leaves(premise, change), with_leaves(conclusion, change)
-            )
+            premise = with_signed_leaves(formula.premise, change, not truth)
+            conclusion = with_signed_leaves(formula.conclusion, change, truth)
+            return Imply(formula.span, premise, conclusion)
         case _:
             assert_never(formula)
 

@@ -61,6 +61,9 @@ class Tuning:
     cost_sign_work: int = 1_000_000_000  # on showing, state by state, that no cost is negative
     descent_breakouts: int = 3  # for each comparison: tries to get out of a local minimum
     most_lookahead_steps: int = 20_000
+    work_before_projections: int = 100_000_000  # and ten times that of the grounding
+    projection_work: tuple[int, int] = (60_000_000, 15_000_000)  # in all, and for one
+    most_projections: int = 16
 
     # Time
     envelope_head_start: int = 20_000_000  # of the compressed task, if there are envelopes

@@ -73,9 +73,10 @@ class PathLister:
         """Yields the paths, the cheapest first, and None for a step of work that gives none."""
         order, search = count(), self._search
         # An entry has the cost, a tie-breaker, a path, where its detours begin, and which is next.
+        # That of a goal has no detour, and gets its path only when its turn comes.
         heap: list[tuple[int, int, Path, int, int]] = []
         for goal in sorted(self._goals):
-            heappush(heap, (search.cost_to(goal), next(order), self._best_path(goal), goal, -1))
+            heappush(heap, (search.cost_to(goal), next(order), (), goal, -1))
         endings: set[tuple[int, ...]] = set()
 
         def offer(cost: int, path: Path, node: int, number: int) -> None:
@@ -85,6 +86,7 @@ class PathLister:
 
         while heap:
             cost, _, path, node, number = heappop(heap)
+            path = self._best_path(node) if number < 0 else path
             search.meter.spend(2000 + 50 * len(path))
             if number >= 0:
                 extra, position, step = self._detours(node)[number]

@@ -136,13 +136,34 @@ class GroundSearch:
                 closing(ever_better_plans(context, options)) as plans,
             ):
                 self._require_costs(problem, context)
+                if uses is not None and context.task.numbers is not None:
+                    self._refute_later(problem)
                 try:
-                    yield from (Found(context, result) for result in plans)
+                    for result in plans:
+                        self._meter.on_work = None
+                        yield Found(context, result)
                 except Unsolvable as proof:
+                    self._meter.on_work = None
                     is_numeric = uses is not None and context.task.numbers is not None
                     raise self._with_numbers(proof, problem) if is_numeric else proof from None
         except NumberOverflow:
+            self._meter.on_work = None
             yield from self._plans_for(problem, uses, boxed=True)
+
+    def _refute_later(self, problem: Problem) -> None:
+        """Has the search stop for a moment, if it takes long, to look for a proof of no plan."""
+        meter = self._meter
+        due = 10 * meter.work + meter.tuning.work_before_projections
+
+        def refute() -> None:
+            if meter.work >= due:
+                from planner.portfolio.refutation import refutations
+
+                meter.on_work = None
+                if proof := next(filter(None, refutations(problem, meter)), None):
+                    raise Unsolvable(proof.reason)
+
+        meter.on_work = refute
 
     def _with_numbers(self, proof: Unsolvable, problem: Problem) -> Unsolvable:
         """Adds to a search's proof which numbers are to blame, if that is quickly found."""

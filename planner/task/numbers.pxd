@@ -13,7 +13,7 @@ cdef class Numbers:
     cdef readonly bint has_varying_costs
     cdef Task _task
     cdef Meter _meter
-    cdef LongList initial, weight, constant
+    cdef LongList initial, weight, constant, _lowest, _highest
     cdef Rows slots, condition
     cdef readonly IntList fact_of
     cdef IntList is_linear, first_update, target, is_additive, amount, raises_if, lowers_if
@@ -21,6 +21,7 @@ cdef class Numbers:
     cdef int[::1] comparison_of, _is_assigned
     cdef long long[::1] after, _written_at
     cdef long long _limit, _clock
+    cpdef void saturate(self, int slot, object lowest, object highest)
     cpdef void add_comparison(self, int fact)
     cpdef tuple steady_effect(self, int action)
     cdef long long value(self, State state, int form) noexcept
@@ -34,6 +35,7 @@ cdef class Numbers:
     cdef void exchange(self, State state) noexcept
     cpdef long long cost_in(self, State state, int action) noexcept
     cdef inline bint _takes_place(self, State state, int update, int forced) noexcept
+    cdef inline long long _saturated(self, int slot, long long stored) noexcept
     cdef inline void _check(self, int slot, long long stored)
     @cython.locals(slot=int)
     cdef bint _prepare_exactly(self, State state, int action, int forced) except -1

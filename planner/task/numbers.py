@@ -30,6 +30,7 @@ class Numbers:
         self._meter = meter
         self.initial = LongList()
         self._is_boxed = IntList()
+        self._lowest, self._highest = LongList(), LongList()  # an update stops at these
         self._limit = MAX_NUMBER
 
         self.slots = Rows()  # for each form
@@ -55,6 +56,15 @@ class Numbers:
             raise NumberOverflow
         self.initial.push(stored)
         self._is_boxed.push(is_boxed)
+        self._lowest.push(-4 * MAX_NUMBER)
+        self._highest.push(4 * MAX_NUMBER)
+
+    def saturate(self, slot: int, lowest: int | None, highest: int | None) -> None:
+        """Makes updates stop at the ends of this range, past which all values behave alike."""
+        if lowest is not None and abs(lowest) < MAX_NUMBER:
+            self._lowest.items[slot] = lowest
+        if highest is not None and abs(highest) < MAX_NUMBER:
+            self._highest.items[slot] = highest
 
     def add_form(self, terms: list[tuple[int, int]], constant: int, is_linear: bool) -> int:
         for slot, weight in terms:
@@ -212,7 +222,7 @@ class Numbers:
                 return False
             if amount == UNDEFINED or self.after[slot] == UNDEFINED:
                 return False
-            self.after[slot] += amount
+            self.after[slot] = self._saturated(slot, self.after[slot] + amount)
             self._check(slot, self.after[slot])
         return True
 
@@ -233,6 +243,9 @@ class Numbers:
     def _takes_place(self, state: State, update: int, forced: int) -> bool:
         return update == forced or self._task.satisfies(state, self.condition, update)
 
+    def _saturated(self, slot: int, stored: int) -> int:
+        return max(self._lowest.items[slot], min(stored, self._highest.items[slot]))
+
     def _check(self, slot: int, stored: int) -> None:
         if (stored > self._limit or stored < -self._limit) and not self._is_boxed.items[slot]:
             raise NumberOverflow
@@ -249,6 +262,6 @@ class Numbers:
             if abs(stored) > MAX_NUMBER:
                 raise NumberOverflow
             self._check(slot, stored)
-            self.after[slot] = stored
+            self.after[slot] = self._saturated(slot, stored)
             self.changed.push(slot)
         return True

@@ -10,6 +10,7 @@ from planner.grounding.finite_domain.encoding import Encoder
 from planner.grounding.numeric.exact import ExactArithmetic
 from planner.grounding.numeric.metric import MetricCosts, NoCosts, metric_costs
 from planner.grounding.numeric.relevance import NumericOperators
+from planner.grounding.numeric.saturation import saturation_ranges
 from planner.grounding.numeric.scales import denominator_of, in_steps, scales_of
 from planner.grounding.propositional.comparisons import Comparisons, Inequality
 from planner.grounding.propositional.task import PropositionalTask
@@ -54,6 +55,8 @@ class NumericEncoder:
         self._fluents = operators.mark_relevant(wanted if prune else range(len(initial)))
         kept = set(self._fluents)
         updates = {u: None for each in operators.updates.values() for u in each if u.fluent in kept}
+        self._updates = updates
+        self._may_saturate = kept - set(wanted) if prune and not self._meter.trace.is_on else ()
         self._scales = {} if boxed else scales_of(initial, self._fluents, updates)
         if any(in_steps(form, self._scales) is None for form in varying.values()):
             self._costs, self._why_no_costs = None, "a cost depends on numbers with no common unit"
@@ -81,6 +84,12 @@ class NumericEncoder:
         for atom, inequality in self._operators.comparisons.inequality_of.items():
             for fact in encoder.facts_of([2 * atom]):
                 self._add_comparison(fact, inequality)
+        ranges = saturation_ranges(
+            self._may_saturate, self._scales, self._updates, exact.inequalities
+        )
+        for fluent, (lowest, highest) in ranges.items():
+            exact.stored(fluent, 0)  # so that even a boxed fluent has a value at position 0
+            numbers.saturate(exact.slot_of[fluent], lowest, highest)
         for action in sources:
             self._meter.spend(500)
             for operator in self._operators.parts.get(action, ()):

@@ -8,7 +8,7 @@ from planner.search.base cimport Search
 from planner.task.numbers cimport Numbers
 from planner.task.task cimport State
 
-cdef int _LONGEST_JUMP, _LARGEST_GAP, _BY_FACT, _BY_STATE
+cdef int _LONGEST_JUMP, _LARGEST_GAP, _BY_FACT, _BY_STATE, _TURNS_FOR_EACH_OLDEST
 
 @cython.final
 cdef class Records:
@@ -28,6 +28,9 @@ cdef class NumericWidth(Search):
     cdef Records _by_fact, _by_state
     cdef IntList _repeats, _least_gap, _is_expanded
     cdef int[::1] _can_jump
+    cdef long long _turns
+    cdef int _oldest
+    cdef int _oldest_open(self) noexcept
     @cython.locals(is_linear=bint)
     cdef void _find_jumps(self)
     cpdef void step(self)

@@ -14,6 +14,7 @@ from planner.task.task import State
 _LONGEST_JUMP = 10_000
 _LARGEST_GAP = 2**30 - 1
 _BY_FACT, _BY_STATE = 0, 1
+_TURNS_FOR_EACH_OLDEST = 64
 
 
 class Records:
@@ -64,6 +65,9 @@ class NumericWidth(Search):
 
     An action that only adds constants also leads to a *jump*, which repeats it for as long as its
     precondition lasts (Scala et al. 2020).
+
+    A fluent can set records for ever. So now and then the oldest open node is expanded, and every
+    plan is found in the end.
     """
 
     def __init__(self, context: SearchContext) -> None:
@@ -76,6 +80,7 @@ class NumericWidth(Search):
         self._repeats = IntList([0])
         self._least_gap = IntList([_LARGEST_GAP])
         self._is_expanded = IntList([0])
+        self._turns = self._oldest = 0
         self._can_jump = ints(task.actions, 0)
         self._find_jumps()
         self._queues.queue(_BY_FACT).push(0, 0, 0)
@@ -96,7 +101,8 @@ class NumericWidth(Search):
                     self._can_jump[action] = 0
 
     def step(self) -> None:
-        node = self._queues.pop()
+        self._turns += 1
+        node = self._queues.pop() if self._turns % _TURNS_FOR_EACH_OLDEST else self._oldest_open()
         if node < 0:
             self.finished = True
             return
@@ -111,6 +117,12 @@ class NumericWidth(Search):
             if self._can_jump[action]:
                 self._jump(node, action)
             self._add_child(node, self.states.successor(node, self.state, action), action, 1)
+
+    def _oldest_open(self) -> int:
+        """Returns the first node that has not been expanded, or -1."""
+        while self._oldest < self._is_expanded.size and self._is_expanded.items[self._oldest]:
+            self._oldest += 1
+        return self._oldest if self._oldest < self._is_expanded.size else -1
 
     def _jump(self, node: int, action: int) -> None:
         numbers, conditions, most = self._numbers, self.task.precondition, _LONGEST_JUMP
