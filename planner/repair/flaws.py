@@ -23,7 +23,8 @@ class FlawCount(Heuristic):
         variable_of, cursors = task.variable_of.tolist(), {}
         for k in range(task.facts):
             if (position := cursor_position(task.atom_name(k))) is not None:
-                self._position_of[k] = cursors[k] = position
+                self._position_of[k] = position
+                cursors[k] = position
         self._cursor_variables = IntList(sorted({variable_of[fact] for fact in cursors}))
         keeping = {
             cursors[fact]: action

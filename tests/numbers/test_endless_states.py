@@ -119,6 +119,6 @@ def test_the_cheapest_plans_among_endless_goal_states(goal):
 
 
 def test_a_trace_shows_a_counters_true_value(tmp_path):
-    problem = FERRY[1].read_text().replace("(diesel) 3", "(diesel) 4").replace(" 0)", " 7)")
-    files = write_task(tmp_path, FERRY[0].read_text(), problem)
-    assert "(= (spent) 9)" in run("plan", *files, "--search", "bfs", "--trace").stderr
+    problem = FERRY[1].read_text().replace("(diesel) 3", "(diesel) 4")
+    files = write_task(tmp_path, FERRY[0].read_text().replace("(spent) 2", "(spent) 10"), problem)
+    assert "(= (spent) 10)" in run("plan", *files, "--search", "bfs", "--trace").stderr
