@@ -1,8 +1,8 @@
 """The towers of a blocks world at each step of a plan, and those of its goal."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from itertools import count
+from collections.abc import Callable, Iterable, Iterator
+from heapq import heappop, heappush
 from typing import TypedDict
 
 from planner.model.definitions import Problem
@@ -27,14 +27,14 @@ class Scene(TypedDict):
     goal: list[tuple[bool, list[int]]]
 
 
-def scene(problem: Problem, replay: Replay) -> Scene | None:
+def scene(problem: Problem, replay: Replay, poll: Callable[[], None]) -> Scene | None:
     """Returns the scene, or None unless this is a blocks world and every state is one of towers."""
     if (roles := roles_in(problem.domain)) is None:
         return None
     wanted = [as_tuple(goal) for goal in replay.goals if isinstance(goal, Atom)]
     facts = [*replay.start, *(fact for frame in replay.frames for fact in frame.added), *wanted]
     names = _blocks(problem, roles, facts, replay.start)
-    layout, goal = _Layout(roles, names), _Layout(roles, names)
+    layout, goal = _Layout(roles, names, poll), _Layout(roles, names, poll)
     layout.change([], replay.start, range(len(names)))
     places = layout.places.copy()
     moves = [layout.change(frame.removed, frame.added, ()) for frame in replay.frames]
@@ -83,36 +83,44 @@ class _Layout:
     A block that comes to the table takes the first free spot, and towers stay where they are.
     """
 
-    def __init__(self, roles: Roles, names: list[str]) -> None:
+    def __init__(self, roles: Roles, names: list[str], poll: Callable[[], None]) -> None:
         self.places = [HELD] * len(names)
         self.is_sound = True
-        self._roles = roles
+        self._roles, self._poll = roles, poll
         self._numbers = {name: number for number, name in enumerate(names)}
         self._supports: list[set[tuple[Fact, int]]] = [set() for _ in names]
         self._taken: set[int] = set()
+        self._free_spots = list(range(len(names)))  # a heap
 
     def change(
         self, removed: list[Fact], added: list[Fact], also: Iterable[int]
     ) -> list[tuple[int, int, int]]:
+        self._poll()
         touched = dict.fromkeys(also)
         for fact in removed + added:
             if (support := self._support(fact)) is not None:
                 self._supports[support[0]] ^= {(fact, support[1])}
                 touched[support[0]] = None
-        self._taken -= {self.places[block] for block in touched}
+        for place in (self.places[block] for block in touched):
+            self._taken.discard(place)
+            if place < HELD:
+                heappush(self._free_spots, -2 - place)
         moves = []
         for block in touched:
-            free = (spot for spot in count(-2, -1) if spot not in self._taken)
-            place, *others = [place for _, place in self._supports[block]] or [next(free)]
+            supports = [place for _, place in self._supports[block]]
+            place, *others = supports or [-2 - heappop(self._free_spots)]
             self.is_sound &= not others and (place == HELD or place not in self._taken)
             self._taken.add(place)
             moves.append((block, self.places[block], place))
             self.places[block] = place
-        self.is_sound = self.is_sound and self._are_grounded(touched)
+        self.is_sound = self.is_sound and self._are_grounded(touched.keys() & self._taken)
         return moves
 
     def _are_grounded(self, blocks: Iterable[int]) -> bool:
-        """Returns whether every block rests on something, with none in a cycle."""
+        """Returns whether every block rests on something, with none in a cycle.
+
+        Only a block that bears one can be in a cycle, so the caller may leave out the others.
+        """
         grounded: set[int] = set()
         for block in blocks:
             below = set()

@@ -1,6 +1,6 @@
 """The Gantt chart of a temporal plan: its bars, their lanes, the windows and the critical path."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from itertools import accumulate
 from typing import NamedTuple
@@ -8,7 +8,6 @@ from typing import NamedTuple
 from planner.model.definitions import Problem
 from planner.model.formulas import Add, Delete
 from planner.report.timed_replay import TimedReplay
-from planner.run.budget import Budget
 from planner.run.diagnostics import clipped
 from planner.run.numbers import Rational, approximate, time_text
 from planner.validation.time.events import Event
@@ -30,7 +29,7 @@ def gantt(problem: Problem, run: TimedReplay, fault: Fault | None) -> dict[str, 
     """Returns the data of the chart. A step is known by its number."""
     ends = {event.number: event for event in run.events if event.number}
     bars = [_Bar(e, ends[e.number]) for e in run.events if e.kind in ("start", "instant")]
-    shown, makespan = bars[:_MOST_BARS], max((bar.last.time for bar in bars), default=0)
+    shown = bars[:_MOST_BARS]
     return {
         "bars": [
             [
@@ -42,16 +41,20 @@ def gantt(problem: Problem, run: TimedReplay, fault: Fault | None) -> dict[str, 
             for first, last in shown
         ],
         "leftOut": len(bars) - len(shown),
-        "makespan": approximate(makespan),
-        "times": [approximate(time) for time, _ in run.rows],
-        "lanes": dict(_lane_choices(problem, shown)),
+        "makespan": approximate(run.makespan),
+        "events": [
+            [approximate(time), time_text(time), number, kind] for time, number, kind, _ in run.rows
+        ],
+        "lanes": dict(_lane_choices(problem, shown, run.poll)),
         "windows": list(_windows(problem))[:_MOST_WINDOWS],
         "critical": [] if fault else _critical_path(run, bars),
         "clash": [number for number in (fault.number, fault.other) if number] if fault else [],
     }
 
 
-def _lane_choices(problem: Problem, bars: Sequence[_Bar]) -> Iterator[tuple[str, list[str]]]:
+def _lane_choices(
+    problem: Problem, bars: Sequence[_Bar], poll: Callable[[], None]
+) -> Iterator[tuple[str, list[str]]]:
     """Yields ways to give each bar a lane. The first is by the agents, as far as the plan shows.
 
     Agents are the objects of a type that takes part in many steps and needs few rows to draw them.
@@ -66,10 +69,12 @@ def _lane_choices(problem: Problem, bars: Sequence[_Bar]) -> Iterator[tuple[str,
         for lanes in by_type.values()
         if (left := {n: o for n, o in lanes.items() if n not in agents})
     ]:
+        poll()
         agents |= max(rest, key=lambda lanes: len(lanes) ** 2 / _rows_needed(lanes, bars))
     actions = [bar.first.step.action for bar in bars]
     yield "agent or resource", [agents.get(n, action) for n, action in enumerate(actions)]
     for name, lanes in by_type.items():
+        poll()
         yield f"type {name}", [lanes.get(n, "(none)") for n in range(len(bars))]
     yield "action", actions
 
@@ -99,7 +104,7 @@ def _windows(problem: Problem) -> Iterator[tuple[str, list[list[float | None]]]]
 
 def _dependencies(run: TimedReplay) -> dict[int, list[tuple[Rational, int]]]:
     """Returns for each step those that it must come after, each with the slack between them."""
-    timed, poll = run.timed, Budget().poll
+    timed, poll = run.timed, run.poll
     happenings, history = Happenings(timed, run.events, poll), UseHistory()
     waits_for: dict[int, list[tuple[Rational, int]]] = {}
 
@@ -116,6 +121,7 @@ def _dependencies(run: TimedReplay) -> dict[int, list[tuple[Rational, int]]]:
         events = [effects.event for effects in happening]
         history.record(use for event in events if event.kind == "end" for use in held_by(event))
         for effects in happening:
+            poll()
             note(uses := uses_of(effects, timed.read_by(effects.event, poll)))
             history.record(uses)
             happenings.apply_if_defined(effects)

@@ -4,6 +4,7 @@ Everything from the input travels as JSON, and the script puts it on the page on
 """
 
 import json
+import zlib
 from collections.abc import Sequence
 from html import escape
 from itertools import starmap
@@ -17,8 +18,9 @@ from planner.report.gantt import gantt
 from planner.report.remedies import with_ground_advice
 from planner.report.replay import Replay
 from planner.report.timed_replay import TimedReplay
+from planner.run.budget import Budget
 from planner.run.diagnostics import clipped, printable
-from planner.run.numbers import approximate, digits, number_text
+from planner.run.numbers import approximate, digits, number_text, time_text
 from planner.run.validation_results import violation_text
 from planner.validation.semantics.arithmetic import value_entry
 from planner.validation.semantics.facts import Fact, as_pddl
@@ -28,20 +30,26 @@ _ASSETS = Path(__file__).with_name("assets")
 
 
 def plan_html(
-    problem: Problem, plan: Plan, verdict: Verdict, file_name: str, repair: Sequence[str] = ()
+    problem: Problem,
+    plan: Plan,
+    verdict: Verdict,
+    file_name: str,
+    repair: Sequence[str] = (),
+    budget: Budget | None = None,
 ) -> str:
-    """Returns the page. `repair` has the lines of a repair, as the command prints them."""
-    result = verdict.result
-    chart = None
+    """Returns the page, or raises LimitReached. `repair` has the lines that the command prints."""
+    budget = budget or Budget()
+    result, cause = verdict.result, verdict.fault and verdict.fault.cause
+    chart = makespan = None
     if problem.is_temporal:
-        run = TimedReplay(problem, plan.steps, verdict.fault)
-        replay, rows, chart = (
-            run.replay,
-            [text for _, text in run.rows],
-            gantt(problem, run, verdict.fault),
-        )
+        run = TimedReplay(problem, plan.steps, verdict, budget.poll)
+        replay, rows = run.replay, [row.text for row in run.rows]
+        chart, makespan = gantt(problem, run, verdict.fault), time_text(run.makespan)
     else:
-        replay = Replay.of(problem, plan.steps, result.failed_step)
+        if cause is Cause.CONSTRAINT:  # the steps apply, and the state after them is wrong
+            replay = Replay.of(problem, plan.steps[: result.valid_steps], None, budget.poll)
+        else:
+            replay = Replay.of(problem, plan.steps, result.failed_step, budget.poll)
         rows = [str(step) if step.time is None else f"{step.time}: {step}" for step in plan.steps]
     fluents = {*replay.start, *(fact for frame in replay.frames for fact in frame.added)}
     numbers: dict[Fact, int] = {fact: number for number, fact in enumerate(sorted(fluents))}
@@ -50,12 +58,14 @@ def plan_html(
         "file": printable(file_name),
         "valid": result.status == "valid",
         "cost": None if result.cost is None else digits(result.cost),
-        "message": with_ground_advice(problem, verdict),
+        "makespan": makespan,
+        "message": with_ground_advice(problem, verdict, budget),
         "repair": list(repair),
         "violated": None
         if result.violated is None
         else [[violation_text(each), *map(clipped, each.instances)] for each in result.violated],
-        "missesGoal": verdict.fault is not None and verdict.fault.cause is Cause.GOAL,
+        "missesGoal": cause is Cause.GOAL,
+        "breaksConstraint": cause is Cause.CONSTRAINT,
         "objects": list(problem.objects),
         "failedStep": result.failed_step,
         "steps": list(map(clipped, rows)),
@@ -78,17 +88,19 @@ def plan_html(
         "blocked": replay.blocked,
         "goals": list(map(str, replay.goals)),
         "met": replay.met,
-        "blocks": None if chart else scene(problem, replay),
+        "blocks": None if chart else scene(problem, replay, budget.poll),
         "gantt": chart,
         "tree": _tree(plan, verdict.fault),
     }
+    budget.poll()
     scripts = ["lists.js", "plan.js", *["gantt.js"] * bool(chart)]
     page, style, *parts = (
         (_ASSETS / name).read_text(encoding="utf-8") for name in ("plan.html", "plan.css", *scripts)
     )
     script = "".join(parts)
     text = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
-    return Template(page).substitute(style=style, script=script, data=text)
+    checksum = f"{zlib.crc32(text.encode()):08x}"
+    return Template(page).substitute(style=style, script=script, data=text, checksum=checksum)
 
 
 def _fluents(replay: Replay) -> list[tuple[str, list[tuple[int, float, str]]]]:

@@ -1,6 +1,6 @@
 """The report's figures, for Plotly. It reads HTML in labels, so all of them are escaped."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from html import escape
 from itertools import combinations, cycle
 from typing import Any
@@ -15,6 +15,7 @@ Figure = dict[str, Any]
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#888888")
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "x")
 _ALL_PAIRS_UP_TO = 4
+_WIDE_RATIO = 10
 
 
 def cactus(results: Results) -> Figure:
@@ -127,14 +128,18 @@ def _guide(xs: list[float], ys: list[float]) -> Figure:
 
 
 def _log_axis(title: str) -> dict[str, Any]:
-    """Returns a logarithmic axis. One for seconds gets a tick at each 1, 2 and 5."""
-    ticks = {"dtick": "D2"} if "seconds" in title else {}
     return {
         "title": {"text": escape(title, quote=False)},
         "type": "log",
         "minorloglabels": "complete",
-        **ticks,
     }
+
+
+def _ticks(axis: dict[str, Any], values: Iterable[float | None]) -> dict[str, Any]:
+    """Puts a tick at each 1, 2 and 5 of an axis for seconds, if its values span enough of those."""
+    shown = [value for value in values if value]
+    is_wide = bool(shown) and max(shown) >= _WIDE_RATIO * min(shown)
+    return {"dtick": "D2"} if is_wide and "seconds" in axis["title"]["text"] else {}
 
 
 def _figure(traces: list[Figure], x_axis: dict[str, Any], y_axis: dict[str, Any]) -> Figure:
@@ -145,8 +150,8 @@ def _figure(traces: list[Figure], x_axis: dict[str, Any], y_axis: dict[str, Any]
         "automargin": True,
     }
     layout = {
-        "xaxis": x_axis | frame,
-        "yaxis": y_axis | frame,
+        "xaxis": x_axis | frame | _ticks(x_axis, (x for trace in traces for x in trace["x"])),
+        "yaxis": y_axis | frame | _ticks(y_axis, (y for trace in traces for y in trace["y"])),
         "paper_bgcolor": "rgba(0,0,0,0)",
         "plot_bgcolor": "rgba(0,0,0,0)",
         "showlegend": True,

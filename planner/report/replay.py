@@ -1,6 +1,6 @@
 """A plan run step by step, with all that its page shows of each."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
@@ -8,13 +8,13 @@ from planner.model.definitions import Problem
 from planner.model.formulas import EQUALS, Atom, Formula, Not, conjuncts
 from planner.model.plan import Step
 from planner.model.traversal import numeric_parts, terms_read
-from planner.run.budget import Budget
+from planner.report.goals import GoalTracker
 from planner.validation.semantics.arithmetic import Values, term_tuple
 from planner.validation.semantics.facts import Fact, as_tuple
 from planner.validation.semantics.operators import Changes, GroundAction
 from planner.validation.semantics.prepared import PreparedProblem
 from planner.validation.semantics.state import CheckerState
-from planner.validation.semantics.unmet import Unmet, compile_test, substitute, unmet_parts
+from planner.validation.semantics.unmet import Unmet, substitute, unmet_parts
 
 
 class PreconditionPart(NamedTuple):
@@ -52,20 +52,18 @@ class Replay:
         self.histories = {fluent: [(0, value)] for fluent, value in fluents.items()}
         self.constants = {term: v for term, v in state.values.items() if term not in fluents}
         self.goals = conjuncts(prepared.problem.goal)
-        self._tests = [compile_test(goal, self._prepared.objects) for goal in self.goals]
-        self.met = [test(state, {}) for test in self._tests]
-        self._met_now = self.met.copy()
-        self._goals_of: dict[Fact | None, list[int]] = {}  # with None, those that are no literals
-        for position, goal in enumerate(self.goals):
-            self._goals_of.setdefault(_fact_of(goal), []).append(position)
+        self._tracker = GoalTracker(self.goals, prepared, state)
+        self.met = self._tracker.met()
 
         self.frames: list[Frame] = []
         self.blocked: list[PreconditionPart] = []
 
     @staticmethod
-    def of(problem: Problem, steps: Iterable[Step], failed_step: int | None) -> "Replay":
+    def of(
+        problem: Problem, steps: Iterable[Step], failed_step: int | None, poll: Callable[[], None]
+    ) -> "Replay":
         prepared = PreparedProblem(problem)
-        replay = Replay(prepared, prepared.start(Budget().poll))
+        replay = Replay(prepared, prepared.start(poll))
         replay._run(steps, failed_step)
         return replay
 
@@ -87,18 +85,20 @@ class Replay:
     ) -> None:
         """Applies the next step."""
         number = len(self.frames) + 1
-        self._update(values, number)
-        self.frames.append(self._frame(preconditions, *changes, number))
+        self._state.poll()
+        updated = self._update(values, number)
+        self.frames.append(self._frame(preconditions, changes, updated, number))
 
     def parts_of(self, action: GroundAction) -> list[PreconditionPart]:
+        self._state.poll()
         written = substitute(action.operator.action.precondition, action.precondition.binding)
         return list(map(self._part, conjuncts(written)))
 
-    def _update(self, values: Values, number: int) -> None:
+    def _update(self, values: Values, number: int) -> list[Fact]:
         for fluent, value in values.items():
             if self._state.values.get(fluent) != value:
                 self.histories.setdefault(fluent, []).append((number, value))
-        self._state.update(values, number)
+        return self._state.update(values, number)
 
     def _with_preconditions(
         self, together: Iterable[tuple[int, Step]]
@@ -135,22 +135,16 @@ class Replay:
     def _frame(
         self,
         preconditions: list[PreconditionPart],
-        deletes: Iterable[Fact],
-        adds: Iterable[Fact],
+        changes: Changes,
+        updated: list[Fact],
         number: int,
     ) -> Frame:
-        changed = self._state.apply(list(deletes), list(adds), number)
+        deletes, adds = changes
+        changed = self._state.apply(deletes, adds, number)
         before, self._derived = self._derived, self._state.derived_facts()
         changed += sorted(before ^ self._derived)
         self._derived_by |= dict.fromkeys(before ^ self._derived, number)
-        flipped = [
-            position
-            for fact in (*changed, None)
-            for position in self._goals_of.get(fact, ())
-            if self._tests[position](self._state, {}) != self._met_now[position]
-        ]
-        for position in flipped:
-            self._met_now[position] ^= True
+        flipped = self._tracker.flipped_by(changed + updated)
         added = [fact for fact in changed if fact in self._state.table(fact[0]).facts]
         return Frame(preconditions, sorted(set(changed).difference(added)), sorted(added), flipped)
 

@@ -11,12 +11,12 @@ import pytest
 from planner.bench.errors import BenchError
 from planner.bench.store import read_results
 from planner.report.scores import scores
+from tests.report.pages import BROWSER
 from tests.support.benches import bench
 from tests.support.paths import ROOT
 
 FORMAT_1 = ROOT / "tests" / "report" / "format-1.jsonl"
 HOSTILE = "=1+1 </script><img src=x onerror=\"document.title='hacked'\">"
-BROWSER = shutil.which("chromium") or shutil.which("google-chrome")
 
 
 @pytest.fixture

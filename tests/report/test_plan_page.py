@@ -8,7 +8,6 @@ from itertools import pairwise
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 import planner
 from planner.generators.registry import generated
@@ -20,6 +19,7 @@ from planner.report.blocks import HELD, scene
 from planner.report.replay import Replay
 from planner.run.budget import Budget
 from planner.run.shipped import shipped_domain
+from tests.report.pages import HOSTILE, bars, hostile_file, press_in_list, texts
 from tests.support.commands import (
     BLOCKS,
     DELIVERIES,
@@ -34,53 +34,15 @@ from tests.support.paths import DATA, ROOT, needs_data, seeds
 from tests.support.random_tasks import form, random_task
 from tests.support.reference import Reference
 
-BROWSER = shutil.which("chromium") or shutil.which("google-chrome")
-HOSTILE = "<!--<script><img src=x onerror=\"document.title='hacked'\">$data & '.txt"
+POLL = Budget().poll
 SHORTEST = "(unstack c a) (put-down c) (pick-up b) (stack b c) (pick-up a) (stack a b)"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if BROWSER is None:
-        pytest.skip("needs Chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=BROWSER)
-
-
-@pytest.fixture
-def show(browser, tmp_path, request):
-    """Runs a command with --html and opens the page, which must load nothing and log nothing."""
-    page = browser.new_page(viewport={"width": 1200, "height": 760}, offline=True)
-    noise = []
-    for event in ("console", "pageerror", "dialog", "requestfailed"):
-        page.on(event, lambda what: noise.append(what))
-
-    def open_page(*arguments):
-        run(*arguments, "--html", tmp_path / "page.html")
-        page.goto((tmp_path / "page.html").as_uri())
-        return page
-
-    yield open_page
-    if folder := os.environ.get("PLANNER_TEST_SCREENSHOTS"):
-        page.screenshot(path=Path(folder, f"{request.node.name}.png"))
-    assert (noise, page.locator("img").count()) == ([], 0)
-    page.close()
-
-
-def texts(page, selector):
-    return page.locator(selector).all_text_contents()
-
-
-def hostile_file(folder, text):
-    (folder / HOSTILE).write_text(text)
-    return folder / HOSTILE
 
 
 def test_a_valid_plan(show, tmp_path):
     page = show("validate", BLOCKS, SUSSMAN, hostile_file(tmp_path, SHORTEST))
     assert texts(page, "#file, #verdict, #action") == ["Valid, cost 6", HOSTILE, "The start"]
     start = texts(page, "#state span")
-    page.keyboard.press("End")
+    press_in_list(page, "End")
     assert texts(page, "#goal-count") == ["Goals met: 2 of 2"]
     assert texts(page, "#state span") == [
         "(clear a)",
@@ -89,7 +51,7 @@ def test_a_valid_plan(show, tmp_path):
         "(on b c)",
         "(ontable c)",
     ]
-    page.keyboard.press("Home")
+    press_in_list(page, "Home")
     assert texts(page, "#state span") == start
     page.locator("#slider").fill("4")
     assert texts(page, "#action, #goal-count") == ["Step 4: (stack b c)", "Goals met: 1 of 2"]
@@ -119,7 +81,7 @@ def test_an_invalid_plan_opens_at_its_failing_step(show, tmp_path):
     assert texts(page, "#steps div")[-1] == "4  (stack a <b>)"
     page.keyboard.press("ArrowLeft")
     assert texts(page, "#action") == ["Step 2: (stack b c)"]
-    page.keyboard.press("End")
+    press_in_list(page, "End")
     assert "(clear a) is false" in page.inner_text("#message")
 
 
@@ -128,7 +90,7 @@ def test_a_hierarchical_plan_shows_its_tree(show, tmp_path):
     page = show("plan", ROOT / "domains/blocks-towers.hddl", problem)
     assert texts(page, "#file") == [HOSTILE]
     for _ in range(3):
-        page.keyboard.press("ArrowDown")
+        press_in_list(page, "ArrowDown")
     assert [*texts(page, "#chain li"), *texts(page, "#tree .current")] == [
         "(move-tower a c d) top-aside-and-back",
         "(move-tower b c d) top-aside-and-back",
@@ -143,14 +105,14 @@ def test_a_long_plan_shows_only_the_steps_nearby(show, tmp_path):
     steps += [f"(unstack b{n} b{n + 1}) (stack b{n} b{n - 1})" for n in range(1, 999)]
     plan = hostile_file(tmp_path, "\n".join([*steps, "(pick-up b999) (stack b999 b998)"]))
     page = show("validate", *write_task(tmp_path, BLOCKS.read_text(), reversed_tower(1000)), plan)
-    page.keyboard.press("End")
+    press_in_list(page, "End")
     assert texts(page, "#position, #goal-count") == ["2000 of 2000", "Goals met: 999 of 999"]
     assert page.locator("#steps div").count() < 50 and page.locator("#now g").count() == len(names)
 
 
 def test_another_domain_has_no_picture(show):
     page = show("plan", ROOT / "domains/briefcase.pddl", ROOT / "problems/briefcase-office.pddl")
-    page.keyboard.press("End")
+    press_in_list(page, "End")
     assert not page.is_visible("#pictures")
     assert re.fullmatch(r"Goals met: (\d) of \1", page.inner_text("#goal-count"))
 
@@ -159,7 +121,7 @@ def replayed(domain, problem):
     task = read_problem(domain, problem, Budget())[0]
     words = [step[1:-1].split() for step in planner.solve(domain, problem, search="bfs").plan or ()]
     steps = [Step(name, tuple(objects), task.span) for name, *objects in words]
-    return task, steps, Replay.of(task, steps, None)
+    return task, steps, Replay.of(task, steps, None, POLL)
 
 
 @pytest.mark.parametrize(
@@ -171,7 +133,7 @@ def test_blocks_are_recognised_under_any_names(path):
     disguised = [re.sub(r"on|clear|hold|table|stack", lambda m: m[0][::-1] + "x", t) for t in files]
     disguised = [text.replace("nox", "on").replace("(on ", "(craves ") for text in disguised]
     task, _, replay = replayed(*disguised)
-    picture = scene(task, replay)
+    picture = scene(task, replay, POLL)
     assert (picture is not None) == name.startswith("blocks")
     if picture:
         is_ever_held = any(to == HELD for moves in picture["moves"] for _, _, to in moves)
@@ -201,7 +163,7 @@ def test_the_replay_matches_the_reference(seed):
 
 def replay_of(domain, problem, plan, failed_step=None):
     task = read_problem(domain, problem, Budget())[0]
-    return task, Replay.of(task, read_plan(read_source(plan, "plan")).steps, failed_step)
+    return task, Replay.of(task, read_plan(read_source(plan, "plan")).steps, failed_step, POLL)
 
 
 def test_constants_can_be_blocks_and_a_goal_can_be_in_the_hand():
@@ -209,7 +171,7 @@ def test_constants_can_be_blocks_and_a_goal_can_be_in_the_hand():
     init = " ".join(f"(ontable {block}) (clear {block})" for block in "abcd")
     goal = "(and (on a b) (holding c) (clear d))"
     problem = f"(define (problem p) (:domain blocks) (:init (handempty) {init}) (:goal {goal}))"
-    picture = scene(*replay_of(domain, problem, "(pick-up a) (stack a b)"))
+    picture = scene(*replay_of(domain, problem, "(pick-up a) (stack a b)"), POLL)
     assert (picture["names"], picture["moves"]) == ([*"abcd"], [[(0, -2, HELD)], [(0, HELD, 1)]])
     assert picture["goal"] == [(False, [1, 0]), (True, [2])]
 
@@ -220,14 +182,14 @@ def test_a_block_on_itself_is_not_drawn():
         :effect (and (on ?x ?to) (clear ?from) (not (on ?x ?from)) (not (clear ?to)))))"""
     problem = """(define (problem p) (:domain d) (:objects a b)
       (:init (on a table) (on b table) (clear a) (clear b)) (:goal (on a b)))"""
-    assert scene(*replay_of(domain, problem, "(move a table b)"))["goal"] == [(False, [1, 0])]
-    assert scene(*replay_of(domain, problem, "(move a table a)")) is None
+    assert scene(*replay_of(domain, problem, "(move a table b)"), POLL)["goal"] == [(False, [1, 0])]
+    assert scene(*replay_of(domain, problem, "(move a table a)"), POLL) is None
 
 
 @needs_data
 def test_crates_that_ride_in_trucks_are_not_drawn():
     task, _, replay = replayed(DATA / "ipc/depot/domain.pddl", DATA / "ipc/depot/p01.pddl")
-    assert scene(task, replay) is None
+    assert scene(task, replay, POLL) is None
 
 
 def test_parallel_steps_draw_on_the_state_before_them():
@@ -238,7 +200,7 @@ def test_parallel_steps_draw_on_the_state_before_them():
 def test_each_fluent_is_plotted_over_the_steps(show, tmp_path):
     (tmp_path / "plan").write_text("(drive t1 depot mill) (refuel t1 mill) (drive t1 mill port)")
     page = show("validate", *DELIVERIES, tmp_path / "plan")
-    page.keyboard.press("End")
+    press_in_list(page, "End")
     assert texts(page, "#fluents figcaption") == ["(fuel t1) = 12.5", "(fuel-used) = 19.5"]
     assert texts(page, "#fluents small") == ["from 7 to 20", "from 0 to 19.5"]
     assert texts(page, "#other-fluents > *") == ["(load t1) = 0"]
@@ -247,10 +209,6 @@ def test_each_fluent_is_plotted_over_the_steps(show, tmp_path):
     plot.click(position={"x": plot.bounding_box()["width"] / 3, "y": 5})
     assert texts(page, "#fluents figcaption") == ["(fuel t1) = 7", "(fuel-used) = 12"]
     assert show("plan", BLOCKS, SUSSMAN).locator("#fluent-section").is_hidden()
-
-
-def bars(page, selector):
-    return [bar.get_attribute("title") for bar in page.locator(selector).all()]
 
 
 def test_the_gantt_chart(show, tmp_path):
@@ -294,8 +252,8 @@ def test_a_failing_temporal_plan_opens_at_its_clash(show, tmp_path):
         "Step 7: (light-lamp), 10 to 16",
         "Step 9: (glue r2 arm), 13 to 17",
     ]
-    assert texts(page, "#needs .bad") == ["\u2717 (lamp-on)undone by event 19"]
-    assert texts(page, "#action")[0].endswith("fails: 16: during (glue r2 arm)")
+    assert texts(page, "#needs .bad") == ["\u2717 over all (lamp-on)undone by end of step 7"]
+    assert texts(page, "#action") == ["Invariant of step 9 fails at time 16: (glue r2 arm)"]
 
 
 @needs_data
@@ -321,9 +279,9 @@ def test_following_one_object_through_a_long_plan(show, tmp_path):
     own = [step for step in planner.solve(*files).plan if " parcel7 " in step]
     assert [text.split("  ")[-1] for text in texts(page, "#steps div")] == ["start", *own]
     assert ["parcel7" in text for text in texts(page, "#state span, #goals span")] == [True, True]
-    page.keyboard.press("Home")
-    page.keyboard.press("ArrowDown")
-    page.wait_for_url(f"**#step={page.input_value('#slider')}&object=parcel7")
+    press_in_list(page, "Home")
+    press_in_list(page, "ArrowDown")
+    page.wait_for_url(f"**step={page.input_value('#slider')}&object=parcel7")
     page.reload()
     assert page.inner_text("#action").endswith(own[0])
     page.fill("#follow", "Truck2")
@@ -374,7 +332,7 @@ def test_a_deep_tree_hangs_each_row_under_its_parent_and_marks_a_wrong_method(sh
         "rows => rows.map(r => parseInt(r.style.paddingLeft))"
     )
     assert len(indents) > 3 and {b - a for a, b in pairwise(indents)} == {12}
-    page.keyboard.press("Home")
+    press_in_list(page, "Home")
     assert texts(page, "#tree div")[0] == "root"
 
 

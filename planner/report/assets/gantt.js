@@ -7,7 +7,10 @@ const lastWindow = Math.max(0, ...chart.windows.flatMap(([, spans]) => spans.fla
 // Windows that close long after the plan would squeeze it, so only the near ones set the width.
 const horizon = 1.02 * (Math.max(chart.makespan, Math.min(lastWindow, 1.25 * chart.makespan)) || lastWindow || 1);
 const share = (time) => `${(100 * time) / horizon}%`;
-const hues = new Map();
+const actionOf = (text) => text.slice(1).split(/[ )]/)[0];
+const actions = new Set(chart.bars.map(([, text]) => actionOf(text)));
+const hues = new Map([...actions].map((action, n) => [action, (200 + n * 137.5) % 360]));
+const times = chart.events.map(([time]) => time);
 
 function lane(name, rows, parts, className = "") {
   const track = element("div", "", "track");
@@ -24,11 +27,9 @@ function stretch(text, className, from, to, title) {
   return node;
 }
 
-function bar([number, text, start, end, times], row) {
-  const action = text.slice(1).split(/[ )]/)[0];
-  if (!hues.has(action)) hues.set(action, (200 + hues.size * 137.5) % 360);
-  const node = stretch(text.slice(1, -1), "bar", start, end, `Step ${number}: ${text}, ${times}`);
-  Object.assign(node.style, { top: `${row * ROW_HEIGHT}px`, background: `hsl(${hues.get(action)} 65% 82%)` });
+function bar([number, text, start, end, span], row) {
+  const node = stretch(text.slice(1, -1), "bar", start, end, `Step ${number}: ${text}, ${span}`);
+  Object.assign(node.style, { top: `${row * ROW_HEIGHT}px`, background: `hsl(${hues.get(actionOf(text))} var(--tint))` });
   node.classList.toggle("critical", critical.has(number));
   node.classList.toggle("clash", chart.clash.includes(number));
   return node;
@@ -58,14 +59,19 @@ function axis() {
   return lane("time", 1, ticks, "axis");
 }
 
+// With an object to follow, the chart keeps to its steps, and to the windows that it or they use.
 function drawChart() {
   const lanes = new Map();
+  const numbers = new Set(listed.map(numberOf));
+  const needs = followed && [...listed.flatMap((step) => data.frames[step - 1]?.[0] ?? []), ...data.blocked].join();
+  const used = chart.windows.filter(([atom]) => concerns(atom) || needs.includes(atom));
   chart.lanes[byId("lane-choice").value].forEach((name, n) => {
+    if (!numbers.has(chart.bars[n][0])) return;
     if (!lanes.has(name)) lanes.set(name, []);
     lanes.get(name).push(chart.bars[n]);
   });
   const names = [...lanes.keys()].sort(new Intl.Collator("en", { numeric: true }).compare);
-  const windows = chart.windows.map(([atom, spans]) => lane(atom, 1, spans.map(([from, to]) =>
+  const windows = used.map(([atom, spans]) => lane(atom, 1, spans.map(([from, to]) =>
     stretch("", "window", from, to ?? horizon, `${atom} from ${from}${to === null ? " on" : ` to ${to}`}`))));
   byId("chart").style.width = `${100 * 2 ** byId("zoom").value}%`;
   byId("lanes").replaceChildren(axis(), ...names.map((name) => laneOfBars(name, lanes.get(name))), ...windows);
@@ -78,13 +84,13 @@ function placeCursor(time) {
 
 // Shows the state after all the events up to a time. An invalid plan has no state past its fault.
 function goToTime(time) {
-  const events = chart.times.findLastIndex((each) => each <= time) + 1;
+  const events = times.findLastIndex((each) => each <= time) + 1;
   goTo(events);
   if (events <= data.frames.length) placeCursor(time);
 }
 
 function followEvent() {
-  placeCursor(position ? chart.times[position - 1] ?? chart.makespan : 0);
+  placeCursor(position ? times[position - 1] ?? chart.makespan : 0);
   const [view, cursor] = [byId("gantt"), byId("cursor")].map((node) => node.getBoundingClientRect());
   const left = view.left + byId("overlay").offsetLeft;
   if (cursor.left < left || cursor.left > view.right) byId("gantt").scrollLeft += cursor.left - (left + view.right) / 2;
@@ -102,14 +108,15 @@ byId("lane-choice").onchange = byId("zoom").oninput = () => {
   drawChart();
   followEvent();
 };
-byId("gantt-key").textContent = [
-  critical.size && "A black border marks the critical path.",
-  chart.clash.length && "Red marks the clash.",
-  chart.windows.length && "Green is where timed literals keep an atom true.",
-  chart.leftOut && `The last ${chart.leftOut} steps are not drawn.`,
-].filter(Boolean).join(" ");
+byId("gantt-key").append(...[
+  critical.size && element("span", "critical path", "key-critical"),
+  chart.clash.length && element("span", "at fault", "key-clash"),
+  chart.windows.length && element("span", "true by timed literals", "key-window"),
+  chart.leftOut && element("span", `The last ${chart.leftOut} steps are not drawn.`),
+].filter(Boolean));
 byId("gantt-section").hidden = false;
 addEventListener("moved", followEvent);
+addEventListener("followed", drawChart);
 drawChart();
 followEvent();
 const clashing = document.querySelector(".clash");

@@ -1,15 +1,18 @@
 
 // Position p shows the state after p steps. One past the last step that applies shows why the
-// next does not, and the later ones that they are never reached.
+// next does not, and the later ones that they are never reached. In a temporal plan, the steps here
+// are its events, and each is shown with the number of the plan's step that it is a part of.
 
 const data = JSON.parse(document.getElementById("data").textContent);
 const HELD = -1;
 const MOST_ATOMS = 600;
 const MOST_PLOTS = 60;
 const INDENT_PIXELS = 12;
-const NOUN = data.gantt ? "Event" : "Step";  // in a temporal plan, the steps here are its events
+const CHECKSUM = byId("data").dataset.checksum;
+const events = data.gantt?.events;  // each is [time, its text, the number of its step, kind]
 
-const last = Math.min(data.frames.length + 1, data.steps.length);
+// Where an invalid plan opens. A step that breaks a constraint applies, and the state after it is wrong.
+const last = Math.min(data.frames.length + (data.breaksConstraint ? 0 : 1), data.steps.length);
 const state = new Set(data.start);
 const met = [...data.met];
 const places = data.blocks && [...data.blocks.places];
@@ -19,6 +22,14 @@ const objects = new Set(data.objects);
 const everyStep = Array.from({ length: data.steps.length + 1 }, (_, step) => step);
 let followed = "";  // an object, or none
 let listed = everyStep;  // the steps that name or affect it
+
+const numberOf = (step) => (events && step ? events[step - 1][2] : step);
+
+// Names a step as the messages do.
+function nameOf(step) {
+  const part = { start: "start of ", end: "end of ", during: "invariant of " }[events?.[step - 1][3]] ?? "";
+  return numberOf(step) ? `${part}step ${numberOf(step)}` : "timed literal";
+}
 
 const wordsOf = (text) => text.split(/([\s()]+)/);
 const concerns = (text) => !followed || wordsOf(text).includes(followed);
@@ -35,18 +46,23 @@ function follow(name) {
   followed = objects.has(name) ? name : "";
   const affected = new Set(data.atoms.flatMap((atom, number) => (concerns(atom) ? [number] : [])));
   const changes = (step) => data.frames[step - 1]?.slice(1, 3).flat() ?? [];
-  listed = everyStep.filter((step) => !step || concerns(data.steps[step - 1]) || changes(step).some((atom) => affected.has(atom)));
+  const updates = new Set(data.fluents.flatMap(([fluent, history]) => (concerns(fluent) ? history.map(([step]) => step) : [])));
+  const touches = (step) => concerns(data.steps[step - 1]) || updates.has(step) || changes(step).some((atom) => affected.has(atom));
+  const numbers = new Set(everyStep.slice(1).filter(touches).map(numberOf).filter(Boolean));
+  listed = everyStep.filter((step) => !step || numbers.has(numberOf(step)) || touches(step));
   for (const list of document.querySelectorAll(".atoms")) list.replaceChildren();
   showAtoms("static", data.static.filter(concerns).map((atom) => [atom, ""]));
-  byId("plan-heading").textContent = followed ? `${listed.length - 1} ${NOUN.toLowerCase()}s with ${followed}` : "Plan";
+  byId("plan-heading").textContent = followed ? `${numbers.size} step${numbers.size === 1 ? "" : "s"} with ${followed}` : "Plan";
   byId("state-heading").textContent = followed ? `State of ${followed}` : "State";
   if (document.activeElement !== byId("follow")) byId("follow").value = followed;
+  plotFluents();
+  dispatchEvent(new Event("followed"));
 }
 
 // Keeps the elements that are still right, since a step changes only a few of them.
-function showAtoms(id, entries) {
+function showAtoms(id, entries, total = entries.length) {
   const list = byId(id);
-  const more = entries.length - MOST_ATOMS;
+  const more = total - MOST_ATOMS;
   const wanted = new Map([...entries.slice(0, MOST_ATOMS), ...(more > 0 ? [[`and ${more} more`, ""]] : [])]);
   for (const chip of [...list.children]) if (wanted.get(chip.textContent) !== chip.className) chip.remove();
   let next = list.firstChild;
@@ -69,7 +85,7 @@ function goTo(target) {
   while (applied < Math.min(position, data.frames.length)) toggle(applied++, true);
   while (applied > position) toggle(--applied, false);
   byId("slider").value = position;
-  byId("position").textContent = `${position} of ${data.steps.length}`;
+  byId("position").textContent = events ? `time ${events[position - 1]?.[1] ?? 0}` : `${position} of ${data.steps.length}`;
   showStep();
   showPlan();
   if (data.tree) showTree();
@@ -78,7 +94,7 @@ function goTo(target) {
   dispatchEvent(new Event("moved"));
   clearTimeout(goTo.timer);  // browsers limit how often the address may change
   goTo.timer = setTimeout(() => {
-    const address = new URLSearchParams({ step: position, ...(followed && { object: followed }) });
+    const address = new URLSearchParams({ page: CHECKSUM, [events ? "event" : "step"]: position, ...(followed && { object: followed }) });
     history.replaceState(null, "", `#${address}`);
   }, 100);
 }
@@ -89,17 +105,21 @@ function move(count) {
   goTo(listed[Math.max(0, Math.min((index < 0 ? listed.length : index) + count, listed.length - 1))]);
 }
 
+// An address that was made for another page at this path is ignored: the file has been written anew.
 function readAddress() {
-  const address = new URLSearchParams(location.hash.slice(1));
-  const step = Number.parseInt(address.get("step"), 10);
+  const given = new URLSearchParams(location.hash.slice(1));
+  const address = (given.get("page") ?? CHECKSUM) === CHECKSUM ? given : new URLSearchParams();
+  const [step, event] = ["step", "event"].map((key) => Number.parseInt(address.get(key), 10));
+  const wanted = !events ? step : Number.isNaN(step) ? event : everyStep.find((each) => numberOf(each) === step);
+  history.scrollRestoration = address === given ? "auto" : "manual";
   follow(address.get("object"));
-  goTo(Number.isInteger(step) ? step : data.valid ? 0 : firstStepUnder(wrongRow) ?? last);
+  goTo(Number.isInteger(wanted) ? wanted : data.valid ? 0 : firstStepUnder(wrongRow) ?? last);
 }
 
 function needRow([text, holds, suppliers]) {
   const row = withObjects("div", `${holds ? "\u2713" : "\u2717"} ${text}`, holds ? "" : "bad");
   for (const step of suppliers) {
-    const link = element("button", step ? `${holds ? "" : "undone by "}${NOUN.toLowerCase()} ${step}` : "start", "link");
+    const link = element("button", step ? `${holds ? "" : "undone by "}${nameOf(step)}` : "start", "link");
     link.onclick = () => goTo(step);
     row.append(link);
   }
@@ -107,11 +127,15 @@ function needRow([text, holds, suppliers]) {
 }
 
 function showStep() {
-  const fails = position === applied + 1;
+  const fails = position === applied + 1 && position === last;
+  const breaks = data.breaksConstraint && position === last;
   const [needs, removed, added] = fails ? [data.blocked, [], []] : data.frames[position - 1] ?? [[], [], []];
   const fate = fails ? " fails" : position > applied ? " is never reached" : "";
-  const heading = position ? `${NOUN} ${position}${fate}: ${data.steps[position - 1]}` : "The start";
-  byId("action").replaceChildren(withObjects("span", heading, fails ? "bad" : fate && "faint"));
+  const name = position && nameOf(position).replace(/^./, (letter) => letter.toUpperCase());
+  const when = events && position ? ` at time ${events[position - 1][1]}` : "";
+  const heading = position ? `${name}${fate}${when}: ${data.steps[position - 1]}` : "The start";
+  byId("action").replaceChildren(withObjects("span", heading, fails || breaks ? "bad" : fate && "faint"));
+  byId("breach").hidden = !breaks;
   byId("needs").replaceChildren(...needs.slice(0, MOST_ATOMS).map(needRow));
   showAtoms("removed", removed.map((atom) => [data.atoms[atom], "bad"]));
   showAtoms("added", added.map((atom) => [data.atoms[atom], "good"]));
@@ -125,10 +149,20 @@ function showStep() {
   byId("goal-count").textContent = goals.length ? `Goals met: ${met.filter(Boolean).length} of ${goals.length}` : "";
 }
 
+const numberWidth = String(everyStep.reduce((most, step) => Math.max(most, numberOf(step)))).length;
+
+function rowText(step) {
+  const [number, text] = [String(numberOf(step)).padStart(numberWidth), step ? data.steps[step - 1] : "start"];
+  if (!events) return `${number}  ${text}`;
+  const [, time, , kind] = events[step - 1] ?? [];
+  const label = (numberOf(step) ? `step ${number}` : "").padEnd(numberWidth + 5);
+  return `${label}  ${!step ? "" : ["instant", "timed"].includes(kind) ? `${time}: ` : `${time}: ${kind} `}${text}`;
+}
+
 const stepRows = new Rows("steps", (index) => {
   const step = listed[index];
-  const text = `${String(step).padStart(String(data.steps.length).length)}  ${step ? data.steps[step - 1] : "start"}`;
-  const row = element("div", text, step > last ? "faint" : step > data.frames.length ? "bad" : "");
+  const isWrong = step > data.frames.length || (data.breaksConstraint && step === last);
+  const row = element("div", rowText(step), step > last ? "faint" : isWrong ? "bad" : "");
   row.classList.toggle("current", step === position);
   row.onclick = () => goTo(step);
   return row;
@@ -196,7 +230,7 @@ function towersOf(places) {
 function blockShape(block) {
   const name = data.blocks.names[block];
   const label = name.length > 9 ? `${name.slice(0, 4)}\u2026${name.slice(-4)}` : name;
-  const fill = `hsl(${(block * 137.5) % 360} 65% 80%)`;
+  const fill = `hsl(${(block * 137.5) % 360} var(--tint))`;
   return shape("g", { "data-object": name },
     shape("title", {}, name),
     shape("rect", { width: 40, height: 40, rx: 4, fill }),
@@ -274,10 +308,18 @@ function plot([name, history]) {
   return { caption, cursor };
 }
 
-const plots = data.fluents.filter(([, history]) => history.at(-1)[0] > 0).slice(0, MOST_PLOTS).map(plot);
+let fluents = [];  // those of the followed object, or all
+let plots = [];
+
+function plotFluents() {
+  fluents = data.fluents.filter(([name]) => concerns(name));
+  byId("fluents").replaceChildren();
+  plots = fluents.filter(([, history]) => history.at(-1)[0] > 0).slice(0, MOST_PLOTS).map(plot);
+  byId("fluent-section").hidden = !fluents.length;
+}
 
 function showFluents() {
-  const labels = data.fluents.slice(0, plots.length + MOST_ATOMS + 1).map(([name, history]) => {
+  const labels = fluents.slice(0, plots.length + MOST_ATOMS).map(([name, history]) => {
     const now = valueNow(history);
     return [`${name} ${now ? `= ${now[2]}` : "has no value"}`, now?.[0] && now[0] === position ? "good" : ""];
   });
@@ -285,15 +327,20 @@ function showFluents() {
     Object.assign(caption, { textContent: labels[n][0], className: labels[n][1] });
     update(cursor, "transform", `translate(${across(applied)})`);
   });
-  showAtoms("other-fluents", labels.slice(plots.length).filter(([label]) => concerns(label)));
+  showAtoms("other-fluents", labels.slice(plots.length), fluents.length - plots.length);
 }
 
-const KEYS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1, PageDown: 10, PageUp: -10, Home: -Infinity, End: Infinity };
+// Left and Right step through the plan. The other keys do so only in its list and on the slider, and
+// elsewhere they scroll. A field, or a box that scrolls sideways, keeps all its keys.
+const KEYS = { ArrowRight: 1, ArrowLeft: -1 };
+const LIST_KEYS = { ...KEYS, ArrowDown: 1, ArrowUp: -1, PageDown: 10, PageUp: -10, Home: -Infinity, End: Infinity };
 addEventListener("keydown", (event) => {
-  const isInTools = event.target.closest?.("#gantt-tools, #follow");
-  if (event.key in KEYS && !(isInTools || event.altKey || event.ctrlKey || event.metaKey)) {
+  const { target } = event;
+  const isTaken = target.closest("#gantt-tools, #follow") || (target !== document.body && target.scrollWidth > target.clientWidth);
+  const count = target.matches("#steps, #slider") ? LIST_KEYS[event.key] : !isTaken && KEYS[event.key];
+  if (count && !(event.altKey || event.ctrlKey || event.metaKey)) {
     event.preventDefault();
-    move(KEYS[event.key]);
+    move(event.shiftKey ? 10 * count : count);
   }
 });
 byId("back").onclick = () => move(-1);
@@ -311,21 +358,27 @@ byId("follow").oninput = (event) => {
 };
 byId("objects").append(...data.objects.slice(0, 10 * MOST_ATOMS).map((name) => element("option", name)));
 addEventListener("hashchange", readAddress);
-addEventListener("resize", () => [stepRows, treeRows].forEach((rows) => rows.draw()));
+addEventListener("resize", () => [stepRows, treeRows, repairRows].forEach((rows) => rows.draw()));
 Object.assign(byId("slider"), { max: data.steps.length, oninput: (event) => goTo(Number(event.target.value)) });
 
 document.title = byId("title").textContent = data.title;
 byId("file").textContent = data.file;
 byId("verdict").textContent = data.valid ? `Valid, cost ${data.cost}` : "Invalid";
+Object.assign(byId("makespan"), { textContent: `Makespan ${data.makespan}`, hidden: !events });
 byId("verdict").className = data.valid ? "good" : "bad";
 Object.assign(byId("message"), { textContent: data.message, hidden: data.valid });
 byId("pictures").hidden = !data.blocks;
-byId("fluent-section").hidden = !data.fluents.length;
 byId("tree-section").hidden = byId("chain-section").hidden = !data.tree;
 document.body.classList.toggle("hierarchical", Boolean(data.tree));
 byId("repair-section").hidden = !data.repair.length;
 byId("repair-summary").textContent = data.repair[0];
-byId("repair").append(...data.repair.slice(1, 10 * MOST_ATOMS).map((line) => element("div", line, { "+": "good", "-": "bad" }[line[0]])));
+const repairLines = data.repair.slice(1);
+const changeIn = (line) => ({ "+": "good", "-": "bad" })[line[0]];
+const repairRows = new Rows("repair", (n) => element("div", repairLines[n], changeIn(repairLines[n])));
+byId("repair").hidden = !repairLines.length;
+repairRows.show(repairLines.length, -1);
+byId("repair").scrollTop = (repairLines.findIndex(changeIn) - 2) * ROW_PIXELS;
+repairRows.draw();
 byId("violated-section").hidden = !data.violated;
 byId("violated-summary").textContent = data.violated?.length ? "Preferences that it violates" : "It keeps every preference.";
 for (const [heading, ...instances] of (data.violated ?? []).slice(0, MOST_ATOMS)) {
