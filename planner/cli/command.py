@@ -1,4 +1,4 @@
-"""What every command does on a signal, and when its output cannot be written."""
+"""What every command does on a signal, at a limit, and when its output cannot be written."""
 
 import os
 import sys
@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from planner.cli.reporting import EXIT_CODES, tell
+from planner.cli.reporting import EXIT_CODES, Failure
 from planner.cli.signals import interruptible
 from planner.run.budget import LimitReached
 
@@ -35,9 +35,9 @@ class Command(click.Command):
         with _writing(), interruptible(lambda reason: _winds_up(ctx, reason)):
             try:
                 return super().invoke(ctx)
-            except LimitReached as stop:
-                tell(str(stop))
-                sys.exit(EXIT_CODES[stop.status])
+            except (LimitReached, MemoryError) as stop:
+                (failure := Failure.of(stop)).show()
+                sys.exit(EXIT_CODES[failure.status])
 
 
 class Group(Command, click.Group):

@@ -102,8 +102,26 @@ def val_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-TIME = _Limit("time", seconds)
-MEMORY = _Limit("size", byte_count)
+def limit_options(
+    scope: str = "", time: str | None = None, memory: str | None = None
+) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Adds --time-limit and --memory-limit, with these defaults.
+
+    `scope` is a sentence for the help, on what the time limit covers.
+    """
+
+    def add(command: Callable[..., None]) -> Callable[..., None]:
+        for flag, kind, default, text in (
+            ("--memory-limit", _Limit("size", byte_count), memory, "For example 500M or 8G."),
+            ("--time-limit", _Limit("time", seconds), time, scope or "For example 30s, 5m or 1h."),
+        ):
+            option = click.option(flag, type=kind, default=default, show_default=True, help=text)
+            command = option(command)
+        return command
+
+    return add
+
+
 BATCH_FILE = click.option(
     "--batch", type=INPUT_FILE, metavar="FILE", help="Answer each row of this JSON Lines file."
 )

@@ -1,4 +1,4 @@
-"""Ctrl-C, SIGTERM and SIGXCPU, which all stop a command in the same way."""
+"""The signals that stop a command: Ctrl-C, SIGTERM, SIGXCPU, and the timer of its limits."""
 
 import signal
 import time
@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from planner.cli.launch import STOP_SIGNALS
-from planner.run.budget import LimitReached
+from planner.run.budget import Budget, LimitReached
+from planner.run.memory import resident_bytes
 
 _MESSAGES = {
     "SIGINT": "Interrupted.",
@@ -14,6 +15,11 @@ _MESSAGES = {
     "SIGXCPU": "Stopped by SIGXCPU, at the limit on processor time.",
 }
 _SECONDS_OF_ECHO = 1.0
+_SECONDS_BETWEEN_POLLS = 0.05
+
+
+def is_processor_limit(reason: LimitReached) -> bool:
+    return str(reason) == _MESSAGES["SIGXCPU"]
 
 
 @contextmanager
@@ -46,6 +52,34 @@ def interruptible(winds_up: Callable[[LimitReached], bool]) -> Iterator[None]:
     finally:
         for number, handler in previous.items():
             signal.signal(number, handler)
+
+
+@contextmanager
+def enforced(budget: Budget) -> Iterator[Budget]:
+    """Polls a budget on a timer, so that even code without a budget stops at the user's limits.
+
+    A limit is then raised anywhere, as Ctrl-C is. So this is not for a search that ends with its
+    best result. Without a timer, as on Windows, only the code's own polls count.
+    """
+
+    def poll(*_signal: object) -> None:
+        budget.poll()
+        signal.setitimer(signal.ITIMER_REAL, _SECONDS_BETWEEN_POLLS)
+
+    previous = None
+    if (budget.seconds or budget.memory) and hasattr(signal, "setitimer"):
+        resident_bytes()  # or the timer could use psutil while that is half imported
+        with suppress(ValueError):
+            previous = signal.signal(signal.SIGALRM, poll)
+    try:
+        if previous is not None:
+            poll()
+        yield budget
+    finally:
+        if previous is not None:
+            signal.signal(signal.SIGALRM, signal.SIG_IGN)
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            signal.signal(signal.SIGALRM, previous)
 
 
 def end_at_once_on_signals() -> None:

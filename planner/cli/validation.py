@@ -1,5 +1,6 @@
 """One call of `validate`, or of its shim: a task, loaded once, and a report on each plan."""
 
+import os
 import sys
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
@@ -18,6 +19,7 @@ from planner.cli.render.val_report import (
     happening_lines,
     steps_read,
     summary_lines,
+    unreadable_lines,
     valid_lines,
 )
 from planner.cli.reporting import (
@@ -30,11 +32,12 @@ from planner.cli.reporting import (
     tell,
     try_to_save,
 )
+from planner.cli.signals import enforced
 from planner.model.plan import Plan
 from planner.model.source import Source
 from planner.parsing.reader import read_domain, read_problem
 from planner.parsing.text import read_source, read_stream
-from planner.run.budget import Budget
+from planner.run.budget import Budget, LimitReached
 from planner.run.diagnostics import Diagnostic, InputError, OptionError, printable
 from planner.run.numbers import digits
 from planner.run.validation_results import ValidationResult
@@ -68,10 +71,15 @@ class Options(NamedTuple):
     answer: bool = False
     final_state: bool = False
     optimal: bool = False
+    as_val: bool = False
 
 
 class Validation:
-    """Reports on plans. `exit_code` is the highest of its outcomes' codes."""
+    """Reports on plans. `exit_code` is the highest of its outcomes' codes.
+
+    Each plan has the limits anew, and the first shares them with the reading of the task. A search
+    may use up its time and still give a result, so what follows one has the limits anew too.
+    """
 
     def __init__(self, options: Options) -> None:
         self.exit_code = 0
@@ -82,11 +90,20 @@ class Validation:
         self._task_warnings: tuple[Diagnostic, ...] = ()
         self._credit: Credit | None = None
         self._successful: list[tuple[str, str]] = []
+        self._budget = self._new_budget()
+
+    def _new_budget(self) -> Budget:
+        return Budget(self._options.time_limit, self._options.memory_limit)
+
+    def _renew_limits(self) -> None:
+        self._budget.seconds = None  # the state of a verdict goes on polling the old budget
+        self._budget = self._new_budget()
 
     def run(self, domain: str, problem: str | None, plans: Sequence[str]) -> bool:
         """Checks the files, and then each plan. Returns whether the files could be used."""
         try:
-            checker = self._load(domain, problem)
+            with enforced(self._budget):
+                checker = self._load(domain, problem)
         except OptionError as error:
             raise click.UsageError(f"{error}.") from None
         except FAILURES as error:
@@ -109,14 +126,15 @@ class Validation:
                 self._refuse_plan(failure, name)
                 if failure.status == "interrupted":
                     return True
+            self._renew_limits()
         self._say(summary_lines([] if self._is_silent else self._successful, self.failed))
         return True
 
     def _load(self, domain: str, problem: str | None) -> Checker | None:
         if problem is None:
-            _, self._task_warnings = read_domain(Path(domain), Budget())
+            _, self._task_warnings = read_domain(Path(domain), self._budget)
             return None
-        task, self._task_warnings = read_problem(Path(domain), Path(problem), Budget())
+        task, self._task_warnings = read_problem(Path(domain), Path(problem), self._budget)
         checker = Checker(task, self._options.tolerance)
         if self._options.repair:
             from planner.repair.search import REPAIR
@@ -127,14 +145,16 @@ class Validation:
     def _judge(self, checker: Checker, name: str) -> None:
         self._say([] if self._is_silent else [f"Checking plan: {_shown(name)}"])
         options = self._options
-        plan = (checker.read_answer if options.answer else checker.read)(_source(name))
-        if options.answer and not self._is_silent:
-            self._say(steps_read(plan))
         is_timed = checker.problem.is_temporal
         transitions: list[Transition] = []
         observer = transitions.append if self._verbose or self._options.trace else None
         goes_on = self._options.goes_on or self._options.error_report
-        verdict = checker.examine(plan, Budget(), observer, goes_on)
+        with enforced(self._budget):
+            plan = (checker.read_answer if options.answer else checker.read)(_source(name))
+            verdict = checker.examine(plan, self._budget, observer, goes_on)
+            result = None if options.optimal else self._with_credit(checker, plan, verdict)
+        if options.answer and not self._is_silent:
+            self._say(steps_read(plan))
         self._warn(verdict.result.diagnostics)
         if self._options.trace and plan.tree is not None:
             from planner.cli.render.task_tree import tree_lines
@@ -154,19 +174,43 @@ class Validation:
             if self._options.with_length and (problem.minimises_cost or problem.metric):
                 value += f" {len(plan.steps)}"
             self._note_success(name, value, valid_lines(plan, verdict.result, value, is_timed))
-        result = self._with_credit(checker, plan, verdict)
+        if result is None:
+            self._renew_limits()
+            result = self._with_credit(checker, plan, verdict)
+            self._renew_limits()
         self._say(credit_lines(result))
         repair = self._repair(checker, plan, verdict) if self._options.repair else None
         if self._options.html:
-            from planner.cli.render.repair import repair_lines
-            from planner.report.plan_page import plan_html
-
-            mended = list(repair_lines(plan, repair))[1:] if repair and verdict.fault else []
-            page = plan_html(checker.problem, plan, verdict, Path(_shown(name)).name, mended)
-            self._save(self._options.html, page)
+            self._write_page(self._options.html, checker, plan, verdict, name, repair)
         self._record(name, result, repair)
         if repair and repair.status == "interrupted":
             sys.exit(EXIT_CODES["interrupted"])
+
+    def _write_page(
+        self,
+        path: Path,
+        checker: Checker,
+        plan: Plan,
+        verdict: Verdict,
+        name: str,
+        repair: "Repair | None",
+    ) -> None:
+        """Writes the page. A limit costs the page, and not the verdict."""
+        from planner.cli.render.repair import repair_lines
+        from planner.report.plan_page import plan_html
+
+        mended = list(repair_lines(plan, repair))[1:] if repair and verdict.fault else []
+        try:
+            with enforced(self._budget):
+                page = plan_html(checker.problem, plan, verdict, Path(_shown(name)).name, mended)
+        except (LimitReached, MemoryError) as stop:
+            if (failure := Failure.of(stop)).status == "interrupted":
+                raise
+            tell(f"The page was not made. {failure.message}")
+            replace_stale_page(path, failure.message)
+            self.exit_code = max(self.exit_code, EXIT_CODES[failure.status])
+        else:
+            self._save(path, page)
 
     def _with_credit(self, checker: Checker, plan: Plan, verdict: Verdict) -> ValidationResult:
         options = self._options
@@ -175,11 +219,10 @@ class Validation:
         from planner.solving.credit import Credit, Wanted
 
         if verdict.fault is not None and (options.goes_on or options.error_report):
-            verdict = checker.examine(plan, Budget())
+            verdict = checker.examine(plan, self._budget)
         self._credit = self._credit or Credit(checker)
         wanted = Wanted(options.answer, options.final_state, options.optimal)
-        limits = options.time_limit, options.memory_limit
-        return self._credit.added(plan, verdict, wanted, lambda: Budget(*limits))
+        return self._credit.added(plan, verdict, wanted, self._new_budget)
 
     def _note_success(self, name: str, value: str, lines: Iterable[str]) -> None:
         self._successful.append((_shown(name), value))
@@ -207,9 +250,10 @@ class Validation:
 
         options = self._options
         try:
-            mended = repair(checker, plan, Meter(Budget(options.time_limit, options.memory_limit)))
+            mended = repair(checker, plan, Meter(self._budget))
         except InputError as error:
             mended = Repair("gave-up", message=Failure.of(error).message)
+        self._renew_limits()
         if verdict.fault is not None:
             self._say(repair_lines(plan, mended))
         if options.plan_file and mended.plan is not None:
@@ -235,7 +279,9 @@ class Validation:
     def _refuse_plan(self, failure: Failure, name: str) -> None:
         _show_failure(failure)
         replace_stale_page(self._options.html, failure.text)
-        self._note_failure(name, ["Bad plan file!"] if failure.status == "input-error" else [])
+        opens = name == STANDARD_INPUT or (os.access(name, os.R_OK) and not Path(name).is_dir())
+        lines = unreadable_lines(opens, self._options.as_val)
+        self._note_failure(name, lines if failure.status == "input-error" else [])
         self._record(name, failure)
 
     def _record(

@@ -1,7 +1,7 @@
 """Random blocks-world problems, uniform over all layouts as in Slaney and Thiébaux (2001)."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import accumulate, pairwise
 from math import isqrt
 
@@ -14,10 +14,12 @@ def problem_name(blocks: int, seed: int, number: int) -> str:
     return f"blocks-{blocks}-{seed}-{number}"
 
 
-def problem_text(blocks: int, seed: int, number: int) -> str:
+def problem_text(
+    blocks: int, seed: int, number: int, poll: Callable[[], None] = lambda: None
+) -> str:
     """Returns the problem with this `number` in the series that the seed gives."""
     name = problem_name(blocks, seed, number)
-    random = Chance(name)
+    random = Chance(name, poll)
     start, goal = layout(blocks, random), layout(blocks, random)
     tops = [f"(clear b{tower[-1]})" for tower in start]
     objects = " ".join(f"b{block}" for block in range(1, blocks + 1))

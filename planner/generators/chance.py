@@ -3,7 +3,7 @@
 Only `Random.random` is drawn on, since it is the one method whose sequence Python promises to keep.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from random import Random
 from typing import TypeVar
 
@@ -11,8 +11,14 @@ Item = TypeVar("Item")
 
 
 class Chance:
-    def __init__(self, seed: str) -> None:
-        self.random = Random(seed).random
+    """A seeded source of choices. It calls `poll` at each, so a generator keeps to its limits."""
+
+    def __init__(self, seed: str, poll: Callable[[], None] = lambda: None) -> None:
+        self._random, self._poll = Random(seed).random, poll
+
+    def random(self) -> float:
+        self._poll()
+        return self._random()
 
     def below(self, bound: int) -> int:
         return int(self.random() * bound)

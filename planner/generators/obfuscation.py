@@ -1,6 +1,6 @@
 """A copy of a task in which no name says anything."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import fields, replace
 from string import ascii_lowercase
 from typing import Any
@@ -14,18 +14,18 @@ _KEYWORD_FIELDS = {"span", "type_spans", "operator", "operation", "relation"}
 _LETTERS = 7  # and then a digit, so that no name is a word or a keyword
 
 
-def obfuscated(problem: Problem, seed: int) -> Problem:
+def obfuscated(problem: Problem, seed: int, poll: Callable[[], None] = lambda: None) -> Problem:
     """Returns the same task with a random name for each of its own, variables too.
 
     A new name depends only on the seed and the old one. So the problems of a series share a domain.
     """
-    renamed: Problem = _Renamer(seed).copy(problem)
+    renamed: Problem = _Renamer(seed, poll).copy(problem)
     return renamed
 
 
 class _Renamer:
-    def __init__(self, seed: int) -> None:
-        self._seed = seed
+    def __init__(self, seed: int, poll: Callable[[], None]) -> None:
+        self._seed, self._poll = seed, poll
         self._names = {name: name for name in _RESERVED}
         self._taken: set[str] = set()
 
@@ -41,6 +41,7 @@ class _Renamer:
         if isinstance(part, Mapping):
             return {self.copy(key): self.copy(value) for key, value in part.items()}
         if isinstance(part, Element):
+            self._poll()
             names = [each.name for each in fields(part) if each.name not in _KEYWORD_FIELDS]
             return replace(part, **{name: self.copy(getattr(part, name)) for name in names})
         return part

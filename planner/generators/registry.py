@@ -83,11 +83,19 @@ GENERATORS = {
 }
 
 
-def generated(kind: str, size: int, seed: int, number: int, **sizes: int) -> tuple[str, str]:
+def generated(
+    kind: str,
+    size: int,
+    seed: int,
+    number: int,
+    poll: Callable[[], None] = lambda: None,
+    **sizes: int,
+) -> tuple[str, str]:
     """Returns the name and the text of the problem with this `number` in the series of a seed."""
     generator = GENERATORS[kind]
     if generator.sketch is None:
-        return blocks.problem_name(size, seed, number), blocks.problem_text(size, seed, number)
+        text = blocks.problem_text(size, seed, number, poll)
+        return blocks.problem_name(size, seed, number), text
     values = {option: sizes.get(option, each.default) for option, each in generator.sizes.items()}
     name = "-".join(map(str, [kind, size, *values.values(), seed, number]))
-    return name, generator.sketch(Chance(name), size, **values).text(name, kind)
+    return name, generator.sketch(Chance(name, poll), size, **values).text(name, kind)

@@ -82,6 +82,7 @@ def _with_repetitions(propositional: PropositionalTask, layers: list[Layer]) -> 
 
     goals = []
     for part, _ in parts:
+        meter.budget.poll()
         costs: list[Cost | None] = [None, None]
         if part in possible:
             facts = IntList(task.facts_of(possible[part]))
@@ -147,12 +148,14 @@ class _Graph:
         needed.update(propositional.goal or ())
         layers = [Layer(atoms=[], actions=[]) for _ in range(max(level.values(), default=0) + 1)]
         for literal, depth in level.items():
+            self._meter.budget.poll()
             if (not literal & 1 or literal in needed) and (
                 name := propositional.atoms.name(literal)
             ):
                 layers[depth]["atoms"].append(name)
         first_layer: dict[str, int] = {}
         for operator, rule in self._rules.items():
+            self._meter.budget.poll()
             if owner[operator] == operator and level.keys() >= set(rule.preconditions):
                 name, depth = (
                     self._action_name(operator),

@@ -72,6 +72,7 @@ def _giving_some(
                 raise _refusal(effect.span, "conditional or universal effects")
             case _:
                 assert_never(effect)
+        simulation.poll()
         for fact, truth in goal:
             fixed = _matched(effect.atom, fact) if truth == adds else None
             for instance in simulation.instances(action, fixed) if fixed is not None else ():

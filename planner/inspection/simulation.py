@@ -40,19 +40,20 @@ class Simulation:
         SIMULATOR.require(features_of(problem).values())
         self.problem = problem
         self.prepared = PreparedProblem(problem)
-        self._budget = budget
+        self.poll = budget.poll
 
     def start(self) -> CheckerState:
-        return self.prepared.start(self._budget.poll)
+        return self.prepared.start(self.poll)
 
     def state(self, snapshot: Snapshot) -> CheckerState:
-        return self.prepared.state_of(snapshot.facts, dict(snapshot.values), self._budget.poll)
+        return self.prepared.state_of(snapshot.facts, dict(snapshot.values), self.poll)
 
     def snapshot(self, state: CheckerState) -> Snapshot:
         values = self.prepared.fluent_values(state)
         return Snapshot(frozenset(state.fluent.facts), frozenset(values.items()))
 
     def action(self, instance: ActionInstance) -> GroundAction:
+        self.poll()
         action = self.prepared.ground_action(instance[0], instance[1:])
         assert action is not None
         return action
@@ -65,6 +66,7 @@ class Simulation:
         """Returns the actions whose preconditions hold, though an update may be undefined."""
         found: list[ActionInstance] = []
         for pattern, search in self._searches:
+            self.poll()
             found += sorted({ground(pattern, binding) for binding in search(state, {})})
         return found
 
@@ -104,13 +106,14 @@ class Simulation:
             for each, objects in zip(action.parameters, ranges, strict=True)
         ]
         for instance in product([action.name], *choices):
-            self._budget.poll()
+            self.poll()
             yield instance
 
     @cached_property
     def _searches(self) -> list[tuple[ActionInstance, BindingSearch]]:
         searches = []
         for action in self.problem.domain.actions.values():
+            self.poll()
             normaliser = Normaliser(self.prepared.objects, action.parameters)
             names = [parameter.name for parameter in action.parameters]
             condition = normaliser.node(action.precondition, {})

@@ -35,7 +35,7 @@ class StateGraph:
     """The graph of the reachable states, explored breadth first."""
 
     def __init__(self, simulation: Simulation) -> None:
-        start = simulation.start()
+        start, self._poll = simulation.start(), simulation.poll
         self._static = sorted(start.static.facts)
         self.states = [simulation.snapshot(start)]
         self.edges: list[tuple[int, ActionInstance, int]] = []
@@ -77,9 +77,11 @@ class StateGraph:
         if self._static:
             yield f"  label={_quoted(['In every state:', *map(as_pddl, self._static)])};"
         for number, snapshot in enumerate(self.states):
+            self._poll()
             style = ", peripheries=2" * (number in goals) + ", style=filled" * (number == 0)
             yield f"  s{number} [label={_quoted(snapshot.entries())}{style}];"
         for number, (source, instance, target) in enumerate(self.edges):
+            self._poll()
             label = _quoted([as_pddl(instance)])
             yield f"  s{source} -> s{target} [label={label}{_MARKED * (number in plan)}];"
         yield "}"

@@ -3,7 +3,7 @@
 Only white space changes, so the comments and the meaning stay.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import islice
 
@@ -23,10 +23,10 @@ _BESIDE_HEAD = dict.fromkeys(["define", "forall", "exists", "when", "at", "over"
 _BESIDE_HEAD |= dict.fromkeys([":action", ":durative-action", ":method", ":task", ":metric"], 1)
 
 
-def formatted(source: Source) -> str:
+def formatted(source: Source, poll: Callable[[], None] = lambda: None) -> str:
     """Returns the text laid out, or raises InputError. What stands round the definition is kept."""
     text = source.text
-    top = read_lists(text).children
+    top = read_lists(text, poll).children
     definition = next((node for node in top if node.is_list and node.head == "define"), None)
     if definition is None:
         raise InputError([Span(source, 0, 0).error("there is no `(define` to format")])
@@ -40,11 +40,12 @@ def formatted(source: Source) -> str:
         raise InputError([Span(source, *[(stray or definition).start] * 2).error(message)])
     before, after = text[: definition.start], text[definition.end :].rstrip()
     before = before.rstrip(" ") if before.strip() else ""
-    return f"{before}{_Layout().text(definition, 0, 0, 0)}{after}\n"
+    return f"{before}{_Layout(poll).text(definition, 0, 0, 0)}{after}\n"
 
 
 class _Layout:
-    def __init__(self) -> None:
+    def __init__(self, poll: Callable[[], None]) -> None:
+        self._poll = poll
         self._flat = cache(self._on_one_line)
 
     def _on_one_line(self, node: Node) -> str | None:
@@ -53,6 +54,7 @@ class _Layout:
             return None if node.is_comment else node.text
         if node.head in _ALWAYS_BROKEN or (node.head in _ONE_A_LINE and len(node.children) > 2):
             return None
+        self._poll()
         parts = [self._flat(child) for child in node.children]
         return None if None in parts else f"({' '.join(filter(None, parts))})"
 
@@ -61,6 +63,7 @@ class _Layout:
 
         `closers` parentheses will follow it.
         """
+        self._poll()
         flat = self._flat(node)
         if flat is not None and (
             column + len(flat) + closers <= WIDTH

@@ -4,7 +4,7 @@ It reads any text, so an editor can use it on a file that is half written.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from planner.parsing.syntax.cleaning import COMMENT, MAX_NESTING
@@ -47,7 +47,7 @@ class Node:
             yield from child.walk()
 
 
-def read_lists(text: str) -> Node:
+def read_lists(text: str, poll: Callable[[], None] = lambda: None) -> Node:
     """Returns a list with all that is in the text.
 
     A `)` that closes nothing is a word, and so is a `(` that lies too deep, which is not closed.
@@ -67,6 +67,7 @@ def read_lists(text: str) -> Node:
             continue
         stack[-1].children.append(node)
         if node.is_list:
+            poll()
             node.end, node.is_closed = len(text), False
             if len(stack) <= MAX_NESTING:
                 stack.append(node)

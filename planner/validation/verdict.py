@@ -64,7 +64,8 @@ class Fault(NamedTuple):
     """Why a plan is invalid. `number` is that of the step, or None if no step is at fault.
 
     Only the fault of a temporal plan has a `time`. `other` is the step that it clashes with.
-    `task` is the id of the task whose decomposition is wrong, or None for the root.
+    `task` is the id of the task whose decomposition is wrong, or None for the root. `bound` is what
+    a wrong duration has to meet, such as (">=", 2).
     """
 
     cause: Cause
@@ -74,6 +75,7 @@ class Fault(NamedTuple):
     time: Rational | None = None
     other: int | None = None
     task: int | None = None
+    bound: tuple[str, Rational] | None = None
 
 
 class Verdict(NamedTuple):

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from tests.support.benches import GOOD_PLAN
-from tests.support.commands import BLOCKS, SUSSMAN, run
+from tests.support.commands import BLOCKS, SUSSMAN, run, write_task
 from tests.support.paths import CASES, FAULTS
 
 BROKEN_DOMAIN = CASES / "misspelt-predicate" / "domain.pddl"
@@ -104,3 +104,69 @@ def test_no_other_program_is_overwritten(tmp_path):
     (tmp_path / "validate").write_text("the real one")
     assert run("shims", tmp_path).exit_code == 31
     assert (tmp_path / "validate").read_text() == "the real one"
+
+
+def advice_of(output):
+    return output.split("Plan Repair Advice:\n")[1].split("Failed plans:")[0].strip().splitlines()
+
+
+@pytest.mark.parametrize(
+    ("constraint", "is_executed"),
+    [
+        ("(sometime (on c b))", True),
+        ("(at end (holding a))", True),
+        ("(always (not (on a b)))", True),
+        ("(always (not (holding b)))", False),
+        ("(at-most-once (handempty))", False),
+        ("(within 1 (on a b))", False),
+    ],
+)
+def test_a_broken_constraint(tmp_path, constraint, is_executed):
+    problem = SUSSMAN.read_text().rstrip()[:-1] + f"(:constraints {constraint}))"
+    result = run("as-val", "-v", *write_task(tmp_path, BLOCKS.read_text(), problem), "good")
+    first = (
+        "Plan executed successfully - checking goal" if is_executed else "Plan failed to execute"
+    )
+    assert result.exit_code == 1
+    assert f"\n{first}\nGoal not satisfied\nPlan invalid\n" in result.stdout
+    assert advice_of(result.stdout)[0] == "The goal is not satisfied"
+
+
+@pytest.mark.parametrize(
+    ("bound", "advice"),
+    [
+        ("(= ?duration 2.5)", "Set the duration to 2.5"),
+        ("(>= ?duration 5.5)", "Increase duration by at least 1.5"),
+        ("(and (>= ?duration 1) (<= ?duration 3))", "Decrease duration by at least 1"),
+    ],
+)
+def test_a_wrong_duration(tmp_path, bound, advice):
+    task = write_task(
+        tmp_path,
+        f"""(define (domain d) (:predicates (p))
+          (:durative-action a :parameters () :duration {bound} :effect (at end (p))))""",
+        "(define (problem p) (:domain d) (:init) (:goal (p)))",
+    )
+    output = run("as-val", "-v", *task, "-", stdin="1: (a) [4]").stdout
+    assert "Plan failed because of unsatisfied precondition in:\n(a)\n" in output
+    assert advice_of(output) == [
+        "(a) has an unsatisfied precondition at time 1",
+        f"Failed duration constraint: {advice}",
+    ]
+
+
+def test_steps_that_interfere():
+    plan = "1: (unstack c a)\n1: (pick-up b)"
+    assert advice_of(run("as-val", "-v", BLOCKS, SUSSMAN, "-", stdin=plan).stdout) == [
+        "(pick-up b) has a mutex violation at time 1",
+        "Separate these actions!",
+    ]
+
+
+@pytest.mark.parametrize("data", [b"(pick-up", b"No idea.", b"\xff\xfe(\x00", None])
+def test_the_shim_blames_only_a_file_that_does_not_open(tmp_path, data):
+    if data is not None:
+        (tmp_path / "plan").write_bytes(data)
+    output = run("as-val", BLOCKS, SUSSMAN, "plan").stdout
+    assert ("Bad plan description!" in output) == (data is not None)
+    assert ("Bad plan file!" in output) == (data is None)

@@ -202,8 +202,10 @@ def test_the_trace_and_vals_phrases():
     assert "Checking next happening (time 8.5)" in rows and "Makespan: 16" in rows
     late = WORKSHOP_PLAN.replace("12.000", "13").replace("4.000: (f", "3: (f")
     output = run("validate", *WORKSHOP, "-", "-e", stdin=late).stdout
-    assert "(fetch r1 leg) has an unsatisfied invariant at time 3" in output
-    assert "(glue r2 arm) has an unsatisfied invariant at time 16" in output
+    assert (
+        "Invariant for (fetch r1 leg) has its condition unsatisfied between time 3 to 5" in output
+    )
+    assert "Invariant for (glue r2 arm) has its condition unsatisfied between time 16 to" in output
 
 
 @pytest.mark.parametrize("name", ["_hidden", "v1.2"])

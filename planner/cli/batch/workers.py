@@ -101,7 +101,8 @@ class Validator(_RowWorker):
         return verdict_record(failure, ()) | ({"repair": None} if self._options["repair"] else {})
 
     def _record(self, fields: Record) -> Record:
-        if isinstance(task := self._tasks.of(fields, Budget()), Failure):
+        budget = self._budget({})  # a row's own limits are for its searches
+        if isinstance(task := self._tasks.of(fields, budget), Failure):
             return self._failed(task)
         is_answer = self._option(fields, "answer")
         if isinstance(steps := fields.get("plan"), list):
@@ -112,7 +113,9 @@ class Validator(_RowWorker):
         source = read_source(given(fields, "plan", self._tasks.folder), "<plan>")
         wanted = Wanted(is_answer, options["final_state"], options["optimal"])
         plan = checker.read_answer(source) if wanted.answer else checker.read(source)
-        verdict = checker.examine(plan, Budget())
+        verdict = checker.examine(plan, budget)
+        if wanted.optimal:
+            budget.seconds = None  # the verdict's state polls it after the searches
         result = task.credit.added(plan, verdict, wanted, lambda: self._budget(fields))
         record = verdict_record(result, task.warnings)
         if options["repair"]:

@@ -1,12 +1,15 @@
 """The program behind the shim `popf`, which prints a plan as PlanSys2 and ROSPlan read it."""
 
+import re
 import sys
 from fractions import Fraction
+from math import inf
 from pathlib import Path
 
 import click
 
 from planner.cli.command import Command, on_first_signal
+from planner.cli.options import limit_options
 from planner.cli.reporting import EXIT_CODES, FAILURES, Failure, show_diagnostics, tell
 from planner.parsing.reader import read_problem
 from planner.portfolio.selection import choose
@@ -18,6 +21,7 @@ from planner.solving.run import Run
 
 # PlanSys2 tests a domain with a problem that has nothing but its name.
 _OPTIONAL_SECTIONS = frozenset({":init", ":goal"})
+_TIME_LIMIT = re.compile(r"-x[1-9][0-9]*")  # POPF's flag, in seconds
 _GAP = Fraction(1, 1000)
 
 
@@ -29,15 +33,19 @@ _GAP = Fraction(1, 1000)
     context_settings={"ignore_unknown_options": True, "help_option_names": []},
 )
 @click.argument("words", metavar="[FLAG]... DOMAIN PROBLEM", nargs=-1, type=click.UNPROCESSED)
-def as_popf(words: tuple[str, ...]) -> None:
+@limit_options()
+def as_popf(words: tuple[str, ...], time_limit: float | None, memory_limit: int | None) -> None:
     """Find a plan, in place of POPF."""
     flags = [word for word in words if word.startswith("-")]
     files = [Path(word) for word in words if not word.startswith("-")]
     if len(files) != 2:
         raise click.UsageError("Give a domain and a problem.")
+    for flag in [each for each in flags if _TIME_LIMIT.fullmatch(each)]:
+        time_limit = min(float(flag[2:]), time_limit or inf)
+        flags.remove(flag)
     if flags:
         tell(f"warning: POPF's flags steer its own search, and have no effect: {' '.join(flags)}")
-    run, (domain, problem) = Run(choose(), Meter(Budget())), files
+    run, (domain, problem) = Run(choose(), Meter(Budget(time_limit, memory_limit))), files
     on_first_signal(run.wind_up)
     try:
         result = run.solve(lambda budget: read_problem(domain, problem, budget, _OPTIONAL_SECTIONS))

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from planner.cli.command import Command
-from planner.cli.options import INPUT_FILE, val_options
+from planner.cli.options import INPUT_FILE, limit_options, val_options
 from planner.cli.reporting import EXIT_CODES, tell
 from planner.cli.validation import Options, Validation
 
@@ -47,12 +47,14 @@ class _ValCommand(Command):
 @click.argument("plans", metavar="[PLAN]...", type=INPUT_FILE, nargs=-1)
 @val_options
 @click.option("-a", "no_advice", is_flag=True, help="Give no repair advice.")
+@limit_options("For each plan; for example 30s.")
 def as_val(domain: str, problem: str | None, plans: tuple[str, ...], **given: Any) -> None:
     """Check each PLAN, in place of VAL.
 
-    Exits with the number of plans that fail, or with 255 if the task cannot be read.
+    Exits with the number of plans that fail, or with 255 if the task cannot be read. A plan
+    that cannot be checked within the limits fails.
     """
-    call = Validation(Options(quiet=True, **given))
+    call = Validation(Options(quiet=True, as_val=True, **given))
     is_readable = call.run(domain, problem, plans)
     if call.exit_code == EXIT_CODES["interrupted"]:
         sys.exit(call.exit_code)

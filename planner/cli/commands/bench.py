@@ -17,7 +17,7 @@ from planner.bench.suites import read_suites
 from planner.bench.workers import DaskWorkers, LocalWorkers
 from planner.cli.command import Command
 from planner.cli.commands.plan import check_options
-from planner.cli.options import MEMORY, TIME
+from planner.cli.options import limit_options
 from planner.cli.reporting import EXIT_CODES, Refusal, tell
 from planner.posix import IS_POSIX
 from planner.run.budget import LimitReached
@@ -57,8 +57,7 @@ Examples:
     help=f"{', '.join(PRESETS)}, or NAME=COMMAND with {{domain}} {{problem}} {{plan}}. Repeatable.",
 )
 @click.option("--peer-env", type=_FOLDER, help="The environment or folder that holds the peers.")
-@click.option("--time-limit", type=TIME, help="For each run. 20s by default, or 2s with no SUITE.")
-@click.option("--memory-limit", type=MEMORY, default="8G", help="For each run. 8G by default.")
+@limit_options("For each run. 20s by default, or 2s with no SUITE.", memory="8G")
 @click.option("--jobs", type=click.IntRange(min=1), help="Runs at once on this machine.")
 @click.option("--scheduler", metavar="ADDRESS", help="Send the runs to a Dask cluster.")
 @click.option("--report-only", is_flag=True, help="Run nothing; make the report in --out again.")

@@ -6,8 +6,9 @@ from pathlib import Path
 import click
 
 from planner.cli.command import Command
-from planner.cli.options import INPUT_FILE
+from planner.cli.options import INPUT_FILE, limit_options
 from planner.cli.reporting import EXIT_CODES, FAILURES, Failure, show_diagnostics, show_json
+from planner.cli.signals import enforced
 from planner.lint.checks import check_files
 from planner.lint.names import NAMES
 from planner.run.budget import Budget
@@ -29,17 +30,26 @@ Examples:
     metavar="NAME",
     help="Switch off the warnings of this name.",
 )
+@limit_options()
 @click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
-def check(domain: str, problem: str | None, ignore: tuple[str, ...], as_json: bool) -> None:
+def check(
+    domain: str,
+    problem: str | None,
+    ignore: tuple[str, ...],
+    time_limit: float | None,
+    memory_limit: int | None,
+    as_json: bool,
+) -> None:
     """Report errors, and what is legal but almost surely wrong.
 
     With a PROBLEM it also finds forgotten effects, actions that can never apply and more.
-    Exits with 0 if there are only warnings, and 31 if there are errors.
+    Exits with 0 if there are only warnings, 31 if there are errors, and 22 or 23 at a limit.
     """
     try:
-        diagnostics = check_files(
-            Path(domain), Path(problem) if problem else None, Budget(), ignore
-        )
+        with enforced(Budget(time_limit, memory_limit)) as budget:
+            diagnostics = check_files(
+                Path(domain), Path(problem) if problem else None, budget, ignore
+            )
     except FAILURES as error:
         failure = Failure.of(error)
         failure.show()

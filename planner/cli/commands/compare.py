@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from planner.cli.command import Command
-from planner.cli.options import INPUT_FILE, MEMORY, TIME
+from planner.cli.options import INPUT_FILE, limit_options
 from planner.cli.reporting import EXIT_CODES, FAILURES, Failure, show_json
 from planner.comparison import differences
 from planner.parsing.reader import read_problem
@@ -24,8 +24,7 @@ Examples:
 @click.argument("problem", type=INPUT_FILE)
 @click.argument("other_domain", type=INPUT_FILE)
 @click.argument("other_problem", type=INPUT_FILE, required=False)
-@click.option("--time-limit", type=TIME, default="30s", show_default=True, help="For the search.")
-@click.option("--memory-limit", type=MEMORY, help="For example 500M or 8G.")
+@limit_options(time="30s")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
 def compare(
     domain: str,

@@ -6,8 +6,9 @@ from pathlib import Path
 import click
 
 from planner.cli.command import Command
-from planner.cli.options import INPUT_FILE, MEMORY, TIME
+from planner.cli.options import INPUT_FILE, limit_options
 from planner.cli.reporting import EXIT_CODES, FAILURES, Failure, show_diagnostics, tell
+from planner.cli.signals import enforced
 from planner.inspection.export.formats import exported
 from planner.parsing.reader import read_problem
 from planner.run.budget import Budget
@@ -28,8 +29,7 @@ Examples:
     "--format", "kind", type=click.Choice(["sas", "pddl"]), default="sas", show_default=True
 )
 @click.option("--part", type=click.Choice(_PARTS), help="Of ground PDDL; both by default.")
-@click.option("--time-limit", type=TIME, help="For example 30s, 5m or 1h.")
-@click.option("--memory-limit", type=MEMORY, help="For example 500M or 8G.")
+@limit_options()
 def export(
     domain: str,
     problem: str,
@@ -44,10 +44,10 @@ def export(
     """
     if part and kind != "pddl":
         raise click.UsageError("--part is for --format pddl.")
-    budget = Budget(time_limit, memory_limit)
     try:
-        read, warnings = read_problem(Path(domain), Path(problem), budget)
-        texts, notes = exported(read, kind == "sas", Meter(budget))
+        with enforced(Budget(time_limit, memory_limit)) as budget:
+            read, warnings = read_problem(Path(domain), Path(problem), budget)
+            texts, notes = exported(read, kind == "sas", Meter(budget))
     except FAILURES as error:
         (failure := Failure.of(error)).show()
         sys.exit(EXIT_CODES[failure.status])

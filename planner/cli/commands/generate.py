@@ -1,17 +1,20 @@
 """The `planner generate` command."""
 
 import json
+import os
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import click
 
 from planner.cli.command import Group
-from planner.cli.options import INPUT_FILE
+from planner.cli.options import INPUT_FILE, limit_options
 from planner.cli.reporting import EXIT_CODES, Failure, Refusal
+from planner.cli.signals import enforced
 from planner.generators.chance import Chance
 from planner.generators.grids import NoRoom
 from planner.generators.registry import GENERATORS, generated
@@ -47,6 +50,12 @@ class _Series:
     walk: int | None
     unsolvable: bool
     obfuscate: bool
+    time_limit: float | None
+    memory_limit: int | None
+
+    @cached_property
+    def budget(self) -> Budget:
+        return Budget(self.time_limit, self.memory_limit)
 
     @property
     def has_variant(self) -> bool:
@@ -76,6 +85,7 @@ def _series_options(command: Callable[..., None]) -> Callable[..., None]:
                 "--unsolvable", is_flag=True, help="Make a twin that is proved to have no plan."
             ),
             click.option("--obfuscate", is_flag=True, help="Replace every name by a random one."),
+            limit_options("For the whole series; for example 30s."),
         ]
     ):
         command = option(command)
@@ -131,25 +141,25 @@ def _check(series: _Series) -> None:
         )
 
 
-def _read(domain: Path | str, problem: Path | str) -> Problem:
+def _read(domain: Path | str, problem: Path | str, budget: Budget) -> Problem:
     from planner.parsing.reader import read_problem
 
-    return read_problem(domain, problem, Budget())[0]
+    return read_problem(domain, problem, budget)[0]
 
 
 def _fresh(kind: str, size: int, sizes: dict[str, int], series: _Series) -> Iterator[_Made]:
     domain = shipped_domain(kind)
     for number in range(1, series.count + 1):
-        name, text = generated(kind, size, series.seed, number, **sizes)
+        name, text = generated(kind, size, series.seed, number, series.budget.poll, **sizes)
         yield (
-            _varied(_read(domain, text), name, series)
+            _varied(_read(domain, text, series.budget), name, series)
             if series.has_variant
             else _Made(name, domain, text)
         )
 
 
 def _variants(domain: Path, problem: Path, series: _Series) -> Iterator[_Made]:
-    model = _read(domain, problem)
+    model = _read(domain, problem, series.budget)
     for number in range(1, series.count + 1):
         yield _varied(model, f"{model.name}-{series.seed}-{number}", series)
 
@@ -160,29 +170,36 @@ def _varied(problem: Problem, name: str, series: _Series) -> _Made:
     from planner.generators.variants import NoVariant, unsolvable_twin, walked
     from planner.model.writing import domain_text, problem_text
 
-    chance, problem = Chance(f"variant of {name}"), replace(problem, name=name)
+    budget = series.budget
+    chance, problem = Chance(f"variant of {name}", budget.poll), replace(problem, name=name)
     try:
         if series.walk:
             problem, name = (
-                walked(problem, series.walk, chance, Budget()),
+                walked(problem, series.walk, chance, budget),
                 f"{name}-walk{series.walk}",
             )
         if series.unsolvable:
-            problem, name = unsolvable_twin(problem, chance, Budget()), f"{name}-unsolvable"
+            problem, name = unsolvable_twin(problem, chance, budget), f"{name}-unsolvable"
     except NoVariant as reason:
         raise Refusal(f"{name}: {reason}") from None
     if not series.obfuscate:
         return _Made(name, problem.domain.span.source.text, problem_text(problem))
-    problem = obfuscated(problem, series.seed)
+    problem = obfuscated(problem, series.seed, budget.poll)
     return _Made(f"{name}-obfuscated", domain_text(problem), problem_text(problem))
 
 
 def _emit(made: Iterator[_Made], series: _Series) -> None:
+    """Writes each problem whole, so that those before a limit can be used."""
+
+    def following() -> _Made | None:
+        with enforced(series.budget):
+            return next(made, None)
+
     try:
-        for name, domain, problem in made:
+        for name, domain, problem in iter(following, None):
             if series.out is not None:
                 _write_new(series.out / "domain.pddl", domain)
-                _write_new(series.out / f"{name}.pddl", problem)
+                _write_new(series.out / os.fsdecode(f"{name}.pddl".encode()), problem)
             elif series.rows:
                 click.echo(json.dumps({"id": name, "domain": domain, "problem": problem}))
             else:

@@ -10,9 +10,10 @@ from typing import Any
 import click
 
 from planner.cli.command import Command
-from planner.cli.options import INPUT_FILE, MEMORY, OUTPUT_FILE, TIME, check_output_files
+from planner.cli.options import INPUT_FILE, OUTPUT_FILE, check_output_files, limit_options
 from planner.cli.render.inspection import text_lines
 from planner.cli.reporting import EXIT_CODES, FAILURES, Failure, save, show_diagnostics, show_json
+from planner.cli.signals import enforced
 from planner.grounding.propositional.task import PropositionalTask
 from planner.inspection.progression import Inapplicable, after, inapplicable, true_atoms
 from planner.inspection.relaxed_plan import relaxed_plan
@@ -47,8 +48,7 @@ Examples:
 @click.option("--relaxed-plan", is_flag=True, help="Show the relaxed planning graph and plan.")
 @click.option("--states", is_flag=True, help="Count the reachable states.")
 @click.option("--graph", type=OUTPUT_FILE, help="Write the state graph to this file, in DOT.")
-@click.option("--time-limit", type=TIME, help="For example 30s, 5m or 1h.")
-@click.option("--memory-limit", type=MEMORY, help="For example 500M or 8G.")
+@limit_options()
 @click.option("--json", "as_json", is_flag=True, help="Print the views as one JSON object.")
 def inspect(
     domain: str,
@@ -71,17 +71,18 @@ def inspect(
     record: dict[str, Any] = {"status": "valid", "message": "", "diagnostics": ()}
     failure = None
     try:
-        task, record["diagnostics"] = read_problem(Path(domain), Path(problem), budget)
-        uses = features_of(task)
-        SIMULATOR._replace(name="`inspect`").require(uses.values())
-        if hierarchy := uses.get(Feature.HIERARCHY):
-            note = "these views show the actions and the goal, and leave out the hierarchy"
-            record["diagnostics"] += (hierarchy.span.warning(note),)
-            task = replace(task, network=None)
-        show_diagnostics(record["diagnostics"])
-        simulation = Simulation(after(task, apply, budget) if apply else task, budget)
-        record["state"] = true_atoms(simulation)
-        record.update(_views(simulation, Meter(budget), views))
+        with enforced(budget):
+            task, record["diagnostics"] = read_problem(Path(domain), Path(problem), budget)
+            uses = features_of(task)
+            SIMULATOR._replace(name="`inspect`").require(uses.values())
+            if hierarchy := uses.get(Feature.HIERARCHY):
+                note = "these views show the actions and the goal, and leave out the hierarchy"
+                record["diagnostics"] += (hierarchy.span.warning(note),)
+                task = replace(task, network=None)
+            show_diagnostics(record["diagnostics"])
+            simulation = Simulation(after(task, apply, budget) if apply else task, budget)
+            record["state"] = true_atoms(simulation)
+            record.update(_views(simulation, Meter(budget), views))
     except Inapplicable as reason:
         failure = Failure("invalid", str(reason))
     except OSError:

@@ -3,7 +3,7 @@
 import click
 
 from planner.cli.command import Command
-from planner.cli.options import MEMORY, TIME, require_extra
+from planner.cli.options import limit_options, require_extra
 from planner.cli.signals import end_at_once_on_signals
 
 _EXAMPLES = """\b
@@ -14,10 +14,7 @@ Examples:
 
 
 @click.command(cls=Command, epilog=_EXAMPLES)
-@click.option("--time-limit", type=TIME, default="30s", show_default=True, help="For each call.")
-@click.option(
-    "--memory-limit", type=MEMORY, default="2G", show_default=True, help="For the server."
-)
+@limit_options("For each call.", "30s", "2G")
 def mcp(time_limit: float, memory_limit: int) -> None:
     """Serve the planner to agents, by the Model Context Protocol on standard input and output."""
     require_extra("mcp", "mcp")

@@ -14,11 +14,10 @@ from planner.cli.command import Command, on_first_signal
 from planner.cli.options import (
     BATCH_FILE,
     INPUT_FILE,
-    MEMORY,
     OUTPUT_FILE,
-    TIME,
     NameOption,
     check_output_files,
+    limit_options,
     require_arguments,
 )
 from planner.cli.plan_files import plan_texts, save_numbered
@@ -82,8 +81,7 @@ Examples:
     "--jobs", type=int, default=1, metavar="N", help="Search, or answer rows, on N cores."
 )
 @click.option("--seed", type=int, default=0, metavar="N", help="Break ties in another way.")
-@click.option("--time-limit", type=TIME, help="For example 30s, 5m or 1h.")
-@click.option("--memory-limit", type=MEMORY, help="For example 500M or 8G.")
+@limit_options()
 @click.option("--plan-file", type=OUTPUT_FILE, help="Also write the plan to this file.")
 @click.option("--html", type=OUTPUT_FILE, help="Write a page that steps through the plan.")
 @BATCH_FILE

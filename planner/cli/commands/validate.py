@@ -9,10 +9,9 @@ from planner.cli.command import Command
 from planner.cli.options import (
     BATCH_FILE,
     INPUT_FILE,
-    MEMORY,
     OUTPUT_FILE,
-    TIME,
     check_output_files,
+    limit_options,
     require_arguments,
     val_options,
 )
@@ -47,20 +46,18 @@ Examples:
 )
 @click.option("--repair", is_flag=True, help="Mend an invalid plan, and show the difference.")
 @click.option("--plan-file", type=OUTPUT_FILE, help="Write the mended plan to this file.")
-@click.option("--time-limit", type=TIME, help="For each search; for example 30s.")
-@click.option("--memory-limit", type=MEMORY, help="For each search; for example 8G.")
+@limit_options("For each plan; for example 30s.")
 @val_options
 def validate(domain: str | None, problem: str | None, plans: tuple[str, ...], **given: Any) -> None:
     """Check that each PLAN solves the PROBLEM, and say why if it does not.
 
     A PLAN of - is read from standard input. With no PLAN, it checks only the other files.
 
-    Exits with 0 if every plan is valid, 1 if one is invalid, and 31 for bad input.
+    Exits with 0 if every plan is valid, 1 if one is invalid, 22 or 23 at a limit, and 31 for
+    bad input.
     """
     batch, jobs = given.pop("batch"), given.pop("jobs")
     options = Options(**given)
-    if not (options.repair or options.optimal) and (options.time_limit or options.memory_limit):
-        raise click.UsageError("The limits need --repair or --optimal.")
     if batch is not None:
         from planner.cli.batch.commands import validate_batch
 

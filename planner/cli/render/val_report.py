@@ -1,6 +1,7 @@
 """A verdict as text, with the phrases of VAL that existing scripts look for."""
 
 from collections.abc import Iterator, Sequence
+from fractions import Fraction
 
 from planner.model.formulas import Comparison, Not
 from planner.model.plan import Plan
@@ -14,18 +15,21 @@ VALID = "Plan valid"
 
 _EXECUTED = "Plan executed successfully - checking goal"
 _FAILED = "Plan failed to execute"
+_BAD_PLAN = "Bad plan description!"
+_GOAL_MISSED = ["Goal not satisfied", "Plan invalid"]
 _PHRASES = {
-    Cause.NO_PLAN: ["Bad plan description!"],
-    Cause.MALFORMED_STEP: ["Bad plan description!"],
+    Cause.NO_PLAN: [_BAD_PLAN],
+    Cause.MALFORMED_STEP: [_BAD_PLAN],
     Cause.PRECONDITION: [_FAILED],
     Cause.UNDEFINED_VALUE: [_FAILED],
     Cause.INTERFERENCE: [_FAILED],
     Cause.INVARIANT: [_FAILED],
     Cause.DURATION: [_FAILED],
-    Cause.GOAL: [_EXECUTED, "Goal not satisfied", "Plan invalid"],
-    Cause.CONSTRAINT: ["Plan invalid"],
+    Cause.GOAL: [_EXECUTED, *_GOAL_MISSED],
+    Cause.CONSTRAINT: [_EXECUTED, *_GOAL_MISSED],
     Cause.DECOMPOSITION: ["Plan invalid"],
 }
+_WITHOUT_ADVICE = (Cause.NO_PLAN, Cause.MALFORMED_STEP, Cause.DECOMPOSITION)
 
 
 def defused(text: str) -> str:
@@ -45,35 +49,43 @@ def valid_lines(plan: Plan, result: ValidationResult, value: str, is_timed: bool
         yield from (f"\t{violation_text(each)}" for each in result.violated)
 
 
+def unreadable_lines(opens: bool, as_val: bool) -> Iterator[str]:
+    """Yields the phrases for a plan that cannot be read.
+
+    VAL blames the file only if it does not open. `validate` always does.
+    """
+    if not (opens and as_val):
+        yield "Bad plan file!"
+    if opens:
+        yield from (_BAD_PLAN, "Unable to read plan file.")
+
+
 def failure_lines(plan: Plan, verdict: Verdict, verbose: bool, went_on: bool) -> Iterator[str]:
     assert verdict.fault is not None
     first, faults = verdict.fault, (verdict.fault, *verdict.later)
     for fault in faults if verbose else ():
-        if fault.number is not None and fault.cause is Cause.PRECONDITION:
+        if fault.number is not None and fault.cause in PASSABLE:
             yield "Plan failed because of unsatisfied precondition in:"
-            yield from (str(plan.steps[fault.number - 1]), "")
+            yield from (_subject(plan, fault), "")
     reached_goal_test = went_on and faults[-1].cause in (*PASSABLE, Cause.GOAL)
     if reached_goal_test and first.cause in PASSABLE:
         yield f"{_FAILED} - checking goal"
+    elif first.cause is Cause.CONSTRAINT and verdict.result.valid_steps < len(plan.steps):
+        yield from (_FAILED, *_GOAL_MISSED)  # VAL stops too, if the state is not the last
     else:
         yield from _PHRASES[first.cause]
     yield first.message
     for fault in verdict.later:
-        yield from ["Goal not satisfied"] if fault.cause is Cause.GOAL else []
+        yield from _GOAL_MISSED[:1] if fault.cause in (Cause.GOAL, Cause.CONSTRAINT) else []
         yield fault.message
 
 
 def advice_lines(plan: Plan, verdict: Verdict) -> Iterator[str]:
-    faults = [verdict.fault, *verdict.later]
-    advised = [
-        f
-        for f in faults
-        if f and f.unmet and f.cause not in (Cause.DECOMPOSITION, Cause.CONSTRAINT)
-    ]
+    advised = [f for f in (verdict.fault, *verdict.later) if f and f.cause not in _WITHOUT_ADVICE]
     if advised:
         yield from ("", "Plan Repair Advice:")
     for fault in advised:
-        yield from ("", _complaint(plan, fault), *_advice(fault.unmet))
+        yield from ("", *_complaint(plan, fault), *(_advice(fault.unmet) if fault.unmet else ()))
 
 
 def happening_lines(
@@ -111,12 +123,29 @@ def _time(plan: Plan, fault: Fault) -> str:
     return time_text(fault.number if time is None else time)
 
 
-def _complaint(plan: Plan, fault: Fault) -> str:
-    if fault.number is None:
-        return "The goal is not satisfied"
-    step = plan.steps[fault.number - 1]
-    what = "invariant" if fault.cause is Cause.INVARIANT else "precondition"
-    return f"{step} has an unsatisfied {what} at time {_time(plan, fault)}"
+def _subject(plan: Plan, fault: Fault) -> str:
+    assert fault.number is not None
+    return "Invariant for " * (fault.cause is Cause.INVARIANT) + str(plan.steps[fault.number - 1])
+
+
+def _complaint(plan: Plan, fault: Fault) -> list[str]:
+    if fault.number is None or fault.cause is Cause.CONSTRAINT:
+        return ["The goal is not satisfied"]
+    step, subject, time = plan.steps[fault.number - 1], _subject(plan, fault), _time(plan, fault)
+    if fault.cause is Cause.INVARIANT:
+        end = time_text(Fraction(step.time or 0) + Fraction(step.duration or 0))
+        return [f"{subject} has its condition unsatisfied between time {time} to {end}"]
+    if fault.cause is Cause.INTERFERENCE:
+        other = f" with {plan.steps[fault.other - 1]}" if fault.other else ""
+        return [f"{subject} has a mutex violation at time {time}{other}", "Separate these actions!"]
+    lines = [f"{subject} has an unsatisfied precondition at time {time}"]
+    if fault.bound is not None:
+        relation, value = fault.bound
+        error = time_text(abs(value - Fraction(step.duration or 0)))
+        change = f"{'Increase' if '>' in relation else 'Decrease'} duration by at least {error}"
+        advice = f"Set the duration to {time_text(value)}" if relation == "=" else change
+        lines.append(f"Failed duration constraint: {advice}")
+    return lines
 
 
 def _advice(needed: Sequence[Unmet]) -> list[str]:

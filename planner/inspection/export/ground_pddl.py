@@ -16,10 +16,12 @@ _RESERVED = frozenset({*CONNECTIVES, TOTAL_COST})
 class _Names:
     """Joins a name and its arguments into one name, which no other has."""
 
-    def __init__(self) -> None:
+    def __init__(self, meter: Meter) -> None:
+        self._meter = meter
         self._taken = set(_RESERVED)
 
     def of(self, written: str) -> str:
+        self._meter.spend(200)
         name = stem = written[1:-1].replace(" ", "_")
         number = 1
         while name in self._taken:
@@ -46,7 +48,7 @@ def pddl_texts(task: Task, name: str, meter: Meter) -> tuple[str, str]:
     A comment above each action has its name in the original.
     """
     variable_of, first = task.variable_of.tolist(), task.first_fact.tolist()
-    predicates, actions = _Names(), _Names()
+    predicates, actions = _Names(meter), _Names(meter)
     atom = [
         f"({predicates.of(task.atom_name(fact) or f'(condition {fact})')})" if is_atom else ""
         for fact, is_atom in enumerate(task.is_atom.tolist())
@@ -75,7 +77,7 @@ def pddl_texts(task: Task, name: str, meter: Meter) -> tuple[str, str]:
         return parts
 
     sections = [
-        f"(:derived {atom[head]} {condition(body)})" for head, body in possible_axioms(task)
+        f"(:derived {atom[head]} {condition(body)})" for head, body in possible_axioms(task, meter)
     ]
     flags.update({":derived-predicates": None} if sections else {})
     for action, effects in possible_actions(task, meter):

@@ -49,10 +49,9 @@ def possible_actions(task: Task, meter: Meter) -> Iterator[tuple[int, list[Effec
             yield action, effects
 
 
-def possible_axioms(task: Task) -> list[tuple[int, list[int]]]:
-    """Returns the head and the body of each axiom that can fire."""
-    return [
-        (head, task.axiom_body.row(number))
-        for number, head in enumerate(task.axiom_head.tolist())
-        if task.is_consistent(task.axiom_body, number)
-    ]
+def possible_axioms(task: Task, meter: Meter) -> Iterator[tuple[int, list[int]]]:
+    """Yields the head and the body of each axiom that can fire."""
+    for number, head in enumerate(task.axiom_head.tolist()):
+        meter.spend(1000)
+        if task.is_consistent(task.axiom_body, number):
+            yield head, task.axiom_body.row(number)

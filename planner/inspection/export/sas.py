@@ -34,9 +34,10 @@ def sas_text(task: Task, meter: Meter) -> str:
         return trivial_sas(not goal)
     value = [fact - first[variable] for fact, variable in enumerate(variable_of)]
     pair = [f"{variable} {value[fact]}" for fact, variable in enumerate(variable_of)]
-    costs, axioms = task.cost.tolist(), possible_axioms(task)
+    costs, axioms = task.cost.tolist(), list(possible_axioms(task, meter))
 
     def facts(row: list[int]) -> list[object]:
+        meter.spend(len(row))
         return [len(row), *map(pair.__getitem__, row)]
 
     def operators() -> Iterator[str]:
@@ -54,8 +55,8 @@ def sas_text(task: Task, meter: Meter) -> str:
             yield _block("operator", name, *prevail, len(lines), *lines, costs[action])
 
     variables = (
-        _block("variable", f"var{v}", layer, first[v + 1] - first[v], *_values(task, v))
-        for v, layer in enumerate(_layers(task, axioms))
+        _block("variable", f"var{v}", layer, first[v + 1] - first[v], *_values(task, v, meter))
+        for v, layer in enumerate(_layers(task, axioms, meter))
     )
     groups = (task.mutex_groups.row(group) for group in range(task.mutex_groups.count))
     start = [value[fact] for fact in task.initial.tolist()]
@@ -80,10 +81,11 @@ def sas_text(task: Task, meter: Meter) -> str:
     )
 
 
-def _values(task: Task, variable: int) -> list[str]:
+def _values(task: Task, variable: int, meter: Meter) -> list[str]:
     facts = range(task.first_fact.items[variable], task.first_fact.items[variable + 1])
     names = []
     for fact in facts:
+        meter.spend(200)
         name, *objects = (task.atom_name(fact) or f"(condition@{variable})")[1:-1].split()
         names.append(f"Atom {name}({', '.join(objects)})")
     if not task.is_atom.items[facts[0]]:
@@ -91,7 +93,7 @@ def _values(task: Task, variable: int) -> list[str]:
     return names
 
 
-def _layers(task: Task, axioms: list[tuple[int, list[int]]]) -> list[int]:
+def _layers(task: Task, axioms: list[tuple[int, list[int]]], meter: Meter) -> list[int]:
     """Returns each variable's layer: -1 if it is basic, and else above any that it negates."""
     basic, variable_of = task.basic_variables, task.variable_of.tolist()
     layers = [-1] * basic + [0] * (task.variables - basic)
@@ -103,6 +105,7 @@ def _layers(task: Task, axioms: list[tuple[int, list[int]]]) -> list[int]:
                 readers.setdefault(variable_of[fact], []).append((variable_of[head], is_negated))
     pending = list(readers)
     while pending:
+        meter.spend(100)
         for reader, step in readers.get(variable := pending.pop(), ()):
             if layers[reader] < layers[variable] + step:
                 layers[reader] = layers[variable] + step

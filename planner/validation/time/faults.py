@@ -74,7 +74,8 @@ class FaultWriter:
             f"{_opening(event)} has the wrong duration: it is {time_text(event.duration)}, but must"
             f" be {wanted}{source}.\nMake it {error} {way}."
         )
-        return Fault(Cause.DURATION, event.number, message, time=event.time)
+        needed = bound.relation, value
+        return Fault(Cause.DURATION, event.number, message, time=event.time, bound=needed)
 
     def interference(self, earlier: Use, later: Use) -> Fault:
         """Describes two uses that are too close."""
