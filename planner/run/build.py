@@ -9,8 +9,12 @@ WHY_INTERPRETED = (
 )
 
 
+def version() -> str:
+    from importlib import metadata
+
+    return metadata.version("planner-pddl")
+
+
 def description() -> str:
     """Returns the version and the build, as in "planner 0.1.0 (compiled)"."""
-    from importlib.metadata import version
-
-    return f"planner {version('planner-pddl')} ({'compiled' if IS_COMPILED else 'interpreted'})"
+    return f"planner {version()} ({'compiled' if IS_COMPILED else 'interpreted'})"

@@ -14,6 +14,7 @@ from pydantic import Field
 
 from planner.parsing.text import steps_as_text
 from planner.run.budget import Budget, LimitReached
+from planner.run.build import version
 from planner.run.diagnostics import InputError, OptionError
 from planner.servers import tools
 from planner.servers.tools import Answer
@@ -23,6 +24,7 @@ Plans and checks plans for tasks in PDDL (classical, numeric or temporal) or HDD
 the text of the files, never a path. Call `check` on PDDL that you have written. If a `status` is
 `input-error`, each of the `diagnostics` gives the line, the cause and often the fix: mend the text
 and call again. Every plan that comes back has been validated."""
+_SECONDS_OF_GRACE = 1.0  # after the time limit, in which a run checks the plan that it has
 
 Domain = Annotated[str, Field(description="The text of the domain: (define (domain ...) ...)")]
 Problem = Annotated[str, Field(description="The text of the problem: (define (problem ...) ...)")]
@@ -42,21 +44,34 @@ def _text(steps: str | list[Any] | dict[str, Any]) -> str:
 
 def mcp_server(most_seconds: float, most_bytes: int) -> MCPServer:
     """Returns the server. A call may ask for less time than `most_seconds`, and never for more."""
-    server = MCPServer("planner", instructions=_INSTRUCTIONS, log_level="WARNING")
+    server = MCPServer(
+        "planner", version=version(), instructions=_INSTRUCTIONS, log_level="WARNING"
+    )
     hints = ToolAnnotations(read_only_hint=True, idempotent_hint=True, open_world_hint=False)
 
     async def limited(work: Callable[[Budget], Answer], seconds: float | None = None) -> Answer:
-        """Does the work in a thread, which stops at its next poll if the call is cancelled."""
-        budget = Budget(min(seconds or most_seconds, most_seconds), most_bytes, cancel := Event())
+        """Does the work in a thread, which stops at its next poll if the call is cancelled.
+
+        The answer does not wait for a thread that is late.
+        """
+        seconds = min(seconds or most_seconds, most_seconds)
+        budget = Budget(seconds, most_bytes, cancel := Event())
         try:
-            return await anyio.to_thread.run_sync(_answered, work, budget, abandon_on_cancel=True)
+            with anyio.move_on_after(seconds + _SECONDS_OF_GRACE):
+                return await anyio.to_thread.run_sync(
+                    _answered, work, budget, abandon_on_cancel=True
+                )
+            message = f"The time limit of {seconds:g} s was reached."
+            return tools.brief((), status="timeout", message=message)
         finally:
             cancel.set()
 
     @server.tool(annotations=hints)
-    async def check(domain: Domain, problem: Problem | None = None) -> Answer:
+    async def check(
+        domain: Domain, problem: Problem | None = None, time_limit: Seconds = None
+    ) -> Answer:
         """Finds the errors in a domain and a problem, and what is legal but almost surely wrong."""
-        return await limited(partial(tools.check, domain, problem))
+        return await limited(partial(tools.check, domain, problem), time_limit)
 
     @server.tool(annotations=hints)
     async def plan(
@@ -67,10 +82,16 @@ def mcp_server(most_seconds: float, most_bytes: int) -> MCPServer:
 
     @server.tool(annotations=hints)
     async def validate(
-        domain: Domain, problem: Problem, plan: Response, answer: bool = False
+        domain: Domain,
+        problem: Problem,
+        plan: Response,
+        answer: bool = False,
+        time_limit: Seconds = None,
     ) -> Answer:
         """Checks a plan, and says why it fails. With `answer`, the plan may stand among prose."""
-        return await limited(partial(tools.validate, domain, problem, _text(plan), answer))
+        return await limited(
+            partial(tools.validate, domain, problem, _text(plan), answer), time_limit
+        )
 
     @server.tool(annotations=hints)
     async def repair(
@@ -80,11 +101,13 @@ def mcp_server(most_seconds: float, most_bytes: int) -> MCPServer:
         return await limited(partial(tools.repair, domain, problem, _text(plan)), time_limit)
 
     @server.tool(annotations=hints)
-    async def simulate(domain: Domain, problem: Problem, steps: Steps = "") -> Answer:
+    async def simulate(
+        domain: Domain, problem: Problem, steps: Steps = "", time_limit: Seconds = None
+    ) -> Answer:
         """Applies steps from the start. Gives the state, without the facts that never change, the
         actions that apply in it, and whether the goal holds.
         """
-        return await limited(partial(tools.simulate, domain, problem, _text(steps)))
+        return await limited(partial(tools.simulate, domain, problem, _text(steps)), time_limit)
 
     return server
 

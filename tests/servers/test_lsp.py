@@ -1,5 +1,7 @@
 """The language server, driven by a real client. The texts have characters of two UTF-16 units."""
 
+from itertools import count
+
 import pytest
 import pytest_lsp
 from lsprotocol import types
@@ -35,6 +37,7 @@ async def client(lsp_client: LanguageClient):
 class Editor:
     def __init__(self, client, folder):
         self.client, self.folder, self.texts = client, folder, dict(TEXTS)
+        self.versions = count(1)
         (folder / "tasks").mkdir()
         for name, text in TEXTS.items():
             (folder / name).write_bytes(text.encode())
@@ -74,14 +77,20 @@ class Editor:
 
     async def type(self, name, old="", new=""):
         """Opens the file, changes it, and returns its diagnostics."""
-        item = types.TextDocumentItem(self.uri(name), "pddl", 1, self.texts[name])
+        item = types.TextDocumentItem(self.uri(name), "pddl", next(self.versions), self.texts[name])
         self.client.text_document_did_open(types.DidOpenTextDocumentParams(item))
+        await self.diagnostics(name, item.version)
         self.texts[name] = self.texts[name].replace(old, new, 1)
         change = types.TextDocumentContentChangeWholeDocument(self.texts[name])
-        versioned = types.VersionedTextDocumentIdentifier(2, self.uri(name))
+        versioned = types.VersionedTextDocumentIdentifier(next(self.versions), self.uri(name))
         self.client.text_document_did_change(types.DidChangeTextDocumentParams(versioned, [change]))
-        await self.client.text_document_hover_async(types.HoverParams(*self.at(name, "(")))
-        return self.client.diagnostics[self.uri(name)]
+        return await self.diagnostics(name, versioned.version)
+
+    async def diagnostics(self, name, version):
+        while True:
+            got = await self.client.wait_for_notification(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS)
+            if (got.uri, got.version) == (self.uri(name), version):
+                return got.diagnostics
 
 
 @pytest.fixture

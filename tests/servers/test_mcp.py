@@ -3,6 +3,7 @@
 import asyncio
 import json
 import threading
+from importlib.metadata import version
 
 import mcp
 
@@ -23,6 +24,7 @@ def test_from_broken_pddl_to_a_plan():
             async def call(tool, **arguments):
                 return (await client.call_tool(tool, TASK | arguments)).structured_content
 
+            assert client.server_info.version == version("planner-pddl")
             names = [tool.name for tool in (await client.list_tools()).tools]
             assert names == ["check", "plan", "validate", "repair", "simulate"]
             broken = TASK["problem"].replace("(handempty)", "(hand-empty)")
@@ -67,3 +69,19 @@ def test_a_call_keeps_to_the_servers_limit_and_stops_when_cancelled(monkeypatch)
 
     asyncio.run(session())
     assert statuses == ["interrupted"]
+
+
+def test_each_tool_keeps_to_the_limits_even_if_it_never_polls(monkeypatch):
+    async def status(client, tool, **arguments):
+        given = TASK | {"plan": "(pick-up a)"} | arguments
+        return (await client.call_tool(tool, given)).structured_content["status"]
+
+    async def session():
+        async with mcp.Client(mcp_server(600, 2**40)) as client:
+            for tool in (await client.list_tools()).tools:
+                assert await status(client, tool.name, time_limit=1e-6) == "timeout"
+            monkeypatch.setattr("planner.servers.mcp_server._SECONDS_OF_GRACE", 0)
+            monkeypatch.setattr(tools, "check", lambda *given: given[-1].cancel.wait(60))
+            assert await status(client, "check", time_limit=0.01) == "timeout"
+
+    asyncio.run(session())

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -14,7 +13,6 @@ from planner.run.diagnostics import Diagnostic, InputError
 from planner.servers.lsp.project import File, Project
 from planner.validation.checker import Checker
 
-_MOST_BYTES = 2**31
 _MISSPELT = re.compile(r"`([^`]+)`; did you mean `([^`]+)`\?")
 _NEEDS_FLAG = re.compile(r"needs `(:[\w-]+)` in `:requirements`")
 
@@ -28,18 +26,22 @@ class Fix(NamedTuple):
 
 
 def diagnostics_of(
-    project: Project, file: File, seconds: float, is_quick: bool
+    project: Project, file: File, budget: Budget, is_quick: bool
 ) -> list[Diagnostic]:
-    """Returns what was found in the time. Unless it `is_quick`, it grounds and searches too."""
+    """Returns what is found within the limits. Unless it `is_quick`, it also searches."""
     found: list[Diagnostic] = []
     try:
-        with suppress(LimitReached, MemoryError):
-            for each in _findings(project, file, Budget(seconds, _MOST_BYTES), is_quick):
-                found.append(each)
+        for each in _findings(project, file, budget, is_quick):
+            found.append(each)
+    except (LimitReached, MemoryError) as stop:
+        found.append(_top(file).warning(f"the check is not complete. {LimitReached.of(stop)}"))
     except InputError as error:
         found += error.diagnostics
-    own = [each for each in found if each.file == Span(file.source, 0, 0).error("").file]
-    others = [each for each in found if each not in own and (each.severity == "error" or each.name)]
+    name = Span(file.source, 0, 0).error("").file
+    own = [each for each in found if each.file == name]
+    others = [
+        each for each in found if each.file != name and (each.severity == "error" or each.name)
+    ]
     if file.kind == "problem":  # what the problem shows about its domain is said at its top
         errors = [each for each in others if each.severity == "error"]
         shown = errors[:1] or [

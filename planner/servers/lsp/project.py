@@ -35,8 +35,10 @@ _MEANINGS = {
 
 
 class File:
-    def __init__(self, path: Path, text: str) -> None:
-        self.path, self.source = path, read_source(text, str(path))
+    """A file's text. `version` is the editor's number for it."""
+
+    def __init__(self, path: Path, text: str, version: int | None = None) -> None:
+        self.path, self.source, self.version = path, read_source(text, str(path)), version
 
     @cached_property
     def kind(self) -> Literal["domain", "problem", "plan"]:
@@ -63,16 +65,22 @@ class Project:
         self.open: dict[Path, File] = {}
         self._on_disk: dict[Path, tuple[tuple[int, int], File]] = {}
 
+    def snapshot(self) -> "Project":
+        """Returns a copy for another thread, which later edits do not change."""
+        other = Project()
+        other.open, other._on_disk = self.open.copy(), self._on_disk
+        return other
+
     def file(self, path: Path) -> File | None:
         if path in self.open:
             return self.open[path]
         with suppress(OSError, InputError, ValueError):
             stamp = (status := path.stat()).st_mtime_ns, status.st_size
-            if path not in self._on_disk or self._on_disk[path][0] != stamp:
+            if (known := self._on_disk.get(path)) is None or known[0] != stamp:
                 if len(self._on_disk) > _MOST_NEIGHBOURS:
                     self._on_disk.clear()
-                self._on_disk[path] = stamp, File(path, read_source(path, "").text)
-            return self._on_disk[path][1]
+                known = self._on_disk[path] = stamp, File(path, read_source(path, "").text)
+            return known[1]
         return None
 
     def _files_in(self, folder: Path, suffixes: tuple[str, ...] = SUFFIXES) -> Iterator[File]:

@@ -1,6 +1,5 @@
 """Speaks the Language Server Protocol, through pygls."""
 
-import asyncio
 import re
 from bisect import bisect_right
 from collections.abc import Callable
@@ -9,19 +8,21 @@ from typing import Any
 from urllib.parse import quote
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcInvalidParams
+from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
 from planner.parsing.formatting import formatted
+from planner.run.budget import Budget, LimitReached
+from planner.run.build import version
 from planner.run.diagnostics import Diagnostic, InputError
+from planner.servers.lsp.checking import Checking
 from planner.servers.lsp.completion import completions
-from planner.servers.lsp.findings import diagnostics_of, fixes
+from planner.servers.lsp.findings import fixes
+from planner.servers.lsp.lifecycle import Lifecycle
 from planner.servers.lsp.names import Occurrence
 from planner.servers.lsp.project import File, Project, Symbol
 
-_QUICK_SECONDS, _THOROUGH_SECONDS = 2.0, 1.5
-_SECONDS_OF_PAUSE = 0.4  # in the typing, before the thorough checks and the other files
 _ENCODINGS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 # The kind of each symbol in an outline, and among completions.
 _KINDS = {
@@ -40,10 +41,11 @@ _KINDS = {
 class _Session:
     """Has one method for each request and notification, under the names in `language_server`."""
 
-    def __init__(self, server: LanguageServer) -> None:
+    def __init__(self, server: LanguageServer, limits: tuple[float, int]) -> None:
         self._server, self._project = server, Project()
         self._uris: dict[Path, str] = {}
-        self._later: asyncio.TimerHandle | None = None
+        self._limits = limits
+        self._checking = Checking(self._project, limits, self._publish)
 
     def _path(self, uri: str) -> Path:
         path = Path(to_fs_path(uri) or f"/unsaved/files/of/an-editor/{quote(uri, safe='')}.pddl")
@@ -85,45 +87,30 @@ class _Session:
         )
 
     def opened(self, params: types.DidOpenTextDocumentParams) -> None:
-        self._edited(params.text_document.uri, params.text_document.text)
+        document = params.text_document
+        self._edited(File(self._path(document.uri), document.text, document.version))
 
     def changed(self, params: types.DidChangeTextDocumentParams) -> None:
         if params.content_changes:
-            self._edited(params.text_document.uri, params.content_changes[-1].text)
+            document, text = params.text_document, params.content_changes[-1].text
+            self._edited(File(self._path(document.uri), text, document.version))
 
     def closed(self, params: types.DidCloseTextDocumentParams) -> None:
-        self._project.open.pop(self._path(uri := params.text_document.uri), None)
-        self._server.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, []))
-        self._recheck_dependants([])
+        self._project.open.pop(path := self._path(params.text_document.uri), None)
+        self._publish(File(path, ""), [])
+        self._checking.changed(path)
 
-    def _edited(self, uri: str, text: str) -> None:
-        file = self._project.open[self._path(uri)] = File(self._path(uri), text)
-        self._publish(file, True)
-        self._recheck_dependants([file.path])
+    def shut_down(self, _params: None) -> None:
+        self._checking.stop()
 
-    def _recheck_dependants(self, first: list[Path]) -> None:
-        if self._later is not None:
-            self._later.cancel()
-        others = [path for path, each in self._project.open.items() if each.kind != "domain"]
-        self._recheck_later(list(dict.fromkeys([*first, *others]))[::-1], _SECONDS_OF_PAUSE)
+    def _edited(self, file: File) -> None:
+        self._project.open[file.path] = file
+        self._checking.changed(file.path)
 
-    def _recheck_later(self, paths: list[Path], delay: float) -> None:
-        """Checks one file at a time, so that an edit in between is answered first."""
-
-        def recheck() -> None:
-            if file := self._project.open.get(paths[-1]):
-                self._publish(file, False)
-            self._recheck_later(paths[:-1], 0.01)
-
-        self._later = asyncio.get_running_loop().call_later(delay, recheck) if paths else None
-
-    def _publish(self, file: File, is_quick: bool) -> None:
-        found = diagnostics_of(
-            self._project, file, _QUICK_SECONDS if is_quick else _THOROUGH_SECONDS, is_quick
-        )
+    def _publish(self, file: File, found: list[Diagnostic]) -> None:
         listed = [self._diagnostic(file, each) for each in found]
         self._server.text_document_publish_diagnostics(
-            types.PublishDiagnosticsParams(self._uri(file.path), listed)
+            types.PublishDiagnosticsParams(self._uri(file.path), listed, file.version)
         )
 
     def _extent(self, file: File, diagnostic: Diagnostic) -> types.Range:
@@ -247,19 +234,26 @@ class _Session:
     def format(self, params: types.DocumentFormattingParams) -> list[types.TextEdit] | None:
         file = self._file(params.text_document)
         try:
-            text = formatted(file.source)
+            text = formatted(file.source, Budget(*self._limits).poll)
         except InputError:
             return None  # the diagnostics say why
+        except LimitReached as stop:
+            raise JsonRpcException(str(stop), types.LSPErrorCodes.RequestFailed) from None
         whole = self._range(file, 0, len(file.source.text))
         return [types.TextEdit(whole, text)] * (text != file.source.text)
 
 
-def language_server(version: str) -> LanguageServer:
+def language_server(most_seconds: float, most_bytes: int) -> LanguageServer:
+    """Returns the server. Each check of a file has these limits."""
     server = LanguageServer(
-        "planner", version, text_document_sync_kind=types.TextDocumentSyncKind.Full
+        "planner",
+        version(),
+        protocol_cls=Lifecycle,
+        text_document_sync_kind=types.TextDocumentSyncKind.Full,
     )
-    session = _Session(server)
+    session = _Session(server, (most_seconds, most_bytes))
     handlers: dict[str, Callable[[Any], Any]] = {
+        types.SHUTDOWN: session.shut_down,
         types.TEXT_DOCUMENT_DID_OPEN: session.opened,
         types.TEXT_DOCUMENT_DID_CHANGE: session.changed,
         types.TEXT_DOCUMENT_DID_CLOSE: session.closed,
