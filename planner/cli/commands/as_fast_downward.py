@@ -1,19 +1,30 @@
-"""The program behind the shim `fast-downward.py`."""
+"""The program behind the shim `fast-downward.py`.
+
+Downward Lab takes any standard error for a failure, so only bad input and bugs are reported there.
+"""
 
 import sys
 from argparse import Namespace
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import click
 
 from planner.cli.command import Command, on_first_signal
-from planner.cli.downward.arguments import BadUsage, parsed
-from planner.cli.downward.log import final_lines, plan_lines
+from planner.cli.downward.arguments import BadUsage, limit_of, parsed
+from planner.cli.downward.log import (
+    limit_lines,
+    plan_lines,
+    statistics_lines,
+    translator_lines,
+    verdict_lines,
+)
 from planner.cli.downward.searches import ALIASES, OPTIMAL_PORTFOLIOS, Unsupported, search_of
 from planner.cli.options import check_output_files
 from planner.cli.plan_files import numbered, plan_texts, remove_plan, remove_stale
-from planner.cli.reporting import EXIT_CODES, FAILURES, Failure, save, show_diagnostics, tell
+from planner.cli.reporting import EXIT_CODES, FAILURES, Failure, save, tell
+from planner.cli.signals import is_processor_limit
 from planner.model.definitions import Problem
 from planner.model.features import NUMERIC, Capability
 from planner.parsing.pairing import SUFFIXES, domain_of, is_domain
@@ -30,6 +41,8 @@ from planner.solving.run import Run
 _DRIVER_INPUT_ERROR, _DRIVER_UNSUPPORTED = 36, 37
 _IN_TRANSLATOR = {"out-of-memory": 20, "timeout": 21}
 _WITH_A_PLAN = {"out-of-memory": 1, "timeout": 2}
+_COMPLETED = ("solved", "unsolvable", "gave-up")
+_STOPPED = ("timeout", "out-of-memory", "interrupted")
 _SHIM = Capability("the stand-in for Fast Downward", NUMERIC)
 
 
@@ -97,6 +110,15 @@ def _search(given: Namespace) -> dict[str, Any] | None:
     return {} if given.portfolio_single_plan and "anytime" in how else how
 
 
+def _log(lines: Iterable[str]) -> None:
+    click.echo("".join(f"{line}\n" for line in lines), nl=False)
+
+
+def _log_warnings(warnings: Iterable[Diagnostic]) -> None:
+    """Logs each without its line of the source, in which a parser of logs might find a result."""
+    _log(str(each).partition("\n")[0] for each in warnings)
+
+
 class _Driver:
     """Reading and grounding stand for Fast Downward's translator, and keep to its limits."""
 
@@ -104,28 +126,44 @@ class _Driver:
         self._given, self._plans = given, 0
         self._meter = Meter(Budget(given.overall_time_limit))
         self._is_searching = False
-        self._limit_memory(given.translate_memory_limit)
+        self._meter.budget.memory = limit_of(given, "translate", "memory")
         self._best: object = None
+        self._run: Run | None = None
+        self._is_at_processor_limit = False
 
     def run(self, how: dict[str, Any] | None) -> int:
         budget = self._meter.budget
         budget.on_poll = lambda: self._keep_to(self._given.translate_time_limit, budget.elapsed())
+        on_first_signal(self._wind_up)
+        _log(limit_lines(self._given))
         try:
             if how is None:
-                show_diagnostics(self._read(budget, True)[1])
+                _log_warnings(self._read(budget, True)[1])
                 code = 0
             else:
                 code = self._search(how)
         except OptionError:
             raise
         except FAILURES as error:
-            (failure := Failure.of(error)).show()
+            if (failure := Failure.of(error)).status in _STOPPED:
+                _log([failure.message, *verdict_lines(self._status(failure.status))])
+            else:
+                failure.show()
             code = self._code_of(failure.status)
         click.echo(f"{'search' if self._is_searching else 'translate'} exit code: {code}")
         click.echo(f"Planner time: {budget.elapsed():.2f}s")
         return code
 
+    def _wind_up(self, reason: LimitReached) -> bool:
+        self._is_at_processor_limit = is_processor_limit(reason)
+        return self._run is not None and self._run.wind_up(reason)
+
+    def _status(self, status: str) -> str:
+        """Returns the status as Fast Downward sees it, for which SIGXCPU is the time limit."""
+        return "timeout" if status == "interrupted" and self._is_at_processor_limit else status
+
     def _code_of(self, status: str) -> int:
+        status = self._status(status)
         if not self._is_searching and status in _IN_TRANSLATOR:
             return _IN_TRANSLATOR[status]
         return EXIT_CODES[status]
@@ -144,8 +182,7 @@ class _Driver:
                 if needs_sas:
                     raise
                 notes = [f"No SAS file was written: {Failure.of(error).message}."]
-            for note in notes:
-                tell(note)
+            _log(notes)
         return problem, warnings
 
     def _search(self, how: dict[str, Any]) -> int:
@@ -155,28 +192,30 @@ class _Driver:
         click.echo(f"The {asked} runs as `plan{''.join(flags)}`.")
         remove_plan(given.plan_file)
         remove_stale(given.plan_file, 1)
-        run = Run(options._replace(capabilities=(_SHIM, *options.capabilities)), self._meter)
+        run = self._run = Run(
+            options._replace(capabilities=(_SHIM, *options.capabilities)), self._meter
+        )
         run.diagnoses = False
         run.watch(self._watch)
-        on_first_signal(run.wind_up)
         if options.anytime:
             run.on_better_plan = lambda result: self._report(run, result, True)
         result = run.solve(self._read)
         self._watch_phase(run.collector.progress())
-        show_diagnostics(result.diagnostics)
-        if result.status in ("solved", "unsolvable", "gave-up"):
+        _log_warnings(result.diagnostics)
+        if result.status in _COMPLETED:
             self._begin_search()
         if result.plan is not None:
             self._report(run, result, options.anytime)
-        if result.message:
-            tell(result.message)
-        click.echo("\n".join(final_lines(result, options, self._meter)))
+        _log(result.message.splitlines())
+        if result.status in _COMPLETED:  # Lab would count the figures of a run that was cut short
+            _log(statistics_lines(result, options, self._meter))
+        _log(verdict_lines(self._status(result.status)))
         if result.plan is not None and (given.validate or given.debug):
             click.echo(
                 f"Plan valid\nFinal value: {digits(result.cost or 0)}\nvalidate exit code: 0"
             )
         if result.plan is not None and options.anytime:
-            return _WITH_A_PLAN.get(run.ended_by or "", 0)
+            return _WITH_A_PLAN.get(self._status(run.ended_by or ""), 0)
         return self._code_of(result.status)
 
     def _report(self, run: Run, result: PlanResult, is_numbered: bool) -> None:
@@ -190,7 +229,7 @@ class _Driver:
         if not is_numbered:
             save(path, text)
         assert run.checked is not None
-        click.echo("\n".join(plan_lines(result, run.checked.problem, self._meter)))
+        _log(plan_lines(result, run.checked.problem, self._meter))
 
     def _watch(self, progress: Progress) -> None:
         self._watch_phase(progress)
@@ -205,12 +244,8 @@ class _Driver:
     def _begin_search(self) -> None:
         if not self._is_searching:
             self._is_searching = True
-            click.echo("translate exit code: 0")
-            self._limit_memory(self._given.search_memory_limit)
-
-    def _limit_memory(self, of_phase: int | None) -> None:
-        limits = filter(None, [self._given.overall_memory_limit, of_phase])
-        self._meter.budget.memory = min(limits, default=None)
+            _log(translator_lines(self._meter.budget.elapsed()))
+            self._meter.budget.memory = limit_of(self._given, "search", "memory")
 
     @staticmethod
     def _keep_to(limit: float | None, seconds: float) -> None:

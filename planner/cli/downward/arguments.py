@@ -3,7 +3,7 @@
 import argparse
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from planner.run.limits import byte_count, seconds
 
@@ -41,11 +41,18 @@ def parsed(words: Sequence[str]) -> argparse.Namespace:
     ]:
         parser.add_argument(f"--{name}", action="store_true")
     for part in ("overall", "translate", "search", "validate"):
-        parser.add_argument(f"--{part}-time-limit", type=seconds)
-        parser.add_argument(f"--{part}-memory-limit", type=byte_count)
+        for kind, parse in (("time", seconds), ("memory", byte_count)):
+            ours = [f"--{kind}-limit"] * (part == "overall")
+            parser.add_argument(f"--{part}-{kind}-limit", *ours, type=parse)
     parser.add_argument("rest", nargs=argparse.REMAINDER, metavar="[DOMAIN] PROBLEM [OPTION]")
     given = parser.parse_args(words)
     rest = given.rest[given.rest[:1] == ["--"] :]
     files = next((k for k, word in enumerate(rest) if word.startswith("--")), len(rest))
     given.files, given.options = list(map(Path, rest[:files])), rest[files:]
     return given
+
+
+def limit_of(given: argparse.Namespace, part: str, kind: str) -> Any:
+    """Returns the "time" or "memory" limit of a component: its own, or the overall one if less."""
+    limits = (getattr(given, f"{each}_{kind}_limit") for each in (part, "overall"))
+    return min(filter(None, limits), default=None)

@@ -1,7 +1,10 @@
 """The lines of Fast Downward's log that Downward Lab and unified-planning read."""
 
+import time
+from argparse import Namespace
 from collections.abc import Iterator
 
+from planner.cli.downward.arguments import limit_of
 from planner.model.definitions import Problem
 from planner.portfolio.options import SearchOptions
 from planner.run.meter import Meter
@@ -28,6 +31,19 @@ def _stamped(meter: Meter, *lines: str) -> list[str]:
     return [f"[t={meter.budget.elapsed():.6f}s, {_peak_kilobytes()} KB] {line}" for line in lines]
 
 
+def limit_lines(given: Namespace) -> Iterator[str]:
+    for name, part in (("planner", "overall"), ("translator", "translate"), ("search", "search")):
+        seconds, size = (limit_of(given, part, kind) for kind in ("time", "memory"))
+        yield f"INFO     {name} time limit: {seconds and f'{seconds:g}s'}"
+        yield f"INFO     {name} memory limit: {size and f'{int(size) >> 20} MB'}"
+
+
+def translator_lines(seconds: float) -> Iterator[str]:
+    yield f"Translator peak memory: {_peak_kilobytes()} KB"
+    yield f"Done! [{time.process_time():.3f}s CPU, {seconds:.3f}s wall-clock]"
+    yield "translate exit code: 0"
+
+
 def plan_lines(result: PlanResult, problem: Problem, meter: Meter) -> Iterator[str]:
     plan, prepared = result.plan or [], PreparedProblem(problem)
     yield from _stamped(meter, "Solution found!")
@@ -41,8 +57,8 @@ def plan_lines(result: PlanResult, problem: Problem, meter: Meter) -> Iterator[s
     )
 
 
-def final_lines(result: PlanResult, options: SearchOptions, meter: Meter) -> Iterator[str]:
-    """Yields the statistics. Only the searches that count reopenings and dead ends print those."""
+def statistics_lines(result: PlanResult, options: SearchOptions, meter: Meter) -> list[str]:
+    """Returns the statistics. Only the searches that count reopenings and dead ends print those."""
     stats, lines = result.stats, []
     if stats.initial_h is not None:
         name = {"hff": "ff", "hadd": "add"}.get(options.heuristic or "", options.heuristic)
@@ -60,9 +76,12 @@ def final_lines(result: PlanResult, options: SearchOptions, meter: Meter) -> Ite
         f"Search time: {stats.search_seconds:.6f}s",
         f"Total time: {total_seconds(stats):.6f}s",
     ]
-    yield from _stamped(meter, *lines)
-    if result.plan is None:
+    return _stamped(meter, *lines)
+
+
+def verdict_lines(status: str) -> Iterator[str]:
+    if status != "solved":
         yield "Search stopped without finding a solution."
-    if result.status in _VERDICTS:
-        yield _VERDICTS[result.status]
+    if status in _VERDICTS:
+        yield _VERDICTS[status]
     yield f"Peak memory: {_peak_kilobytes()} KB"
