@@ -40,7 +40,7 @@ def _stand_in(folder: Path, hidden: set[str], stand_in: Path) -> str:
     for program in folder.iterdir():
         if program.name.startswith("python"):
             script = stand_in / program.name
-            script.write_text(f'#!/bin/sh\nexec {shlex.quote(str(program))} "$@"\n')
+            script.write_bytes(os.fsencode(f'#!/bin/sh\nexec {shlex.quote(str(program))} "$@"\n'))
             script.chmod(0o700)
         elif program.name not in hidden:
             (stand_in / program.name).symlink_to(program)

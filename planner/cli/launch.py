@@ -2,7 +2,9 @@
 
 import os
 import signal
+import sys
 from importlib import import_module
+from io import TextIOWrapper
 
 STOP_SIGNALS = [
     getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGXCPU") if hasattr(signal, name)
@@ -23,9 +25,15 @@ def main() -> None:
 
 
 def launch(module: str, name: str, program: str | None = None) -> None:
-    """Runs a command. While it loads there is nothing to lose, so a signal simply ends it."""
+    """Runs a command, which writes UTF-8 whatever the locale.
+
+    While it loads there is nothing to lose, so a signal simply ends it.
+    """
     for number in STOP_SIGNALS:
         signal.signal(number, _end_at_once)
+    for stream, errors in ((sys.stdout, "surrogateescape"), (sys.stderr, "backslashreplace")):
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors=errors)
     try:
         getattr(import_module(module), name)(prog_name=program)
     finally:
