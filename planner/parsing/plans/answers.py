@@ -14,8 +14,8 @@ from planner.parsing.plans.chat_markup import without_chat_markup
 from planner.parsing.plans.drafts import FINAL, Entry, last_draft, words
 from planner.parsing.plans.json_plans import JsonReader
 from planner.parsing.plans.lines import Line, LineKind, mentions, read_line
-from planner.parsing.plans.logs import with_plain_times
 from planner.parsing.plans.markers import blanked, marked_plan, unwrapped
+from planner.parsing.plans.times import with_plain_times
 from planner.parsing.plans.uniform import uniform_run
 from planner.run.diagnostics import InputError, clipped, printable
 

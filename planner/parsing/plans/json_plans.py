@@ -1,4 +1,4 @@
-"""Finds the plans that an answer gives as JSON."""
+"""Finds the plans that an answer or a planner gives as JSON."""
 
 import json
 import re
@@ -6,7 +6,7 @@ from collections.abc import Callable, Container, Iterator, Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from planner.model.plan import Step
+from planner.model.plan import Plan, Step
 from planner.model.source import Source, Span
 
 StepReader = Callable[[str], Sequence[Step]]
@@ -14,6 +14,7 @@ StepReader = Callable[[str], Sequence[Step]]
 _OPENING = re.compile(
     r'(?:^|(?<=[:`]))[ \t]*+(?=\{\s*+"|\[\s*+(?:"|\{\s*+"|\[\s*+"))', re.MULTILINE
 )
+_LOGGED = re.compile(r'\{\s*+"temporal":')
 _PLAN_KEY = re.compile(r"plan|steps|actions|answer|solution", re.IGNORECASE)
 _ABOUT = re.compile(r"explan|draft|reason|thought|summary|description|old|previous", re.IGNORECASE)
 _NAME_KEYS = ("action", "name", "operator", "action_name", "op")
@@ -86,6 +87,20 @@ class JsonReader:
         listed = words if is_one else " ".join(map(str, words))
         steps = self._read(name if isinstance(name, str) and "(" in name else f"({name} {listed})")
         return [step._replace(time=_number(time), duration=_number(duration)) for step in steps]
+
+
+def read_json_log(source: Source, text: str, read: StepReader) -> Plan | None:
+    """Returns the last plan of those that Kairos prints as JSON, or None if there is none."""
+    plans = JsonReader(read, ()).plans(source, text)
+    logged = [plan for plan in plans if _LOGGED.match(plan.span.text)]
+    if not logged:
+        return None
+    span, steps = logged[-1].span, logged[-1].steps
+    steps = [step._replace(duration=step.duration or None) for step in steps]
+    later = _LOGGED.search(text, span.end)
+    message = "this plan cannot be read, so the one before it is checked"
+    warnings = (Span(source, *later.span()).warning(message),) if later else ()
+    return Plan(tuple(sorted(steps, key=lambda step: step.time or 0)), warnings)
 
 
 def _take(fields: dict[str, Any], keys: Sequence[str]) -> Any:

@@ -18,6 +18,7 @@ _REGULAR = re.compile(
         )*+""",
     re.VERBOSE,
 )
+_JSON_LOG = '"temporal":'
 
 
 def read_plan(source: Source, actions: Container[str] = ()) -> Plan:
@@ -26,27 +27,30 @@ def read_plan(source: Source, actions: Container[str] = ()) -> Plan:
     `actions` are the names of the domain's actions. They tell a step that has neither parentheses
     nor a number from prose, and play no part in what the steps are taken to mean.
     """
-    if _REGULAR.fullmatch(source.text):
+    if _REGULAR.fullmatch(source.text) and "; better plan" not in source.text:
         return Plan(tuple(_regular_steps(source)))
-    from planner.parsing.plans.markers import marked_plan, unwrapped  # these are slow to import
+    from planner.parsing.plans.logs import plan_in_log  # these are slow to import
+    from planner.parsing.plans.markers import marked_plan, unwrapped
     from planner.parsing.plans.notations import read_notations
 
     text, warnings = marked_plan(source, actions)
+    if _JSON_LOG in text:
+        from planner.parsing.plans.json_plans import read_json_log
+
+        if logged := read_json_log(source, text, lambda s: read_plan(Source(source.name, s)).steps):
+            return logged
     if "root" in text and (mark := re.search(r"(?m)^==>\s*\n(?:\d.*\n)*+root\b", text)):
         message = "this plan has a decomposition, but the problem has no `:htn`"
         raise InputError([Span(source, *mark.span()).error(message)])
-    return read_notations(source, unwrapped(text), actions, warnings)
+    text, cut_off = plan_in_log(source, text, actions)
+    return read_notations(source, unwrapped(text), actions, warnings + cut_off)
 
 
 def read_temporal_plan(source: Source, actions: Container[str]) -> Plan:
-    """Reads a plan as `read_plan` does, or else the last one in a temporal planner's output."""
-    from planner.parsing.plans.logs import plan_in_log, with_plain_times
-    from planner.parsing.plans.notations import read_notations
+    """Reads a plan as `read_plan` does, and allows words round its times."""
+    from planner.parsing.plans.times import with_plain_times
 
-    source = with_plain_times(source)
-    if (logged := plan_in_log(source.text, actions)) is None:
-        return read_plan(source, actions)
-    return read_notations(source, logged, actions, [])
+    return read_plan(with_plain_times(source), actions)
 
 
 def _regular_steps(source: Source) -> Iterator[Step]:
