@@ -37,7 +37,7 @@ from planner.model.plan import Plan
 from planner.model.source import Source
 from planner.parsing.reader import read_domain, read_problem
 from planner.parsing.text import read_source, read_stream
-from planner.run.budget import Budget, LimitReached
+from planner.run.budget import Budget
 from planner.run.diagnostics import Diagnostic, InputError, OptionError, printable
 from planner.run.numbers import digits
 from planner.run.validation_results import ValidationResult
@@ -181,36 +181,16 @@ class Validation:
         self._say(credit_lines(result))
         repair = self._repair(checker, plan, verdict) if self._options.repair else None
         if self._options.html:
-            self._write_page(self._options.html, checker, plan, verdict, name, repair)
+            from planner.cli.page_file import save_page
+            from planner.cli.render.repair import repair_lines
+
+            mended = list(repair_lines(plan, repair))[1:] if repair and verdict.fault else []
+            checked, title = (checker.problem, plan, verdict), Path(_shown(name)).name
+            code = save_page(self._options.html, checked, title, self._budget, mended)
+            self.exit_code = max(self.exit_code, code)
         self._record(name, result, repair)
         if repair and repair.status == "interrupted":
             sys.exit(EXIT_CODES["interrupted"])
-
-    def _write_page(
-        self,
-        path: Path,
-        checker: Checker,
-        plan: Plan,
-        verdict: Verdict,
-        name: str,
-        repair: "Repair | None",
-    ) -> None:
-        """Writes the page. A limit costs the page, and not the verdict."""
-        from planner.cli.render.repair import repair_lines
-        from planner.report.plan_page import plan_html
-
-        mended = list(repair_lines(plan, repair))[1:] if repair and verdict.fault else []
-        try:
-            with enforced(self._budget):
-                page = plan_html(checker.problem, plan, verdict, Path(_shown(name)).name, mended)
-        except (LimitReached, MemoryError) as stop:
-            if (failure := Failure.of(stop)).status == "interrupted":
-                raise
-            tell(f"The page was not made. {failure.message}")
-            replace_stale_page(path, failure.message)
-            self.exit_code = max(self.exit_code, EXIT_CODES[failure.status])
-        else:
-            self._save(path, page)
 
     def _with_credit(self, checker: Checker, plan: Plan, verdict: Verdict) -> ValidationResult:
         options = self._options

@@ -1,7 +1,6 @@
 """The advice on a page: the steps that could be taken there and then, to make a condition true."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 
 from planner.inspection.simulation import ActionInstance, Simulation
 from planner.model.definitions import Problem
@@ -35,7 +34,7 @@ def with_ground_advice(problem: Problem, verdict: Verdict, limits: Budget) -> st
     )
     tests = [compile_test(formula, simulation.prepared.objects) for formula in formulas]
     helpful: list[list[str]] = [[] for _ in formulas]
-    with suppress(LimitReached):
+    try:
         for instance, after in _successors(simulation, verdict.state):
             budget.poll()
             for steps, test in zip(helpful, tests, strict=True):
@@ -54,6 +53,9 @@ def with_ground_advice(problem: Problem, verdict: Verdict, limits: Budget) -> st
                 _mended(line, f"  {formula} is false", general, here)
                 for line in message.split("\n")
             )
+    except LimitReached as stop:
+        if stop.status == "interrupted":
+            raise
     return message
 
 

@@ -7,13 +7,14 @@ import pytest
 
 from planner.parsing.reader import read_problem
 from planner.parsing.text import read_source
+from planner.report import plan_page
 from planner.report.plan_page import plan_html
 from planner.report.remedies import with_ground_advice
 from planner.report.replay import Replay
 from planner.run.budget import Budget, LimitReached
 from planner.validation.checker import Checker
 from planner.validation.semantics.unmet import compile_test
-from tests.support.commands import BLOCKS, SUSSMAN, WORKSHOP, WORKSHOP_PLAN
+from tests.support.commands import BLOCKS, SUSSMAN, WORKSHOP, WORKSHOP_PLAN, run
 from tests.support.paths import seeds
 
 COUNTERS = """(define (domain d) (:predicates (done ?x) (link ?x ?y) (high ?x))
@@ -136,3 +137,16 @@ def test_a_page_polls_the_limits_at_every_step(task):
     problem, plan, verdict = checked(*task)
     with pytest.raises(LimitReached):
         plan_html(problem, plan, verdict, "plan", budget=LimitAfter(len(plan.steps)))
+
+
+@pytest.mark.parametrize(("late", "exit_code"), [(0, 0), (1000, 23)])
+def test_a_limit_costs_plan_its_page_and_not_its_plan(monkeypatch, tmp_path, late, exit_code):
+    def slow(*arguments):
+        arguments[-1]._started -= late
+        return plan_html(*arguments)
+
+    monkeypatch.setattr(plan_page, "plan_html", slow)
+    (page := tmp_path / "page.html").write_text("an old page")
+    result = run("plan", BLOCKS, SUSSMAN, "--time-limit=100", "--html", page)
+    assert result.exit_code == exit_code and "(stack a b)" in result.stdout
+    assert ("The time limit of 100 s" in page.read_text()) == bool(late)

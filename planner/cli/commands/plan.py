@@ -164,10 +164,9 @@ def plan(
         ):
             exit_code = Refusal.exit_code
     if html and run.checked is not None:
-        from planner.report.plan_page import plan_html
+        from planner.cli.page_file import save_page
 
-        if not try_to_save(html, plan_html(*run.checked, Path(problem).name)):
-            exit_code = Refusal.exit_code
+        exit_code = save_page(html, run.checked, Path(problem).name, budget) or exit_code
     else:
         replace_stale_page(
             html, outcome.text if isinstance(outcome, Failure) else _summary(outcome, False)
