@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from planner.model.formulas import conjuncts
@@ -59,7 +58,7 @@ class Execution:
         self._observer = observer
         self.state = prepared.start(budget.poll)
         self.cost = simplest(prepared.problem.initial_cost)
-        self.makespan = self.applied = self._observed = 0
+        self.makespan = self.applied = 0
         self.violated: list[Violation] | None = None
         self._watch: Watch | None = None
         if prepared.problem.is_constrained:
@@ -109,9 +108,7 @@ class Execution:
             if between is not None and (fault := between(number - 1)):
                 return fault
             action = ground_action(step.action, step.arguments)
-            if self._watch is not None and (
-                fault := self._show(self._watch, number, action, group)
-            ):
+            if self._watch is not None and not group and (fault := self._show(number, action)):
                 return fault
             if action is None:
                 return self._malformed(number, step)
@@ -140,39 +137,36 @@ class Execution:
                 group = []
         if between is not None and (fault := between(len(steps))):
             return fault
-        breach = None if self._watch is None else self._observe(self._watch)
+        breach = None if self._watch is None else self._observe()
         if (breach is None or breach.number is None) and not self._prepared.goal.holds(state):
             return self._goal_missed()
         return breach or self._read_metric()
 
-    def _show(
-        self, watch: "Watch", number: int, action: GroundAction | None, group: list[NumberedStep]
-    ) -> Fault | None:
-        """Shows the watch the state before a step, unless it has seen that, and then the step."""
-        fault = None if group else self._observe(watch)
+    def _show(self, number: int, action: GroundAction | None) -> Fault | None:
+        """Shows the watch the state before a step, and then the step."""
+        assert self._watch is not None
+        fault = self._observe()
         if action is not None:
             name, binding = action.operator.action.name, action.precondition.binding
-            watch.begin(number, name, binding, self.state)
-            watch.end(number, self.state)
+            self._watch.begin(number, name, binding, self.state)
+            self._watch.end(number, self.state)
         return fault
 
-    def _observe(self, watch: "Watch") -> Fault | None:
-        """Shows the watch the current state. A step without a time stamp has its number as one."""
-        from planner.validation.constraints.faults import Moment
+    def _observe(self) -> Fault | None:
+        """Shows the watch the current state. Step k is at time k, whatever its time stamp is.
 
-        def time_of(number: int) -> Fraction:
-            stamp = self._steps[number - 1].time if number else 0
-            return Fraction(number if stamp is None else stamp)
+        The planner counts so too. If stamps counted, a plan could meet any deadline by small ones.
+        """
+        from planner.validation.constraints.faults import Moment
 
         def named(number: int) -> tuple[int, str]:
             step = self._steps[number - 1]
             return number, f"{name_step(number, step)} on line {step.span.line}"
 
-        done, first, self._observed = self.applied, self._observed + 1, self.applied
-        until = time_of(done + 1) if done < len(self._steps) else math.inf
-        return watch.observe(
-            self.state, Moment(time_of(done), until, range(first, done + 1), named)
-        )
+        assert self._watch is not None
+        done = self.applied
+        until = done + 1 if done < len(self._steps) else math.inf
+        return self._watch.observe(self.state, Moment(done, until, [done] if done else [], named))
 
     def _read_metric(self) -> Fault | None:
         """Makes the metric's value the cost. A plan that leaves it undefined is invalid."""
@@ -198,6 +192,9 @@ class Execution:
                 self.warnings = (warning,)
         # Without interference, one after the other is the same as all at once.
         for instance in group:
+            is_unseen = self._watch is not None and instance is not group[0]
+            if is_unseen and (fault := self._show(instance.number, instance.action)):
+                return fault
             self._apply(*instance, instance.action.new_values(self.state))
         self.makespan += 1
         return None
