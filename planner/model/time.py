@@ -15,6 +15,7 @@ from planner.model.formulas import (
     FunctionTerm,
     TypedName,
     When,
+    conjuncts,
 )
 from planner.model.records import record
 
@@ -69,6 +70,11 @@ class DurativeAction(Element):
     invariant: Formula
     end: Action
     spanning: tuple[SpanningEffect, ...]
+
+    @property
+    def has_over_all(self) -> bool:
+        """Whether it has an `over all` condition, be it that of an effect."""
+        return any(map(conjuncts, [self.invariant, *(each.over_all for each in self.spanning)]))
 
     def timeless(self) -> Action:
         """Returns one action with all the conditions and effects, to see what they mention."""

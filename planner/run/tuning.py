@@ -68,6 +68,9 @@ class Tuning:
     # Time
     envelope_head_start: int = 20_000_000  # of the compressed task, if there are envelopes
     split_head_start: int = 1_000_000_000  # before every action is split
+    timed_head_start_per_action: int = 1_000_000  # which limits those two on a small task
+    last_resort_work: int = 30_000_000  # the least for each, once the usual stages have no plan
+    self_overlaps: tuple[int, int] = (3, 12)  # how many copies of an action may then run at once
     share_before_split: int = 8  # against one for the task in which every action is split
     timed_anytime_shares: tuple[int, int] = (4, 1)  # for the first plan's stage, and for the last
     timed_restart_work: int = 50_000_000

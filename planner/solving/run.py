@@ -305,7 +305,7 @@ class Run:
 
     def _schedule(self, checker: Checker) -> Generator[PlanResult, None, PlanResult]:
         """Does for a temporal problem what `_search` does."""
-        from planner.solving.timed import TimedRun
+        from planner.solving.timed import USES_TOLERANCE, TimedRun
 
         confirmation = Confirmation(checker, self._budget, self.collector)
         timed = TimedRun(checker, self._meter, self.collector, self.conventions)
@@ -325,6 +325,7 @@ class Run:
                 raise
             message = self._why(stop)
         assert last is not None
+        message = f"{message} {USES_TOLERANCE * last.uses_tolerance}".strip()
         return self._last_result(
             confirmation, partial(confirmation.of_timetable, last), False, message
         )

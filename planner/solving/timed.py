@@ -7,11 +7,13 @@ from functools import partial
 from itertools import compress
 
 from planner.grounding.grounder import Unsolvable
+from planner.model.definitions import Problem
 from planner.portfolio.options import SearchOptions
 from planner.portfolio.satisficing import split
 from planner.posix import IS_POSIX
 from planner.run.budget import LimitReached
 from planner.run.meter import Meter
+from planner.run.numbers import approximate
 from planner.search.context import SearchContext
 from planner.search.streams import GaveUp
 from planner.solving.confirmation import as_plan
@@ -26,6 +28,21 @@ from planner.validation.checker import Checker
 
 # A reason that speaks of what compiling the constraints has added means nothing to the user.
 _INTERNAL = re.compile(rf"[(` ]{HELPER}\w|\w{HELPER}\d|\(or\)")
+
+USES_TOLERANCE = (
+    "No plan with exact durations was found. In this one, some are off by up to 0.001, which"
+    " `validate` allows."
+)
+
+
+def _real(table: Timetable) -> Timetable:
+    """Returns a plan without the helper steps of constraints."""
+    real = [not action.startswith(f"({HELPER}") for action in table.actions]
+    return table._replace(
+        actions=list(compress(table.actions, real)),
+        times=list(compress(table.times, real)),
+        durations=list(compress(table.durations, real)),
+    )
 
 
 class TimedRun:
@@ -47,45 +64,43 @@ class TimedRun:
     def follow(self, context: SearchContext) -> None:
         self._collector.follow(context)
 
-    def is_valid(self, plan: Timetable) -> bool:
+    def value_of(self, plan: Timetable) -> float | None:
+        problem = self._checker.problem
         with self._collector.checking():
-            steps = as_plan(plan, self._checker.problem)
-            return self._checker.examine(steps, self._meter.budget).fault is None
+            verdict = self._checker.examine(as_plan(_real(plan), problem), self._meter.budget)
+        sign = -1 if problem.metric and problem.metric.maximises else 1
+        return None if verdict.fault else sign * approximate(verdict.value)
 
     def timetables(self, options: SearchOptions) -> Generator[Timetable, None, None]:
         """Yields ever better plans."""
         problem = self._checker.problem
         if not problem.is_constrained:
-            yield from self._timetables(options)
+            yield from self._timetables(problem, options)
             return
         from planner.solving.constrained import listed
         from planner.transforms.constraints.timed import compiled_with_time
 
         with self.grounding():
             gap, poll = self._conventions.gap, self._meter.budget.poll
-            self._checker = Checker(compiled_with_time(problem, gap, poll))
+            compiled = compiled_with_time(problem, gap, poll)
         try:
-            for table in self._timetables(options):
-                real = [not action.startswith(f"({HELPER}") for action in table.actions]
-                yield table._replace(
-                    actions=list(compress(table.actions, real)),
-                    times=list(compress(table.times, real)),
-                    durations=list(compress(table.durations, real)),
-                )
+            yield from map(_real, self._timetables(compiled, options))
         except (Unsolvable, GaveUp) as reason:
             constraints = listed([(each, {}) for each in problem.all_constraints])
             cause = "" if _INTERNAL.search(str(reason)) else f"\n{reason}"
             raise GaveUp(f"No plan was found that keeps:{constraints}{cause}") from None
 
-    def _timetables(self, options: SearchOptions) -> Generator[Timetable, None, None]:
+    def _timetables(
+        self, problem: Problem, options: SearchOptions
+    ) -> Generator[Timetable, None, None]:
         with self._collector.timed("search"):
             if options.jobs == 1 or not IS_POSIX:
-                yield from filter(None, self._job(options))
+                yield from filter(None, self._job(problem, options))
             else:
-                yield from self._in_processes(options)
+                yield from self._in_processes(problem, options)
 
-    def _job(self, options: SearchOptions) -> Iterator[Timetable | None]:
-        problem, has_plan = self._checker.problem, False
+    def _job(self, problem: Problem, options: SearchOptions) -> Iterator[Timetable | None]:
+        has_plan = False
         stages = StagedSearch(problem, options, self._meter, self._conventions, self)
         try:
             for found in TemporalPlanner(stages, options, self._meter, self).timetables():
@@ -98,13 +113,13 @@ class TimedRun:
                 miss = "The best schedule found is too late for a constraint."
             raise LimitReached(limit.status, f"{limit} {miss}") from None
 
-    def _in_processes(self, options: SearchOptions) -> Iterator[Timetable]:
+    def _in_processes(self, problem: Problem, options: SearchOptions) -> Iterator[Timetable]:
         """Gives each job its own seed and searches. The first to finish ends them all."""
         from planner.posix.forks import in_processes
 
         def job(number: int, techniques: list[str]) -> Iterator[Timetable | str | None]:
             yield from self._job(
-                options._replace(seed=options.seed + number, techniques=tuple(techniques))
+                problem, options._replace(seed=options.seed + number, techniques=tuple(techniques))
             )
             yield "finished"
 

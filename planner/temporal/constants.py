@@ -2,7 +2,9 @@
 
 # The search counts time in ticks.
 TICKS_PER_UNIT = 1_000_000
-LONGEST_TIME = 10**9  # in units, of a duration or a timed literal
+
+# In ticks, the most that the search takes a duration to be, and the time between two timed effects.
+LONGEST_DURATION, LONGEST_WAIT = 10**15, 10**16
 
 # The length of a path that does not exist, and the upper bound of a duration that has none.
 NO_PATH, FOREVER = -(2**61), 2**61

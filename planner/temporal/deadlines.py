@@ -9,7 +9,7 @@ from planner.model.definitions import Problem
 from planner.model.formulas import Atom, Delete, conjuncts
 from planner.model.time import TimedEffect
 from planner.run.meter import Meter
-from planner.temporal.timing import Timing, ticks
+from planner.temporal.timing import Timing
 from planner.transforms.time.polarity import Way, moves
 from planner.transforms.time.sequential import StepSchema, chains
 
@@ -21,7 +21,7 @@ def set_latest_starts(timing: Timing, meter: Meter) -> bool:
     ends: dict[str, dict[Objects, int]] = {}
     for lost, timed in last_deletes(temporal).items():
         objects = tuple(numbers[term] for term in lost.terms)
-        ends.setdefault(lost.predicate, {})[objects] = ticks(timed.time, timed.span)
+        ends.setdefault(lost.predicate, {})[objects] = timing.moments[timed.time]
     if not ends:
         return False
     needs = {n: list(_needs(each, ends, numbers)) for n, each in timing.sequential.schemas.items()}

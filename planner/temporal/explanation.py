@@ -6,15 +6,11 @@ from planner.grounding.grounder import Unsolvable
 from planner.model.definitions import Problem
 from planner.model.formulas import Add, Atom, Delete, Update, conjuncts
 from planner.run.numbers import time_text
-from planner.search.streams import GaveUp
 from planner.temporal.constants import TICKS_PER_UNIT
 from planner.temporal.deadlines import last_deletes
 from planner.temporal.search import TimedSearch
 from planner.temporal.stage import Stage
 from planner.temporal.timetable import Miss
-from planner.transforms.time.durations import is_fixed
-
-_SELF_OVERLAP = "A plan in which an action overlaps itself may have been missed."
 
 
 def check_goal_outlasts(problem: Problem) -> None:
@@ -28,33 +24,8 @@ def check_goal_outlasts(problem: Problem) -> None:
             )
 
 
-def no_order(reason: str) -> GaveUp:
-    return GaveUp(f"No plan was found, even with no regard to time. {reason} {_SELF_OVERLAP}")
-
-
-def why_no_plan(
-    stage: Stage, search: TimedSearch, miss: Miss | None, has_dropped_plan: bool
-) -> Unsolvable | GaveUp:
-    reason = missed_deadline(miss) if miss else _exhaustion(stage, search)
-    if not has_dropped_plan and _has_tried_all(stage, search):
-        return Unsolvable(reason)
-    if search.has_refused_overlap:
-        reason += f" {_SELF_OVERLAP}"
-    actions = stage.sequential.temporal.domain.durative_actions
-    for name in [
-        name for name in sorted(stage.timing.read_durations) if not is_fixed(actions[name])
-    ][:1]:
-        reason += f" Only a few durations of `{name}` were tried, since its effects depend on that."
-    return GaveUp(f"No plan was found. {reason}")
-
-
-def _has_tried_all(stage: Stage, search: TimedSearch) -> bool:
-    """Returns whether the search has left out no temporal plan."""
-    timing, numbers = stage.timing, stage.context.task.numbers
-    if search.has_refused_overlap or (numbers is not None and numbers.exact.has_dropped):
-        return False
-    needs_exact_times = search.has_lacked_time or timing.read_durations
-    return stage.sequential.is_faithful and (timing.is_exact or not needs_exact_times)
+def why_no_plan(stage: Stage, search: TimedSearch, miss: Miss | None) -> str:
+    return missed_deadline(miss) if miss else _exhaustion(stage, search)
 
 
 def missed_deadline(miss: Miss) -> str:

@@ -1,13 +1,12 @@
 """The search for a first temporal plan, by stages that split ever more actions.
 
 The first stage compresses every action that it can. The second splits the envelopes, and the last
-splits all. A stage joins in when those before it have failed, or have had their head start. Only
-the last can prove that there is no plan.
+splits all. A stage joins in when those before it have failed, or have had their head start.
 """
 
 from collections import deque
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from itertools import chain, count
 
 from planner.grounding.grounder import Unsolvable
@@ -16,20 +15,24 @@ from planner.portfolio.options import SearchOptions
 from planner.portfolio.satisficing import SEED_STRIDE, portfolio
 from planner.run.meter import Meter
 from planner.run.scheduler import Participant, for_work, in_turns
-from planner.search.streams import GaveUp
-from planner.temporal.explanation import check_goal_outlasts, no_order, why_no_plan
+from planner.temporal.explanation import why_no_plan
+from planner.temporal.formulation import Formulation
 from planner.temporal.improvement import STYLES, Candidate, Improver, followed
 from planner.temporal.scheduling import Host, Plans, scheduled
 from planner.temporal.search import TimedSearch
 from planner.temporal.stage import Stage, Style
-from planner.temporal.timetable import Miss, timetable
+from planner.temporal.timetable import Miss, events_of, timetable
 from planner.temporal.timing import Conventions
-from planner.transforms.time.sequential import SequentialProblem, Splitting
+from planner.transforms.time.sequential import SequentialProblem
 from planner.transforms.time.wording import in_temporal_terms
 
 
 class Exhausted(Exception):
     """A stage has no further plan that its search can find."""
+
+
+class NoPlan(Exhausted):
+    """Not even a stage that splits every action has a further plan. The message says why."""
 
 
 def until_finished(search: TimedSearch) -> Iterator[None]:
@@ -49,63 +52,72 @@ class StagedSearch:
         host: Host,
     ) -> None:
         self.miss: Miss | None = None
-        self._problem, self._options, self._meter = problem, options, meter
-        self._conventions, self._host = conventions, host
-        self._stages: dict[Splitting, Stage] = {}
+        self.problem, self._options, self._meter = problem, options, meter
+        self.conventions, self._host = conventions, host
+        self._stages: dict[Formulation, Stage] = {}
         self._boxed = False
 
     def use_exact_fractions(self) -> None:
         self._stages, self._boxed = {}, True
 
-    def stage(self, splitting: Splitting) -> Stage:
+    def stage(self, formulation: Formulation) -> Stage:
         """Returns a stage, or raises Unsolvable if grounding shows that it has no plan."""
-        if splitting not in self._stages:
+        if formulation not in self._stages:
             with self._host.grounding():
-                sequential = SequentialProblem(self._problem, splitting)
-                self._stages[splitting] = Stage(
-                    sequential, self._meter, self._conventions, self._boxed
+                self._stages[formulation] = Stage(
+                    self.problem, formulation, self._meter, self.conventions, self._boxed
                 )
-        return self._stages[splitting]
+        return self._stages[formulation]
 
-    def plans(self) -> Plans:
-        """Yields plans, or raises Unsolvable or GaveUp. It does not end in any other way."""
-        check_goal_outlasts(self._problem)
-        tuning, streams = self._meter.tuning, self._of_stage("few")
-        few, envelopes = (SequentialProblem(self._problem, s).split for s in ("few", "envelopes"))
+    def plans(self, last: Formulation) -> Plans:
+        """Yields the plans of the stages up to one that splits all, and then raises NoPlan."""
+        tuning, streams = self._meter.tuning, self.of_stage(last._replace(splitting="few"))
+        few, envelopes = (SequentialProblem(self.problem, s).split for s in ("few", "envelopes"))
         if few != envelopes:
-            streams = self._joined(
-                streams, self._of_stage("envelopes"), tuning.envelope_head_start, 1
-            )
-        last = self._of_stage("all")
-        return self._joined(streams, last, tuning.split_head_start, tuning.share_before_split)
+            second = self.of_stage(last._replace(splitting="envelopes"))
+            streams = self.joined(streams, second, tuning.envelope_head_start, 1)
+        return self.joined(
+            streams, self.of_stage(last), tuning.split_head_start, tuning.share_before_split
+        )
 
-    def _joined(self, first: Plans, later: Plans, head_start: int, share: int) -> Plans:
-        yield from for_work(first, head_start, self._meter)
-        yield from in_turns([Participant(first, share), Participant(later)], self._meter)
+    def joined(self, first: Plans, later: Plans, head_start: float, share: int) -> Plans:
+        """Lets one stream join another, after a head start that is shorter on a small task."""
+        meter, work = self._meter, 0
+        while work < head_start:
+            actions = max((each.context.task.actions for each in self._stages.values()), default=0)
+            if work > meter.tuning.timed_head_start_per_action * actions:
+                break
+            work -= meter.work
+            try:
+                found = next(first)
+            except StopIteration:
+                break
+            work += meter.work
+            yield found
+        yield from in_turns([Participant(first, share), Participant(later)], meter)
 
-    def _of_stage(self, splitting: Splitting) -> Plans:
+    def of_stage(self, formulation: Formulation) -> Plans:
+        """Yields the plans of one stage. If that splits all, it raises NoPlan at its end."""
         try:
-            stage = self.stage(splitting)
+            stage = self.stage(formulation)
         except Unsolvable as reason:
-            if splitting != "all":
+            if formulation.splitting != "all":
                 return
-            is_proof = SequentialProblem(self._problem, splitting).is_faithful
-            text = in_temporal_terms(str(reason), self._problem.domain)
-            raise Unsolvable(text) if is_proof else GaveUp(f"No plan was found. {text}") from None
+            raise NoPlan(in_temporal_terms(str(reason), self.problem.domain)) from None
         split = ", ".join(sorted(stage.sequential.split))
         self._meter.trace.line(f"[with starts and ends for {split}]" if split else "[compressed]")
         self._host.follow(stage.context)
         checker = stage.new_search(0)
         searched, restarted = self._searched(stage, checker), self._restarted(stage, checker)
         untimed = self._by_portfolio(stage, checker)
-        if stage.is_complete:  # only the timed search can end with a proof, so it goes first
-            searched = self._joined(searched, untimed, self._meter.tuning.timed_restart_work, 2)
+        if stage.is_complete:  # only the timed search can say what goes wrong, so it goes first
+            searched = self.joined(searched, untimed, self._meter.tuning.timed_restart_work, 2)
             streams = [Participant(searched, 2), Participant(restarted)]
-        elif split or self._problem.timed_effects:
+        elif split or self.problem.timed_effects:
             streams = list(map(Participant, (untimed, searched, restarted)))
         else:
             streams = [Participant(chain(untimed, searched))]
-        with suppress(Exhausted):
+        with nullcontext() if stage.is_complete else suppress(Exhausted):
             yield from in_turns(streams, self._meter)
 
     def _by_portfolio(self, stage: Stage, checker: TimedSearch) -> Plans:
@@ -114,9 +126,10 @@ class StagedSearch:
         while (result := next(results)) is None:
             yield None
         if result.plan is None:
-            raise no_order(result.reason) if stage.is_complete else Exhausted
+            reason = "No order of starts and ends works, even with no regard to time."
+            raise NoPlan(f"{reason} {result.reason}") if stage.is_complete else Exhausted
         yield scheduled(stage, followed(checker, result.plan), self._host)
-        for late in self._ever_less_late(stage, result.plan) if self._problem.timed_effects else ():
+        for late in self._ever_less_late(stage, result.plan) if self.problem.timed_effects else ():
             is_on_time = late is not None and late.value == 0
             yield (
                 scheduled(stage, followed(checker, late.plan), self._host)
@@ -135,21 +148,18 @@ class StagedSearch:
                 yield candidate
 
     def _searched(self, stage: Stage, checker: TimedSearch) -> Plans:
-        """Runs one search to its end. In the last stage, that ends the run."""
-        search, has_dropped_plan = stage.new_search(self._options.seed), False
-        search.is_complete = stage.is_complete
-        stage.steer(search, Style(), False)
-        search.restart([])
+        """Runs one search to its end, which is the end of its stage."""
+        search = stage.thorough_search(self._options.seed)
         yield from until_finished(search)
         while search.plan is not None:
             yield scheduled(stage, followed(checker, search.plan), self._host)
-            has_dropped_plan = True
             search.resume()
             yield from until_finished(search)
         if not stage.is_complete:
             raise Exhausted
-        self._look_for_misses()
-        raise why_no_plan(stage, search, self.miss, has_dropped_plan)
+        if stage.formulation.is_usual:
+            self._look_for_misses()
+        raise NoPlan(why_no_plan(stage, search, self.miss))
 
     def _restarted(self, stage: Stage, checker: TimedSearch) -> Plans:
         """Tries each style in turn, with new seeds and for ever more work."""
@@ -165,14 +175,19 @@ class StagedSearch:
             yield scheduled(stage, found, self._host)
 
     def _note_miss(self, stage: Stage, candidate: Candidate | None) -> None:
-        table = candidate and timetable(stage.timing, stage.context, candidate.plan, candidate.ties)
+        if candidate is None or not stage.formulation.is_usual:
+            return
+        timing, gap = stage.timing, self.conventions.gap
+        events = list(events_of(timing, stage.context, candidate.plan, candidate.ties, gap))
+        table = timetable(timing, events, gap, self._meter)
         if table and table.miss and (self.miss is None or table.miss.amount < self.miss.amount):
             self.miss = table.miss
 
     def _look_for_misses(self) -> None:
         """Gives each stage a short try at the plan that misses its deadlines by the least."""
         work = self._meter.tuning.lateness_work
-        for stage in self._stages.values() if self._problem.timed_effects else ():
+        usual = [each for each in self._stages.values() if each.formulation.is_usual]
+        for stage in usual if self.problem.timed_effects else ():
             search = stage.new_search(self._options.seed)
             search.network.minds_deadlines = False
             search.restart([])

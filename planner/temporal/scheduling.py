@@ -4,16 +4,20 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from fractions import Fraction
 from functools import partial
+from itertools import product
 from math import ceil, floor
 from typing import NamedTuple, Protocol
 
+from planner.model.time import SEPARATION
 from planner.run.numbers import Rational
 from planner.search.context import SearchContext
-from planner.temporal.constants import TICKS_PER_UNIT
 from planner.temporal.improvement import Candidate
 from planner.temporal.stage import Stage
-from planner.temporal.timetable import Timetable, timetable
-from planner.temporal.timing import rounded
+from planner.temporal.timetable import Timetable, events_of, timetable
+from planner.temporal.timing import places_of, rounded
+
+_WAYS: tuple[Callable[[Rational], int], ...] = round, ceil, floor
+_GAPS = [Fraction(1, 10**places) for places in (3, 4, 5, 6, 9, 15)]
 
 
 class Host(Protocol):
@@ -25,8 +29,8 @@ class Host(Protocol):
     def follow(self, context: SearchContext) -> None:
         """Takes note of the ground task that is being searched."""
 
-    def is_valid(self, plan: Timetable) -> bool:
-        """Checks a plan in which a rounded duration is used as a number."""
+    def value_of(self, plan: Timetable) -> float | None:
+        """Checks a plan. Returns its value, to be made small, or None if it is invalid."""
 
 
 class Scheduled(NamedTuple):
@@ -39,22 +43,42 @@ Plans = Iterator[Scheduled | None]  # None stands for a slice of work that found
 
 
 def scheduled(stage: Stage, candidate: Candidate | None, host: Host) -> Scheduled | None:
-    """Works out the exact times of a plan. Returns None if they do not fit after all.
-
-    Where an effect uses a duration, the way in which that is rounded can matter, so it tries each.
-    """
+    """Works out the exact times of a plan. Returns None if they do not fit after all."""
     if candidate is None:
         return None
-    is_read = bool(stage.timing.read_durations)
-    roundings = [partial(_to_a_tick, way) for way in (round, ceil, floor)]
-    for rounding in roundings if is_read else roundings[:1]:
-        table = timetable(stage.timing, stage.context, candidate.plan, candidate.ties, rounding)
-        if table and not table.miss and (not is_read or host.is_valid(table)):
-            return Scheduled(stage, candidate, table._replace(value=candidate.value))
+    is_sure = stage.formulation.is_usual and not stage.timing.read_durations
+    for table in _timetables(stage, candidate):
+        if table and not table.miss:
+            value = candidate.value if is_sure else host.value_of(table)
+            if value is not None:
+                return Scheduled(stage, candidate, table._replace(value=value))
     return None
 
 
-def _to_a_tick(way: Callable[[Rational], int], duration: Rational, is_read: bool) -> Rational:
+def _timetables(stage: Stage, candidate: Candidate) -> Iterator[Timetable | None]:
+    """Yields the schedules to try: first those with exact durations, and those with wide gaps.
+
+    Where an effect uses a duration, the way in which that is rounded can matter, so it tries each.
+    """
+    timing, formulation, meter = stage.timing, stage.formulation, stage.meter
+    gaps = _GAPS if formulation.has_small_gaps else [timing.conventions.gap]
+    steps = partial(events_of, timing, stage.context, candidate.plan, candidate.ties)
+    if formulation.durations == "sampled":
+        for gap, way in product(gaps, _WAYS if timing.read_durations else _WAYS[:1]):
+            yield timetable(timing, list(steps(gap, partial(_rounded, way))), gap, meter)
+        return
+    from planner.temporal.duration_program import DurationProgram
+
+    slacks = [Fraction(0), SEPARATION] if formulation.durations == "tolerated" else [Fraction(0)]
+    for slack, gap in product(slacks, gaps):
+        events = list(steps(gap))
+        if DurationProgram(timing, events, gap, slack, meter).fix_durations():
+            table = timetable(timing, events, gap, meter)
+            yield table and table._replace(uses_tolerance=slack > 0)
+
+
+def _rounded(way: Callable[[Rational], int], duration: Rational, is_read: bool) -> Rational:
     if not is_read:
         return rounded(duration, is_read)
-    return Fraction(way(duration * TICKS_PER_UNIT), TICKS_PER_UNIT)
+    unit = 10 ** places_of(duration)
+    return Fraction(way(duration * unit), unit)

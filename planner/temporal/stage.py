@@ -1,5 +1,6 @@
 """One sequential form of a temporal problem, grounded, with the parts that its searches share."""
 
+from dataclasses import replace
 from functools import cached_property
 from math import gcd
 from typing import NamedTuple
@@ -8,11 +9,13 @@ from planner.containers.arrays import LongList
 from planner.grounding.grounder import ground
 from planner.grounding.propositional.task import PropositionalTask
 from planner.heuristics.relaxation.relaxed_task import REAL_COSTS
+from planner.model.definitions import Problem
 from planner.run.meter import Meter
 from planner.search.context import SearchContext
 from planner.temporal.arrivals import Arrivals
-from planner.temporal.constants import FOREVER, START, WHOLE
+from planner.temporal.constants import FOREVER, LONGEST_DURATION, START, WHOLE
 from planner.temporal.deadlines import set_latest_starts
+from planner.temporal.formulation import Formulation
 from planner.temporal.search import TimedSearch
 from planner.temporal.timing import Conventions, DurationForms, Timing
 from planner.temporal.valuation import Valuation, fluents_to_keep, metric_form
@@ -35,21 +38,29 @@ class Style(NamedTuple):
 
 
 class Stage:
-    """Grounds a sequential problem, or raises Unsolvable.
+    """Grounds one formulation of a problem, or raises Unsolvable.
 
     `context` has the costs of the metric, and `timed_context` has the durations as its costs.
     """
 
     def __init__(
-        self, sequential: SequentialProblem, meter: Meter, conventions: Conventions, boxed: bool
+        self,
+        temporal: Problem,
+        formulation: Formulation,
+        meter: Meter,
+        conventions: Conventions,
+        boxed: bool,
     ) -> None:
-        self.sequential, self.meter = sequential, meter
+        sequential, conventions = formulation.sequential(temporal), formulation.adapted(conventions)
+        self.formulation, self.sequential, self.meter = formulation, sequential, meter
         self.is_complete = sequential.splitting == "all"
-        temporal, propositional = sequential.temporal, PropositionalTask(sequential.problem, meter)
+        propositional = PropositionalTask(sequential.problem, meter)
         _keep_timed_steps(sequential, propositional)
         durations = DurationForms(sequential, propositional)
         keep = list(durations.fluents_read())
         task = ground(propositional, refute=not self.is_complete, boxed=boxed, keep=keep)
+        if formulation.durations != "sampled" and sequential.problem.metric is None:
+            temporal = replace(temporal, metric=None)  # it may depend on the durations
         form = metric_form(temporal, durations.fluents, propositional.program.objects)
         if in_state := fluents_to_keep(form, task):
             task = ground(propositional, refute=False, boxed=boxed, keep=keep + in_state)
@@ -73,20 +84,25 @@ class Stage:
     def _grain(self) -> int:
         """The ticks in a unit of cost: as many as divide all durations, or else not too few."""
         times = [*set(self._durations), *self.timing.table.timed_at.tolist()]
+        times = [time for time in times if time < LONGEST_DURATION] or times
         return max(1, gcd(*times), max(times, default=0) // _GRAINS_IN_THE_LONGEST)
+
+    def _in_grains(self, duration: int) -> int:
+        return min(duration // self._grain, 100 * _GRAINS_IN_THE_LONGEST)
 
     @cached_property
     def timed_context(self) -> SearchContext:
         costs, kinds = LongList(), self.timing.table.kind
         for step, duration in enumerate(self._durations):
-            costs.push(duration // self._grain if kinds[step] == WHOLE else 0)
+            costs.push(self._in_grains(duration) if kinds[step] == WHOLE else 0)
         return SearchContext(self.context.task.with_costs(costs), self.meter)
 
     def _arrivals(self, style: Style) -> Arrivals:
         style = style._replace(knows_time=True, goes_deep=False)
         if style not in self._guides:
             durations, grain = self._durations, self._grain
-            mean = sum(durations) // max(1, len(durations)) // grain
+            usual = [each for each in durations if each < LONGEST_DURATION]
+            mean = self._in_grains(sum(usual) // max(1, len(usual)))
             extra = max(1, mean * style.per_step // 100) if style.per_step else 0
             hff = self.timed_context.new_hff((REAL_COSTS[0], extra))
             self._guides[style] = guide = Arrivals(
@@ -95,7 +111,7 @@ class Stage:
             if self.sequential.split:
                 running = self.timing.running_facts()
                 guide.delay_facts(
-                    {fact: durations[step] // grain + extra for step, fact in running}
+                    {fact: self._in_grains(durations[step]) + extra for step, fact in running}
                 )
         return self._guides[style]
 
@@ -113,6 +129,14 @@ class Stage:
         search = TimedSearch(self.context, self.timing.table, self.valuation, seed)
         search.may_tie = self.is_complete and self.sequential.may_need_ties
         search.trusts_oracle = not self.is_complete or self.context.task.numbers is None
+        return search
+
+    def thorough_search(self, seed: int) -> TimedSearch:
+        """Returns a search that is ready to run, and is complete if the stage is."""
+        search = self.new_search(seed)
+        search.is_complete = self.is_complete
+        self.steer(search, Style(), False)
+        search.restart([])
         return search
 
     def steer(self, search: TimedSearch, style: Style, prunes: bool) -> None:

@@ -10,6 +10,7 @@ from planner.run.scheduler import Participant, for_work, in_turns
 from planner.task.constants import NumberOverflow
 from planner.temporal.first_plan import Exhausted, StagedSearch, until_finished
 from planner.temporal.improvement import ROUNDING, Candidate, Improver, followed
+from planner.temporal.last_resorts import FirstPlans
 from planner.temporal.scheduling import Host, Plans, Scheduled, scheduled
 from planner.temporal.search import TimedSearch
 from planner.temporal.stage import Stage, Style
@@ -38,35 +39,48 @@ class TemporalPlanner:
             yield from self._timetables()
 
     def _timetables(self) -> Iterator[Timetable | None]:
-        plans = self._stages.plans()
+        attempts = FirstPlans(self._stages, self._meter)
+        plans = attempts.plans()
         while (first := next(plans)) is None:
             yield None
-        del plans
-        for found in self._better(first):
-            if found is not None and found.timetable.rank < self._best:
-                self._best = found.timetable.rank
-                yield found.timetable
-            yield None
+        firsts = [first]
+        yield self._if_best(first)
+        for rival in attempts.rival_of(first):
+            firsts += [rival] if rival else []
+            yield self._if_best(rival)
+        del plans, attempts
+        yield from map(self._if_best, self._better(firsts))
 
-    def _better(self, first: Scheduled) -> Plans:
-        """Yields the first plan and better ones: for a limited amount of work, unless anytime."""
-        yield first
-        stage, plan = first.stage, first.candidate.plan
-        if not plan and stage.sequential.temporal.metric is None:
-            return
-        tuning, meter = self._meter.tuning, self._meter
-        improving, last_gain = self._improved(stage, first.candidate), meter.work
-        work = tuning.timed_work_per_size * stage.context.task.actions * len(plan)
-        work = min(max(tuning.least_timed_work, work), tuning.most_timed_work)
-        for found in for_work(improving, work, meter):
-            yield found
-            last_gain = meter.work if found else last_gain
-            if meter.work > last_gain + tuning.timed_patience:
-                break
+    def _if_best(self, found: Scheduled | None) -> Timetable | None:
+        if found is None or found.timetable.rank >= self._best:
+            return None
+        self._best = found.timetable.rank
+        return found.timetable
+
+    def _better(self, firsts: list[Scheduled]) -> Plans:
+        """Yields better plans: for a limited amount of work, unless anytime."""
+        tuning, meter, streams = self._meter.tuning, self._meter, list[Plans]()
+        for stage, candidate, _ in firsts:
+            plan = candidate.plan
+            is_best = not plan and stage.sequential.temporal.metric is None
+            if is_best or stage.formulation.durations == "tolerated":
+                return
+            streams.append(improving := self._improved(stage, candidate))
+            work = tuning.timed_work_per_size * stage.context.task.actions * len(plan)
+            work = min(max(tuning.least_timed_work, work), tuning.most_timed_work)
+            last_gain = meter.work
+            for found in for_work(improving, work, meter):
+                yield found
+                last_gain = meter.work if found else last_gain
+                if meter.work > last_gain + tuning.timed_patience:
+                    break
         if self._options.anytime:
-            streams = improving, self._by_snap_actions()
+            stage = min(
+                firsts, key=lambda each: each.stage.formulation.durations != "sampled"
+            ).stage
+            both = in_turns(map(Participant, streams), meter), self._by_snap_actions(stage)
             with suppress(Exhausted):
-                yield from in_turns(map(Participant, streams, tuning.timed_anytime_shares), meter)
+                yield from in_turns(map(Participant, both, tuning.timed_anytime_shares), meter)
 
     def _improved(self, stage: Stage, best: Candidate) -> Plans:
         improver, plans = Improver(stage, self._options.seed), [best.plan]
@@ -78,9 +92,9 @@ class TemporalPlanner:
         for candidate in improver.improving(best):
             yield scheduled(stage, candidate, self._host)
 
-    def _by_snap_actions(self) -> Plans:
+    def _by_snap_actions(self, earlier: Stage) -> Plans:
         """Looks for better plans in the last stage, and raises Exhausted once it can find none."""
-        stage = self._stages.stage("all")
+        stage = self._stages.stage(earlier.formulation._replace(splitting="all"))
         search, checker = stage.new_search(self._options.seed), stage.new_search(0)
         search.is_complete = True
         search.restart([])

@@ -11,6 +11,7 @@ from math import lcm
 from typing import NamedTuple
 
 from planner.model.time import DurativeAction, TimedEffect
+from planner.run.meter import Meter
 from planner.run.numbers import Rational
 from planner.search.context import SearchContext
 from planner.temporal.constants import END, INSTANT, LAST, ROWS_PER_BLOCK, START, TIMED, WHOLE
@@ -37,6 +38,7 @@ class Timetable(NamedTuple):
     durations: list[Fraction]
     miss: Miss | None = None
     value: float = 0.0  # as the search sees it
+    uses_tolerance: bool = False  # whether it is valid only since a duration may be a little off
 
     @property
     def rank(self) -> tuple[float, int]:
@@ -45,77 +47,77 @@ class Timetable(NamedTuple):
 
 
 @dataclass(eq=False)
-class _Event:
+class Event:
     """An event with the `rows` that it obeys.
 
-    Each of its `links` is an earlier event, with the least and the most time since. An end has its
-    start there first.
+    Each of its `links` is an earlier event, with the least and the most time since. An end has
+    links to its `start` first. An event that is `tied_to` the one before it has that link last.
     """
 
     step: int
     rows: list[int]
-    links: "list[tuple[_Event, Rational, Rational | None]]"
+    links: "list[tuple[Event, Rational, Rational | None]]"
     fixed: TimedEffect | None = None
     time: int = 0
+    start: "Event | None" = None
+    tied_to: "Event | None" = None
 
 
-def timetable(
-    timing: Timing,
-    context: SearchContext,
-    plan: list[int],
-    ties: list[int],
-    rounding: Rounding = rounded,
-) -> Timetable | None:
-    """Returns the schedule of a plan, or None if its exact durations do not fit together.
-
-    `ties` has a 1 for each step that must come at the same time as the next.
-    """
-    events = list(_events(timing, context, plan, ties, rounding))
+def timetable(timing: Timing, events: list[Event], gap: Fraction, meter: Meter) -> Timetable | None:
+    """Returns the schedule of a plan's events, or None if their exact durations do not fit."""
     lengths = [each for event in events for _, *bounds in event.links for each in bounds if each]
-    lengths += [timing.conventions.gap, *(each.time for each in timing.timed_effects)]
+    lengths += [gap, *(each.time for each in timing.timed_effects)]
     unit = lcm(*{each.denominator for each in lengths})
-    schedule = _Schedule(timing, events, unit)
+    schedule = _Schedule(timing, events, unit, int(gap * unit))
     for _ in range(2 + sum(len(event.links) for event in events)):
-        context.meter.spend(2000 * len(events))
+        meter.spend(2000 * len(events))
         if not schedule.improve():
             return schedule.result()
     return None
 
 
-def _events(
-    timing: Timing, context: SearchContext, plan: list[int], ties: list[int], rounding: Rounding
-) -> Iterator[_Event]:
+def events_of(
+    timing: Timing,
+    context: SearchContext,
+    plan: list[int],
+    ties: list[int],
+    gap: Fraction,
+    rounding: Rounding = rounded,
+) -> Iterator[Event]:
+    """Yields the events of a plan. `ties` has a 1 for each step that is tied to the next."""
     table, state = timing.table, context.initial_state()
     network = TemporalNetwork(table, context.meter)
     network.minds_deadlines = False
-    started: dict[int, tuple[_Event, Bounds]] = {}
+    started: dict[int, tuple[Event, Bounds]] = {}
     tied_to = None
     for step, is_tied in zip(plan, ties, strict=True):
         kind, instance = table.kind[step], table.instance[step]
         table.load_duration(state, step)
         network.append(step, table.shortest, table.longest, bool(is_tied))
         row, held = ROWS_PER_BLOCK * table.block[step], network.held.tolist()
-        event = _Event(step, [row + LAST if kind in (WHOLE, END) else row, *held], [])
+        event = Event(step, [row + LAST if kind in (WHOLE, END) else row, *held], [])
         if kind == TIMED:
             event.fixed = timing.timed_effects[instance]
         elif kind != INSTANT:
-            bounds = _bounds(timing, timing.exact_bounds(state, step), step, rounding)
+            bounds = _bounds(timing, timing.exact_bounds(state, step, gap), step, gap, rounding)
             if kind == START:
                 started[instance] = event, bounds
             else:
                 start, earlier = (
-                    started.pop(instance) if kind == END else (_Event(step, [row], []), bounds)
+                    started.pop(instance) if kind == END else (Event(step, [row], []), bounds)
                 )
-                event.links += [(start, *earlier), (start, *bounds)]
+                event.start, event.links = start, [(start, *earlier), (start, *bounds)]
                 yield from [start] if kind == WHOLE else []
         event.links += [(tied_to, 0, 0)] if tied_to else []
-        tied_to = event if is_tied else None
+        event.tied_to, tied_to = tied_to, event if is_tied else None
         context.simulator.apply(state, step)
         yield event
 
 
-def _bounds(timing: Timing, exact: Bounds | None, step: int, rounding: Rounding) -> Bounds:
-    origin, table, gap = timing.steps[step][1].origin, timing.table, timing.conventions.gap
+def _bounds(
+    timing: Timing, exact: Bounds | None, step: int, gap: Fraction, rounding: Rounding
+) -> Bounds:
+    origin, table = timing.steps[step][1].origin, timing.table
     assert exact is not None and isinstance(origin, DurativeAction)
     least, most = exact
     if timing.conventions.printed:
@@ -129,19 +131,18 @@ def _bounds(timing: Timing, exact: Bounds | None, step: int, rounding: Rounding)
 class _Schedule:
     """The earliest times of the events, in whole `unit`ths, by the method of Bellman and Ford."""
 
-    def __init__(self, timing: Timing, events: list[_Event], unit: int) -> None:
-        self._timing, self._events, self._unit = timing, events, unit
-        self._gap = int(timing.conventions.gap * unit)
+    def __init__(self, timing: Timing, events: list[Event], unit: int, gap: int) -> None:
+        self._timing, self._events, self._unit, self._gap = timing, events, unit, gap
         table = timing.table
         self._waits = {row: table.waits.row(row) for event in events for row in event.rows}
         self._marks = {row: table.marks.row(row) for row in self._waits}
-        self._misses: list[tuple[int, TimedEffect, _Event]] = []
+        self._misses: list[tuple[int, TimedEffect, Event]] = []
 
     def improve(self) -> bool:
         """Goes through the events once. Returns whether an end has pushed its start to later."""
         unit, has_pushed = self._unit, False
         slots: dict[int, int] = {}
-        by_steps: dict[int, tuple[int, _Event]] = {}  # the same, without the timed effects' marks
+        by_steps: dict[int, tuple[int, Event]] = {}  # the same, without the timed effects' marks
         pending = dict.fromkeys(self._timing.timed_effects)
         self._misses = []
         for event in self._events:
@@ -167,7 +168,7 @@ class _Schedule:
         return has_pushed
 
     def _check_deadline(
-        self, timed: TimedEffect, waits: list[int], by_steps: dict[int, tuple[int, _Event]]
+        self, timed: TimedEffect, waits: list[int], by_steps: dict[int, tuple[int, Event]]
     ) -> None:
         for slot in waits_of(self._timing.uses_of(timed)).union(waits).intersection(by_steps):
             time, event = by_steps[slot]
@@ -176,9 +177,9 @@ class _Schedule:
     def result(self) -> Timetable:
         timing, unit, kinds = self._timing, self._unit, self._timing.table.kind
         spans = [
-            (event.links[0][0] if kinds[event.step] != INSTANT else event, event)
+            (event.start or event, event)
             for event in self._events
-            if kinds[event.step] == INSTANT or (kinds[event.step] in (WHOLE, END) and event.links)
+            if event.start or kinds[event.step] == INSTANT
         ]
         spans.sort(key=lambda span: span[0].time)
         late, deadline, event = max(self._misses, key=lambda miss: miss[0], default=(0, None, None))

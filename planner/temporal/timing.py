@@ -1,8 +1,9 @@
 """The timing of the steps of a ground sequential task: their durations and their footprints."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import cached_property, partial
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from planner.containers.arrays import IntList, Rows
@@ -13,10 +14,8 @@ from planner.grounding.expressions.forms import Form, fluents_in, value_of
 from planner.grounding.propositional.task import PropositionalTask
 from planner.model.actions import Action
 from planner.model.formulas import And, parenthesised
-from planner.model.source import Span
 from planner.model.time import SEPARATION, DurativeAction, TimedEffect
 from planner.model.traversal import function_terms
-from planner.run.diagnostics import InputError
 from planner.run.numbers import Rational
 from planner.task.task import State, Task
 from planner.temporal.constants import (
@@ -24,7 +23,8 @@ from planner.temporal.constants import (
     FOREVER,
     GUARD,
     INSTANT,
-    LONGEST_TIME,
+    LONGEST_DURATION,
+    LONGEST_WAIT,
     START,
     TICKS_PER_UNIT,
     TIMED,
@@ -68,21 +68,33 @@ class Conventions(NamedTuple):
     allows_double_effects: bool = True  # two events at one time that add, or delete, one atom
 
 
-def ticks(time: Rational, span: Span) -> int:
-    if time > LONGEST_TIME:
-        message = f"this is a time of over {LONGEST_TIME:,}, which is the limit for planning"
-        raise InputError([span.error(message)], "unsupported")
-    return round(time * TICKS_PER_UNIT)
+def ticks(duration: Rational) -> int:
+    return min(round(duration * TICKS_PER_UNIT), LONGEST_DURATION)
+
+
+def moments(times: Iterable[Fraction]) -> dict[Fraction, int]:
+    """Returns each time in ticks. A very long wait between two is cut short, so none overflows."""
+    exact = {time: round(time * TICKS_PER_UNIT) for time in sorted(times)}
+    waits = [later - earlier for earlier, later in pairwise([0, *exact.values()])]
+    longest = LONGEST_WAIT
+    while sum(min(wait, longest) for wait in waits) > 20 * LONGEST_WAIT:
+        longest //= 2
+    return dict(zip(exact, accumulate(min(wait, longest) for wait in waits), strict=True))
+
+
+def places_of(duration: Rational) -> int:
+    """Returns the decimals that a duration needs, where they matter: six, or more if it is tiny."""
+    places = 6
+    while 0 < duration * 10**places < 100:
+        places += 1
+    return places
 
 
 def rounded(duration: Rational, is_read: bool) -> Rational:
     """Returns the duration to print: to six decimals if that is exact or matters, else three."""
-    is_exact = TICKS_PER_UNIT % duration.denominator == 0
-    return (
-        duration
-        if is_exact
-        else round(Fraction(duration), 6 if is_read or duration < _SHORT else 3)
-    )
+    if TICKS_PER_UNIT % duration.denominator == 0:
+        return duration
+    return round(Fraction(duration), places_of(duration) if is_read or duration < _SHORT else 3)
 
 
 class DurationForms:
@@ -136,8 +148,8 @@ def _reads_any(schema: StepSchema, functions: Container[str]) -> bool:
 class Timing:
     """Fills in the `table` of a task, and describes a step when the table asks for it.
 
-    It `is_exact` while nothing has been rounded, and no event has been ordered for the sake of a
-    conditional effect, which might not take place.
+    It `is_exact` while no time has been cut short, and no event has been ordered for the sake of a
+    conditional effect, which might not take place. `moments` has the timed effects' times in ticks.
     """
 
     def __init__(
@@ -149,9 +161,10 @@ class Timing:
         conventions: Conventions,
     ) -> None:
         self.sequential, self.task, self.conventions = sequential, task, conventions
-        self.is_exact = True
         self.timed_effects = sequential.temporal.timed_effects
-        gap = max(1, ticks(conventions.gap, sequential.problem.span))
+        self.moments = moments(each.time for each in self.timed_effects)
+        self.is_exact = all(n == round(time * TICKS_PER_UNIT) for time, n in self.moments.items())
+        gap = max(1, ticks(conventions.gap)) if conventions.gap else 0
         self.table = StepTable(task, self, gap, conventions.printed)
         self._propositional, self._durations = propositional, durations
         self._database = propositional.database
@@ -159,7 +172,7 @@ class Timing:
             sequential.temporal, propositional.program.objects, conventions.allows_double_effects
         )
         self.slots = Slots(sequential.temporal, self._footprints, self._database)
-        self._lifted: dict[str, Footprint] = {}
+        self._lifted: dict[int, Footprint] = {}  # by the identity of an action
         self._blocks: dict[tuple[str, Objects], int] = {}
         actions = sequential.temporal.domain.durative_actions
         self.read_durations = {name for name, each in actions.items() if reads_duration(each)}
@@ -218,8 +231,7 @@ class Timing:
         numbers = {id(each): number for number, each in enumerate(self.timed_effects)}
         rows: list[list[int]] = [[] for _ in range(len(numbers) + 1)]
         for timed in self.timed_effects:
-            self.table.timed_at.push(ticks(timed.time, timed.span))
-            self.is_exact &= TICKS_PER_UNIT % timed.time.denominator == 0
+            self.table.timed_at.push(self.moments[timed.time])
         for chain in chains(self.sequential.temporal).values():
             first = self.first_slot_of(chain[0])
             upcoming = dict.fromkeys(range(first + TO_ADD, first + TO_HOLD), -1)
@@ -242,10 +254,10 @@ class Timing:
         action = Action(timed.span, "", (), And(timed.span, ()), (timed.effect,), ())
         return self.slots.ground(self._footprints.of(action).first, {})
 
-    def exact_bounds(self, state: State | None, step: int) -> Bounds | None:
+    def exact_bounds(self, state: State | None, step: int, gap: Fraction) -> Bounds | None:
         """Returns the bounds that a step sets on the duration, or None if one is undefined.
 
-        A duration that the planner chooses is never 0.
+        A duration that the planner chooses is at least the gap.
         """
         name, schema, objects = self.steps[step]
         numbers = self.task.numbers
@@ -262,23 +274,25 @@ class Timing:
             lower += [value] if relation != "<=" else []
             upper += [value] if relation != ">=" else []
         is_chosen = schema.kind != "end" and all(relation != "=" for relation, _ in forms)
-        least = min([self.conventions.gap, *upper]) if is_chosen else 0
+        least = min([gap, *upper]) if is_chosen else 0
         return max(0, least, *lower), min(upper, default=None)
 
     def bounds(self, state: State | None, step: int) -> tuple[int, int]:
         """Returns the bounds in ticks. They are the wrong way round if no duration fits."""
         self._database.meter.spend(3000)
-        exact, origin = self.exact_bounds(state, step), self.steps[step][1].origin
+        exact, origin = (
+            self.exact_bounds(state, step, self.conventions.gap),
+            self.steps[step][1].origin,
+        )
         if exact is None or (exact[1] is not None and exact[1] < exact[0]):
             return 1, 0
         assert isinstance(origin, DurativeAction)
         is_read = origin.name in self.read_durations or not self.conventions.printed
         least, most = (None if each is None else rounded(each, is_read) for each in exact)
-        self.is_exact &= (least, most) == exact
-        is_bounded = most is not None and most <= LONGEST_TIME
-        return ticks(least or 0, origin.span), ticks(
-            most or 0, origin.span
-        ) if is_bounded else FOREVER
+        shortest = ticks(least or 0)
+        longest = LONGEST_DURATION if most is None else ticks(most)
+        self.is_exact &= shortest < LONGEST_DURATION
+        return shortest, longest if longest < LONGEST_DURATION else FOREVER
 
     def describe(self, step: int) -> int:
         """Returns the block of a step. The parts of a split action share one."""
@@ -297,9 +311,9 @@ class Timing:
         return self._blocks[key]
 
     def footprint(self, action: Action | DurativeAction) -> Footprint:
-        if action.name not in self._lifted:
-            self._lifted[action.name] = self._footprints.of(action)
-        return self._lifted[action.name]
+        if id(action) not in self._lifted:
+            self._lifted[id(action)] = self._footprints.of(action)
+        return self._lifted[id(action)]
 
     def _add_block(self, action: Action | DurativeAction, objects: Objects, is_split: bool) -> int:
         footprint, slots = self.footprint(action), self.slots
@@ -355,6 +369,15 @@ class Timing:
         _, schema, objects = self.steps[step]
         assert not isinstance(schema.origin, TimedEffect)
         return parenthesised(schema.origin.name, *(self._database.object_names[o] for o in objects))
+
+    def instance_of(
+        self, step: int
+    ) -> tuple[DurativeAction | Action | TimedEffect, Mapping[str, str]]:
+        """Returns what a step stands for, and the names of the objects for its parameters."""
+        _, schema, objects = self.steps[step]
+        parameters = () if isinstance(schema.origin, TimedEffect) else schema.origin.parameters
+        names = (self._database.object_names[each] for each in objects)
+        return schema.origin, {p.name: name for p, name in zip(parameters, names, strict=True)}
 
     def running_facts(self) -> Iterator[tuple[int, int]]:
         """Yields each start, with the fact that says that its action runs."""

@@ -21,6 +21,7 @@ from planner.model.formulas import (
     Or,
     Update,
     When,
+    conjuncts,
 )
 from planner.model.traversal import function_terms
 from tests.support.numeric_reference import (
@@ -144,9 +145,13 @@ class TemporalReference(NumericReference):
 
     def bounds(self, action, binding, facts, duration, at_end, slack):
         own = [each for each in action.bounds if each.at_end == at_end]
+        over_all = [action.invariant, *(each.over_all for each in action.spanning)]
+        is_exact = slack == 0 or (duration == 0 and any(map(conjuncts, over_all)))
         for bound in own:
             limit = value(bound.expression, values_in(facts), binding)
-            if not RELATIONS[bound.relation](duration, limit) and abs(duration - limit) > slack:
+            if not RELATIONS[bound.relation](duration, limit) and (
+                is_exact or abs(duration - limit) > slack
+            ):
                 raise Invalid
         return [(each.comparison(), binding) for each in own]
 

@@ -45,7 +45,6 @@ def test_an_error_names_its_cause(tmp_path, old, new, message):
         ("(at end (free ?r))", "(increase (speed ?r) (* #t 2))", "continuous effects"),
         ("(:durative-action glue", "(:process glue", "processes and events"),
         ("(:durative-action glue", "(:task t :parameters ()) (:durative-action glue", "hierarchy"),
-        ("(= ?duration 6)", "(= ?duration 1e10)", "which is the limit for planning"),
     ],
 )
 def test_what_is_not_supported(tmp_path, old, new, message):

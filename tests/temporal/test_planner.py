@@ -187,11 +187,12 @@ def test_the_reason_for_no_plan(tmp_path, old, new, message):
     assert code == 11 and message in record["message"]
 
 
-def test_a_plan_that_needs_an_action_to_overlap_itself_is_not_denied():
+@pytest.mark.parametrize("count", [2, 5])
+def test_an_action_overlaps_itself_if_it_must(count):
     effects = "(at start (increase (x) 1)) (at end (decrease (x) 1))"
-    both = durative("see", 1, "(over all (>= (x) 2))", "(at end (g))")
+    both = durative("see", 1, f"(over all (>= (x) {count}))", "(at end (g))")
     result = solve(durative("light", 3, "", effects) + both, "(= (x) 0)", "(g)")
-    assert result.status == "gave-up" and "overlaps itself" in result.message
+    assert result.plan.count("(light)") == count
 
 
 def test_an_object_of_two_types_is_used_as_val_reads_it_if_that_will_do():

@@ -151,7 +151,7 @@ class Regression:
     def _term(self, term: FunctionTerm, types: _Types) -> Expression:
         value: Expression = term
         for update in self.earlier_updates(term, types):
-            value = _result(update, value)
+            value = result_of(update, value)
         return value
 
     def matches(
@@ -176,7 +176,8 @@ class Regression:
         return Or(span, (*added, kept)) if added and is_exact else kept
 
 
-def _result(update: Update, before: Expression) -> Expression:
+def result_of(update: Update, before: Expression) -> Expression:
+    """Returns the value that an update gives its fluent, which had this one before."""
     if update.operation == "assign":
         return update.value
     return Arithmetic(update.span, _SIGNS[update.operation], (before, update.value))
@@ -254,7 +255,7 @@ class _Merger:
         between = regression.expression(target, types)
         if update.operation == "assign":  # the start's updates must still be defined
             regression.assumed.append(Comparison(update.span, "=", between, between))
-        return Update(update.span, "assign", target, _result(update, between))
+        return Update(update.span, "assign", target, result_of(update, between))
 
     def early_effects(self, effects: Iterable[Effect], types: _Types) -> Iterator[Effect]:
         """Yields the effects of the start, less those that the end undoes. It is called last."""

@@ -20,6 +20,7 @@ from planner.model.formulas import (
     FunctionTerm,
     Update,
     When,
+    conjuncts,
 )
 from planner.model.time import SEPARATION, DurationBound, DurativeAction
 from planner.model.traversal import (
@@ -47,14 +48,36 @@ def is_fixed(action: DurativeAction) -> bool:
     return any(bound.relation == "=" and not bound.at_end for bound in action.bounds)
 
 
+def without_duration(action: DurativeAction) -> DurativeAction | None:
+    """Returns the action as it is if it lasts 0, so that its `over all` conditions ask nothing.
+
+    Returns None if it has no such condition, or plainly cannot last 0.
+    """
+    start, end, nothing = action.start, action.end, And(action.span, ())
+    is_long = any(
+        each.relation[0] != "<" and isinstance(each.expression, Fraction) and each.expression > 0
+        for each in action.bounds
+    )
+    used = {*conjuncts(start.precondition), *(e.atom for e in start.effects if isinstance(e, Add))}
+    interferes = any(
+        Delete(e.span, e.atom) in start.effects if isinstance(e, Add) else e.atom in used
+        for e in end.effects
+        if isinstance(e, Add | Delete)
+    )
+    if is_long or interferes or not action.has_over_all:
+        return None
+    spanning = tuple(replace(each, over_all=nothing) for each in action.spanning)
+    return _lasting(replace(action, invariant=nothing, spanning=spanning), Fraction(0), ())
+
+
 def variants(action: DurativeAction, changing: Container[str]) -> list[DurativeAction]:
     """Returns actions that stand for this one, with no strict bound and no use of the duration.
 
     If the duration is used and the planner may choose it, there is a variant for each bound, for
-    some parts of the upper bound, and for 1. So other durations are lost. `changing` are the
-    functions that can change.
+    some parts of the upper bound, and for 1. `Ranges` has the other durations. `changing` are
+    the functions that can change.
     """
-    bounds = tuple(map(_closed, action.bounds))
+    bounds = tuple(map(closed, action.bounds))
     action = replace(action, bounds=bounds)
     if not reads_duration(action):
         return [action]
@@ -66,7 +89,8 @@ def variants(action: DurativeAction, changing: Container[str]) -> list[DurativeA
     return [_lasting(action, choice, changing) for choice in dict.fromkeys(choices)]
 
 
-def _closed(bound: DurationBound) -> DurationBound:
+def closed(bound: DurationBound) -> DurationBound:
+    """Returns a bound that is not strict, and lies just within this one."""
     if bound.relation not in ("<", ">"):
         return bound
     sign = "+" if bound.relation == ">" else "-"
@@ -74,18 +98,31 @@ def _closed(bound: DurationBound) -> DurationBound:
     return replace(bound, relation=f"{bound.relation}=", expression=inside)
 
 
+def remembered(
+    action: DurativeAction, value: Expression, name: str, changing: Container[str]
+) -> tuple[Expression, list[Effect], list[Effect]]:
+    """Returns what stands later for a value at the start, and effects for the start and the end."""
+    if not any(term.function in changing for term in function_terms(value)):
+        return value, [], []
+    span, names = action.span, tuple(parameter.name for parameter in action.parameters)
+    later = FunctionTerm(span, REMEMBERED + name, names)
+    return (
+        later,
+        [Update(span, "assign", later, value)],
+        [Update(span, "assign", later, Fraction(0))],
+    )
+
+
 def _lasting(
     action: DurativeAction, duration: Expression, changing: Container[str]
 ) -> DurativeAction:
     """Returns the action with this duration. Its other bounds become conditions."""
     span, start, end = action.span, action.start, action.end
-    later, remember, forget = duration, [], []
-    if any(term.function in changing for term in function_terms(duration)):
-        names = tuple(parameter.name for parameter in action.parameters)
-        later = FunctionTerm(span, REMEMBERED + action.name, names)
-        remember, forget = ([Update(span, "assign", later, v)] for v in (duration, Fraction(0)))
+    later, remember, forget = remembered(action, duration, action.name, changing)
     early, late = _Substitution(duration), _Substitution(later)
-    others = [each for each in action.bounds if each.expression != duration or each.at_end]
+    others = [
+        b for b in action.bounds if b.expression != duration or b.at_end or "=" not in b.relation
+    ]
     first, last = (
         [b.comparison() for b in others if b.at_end == at_end] for at_end in (False, True)
     )

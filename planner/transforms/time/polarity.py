@@ -21,6 +21,8 @@ from planner.model.formulas import (
 )
 from planner.model.traversal import ADDITIVE, function_terms, signed_leaves
 
+Change = Add | Delete | Update
+
 
 class Way(NamedTuple):
     """A predicate that becomes true or false, or a function that rises or falls."""
@@ -37,7 +39,7 @@ def both(ways: Iterable[Way]) -> set[Way]:
     return {each for way in ways for each in (way, way.opposite())}
 
 
-def simple_effects(effects: Iterable[Effect]) -> Iterator[Add | Delete | Update]:
+def simple_effects(effects: Iterable[Effect]) -> Iterator[Change]:
     """Yields the adds, deletes and updates, wherever they stand."""
     for effect in effects:
         if isinstance(effect, When | ForEach):

@@ -39,8 +39,9 @@ from planner.model.traversal import function_terms, has_value
 from planner.run.numbers import time_text
 from planner.transforms.time import overlap
 from planner.transforms.time.compression import NotCompressible, Regression, Unifier, compressed
-from planner.transforms.time.durations import is_fixed, reads_duration, variants
-from planner.transforms.time.polarity import Needs, both, moves
+from planner.transforms.time.durations import variants, without_duration
+from planner.transforms.time.polarity import Needs, Way, both, moves
+from planner.transforms.time.ranges import Ranges
 
 Splitting = Literal["few", "envelopes", "all"]
 StepKind = Literal["whole", "start", "end", "guard", "instant", "timed"]
@@ -63,24 +64,35 @@ class StepSchema(NamedTuple):
 class SequentialProblem:
     """The `problem`, with the `schemas` of its actions and the names of those that are `split`.
 
-    With "few", it splits only what cannot be compressed. With "all", each temporal plan is one of
-    its plans if it `is_faithful`, so that is the one to prove things on.
+    With "few", it splits only what cannot be compressed. So many `copies` of a split action can
+    run at once. With `ranges`, it leaves the durations open that conditions and effects use. If it
+    `is_faithful`, it has each valid plan that needs no more copies, so things can be proved on it.
     """
 
-    def __init__(self, temporal: Problem, splitting: Splitting) -> None:
-        domain = temporal.domain
+    def __init__(
+        self, temporal: Problem, splitting: Splitting, copies: int = 1, ranges: Ranges | None = None
+    ) -> None:
         self.temporal, self.splitting = temporal, splitting
+        self._copies, self._ranges = copies, ranges
+        temporal = ranges.problem() if ranges else temporal
+        domain = temporal.domain
         self.schemas: dict[str, StepSchema] = {}
         self.split: set[str] = set()
-        self._needs, self._unifier = Needs(domain.axioms), Unifier(temporal)
-        effects = [effect for action in domain.timeless_actions() for effect in action.effects]
-        self._moved = both(moves([*effects, *(each.effect for each in temporal.timed_effects)]))
+        self._needs, self._unifier = Needs(self.temporal.domain.axioms), Unifier(temporal)
+        effects = [e for action in self.temporal.domain.timeless_actions() for e in action.effects]
+        effects += [each.effect for each in temporal.timed_effects]
+        self._moved = both(moves(effects))
+        if ranges:
+            self._needs = Needs([*self.temporal.domain.axioms, *domain.axioms])
+            self._moved |= {Way(name, True, up) for name in ranges.sides for up in (False, True)}
         self._changing = {way.name for way in self._moved if way.is_function}
         self._predicates = dict(domain.predicates)
         self._actions: dict[str, Action] = {}
         self._init, self._goals = list(temporal.init), [temporal.goal]
         self._upkeep: list[Effect] = []  # the effects that every step has
-        self._add_actions()
+        for name, instant in domain.actions.items():
+            self._add(name, instant, StepSchema("instant", self.temporal.domain.actions[name]))
+        self._add_durative_actions()
         self._add_timed_effects()
         actions = {
             name: replace(action, effects=(*action.effects, *self._upkeep))
@@ -99,9 +111,10 @@ class SequentialProblem:
 
     @property
     def is_faithful(self) -> bool:
-        zeros = {function for (function, *_), value in self.temporal.values.items() if not value}
         actions = self.temporal.domain.durative_actions.values()
-        return self.splitting == "all" and not any(self._is_lossy(each, zeros) for each in actions)
+        is_lossy = any(conjuncts(each.over_all) for action in actions for each in action.spanning)
+        is_relaxation = self._ranges is not None and self._ranges.is_relaxation
+        return self.splitting == "all" and is_relaxation and not is_lossy
 
     @property
     def may_need_ties(self) -> bool:
@@ -115,23 +128,8 @@ class SequentialProblem:
                 return True
         return bool(self._joint_starts or self._joint_ends)
 
-    def _is_lossy(self, action: DurativeAction, zeros: Container[str]) -> bool:
-        """Returns whether some valid uses of the action have no counterpart here."""
-        may_be_instant = is_fixed(action) and any(
-            bound.expression == 0
-            or any(t.function in zeros for t in function_terms(bound.expression))
-            for bound in action.bounds
-        )
-        return (
-            (reads_duration(action) and not is_fixed(action))
-            or (may_be_instant and bool(conjuncts(action.invariant)))
-            or any(conjuncts(each.over_all) for each in action.spanning)
-        )
-
-    def _add_actions(self) -> None:
+    def _add_durative_actions(self) -> None:
         domain = self.temporal.domain
-        for instant in domain.actions.values():
-            self._add(instant.name, instant, StepSchema("instant", instant))
         wanted: Container[str] = domain.durative_actions
         self._joint_starts, self._joint_ends = set[str](), set[str]()
         if self.splitting == "all":
@@ -142,12 +140,37 @@ class SequentialProblem:
             wanted = overlap.envelopes(domain, self._needs) | outlasting
         else:
             wanted = ()
-        for origin in domain.durative_actions.values():
-            for number, action in enumerate(variants(origin, self._changing), 1):
+        for declared in domain.durative_actions.values():
+            for number, (origin, copies) in enumerate(self._variants(declared), 1):
                 name = origin.name if number == 1 else f"{origin.name} {number}"
-                action = self._with_usable_duration(action)
-                if origin.name in wanted or not self._add_whole(name, action, origin):
-                    self._add_split(name, action, origin)
+                if origin.name in wanted or not self._add_whole(name, copies[0], origin):
+                    self._add_copies(name, copies, origin)
+
+    def _variants(
+        self, action: DurativeAction
+    ) -> Iterator[tuple[DurativeAction, list[DurativeAction]]]:
+        """Yields the origin and the copies of each form of an action that does not use `?duration`.
+
+        Each copy has its own function to remember the duration in.
+        """
+        ranges, count = self._ranges, self._copies
+        instant = without_duration(action) if ranges and ranges.slack else None
+        for origin in filter(None, (action, instant)):
+            named = (replace(origin, name=f"{origin.name}{' again' * n}") for n in range(count))
+            forms = [[ranges.durative(a)] if ranges else variants(a, self._changing) for a in named]
+            for copies in zip(*forms, strict=True):
+                usable = map(self._with_usable_duration, copies)
+                yield origin, [replace(each, name=origin.name) for each in usable]
+
+    def _add_copies(self, name: str, copies: list[DurativeAction], origin: DurativeAction) -> None:
+        """Splits each copy. Only the first that is idle can start, or else the last."""
+        span, busy = origin.span, list[Formula]()
+        for number, action in enumerate(copies):
+            own = name + " again" * number
+            running = self._declared(f"running {own}", action.parameters, span)
+            is_idle = [Not(span, running)] * (number + 1 < len(copies))
+            self._add_split(own, action, origin, running, [*busy, *is_idle])
+            busy.append(running)
 
     def _add(self, name: str, action: Action, schema: StepSchema) -> None:
         precondition = And(action.span, (action.precondition, *self._as_val_types(action)))
@@ -214,9 +237,15 @@ class SequentialProblem:
             )
         return name in self._actions
 
-    def _add_split(self, name: str, action: DurativeAction, origin: DurativeAction) -> None:
+    def _add_split(
+        self,
+        name: str,
+        action: DurativeAction,
+        origin: DurativeAction,
+        running: Atom,
+        turn: list[Formula],
+    ) -> None:
         span, start, end, invariant = action.span, action.start, action.end, action.invariant
-        running = self._declared(f"running {name}", action.parameters, span)
         self.split.add(origin.name)
         self._goals.append(Forall(span, action.parameters, Not(span, running)))
         first, last = self._spanning_effects(name, action)
@@ -224,7 +253,7 @@ class SequentialProblem:
         steps: list[tuple[StepKind, list[Formula], list[Effect]]] = [
             (
                 "start",
-                [start.precondition, *self._before_start(action)],
+                [start.precondition, *self._before_start(action), *turn],
                 [*start.effects, *first, Add(span, running)],
             ),
             (
@@ -283,7 +312,8 @@ class SequentialProblem:
             ]
             self._init.append(turns[0])
             for timed, before, after in zip(chain, turns, turns[1:], strict=False):
-                effects = (timed.effect, Delete(span, before), Add(span, after))
+                own = self._ranges.effects([timed.effect]) if self._ranges else [timed.effect]
+                effects = (*own, Delete(span, before), Add(span, after))
                 name = f"change of {subject} at {time_text(timed.time)}"
                 self._add(
                     name,

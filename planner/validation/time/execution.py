@@ -173,8 +173,10 @@ class TimedExecution:
             yield from faults
 
     def _duration_faults(self, event: Event) -> Iterator[Fault]:
-        slack, duration = self._timed.duration_slack, event.duration
-        for bound in self._timed.durative[event.step.action].bounds:
+        """Allows the tolerance, unless it would leave no time for an `over all` condition."""
+        action, duration = self._timed.durative[event.step.action], event.duration
+        slack = 0 if duration == 0 and action.has_over_all else self._timed.duration_slack
+        for bound in action.bounds:
             if bound.at_end == (event.kind == "end"):
                 binding = event.action.precondition.binding
                 value = evaluator(bound.expression)(self.state.values, binding)
