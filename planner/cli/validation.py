@@ -84,6 +84,7 @@ class Validation:
     def __init__(self, options: Options) -> None:
         self.exit_code = 0
         self.failed: list[str] = []
+        self.unchecked: list[str] = []  # a limit came before the verdict
         self._options = options
         self._is_silent = options.only_failures or options.only_values
         self._verbose = options.verbose and not (options.as_json or options.only_values)
@@ -127,7 +128,8 @@ class Validation:
                 if failure.status == "interrupted":
                     return True
             self._renew_limits()
-        self._say(summary_lines([] if self._is_silent else self._successful, self.failed))
+        successful = [] if self._is_silent else self._successful
+        self._say(summary_lines(successful, self.failed, self.unchecked))
         return True
 
     def _load(self, domain: str, problem: str | None) -> Checker | None:
@@ -259,9 +261,13 @@ class Validation:
     def _refuse_plan(self, failure: Failure, name: str) -> None:
         _show_failure(failure)
         replace_stale_page(self._options.html, failure.text)
-        opens = name == STANDARD_INPUT or (os.access(name, os.R_OK) and not Path(name).is_dir())
-        lines = unreadable_lines(opens, self._options.as_val)
-        self._note_failure(name, lines if failure.status == "input-error" else [])
+        if failure.status in ("timeout", "out-of-memory"):
+            self.unchecked.append(_shown(name))
+            _show([failure.status] if self._options.only_values else [])
+        elif failure.status == "input-error":
+            self._note_failure(name, unreadable_lines(_opens(name), self._options.as_val))
+        else:
+            self._note_failure(name, [])
         self._record(name, failure)
 
     def _record(
@@ -287,6 +293,10 @@ def _source(name: str) -> Source:
             raise Refusal("Standard input is closed.")
         return read_stream(sys.stdin.buffer, _shown(name))
     return read_source(Path(name), name)
+
+
+def _opens(name: str) -> bool:
+    return name == STANDARD_INPUT or (os.access(name, os.R_OK) and not Path(name).is_dir())
 
 
 def _shown(name: str) -> str:

@@ -77,6 +77,13 @@ def test_code_that_never_polls_is_stopped(monkeypatch, never_polls):
     assert signal.getitimer(signal.ITIMER_REAL) == (0, 0)
 
 
+def test_a_plan_that_was_not_checked_has_not_failed(monkeypatch, never_polls):
+    monkeypatch.setattr("planner.validation.checker.Checker.examine", never_polls)
+    result = run("as-val", *TASK, "-", "--time-limit=100", stdin=GOOD_PLAN)
+    assert result.exit_code == 255
+    assert result.stdout == "Checking plan: <stdin>\n\nQueries (validator failed):\n <stdin>\n"
+
+
 def test_a_limit_costs_the_page_and_not_the_verdict(monkeypatch, never_polls, tmp_path):
     monkeypatch.setattr("planner.report.plan_page.plan_html", never_polls)
     options = "--html", tmp_path / "page", "--time-limit=100", "--json"

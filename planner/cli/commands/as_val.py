@@ -51,11 +51,12 @@ class _ValCommand(Command):
 def as_val(domain: str, problem: str | None, plans: tuple[str, ...], **given: Any) -> None:
     """Check each PLAN, in place of VAL.
 
-    Exits with the number of plans that fail, or with 255 if the task cannot be read. A plan
-    that cannot be checked within the limits fails.
+    Exits with the number of plans that fail, or with 255 if the task cannot be read or a limit
+    is reached.
     """
     call = Validation(Options(quiet=True, as_val=True, **given))
     is_readable = call.run(domain, problem, plans)
     if call.exit_code == EXIT_CODES["interrupted"]:
         sys.exit(call.exit_code)
-    sys.exit(min(len(call.failed), _CANNOT_RUN - 1) if is_readable else _CANNOT_RUN)
+    has_judged = is_readable and not call.unchecked
+    sys.exit(min(len(call.failed), _CANNOT_RUN - 1) if has_judged else _CANNOT_RUN)

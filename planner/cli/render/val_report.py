@@ -107,13 +107,16 @@ def happening_lines(
             yield from ("", f"Checking next happening (time {_time(plan, fault)})")
 
 
-def summary_lines(successful: Sequence[tuple[str, str]], failed: Sequence[str]) -> Iterator[str]:
+def summary_lines(
+    successful: Sequence[tuple[str, str]], failed: Sequence[str], unchecked: Sequence[str]
+) -> Iterator[str]:
     if successful:
         yield from ("", "Successful plans:")
         for name, value in successful:
             yield from (f"Value: {value}", f" {name}")
-    if failed:
-        yield from ("", "Failed plans:", *(f" {name}" for name in failed))
+    for heading, names in (("Failed plans:", failed), ("Queries (validator failed):", unchecked)):
+        if names:
+            yield from ("", heading, *(f" {name}" for name in names))
 
 
 def _time(plan: Plan, fault: Fault) -> str:
