@@ -8,7 +8,7 @@ from typing import Any
 from planner.integrations.terms import NOWHERE, Terms, unsupported
 from planner.model.constraints import Constraint, Preference
 from planner.model.definitions import Metric, Problem
-from planner.model.formulas import IS_VIOLATED, Arithmetic, Expression, FunctionTerm, TypedName
+from planner.model.formulas import IS_VIOLATED, Arithmetic, Expression, FunctionTerm, Not, TypedName
 
 _OPERATORS = ("always", "sometime", "at-most-once", "sometime-before", "sometime-after")
 
@@ -30,15 +30,17 @@ def constraints_of(
 
 
 def with_soft_goals(problem: Problem, gains: Mapping[Any, Any], terms: Terms) -> Problem:
-    """Adds a preference for each goal, and the metric that maximises the gains."""
-    preferences, parts = (
-        [],
-        list[Expression]([Fraction(0), sum(map(Fraction, gains.values()), Fraction(0))]),
-    )
+    """Adds a preference for each goal, and the metric that maximises the gains.
+
+    A goal with a loss becomes a preference for its negation, so that no weight is negative.
+    """
+    most = sum((Fraction(gain) for gain in gains.values() if gain > 0), Fraction(0))
+    preferences, parts = [], list[Expression]([Fraction(0), most])
     for number, (goal, gain) in enumerate(gains.items(), 1):
-        constraint = Constraint(NOWHERE, "", (), (terms.formula(goal),))
+        wanted = terms.formula(goal) if gain > 0 else Not(NOWHERE, terms.formula(goal))
+        constraint = Constraint(NOWHERE, "", (), (wanted,))
         preferences.append(Preference(NOWHERE, f"goal{number}", (), (constraint,)))
         count = FunctionTerm(NOWHERE, IS_VIOLATED, (f"goal{number}",))
-        parts.append(Arithmetic(NOWHERE, "*", (-Fraction(gain), count)))
+        parts.append(Arithmetic(NOWHERE, "*", (-abs(Fraction(gain)), count)))
     metric = Metric(NOWHERE, True, Arithmetic(NOWHERE, "+", tuple(parts)))
     return replace(problem, preferences=tuple(preferences), metric=metric)

@@ -1,15 +1,21 @@
 """From a problem of unified-planning to our model, with no PDDL in between."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from itertools import product
-from math import floor, lcm, log10
+from itertools import pairwise, product
 from typing import Any
 
 from planner.integrations.constraints import constraints_of, with_soft_goals
+from planner.integrations.effects import Effects
 from planner.integrations.terms import NOWHERE, Names, Terms, unsupported
-from planner.integrations.time import durative_action, timed_effects
+from planner.integrations.time import (
+    are_literals,
+    durative_action,
+    effects_by_time,
+    gap_of,
+    with_fixed_step,
+)
 from planner.model.actions import Action
 from planner.model.declarations import Signature, Type
 from planner.model.definitions import Domain, Metric, Problem
@@ -26,18 +32,23 @@ from planner.model.formulas import (
 )
 from planner.model.plan import Plan, Step
 from planner.model.subtypes import TypeHierarchy
+from planner.model.time import TimedEffect
 from planner.model.traversal import changed_functions, function_terms
 from planner.run.budget import Budget
+from planner.run.numbers import time_text
 from planner.validation.semantics.arithmetic import evaluator
-
-_MOST_DIGITS = 12  # of a cost, in the unit that all share. With more, a long plan would overflow.
 
 
 class Conversion:
-    """Converts one problem. Afterwards `actions` and `objects` lead back from our names."""
+    """Converts one problem, with one of its metrics or None.
 
-    def __init__(self, source: Any) -> None:
-        self._source = source
+    Afterwards `actions` and `objects` lead back from our names. `gap` is what the planner is to
+    leave between events.
+    """
+
+    def __init__(self, source: Any, metric: Any) -> None:
+        self.source, self._metric, self.gap = source, metric, gap_of(source)
+        self._fixed: dict[str, Fraction] = {}  # the steps that stand for timed effects
         self._terms = Terms()
         self.actions, self.objects = Names(), self._terms.objects
         self._budget = Budget()
@@ -46,12 +57,9 @@ class Conversion:
 
     def problem(self, budget: Budget) -> Problem:
         """Returns the model, or raises InputError for what it cannot hold."""
-        source, terms, self._budget = self._source, self._terms, budget
+        source, terms, self._budget = self.source, self._terms, budget
         self._check_parts()
-        types = {ROOT_TYPE: Type(NOWHERE, ROOT_TYPE, ())}
-        for each in source.user_types:
-            parent = ROOT_TYPE if each.father is None else terms.type_name(each.father)
-            types[terms.type_name(each)] = Type(NOWHERE, terms.type_name(each), (parent,))
+        self._effects = Effects(source, terms, budget.poll)
         objects = {}
         for each in source.all_objects:
             budget.poll()
@@ -70,12 +78,12 @@ class Conversion:
         for each in source.actions:
             if type(each).__name__ == "DurativeAction":
                 durative[self.actions.of(each)] = durative_action(
-                    self.actions.of(each), each, terms
+                    self.actions.of(each), each, terms, self._effects
                 )
             else:
                 actions[self.actions.of(each)] = self._action(each)
         domain = Domain(
-            NOWHERE, "domain", types, {}, predicates, functions, actions, (), None, durative
+            NOWHERE, "domain", {}, {}, predicates, functions, actions, (), None, durative
         )
         goal = terms.all_of(source.goals)
         problem = Problem(
@@ -84,14 +92,45 @@ class Conversion:
         constraints = [
             c for node in source.trajectory_constraints for c in constraints_of(node, terms)
         ]
-        problem = replace(
-            problem, timed_effects=timed_effects(source, terms), constraints=tuple(constraints)
-        )
-        return (
-            self._with_metric(problem, *source.quality_metrics)
-            if source.quality_metrics
-            else problem
-        )
+        problem = self._with_timed_effects(problem)
+        problem = replace(problem, constraints=(*constraints, *self._effects.watched.values()))
+        if self._metric is not None:
+            problem = self._with_metric(problem, self._metric)
+        return replace(problem, domain=replace(problem.domain, types=self._types()))
+
+    def _types(self) -> dict[str, Type]:
+        """Returns the problem's types, and those that only a variable has."""
+        types, name_of = {ROOT_TYPE: Type(NOWHERE, ROOT_TYPE, ())}, self._terms.type_name
+        used = [*self.source.user_types, *filter(None, self._terms.types.named.values())]
+        for each in (ancestor for kind in used for ancestor in kind.ancestors):
+            parent = ROOT_TYPE if each.father is None else name_of(each.father)
+            types[name_of(each)] = Type(NOWHERE, name_of(each), (parent,))
+        return types
+
+    def _with_timed_effects(self, problem: Problem) -> Problem:
+        """Adds the effects of each time as timed literals, or else as a step that must be then.
+
+        The planner cannot keep a constraint on what a timed literal changes, so that is a step too.
+        """
+        terms, effects, by_time = self._terms, self._effects, effects_by_time(self.source)
+        by_time = {time: effects.instances(by_time[time]) for time in sorted(by_time)}
+        needs = {time: tuple(effects.within_bounds(each)) for time, each in by_time.items()}
+        watched = terms.fluents_in(self.source.trajectory_constraints)
+        watched.update(map(terms.fluents.of, effects.watched))
+        literals, steps = list[TimedEffect](), list[Action]()
+        for time, own in by_time.items():
+            if are_literals(own) and watched.isdisjoint(terms.fluents_in(e.fluent for e in own)):
+                literals += [TimedEffect(NOWHERE, time, each) for each in effects.of(own)]
+            else:
+                name = f"timed.effects.at.{time_text(time)}"  # no other name has a point
+                self._fixed[name] = time
+                steps.append(
+                    Action(NOWHERE, name, (), And(NOWHERE, needs[time]), effects.of(own), ())
+                )
+        problem = replace(problem, timed_effects=tuple(literals))
+        for step in steps:
+            problem = with_fixed_step(problem, step, self._fixed[step.name], self.gap)
+        return problem
 
     def step_text(self, step: Any) -> str:
         objects = map(self._terms.term, step.actual_parameters)
@@ -104,24 +143,29 @@ class Conversion:
             name, *objects = self.step_text(instance)[1:-1].split()
             length = None if duration is None else Fraction(duration)
             steps.append(Step(name, tuple(objects), NOWHERE, Fraction(time), length))
+        steps += [Step(name, (), NOWHERE, time, None) for name, time in self._fixed.items()]
         return Plan(tuple(steps))
 
-    def tabled_cost(self, steps: Iterable[Any]) -> Fraction:
-        """Returns the cost of a valid plan with no rounding, if the costs are static."""
-        total = Fraction(0)
+    def real_steps(self, steps: Sequence[Step]) -> list[Step] | None:
+        """Returns a plan without the steps for timed effects, or None if its times do not fit.
+
+        The planner keeps apart only events that interfere, but an epsilon holds between any two.
+        """
+        if any(step.time != self._fixed.get(step.action, step.time) for step in steps):
+            return None
+        given = {Fraction(0), *effects_by_time(self.source)}
+        times = set(given)
         for step in steps:
-            variables = map(self._terms.variable, step.action.parameters)
-            binding = dict(
-                zip(variables, map(self._terms.term, step.actual_parameters), strict=True)
-            )
-            total += (
-                evaluator(self._costs[self.actions.of(step.action)])(self._values, binding) or 0
-            )
-        return total
+            start = Fraction(step.time or 0)
+            times |= {start, start + Fraction(step.duration or 0)}
+        epsilon = self.source.epsilon or 0
+        if any(b - a < epsilon and not {a, b} <= given for a, b in pairwise(sorted(times))):
+            return None
+        return [step for step in steps if step.action not in self._fixed]
 
     def _check_parts(self) -> None:
         """Refuses what would otherwise be passed over, if the caller has skipped the checks."""
-        source = self._source
+        source = self.source
         if type(source).__name__ != "Problem":
             raise unsupported(f"a {type(source).__name__}")
         for part in (
@@ -131,8 +175,6 @@ class Conversion:
         ):
             if getattr(source, part):
                 raise unsupported(f"a problem with {part.replace('_', ' ')}")
-        if len(source.quality_metrics) > 1:
-            raise unsupported("more than one metric")
         if source.discrete_time and (source.timed_effects or any(source.durative_actions)):
             raise unsupported("discrete time")
         for action in source.actions:
@@ -146,21 +188,21 @@ class Conversion:
     def _initial_atoms(self) -> Iterator[Atom]:
         """Yields the true atoms, and notes the numbers. A default of false is not spelt out."""
         given = set()
-        for fluent, value in self._source.explicit_initial_values.items():
+        for fluent, value in self.source.explicit_initial_values.items():
             self._budget.poll()
             atom = self._terms.atom(fluent)
             given.add((atom.predicate, *atom.terms))
             yield from self._set(atom, value)
-        for fluent in self._source.fluents:
+        for fluent in self.source.fluents:
             name, default = (
                 self._terms.fluents.of(fluent),
-                self._source.fluents_defaults.get(fluent),
+                self.source.fluents_defaults.get(fluent),
             )
             if fluent.type.is_user_type():
                 raise unsupported(f"the object fluent `{fluent.name}`")
             if default.is_false() if default is not None else not fluent.type.is_bool_type():
                 continue
-            ranges = [map(self.objects.of, self._source.objects(p.type)) for p in fluent.signature]
+            ranges = [map(self.objects.of, self.source.objects(p.type)) for p in fluent.signature]
             for objects in product(*ranges):
                 self._budget.poll()
                 if (name, *objects) in given:
@@ -180,9 +222,9 @@ class Conversion:
         terms = self._terms
         conditions = (
             *map(terms.formula, action.preconditions),
-            *terms.within_bounds(action.effects),
+            *self._effects.within_bounds(action.effects),
         )
-        effects = tuple(part for effect in action.effects for part in terms.effects(effect))
+        effects = self._effects.of(action.effects)
         name, parameters = self.actions.of(action), terms.typed(action.parameters)
         return Action(NOWHERE, name, parameters, And(NOWHERE, conditions), effects, ())
 
@@ -195,13 +237,15 @@ class Conversion:
             expression = self._terms.expression(metric.expression)
             return replace(problem, metric=Metric(NOWHERE, maximises, expression))
         counts_steps = metric.is_minimize_sequential_plan_length()
-        if metric.is_minimize_makespan() if problem.is_temporal else counts_steps:
+        if metric.is_minimize_makespan() or (counts_steps and not problem.is_temporal):
             return problem
         if not (counts_steps or metric.is_minimize_action_costs()):
             raise unsupported(f"the metric `{metric}`")
-        for action in self._source.actions:
+        # By name, since an action that is changed after it became a key has another hash.
+        given = {} if counts_steps else {each.name: cost for each, cost in metric.costs.items()}
+        for action in self.source.actions:
             amount: Expression = Fraction(counts_steps)
-            if not counts_steps and (cost := metric.get_action_cost(action)) is not None:
+            if not counts_steps and (cost := given.get(action.name, metric.default)) is not None:
                 amount = self._terms.expression(cost)
             self._costs[self.actions.of(action)] = amount
         tabled = None if problem.is_temporal else self._with_cost_tables(problem)
@@ -212,7 +256,7 @@ class Conversion:
 
         Returns None if a cost depends on the state, or is negative.
         """
-        changed, hierarchy = changed_functions(problem.domain), TypeHierarchy(problem.domain.types)
+        changed, hierarchy = changed_functions(problem.domain), TypeHierarchy(self._types())
         actions, functions, table = {}, dict(problem.domain.functions), {}
         for name, action in problem.domain.actions.items():
             read = list(function_terms(self._costs[name]))
@@ -233,14 +277,14 @@ class Conversion:
         if min(table.values(), default=0) < 0:
             return None
         domain = replace(problem.domain, actions=actions, functions=functions)
-        values = self._values | _within_range(table)
+        values = self._values | table
         return replace(problem, domain=domain, values=values, minimises_cost=True)
 
     def _with_cost_fluent(self, problem: Problem) -> Problem:
         total, domain = FunctionTerm(NOWHERE, TOTAL_COST, ()), problem.domain
 
         def charged(action: Action) -> Action:
-            charge = Update(NOWHERE, "increase", total, self._costs[action.name])
+            charge = Update(NOWHERE, "increase", total, self._costs.get(action.name, Fraction(0)))
             return replace(action, effects=(*action.effects, charge))
 
         actions = {name: charged(action) for name, action in domain.actions.items()}
@@ -250,17 +294,3 @@ class Conversion:
         domain = replace(domain, actions=actions, durative_actions=durative)
         values = self._values | {(TOTAL_COST,): Fraction(0)}
         return replace(problem, domain=domain, values=values, metric=Metric(NOWHERE, False, total))
-
-
-def _within_range(costs: dict[tuple[str, ...], Fraction]) -> dict[tuple[str, ...], Fraction]:
-    """Returns the costs, rounded to twelve digits of the largest if they need more.
-
-    A float such as 0.1 arrives as a fraction over 2^55, and costs are added up as integers.
-    """
-    largest, steps = max(costs.values(), default=Fraction(0)), 1
-    for cost in costs.values():
-        steps = lcm(steps, cost.denominator)
-        if steps > 1 and largest * steps >= 10**_MOST_DIGITS:
-            places = max(0, _MOST_DIGITS - 1 - floor(log10(largest)))
-            return {key: round(value, places) for key, value in costs.items()}
-    return costs

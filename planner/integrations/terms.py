@@ -1,9 +1,8 @@
 """From the expressions and effects of unified-planning to those of our model."""
 
 import re
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable
 from fractions import Fraction
-from itertools import compress, product
 from typing import Any
 
 from planner.model.formulas import (
@@ -38,7 +37,6 @@ NOWHERE = Span(Source("<problem>", ""), 0, 0)
 
 _OPERATORS = {"PLUS": "+", "MINUS": "-", "TIMES": "*", "DIV": "/"}
 _RELATIONS = {"LE": "<=", "LT": "<", "EQUALS": "="}
-_MOST_JOINT_UPDATES = 6
 
 
 def unsupported(what: str) -> InputError:
@@ -71,12 +69,12 @@ class Terms:
 
     def __init__(self) -> None:
         self.objects, self.fluents = Names(), Names(TOTAL_COST, TOTAL_TIME)
-        self._types, self._variables = Names(ROOT_TYPE), Names()
+        self.types, self._variables = Names(ROOT_TYPE), Names()
 
     def type_name(self, declared: Any) -> str:
         if not declared.is_user_type():
             raise unsupported(f"a parameter of type `{declared}`")
-        return self._types.of(declared)
+        return self.types.of(declared)
 
     def typed(self, variables: Iterable[Any]) -> tuple[TypedName, ...]:
         return tuple(
@@ -114,6 +112,11 @@ class Terms:
             raise unsupported(f"the expression `{node}`")
         operands = tuple(map(self.expression, node.args))
         return Arithmetic(NOWHERE, _OPERATORS[node.node_type.name], operands)
+
+    def fluents_in(self, nodes: Iterable[Any]) -> set[str]:
+        """Returns the names of the fluents that these expressions mention."""
+        found = (node.environment.free_vars_extractor.get(node) for node in nodes)
+        return {self.fluents.of(node.fluent()) for each in found for node in each}
 
     def all_of(self, nodes: Iterable[Any]) -> Formula:
         return And(NOWHERE, tuple(map(self.formula, nodes)))
@@ -165,54 +168,3 @@ class Terms:
     def _update(self, effect: Any) -> Update:
         target = self.function_term(effect.fluent)
         return Update(NOWHERE, effect.kind.name.lower(), target, self.expression(effect.value))
-
-    def within_bounds(self, effects: Sequence[Any]) -> Iterator[Formula]:
-        """Yields the preconditions under which these effects keep each fluent within its type."""
-        for effect in effects:
-            kind = effect.fluent.type
-            if not (kind.is_int_type() or kind.is_real_type()):
-                continue
-            limits = (">=", kind.lower_bound), ("<=", kind.upper_bound)
-            bounds = [
-                (relation, Fraction(bound)) for relation, bound in limits if bound is not None
-            ]
-            for case, result in self._outcomes(effect, effects) if bounds else ():
-                kept = tuple(
-                    Comparison(NOWHERE, relation, result, bound) for relation, bound in bounds
-                )
-                rule = (
-                    Imply(NOWHERE, And(NOWHERE, case), And(NOWHERE, kept))
-                    if case
-                    else And(NOWHERE, kept)
-                )
-                yield Forall(NOWHERE, self.typed(effect.forall), rule) if effect.forall else rule
-
-    def _outcomes(
-        self, effect: Any, effects: Sequence[Any]
-    ) -> Iterator[tuple[tuple[Formula, ...], Expression]]:
-        """Yields the new value of the effect's fluent, in each case of which others add to it."""
-        own = (self.formula(effect.condition),) if effect.is_conditional() else ()
-        if effect.is_assignment():
-            yield own, self.expression(effect.value)
-            return
-        fluent, target = effect.fluent.fluent(), self.function_term(effect.fluent)
-        others = [
-            e
-            for e in effects
-            if e is not effect and e.fluent.fluent() == fluent and not e.is_assignment()
-        ]
-        is_repeated = not {*map(self.variable, effect.forall)} <= {*target.terms}
-        if is_repeated or len(others) >= _MOST_JOINT_UPDATES or any(e.forall for e in others):
-            raise unsupported(f"so many updates at once of the bounded fluent `{fluent.name}`")
-        meets = []
-        for other in others:
-            pairs = zip(target.terms, self.function_term(other.fluent).terms, strict=True)
-            same = [Atom(NOWHERE, EQUALS, pair) for pair in pairs]
-            meets.append(And(NOWHERE, (*same, self.formula(other.condition))))
-        for choice in product([True, False], repeat=len(others)):
-            case = [m if joins else Not(NOWHERE, m) for m, joins in zip(meets, choice, strict=True)]
-            result: Expression = target
-            for each in (effect, *compress(others, choice)):
-                sign = "+" if each.is_increase() else "-"
-                result = Arithmetic(NOWHERE, sign, (result, self.expression(each.value)))
-            yield (*own, *case), result

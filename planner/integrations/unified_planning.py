@@ -28,17 +28,15 @@ from unified_planning.model import ProblemKind
 from unified_planning.plans import ActionInstance, PlanKind, SequentialPlan, TimeTriggeredPlan
 
 import planner
-from planner.api import new_run
 from planner.integrations.conversion import Conversion
-from planner.model.definitions import Problem
+from planner.integrations.solving import Outcome, Solver
+from planner.integrations.terms import unsupported
 from planner.model.source import Source
-from planner.model.time import SEPARATION
 from planner.run.budget import Budget
-from planner.run.numbers import simplest
+from planner.run.numbers import Rational, approximate, exact_cost, simplest
 from planner.run.results import total_seconds
-from planner.solving.run import Run
-from planner.temporal.timing import Conventions
 from planner.validation.checker import Checker
+from planner.validation.verdict import Verdict
 
 _FEATURES = """ACTION_BASED FLAT_TYPING HIERARCHICAL_TYPING
     NEGATIVE_CONDITIONS DISJUNCTIVE_CONDITIONS EQUALITIES EXISTENTIAL_CONDITIONS
@@ -53,6 +51,8 @@ _FEATURES = """ACTION_BASED FLAT_TYPING HIERARCHICAL_TYPING
     REAL_NUMBERS_IN_OVERSUBSCRIPTION"""
 _TIME_FEATURES = """CONTINUOUS_TIME TIMED_EFFECTS DURATION_INEQUALITIES SELF_OVERLAPPING MAKESPAN
     STATIC_FLUENTS_IN_DURATIONS FLUENTS_IN_DURATIONS INT_TYPE_DURATIONS REAL_TYPE_DURATIONS"""
+_METRICS = {"PLAN_LENGTH", "ACTIONS_COST", "FINAL_VALUE", "OVERSUBSCRIPTION", "MAKESPAN"}
+_MOST_DIGITS = 28  # of a cost that is shown
 _FAILURES = {
     "unsolvable": Status.UNSOLVABLE_PROVEN,
     "gave-up": Status.UNSOLVABLE_INCOMPLETELY,
@@ -90,68 +90,74 @@ class _Engine(Engine):
 
     @staticmethod
     def supports(problem_kind: ProblemKind) -> bool:
-        return bool(problem_kind <= _Engine.supported_kind())
+        is_soft_in_time = problem_kind.features >= {"OVERSUBSCRIPTION", "CONTINUOUS_TIME"}
+        return problem_kind <= _Engine.supported_kind() and not is_soft_in_time
 
     def _results(
         self, problem: Any, timeout: float | None, ignored: dict[str, Any], stream: bool
     ) -> Iterator[PlanGenerationResult]:
         for name in [name for name, value in ignored.items() if value is not None]:
             warnings.warn(f"{self.name} ignores the argument `{name}`", stacklevel=2)
-        options = dict(self._options)
+        metrics = getattr(problem, "quality_metrics", [])
+        if metrics[1:]:
+            warnings.warn(f"{self.name} plans for only the first of the metrics", stacklevel=2)
+        options = {"anytime": True, **self._options} if stream else dict(self._options)
         if timeout is not None:
             options["time_limit"] = max(timeout, 1e-9)
-        conversion = Conversion(problem)
-
-        def read(budget: Budget) -> tuple[Problem, tuple[()]]:
-            return conversion.problem(budget), ()
-
-        run = new_run({"anytime": True, **options} if stream else options)
-        run.conventions = Conventions(
-            Fraction(getattr(problem, "epsilon", None) or SEPARATION),
-            printed=False,
-            allows_self_overlap=getattr(problem, "self_overlapping", False),
-            allows_double_effects=False,
-        )
+        conversion = Conversion(problem, metrics[0] if metrics else None)
         try:
-            for result in run.improving(read) if stream else [run.solve(read)]:
-                yield self._translated(result, run, problem, conversion)
+            for outcome in Solver(conversion, options).outcomes():
+                if stream or outcome.is_final:
+                    yield self._translated(outcome, conversion)
         except planner.InputError as error:
             log = [LogMessage(LogLevel.ERROR, error.diagnostics[0].message)]
             yield PlanGenerationResult(Status.UNSUPPORTED_PROBLEM, None, self.name, None, log)
 
-    def _translated(
-        self, result: planner.PlanResult, run: Run, problem: Any, conversion: Conversion
-    ) -> PlanGenerationResult:
-        stats = result.stats
+    def _translated(self, outcome: Outcome, conversion: Conversion) -> PlanGenerationResult:
+        (result, steps, value, is_final), problem = outcome, conversion.source
         metrics = {
-            "engine_internal_time": str(total_seconds(stats)),
-            "expanded": str(stats.expanded),
+            "engine_internal_time": str(total_seconds(result.stats)),
+            "expanded": str(result.stats.expanded),
         }
         log = [LogMessage(LogLevel.INFO, result.message)] if result.message else None
-        if result.plan is None:
+        if steps is None:
             return PlanGenerationResult(_FAILURES[result.status], None, self.name, metrics, log)
-        metrics["cost"] = str(result.cost)
+        metrics["cost"] = _cost_text(value)
         actions = [
             ActionInstance(
-                conversion.actions.named[name], [conversion.objects.named[o] for o in objects]
+                conversion.actions.named[step.action],
+                [conversion.objects.named[name] for name in step.arguments],
             )
-            for name, *objects in (step[1:-1].split() for step in result.plan)
+            for step in steps
         ]
-        is_optimal = result.optimal and bool(problem.quality_metrics)
-        status = Status.SOLVED_OPTIMALLY if is_optimal else Status.SOLVED_SATISFICING
         plan = SequentialPlan(actions, problem.environment)
-        if result.durations is not None and run.checked is not None:
-            steps, durative = run.checked.plan.steps, run.checked.problem.domain.durative_actions
+        if result.durations is not None:
             timed = [
                 (
                     Fraction(step.time or 0),
-                    action,
-                    Fraction(step.duration or 0) if step.action in durative else None,
+                    each,
+                    Fraction(step.duration or 0) if hasattr(each.action, "duration") else None,
                 )
-                for step, action in zip(steps, actions, strict=True)
+                for step, each in zip(steps, actions, strict=True)
             ]
             plan = TimeTriggeredPlan(timed, problem.environment)
-        return PlanGenerationResult(status, plan, self.name, metrics, log)
+        goals = problem.quality_metrics
+        is_optimal = result.optimal and len(goals) == 1 and not goals[0].is_minimize_makespan()
+        status = Status.SOLVED_OPTIMALLY if is_optimal else Status.SOLVED_SATISFICING
+        return PlanGenerationResult(
+            status if is_final else Status.INTERMEDIATE, plan, self.name, metrics, log
+        )
+
+
+def _cost_text(value: Rational) -> str:
+    """Returns a cost in digits. One that is made of floats is shown as a float."""
+    cost = exact_cost(value)
+    is_long = not isinstance(cost, int) and len(cost.as_tuple().digits) > _MOST_DIGITS
+    return str(approximate(value) if is_long else cost)
+
+
+def _has_one_metric(kind: ProblemKind) -> bool:
+    return len(kind.features & _METRICS) <= 1
 
 
 class Oneshot(_Engine, OneshotPlannerMixin):
@@ -185,7 +191,7 @@ class Optimal(Oneshot):
 
     @staticmethod
     def supports(problem_kind: ProblemKind) -> bool:
-        return bool(problem_kind <= Optimal.supported_kind())
+        return problem_kind <= Optimal.supported_kind() and _has_one_metric(problem_kind)
 
     @staticmethod
     def satisfies(optimality_guarantee: OptimalityGuarantee) -> bool:
@@ -196,6 +202,10 @@ class Anytime(_Engine, AnytimePlannerMixin):
     NAME = "planner-anytime"
 
     @staticmethod
+    def supports(problem_kind: ProblemKind) -> bool:
+        return _Engine.supports(problem_kind) and _has_one_metric(problem_kind)
+
+    @staticmethod
     def ensures(anytime_guarantee: AnytimeGuarantee) -> bool:
         return bool(anytime_guarantee == AnytimeGuarantee.INCREASING_QUALITY)
 
@@ -203,12 +213,7 @@ class Anytime(_Engine, AnytimePlannerMixin):
         self, problem: Any, timeout: float | None = None, **others: Any
     ) -> Iterator[PlanGenerationResult]:
         """Yields each better plan as an intermediate result, and last the outcome."""
-        shown = None
-        for result in self._results(problem, timeout, others, stream=True):
-            if result.plan is not None and result.metrics["cost"] != shown:
-                shown = result.metrics["cost"]
-                yield PlanGenerationResult(Status.INTERMEDIATE, result.plan, self.name)
-        yield result
+        return self._results(problem, timeout, others, stream=True)
 
     def _get_solutions(
         self, problem: Any, timeout: float | None = None, output_stream: Any = None
@@ -220,34 +225,48 @@ class Validator(_Engine, PlanValidatorMixin):
     NAME = "planner-validator"
 
     @staticmethod
+    def supports(problem_kind: ProblemKind) -> bool:
+        return bool(problem_kind <= _Engine.supported_kind())
+
+    @staticmethod
     def supports_plan(plan_kind: PlanKind) -> bool:
         return bool(plan_kind in (PlanKind.SEQUENTIAL_PLAN, PlanKind.TIME_TRIGGERED_PLAN))
 
     def _validate(self, problem: Any, plan: Any) -> ValidationResult:
-        conversion = Conversion(problem)
-        try:
-            checker = Checker(conversion.problem(Budget()), Fraction(0))
-        except planner.InputError as error:
-            raise UPUnsupportedProblemTypeError(error.diagnostics[0].message) from None
-        if plan.kind == PlanKind.TIME_TRIGGERED_PLAN:
-            timed = sorted(plan.timed_actions, key=lambda each: each[0])
-            actions, steps = [action for _, action, _ in timed], conversion.timed_plan(timed)
-        else:
-            actions, text = plan.actions, "\n".join(map(conversion.step_text, plan.actions))
-            steps = checker.read(Source("<plan>", text))
-        examined = checker.examine(steps, Budget())
-        verdict, exact = examined.result, examined.value
-        log = [LogMessage(LogLevel.INFO, verdict.message)]
-        if verdict.cost is not None:
-            value = simplest(
-                conversion.tabled_cost(actions) if checker.problem.minimises_cost else exact
-            )
-            values = dict.fromkeys(problem.quality_metrics, value) or None
-            return ValidationResult(ValidationResultStatus.VALID, self.name, log, values)
-        reason, action = FailedValidationReason.UNSATISFIED_GOALS, None
-        if verdict.failed_step is not None:
-            reason = FailedValidationReason.INAPPLICABLE_ACTION
-            action = actions[verdict.failed_step - 1]
-        return ValidationResult(
-            ValidationResultStatus.INVALID, self.name, log, None, reason, action
-        )
+        is_timed = plan.kind == PlanKind.TIME_TRIGGERED_PLAN
+        timed = sorted(plan.timed_actions, key=lambda each: each[0]) if is_timed else None
+        actions = plan.actions if timed is None else [action for _, action, _ in timed]
+        values = {}
+        for metric in getattr(problem, "quality_metrics", None) or [None]:
+            try:
+                verdict = _examined(Conversion(problem, metric), actions, timed)
+            except planner.InputError as error:
+                raise UPUnsupportedProblemTypeError(error.diagnostics[0].message) from None
+            log = [LogMessage(LogLevel.INFO, verdict.result.message)]
+            if verdict.fault is not None:
+                reason, action = FailedValidationReason.UNSATISFIED_GOALS, None
+                if 0 < (number := verdict.fault.number or 0) <= len(actions):
+                    reason, action = FailedValidationReason.INAPPLICABLE_ACTION, actions[number - 1]
+                return ValidationResult(
+                    ValidationResultStatus.INVALID, self.name, log, None, reason, action
+                )
+            if metric is not None:
+                is_span = timed is not None and metric.is_minimize_makespan()
+                values[metric] = simplest(_makespan(problem, plan) if is_span else verdict.value)
+        return ValidationResult(ValidationResultStatus.VALID, self.name, log, values or None)
+
+
+def _examined(conversion: Conversion, actions: list[Any], timed: list[Any] | None) -> Verdict:
+    checker = Checker(conversion.problem(Budget()), Fraction(0))
+    if timed is not None:
+        return checker.examine(conversion.timed_plan(timed), Budget())
+    if checker.problem.is_temporal:
+        raise unsupported("a sequential plan for a temporal problem")
+    text = "\n".join(map(conversion.step_text, actions))
+    return checker.examine(checker.read(Source("<plan>", text)), Budget())
+
+
+def _makespan(problem: Any, plan: Any) -> Fraction:
+    """Returns the makespan as unified-planning has it, which lasts until the last timed effect."""
+    ends = [start + (duration or 0) for start, _, duration in plan.timed_actions]
+    return Fraction(max([0, *ends, *(timing.delay for timing in problem.timed_effects)]))

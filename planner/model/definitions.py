@@ -62,10 +62,14 @@ class Domain(Element):
 
 @record
 class Metric(Element):
-    """What a plan is judged by. It is read in the last state, and may use TOTAL_TIME."""
+    """What a plan is judged by. It is read in the last state, and may use TOTAL_TIME.
+
+    Without `as_costs`, the planner does not try to turn it into action costs.
+    """
 
     maximises: bool
     expression: Expression
+    as_costs: bool = True
 
 
 @record

@@ -35,6 +35,8 @@ class MetricCosts(NamedTuple):
 
 def metric_costs(metric: Metric, operators: NumericOperators, assume_signs: bool) -> MetricCosts:
     """Returns the costs, or raises NoCosts."""
+    if not metric.as_costs:
+        raise NoCosts("the metric is not to be taken as costs")
     fluents, scope = operators.fluents, Scope(operators.propositional.program.objects, {}, {})
     form = fluents.form(scope.quantity(metric.expression), {})
     if not isinstance(form, Linear):
