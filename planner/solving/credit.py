@@ -12,7 +12,7 @@ from planner.model.plan import Plan
 from planner.model.traversal import with_terms
 from planner.run.budget import Budget, LimitReached
 from planner.run.diagnostics import InputError
-from planner.run.numbers import Cost, Rational, exact_cost
+from planner.run.numbers import Cost, exact_cost
 from planner.run.validation_results import ValidationResult
 from planner.validation.checker import Checker
 from planner.validation.verdict import Verdict
@@ -26,15 +26,6 @@ class Wanted(NamedTuple):
     answer: bool = False
     final_state: bool = False
     optimal: bool = False
-
-
-def _time_of_state(plan: Plan, verdict: Verdict) -> Rational:
-    """Returns the time of a verdict's state. A step with no time stamp has its number as one."""
-    if verdict.time is not None:
-        return verdict.time
-    done = verdict.result.valid_steps
-    stamp = plan.steps[done - 1].time if done else None
-    return done if stamp is None else Fraction(stamp)
 
 
 class Credit:
@@ -55,7 +46,8 @@ class Credit:
             from planner.inspection.progression import entries_of
 
             more["final_state"] = frozenset(entries_of(verdict.state))
-            more["final_time"] = exact_cost(_time_of_state(plan, verdict))
+            time = verdict.result.valid_steps if verdict.time is None else verdict.time
+            more["final_time"] = exact_cost(time)
         if wanted.optimal:
             start = self._from_start or self._optimum(self._checker.problem, budget())
             if start[0] in ("solved", "unsolvable", "unsupported"):

@@ -7,6 +7,8 @@ from itertools import product
 import pytest
 
 import planner
+from planner.cli.render.trace_table import happenings_of
+from planner.cli.render.val_report import credit_lines
 
 DOMAIN = """(define (domain d) (:requirements :adl :durative-actions :timed-initial-literals
     :fluents :constraints :preferences)
@@ -41,6 +43,13 @@ def test_the_final_state_has_no_timed_literal_from_the_future(plan, time, more):
     task = shop(f"{CLOSES} (at 10 (= (price) 2)) (at 30 (= (price) 3))")
     result = task.validate(plan, final_state=True)
     assert (result.final_time, result.final_state) == (time, {"(home)", "(open)", *more})
+
+
+def test_the_reports_say_when_the_final_state_holds():
+    task, text = shop(CLOSES), "0: (pick) [10]"
+    assert "1 of 1 steps, at time 10:" in next(credit_lines(task.validate(text, final_state=True)))
+    trace = "\n".join(happenings_of(task._problem, task._plan(text)))
+    assert "(open)" in trace.partition("Final state, at time 10")[2]
 
 
 def test_the_goal_is_still_read_after_the_last_timed_literal():

@@ -184,7 +184,9 @@ def steps_read(plan: Plan) -> Iterator[str]:
 def credit_lines(result: ValidationResult) -> Iterator[str]:
     """Yields the parts of a result that were asked for."""
     if result.final_state is not None:
-        yield f"State after {result.valid_steps} of {result.steps} steps:"
+        time = result.final_time or 0
+        when = "" if time == result.valid_steps else f", at time {digits(time)}"
+        yield f"State after {result.valid_steps} of {result.steps} steps{when}:"
         yield from (f"  {entry}" for entry in sorted(result.final_state))
     for where, status, cost in (
         ("the start", result.optimal_status, result.optimal_cost),
