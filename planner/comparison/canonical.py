@@ -24,6 +24,7 @@ from planner.model.formulas import (
     When,
     conjuncts,
 )
+from planner.run.budget import Budget
 from planner.validation.semantics.arithmetic import renamed
 from planner.validation.semantics.objects import ObjectsByType
 
@@ -48,9 +49,12 @@ class Side:
     Each derived predicate gets the `prefix`.
     """
 
-    def __init__(self, problem: Problem, ranges: dict[frozenset[str], str], prefix: str) -> None:
-        self.problem = problem
+    def __init__(
+        self, problem: Problem, ranges: dict[frozenset[str], str], prefix: str, budget: Budget
+    ) -> None:
+        self.problem, self._budget = problem, budget
         self._objects, self._ranges = ObjectsByType(problem), ranges
+        self._range_of: dict[tuple[str, ...], str] = {}
         self._derived = {rule.predicate: prefix + rule.predicate for rule in problem.domain.axioms}
 
     def declared(
@@ -58,8 +62,11 @@ class Side:
     ) -> tuple[tuple[TypedName, ...], dict[str, str]]:
         inner, made = dict(scope), []
         for each in variables:
-            objects = frozenset(self._objects.of_type(each.types))
-            kind = self._ranges.setdefault(objects, f"range {len(self._ranges)}")
+            if (kind := self._range_of.get(each.types)) is None:
+                self._budget.poll()
+                objects = frozenset(self._objects.of_type(each.types))
+                kind = self._ranges.setdefault(objects, f"range {len(self._ranges)}")
+                self._range_of[each.types] = kind
             inner[f"slot {len(inner)}"] = inner[each.name] = f"{stem} {len(inner)}"
             made.append(TypedName(each.span, inner[each.name], (kind,)))
         return tuple(made), inner
@@ -69,6 +76,7 @@ class Side:
         return Atom(atom.span, self._derived.get(atom.predicate, atom.predicate), terms)
 
     def formula(self, formula: Formula, scope: Mapping[str, str]) -> Formula:
+        self._budget.poll()
         span = formula.span
         match formula:
             case Atom():
@@ -106,6 +114,7 @@ class Side:
         conditions: frozenset[Formula] = frozenset(),
     ) -> Iterator[Write]:
         for effect in effects:
+            self._budget.poll()
             match effect:
                 case Add() | Delete():
                     yield Write(

@@ -5,18 +5,22 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
+from planner.comparison.objectives import are_judged_alike, maximises, value_in_state, value_of_run
 from planner.comparison.witnesses import WITNESS, Witnesses
 from planner.grounding.grounder import Unsolvable, ground
 from planner.grounding.propositional.task import PropositionalTask
 from planner.inspection.simulation import ActionInstance, Simulation, Snapshot
 from planner.model.definitions import Problem
 from planner.model.features import NUMERIC, Capability, features_of
+from planner.model.formulas import TOTAL_COST
+from planner.portfolio.options import SearchOptions
 from planner.portfolio.plans import ever_better_plans
 from planner.portfolio.selection import choose
 from planner.run.budget import Budget, LimitReached
 from planner.run.diagnostics import InputError
 from planner.run.meter import Meter
 from planner.run.numbers import number_text
+from planner.run.work_limit import OutOfWork, limited_meter
 from planner.search.context import SearchContext
 from planner.search.streams import GaveUp
 from planner.task.constants import CostOverflow, NumberOverflow
@@ -29,6 +33,8 @@ _COMPARISON = Capability("comparison", NUMERIC)
 _SIDES = ("the reference", "the model")
 _MOST_NAMED = 8
 _PROVED = "They agree in every reachable state. That is proved."
+_UNPROVED = "No difference was found, but they are not proved to agree."
+_ALIKE = "They agree. They are written alike, but for order and the names of variables."
 
 Kind = Literal["start", "allowed", "state", "cost", "goal"]
 
@@ -44,48 +50,57 @@ class Comparison(NamedTuple):
 
 
 def compare(reference: Problem, model: Problem, budget: Budget) -> Comparison:
-    """Compares what the two allow, and their states, costs and goals.
+    """Compares what the two allow, and their states, costs, metrics and goals.
 
     A limit leaves it unproved.
     """
     for problem in (reference, model):
         _COMPARISON.require(features_of(problem).values())
     _check_names(reference, model)
-    pair = _Pair(reference, model)
-    if message := pair.starts_differ():
-        return Comparison("differ", True, "start", [], message)
-    if (question := Witnesses(reference, model).problem) is None:
-        return Comparison(
-            "agree",
-            True,
-            None,
-            [],
-            "They agree. They are written alike, but for order and the names of variables.",
-        )
     found = None
     try:
+        pair = _Pair(reference, model, budget)
+        if (at_start := pair.difference_at_start()) is not None:
+            return at_start._replace(proved=True)
+        if (question := Witnesses(reference, model, budget).problem) is None:
+            return Comparison("agree", True, None, [], _ALIKE)
         with suppress(GaveUp, CostOverflow, NumberOverflow):
             for plan, is_shortest in _witnessing_plans(question, Meter(budget)):
                 if plan is None:
                     return Comparison("agree", True, None, [], _PROVED)
                 if (confirmed := pair.difference_on(plan)) is None:
                     break
-                found = confirmed._replace(proved=is_shortest)
-        return found or pair.explored(budget)
+                # They agree at the start, so no run is shorter than one step.
+                found = confirmed._replace(proved=is_shortest or len(confirmed.run) == 1)
+                if found.proved:
+                    break
+        return found or pair.explored()
     except (LimitReached, MemoryError) as stop:
         if (limit := LimitReached.of(stop)).status == "interrupted":
             raise
-        message = f"No difference was found, but they are not proved to agree. {limit}"
-        return found or Comparison("agree", False, None, [], message)
+        return found or Comparison("agree", False, None, [], f"{_UNPROVED} {limit}")
 
 
 def _witnessing_plans(problem: Problem, meter: Meter) -> Iterator[tuple[list[str] | None, bool]]:
-    """Yields some plan, or None if there is none. Then it yields a shortest one."""
+    """Yields some plan, or None if there is none. Then it yields a shortest one.
+
+    A short blind search comes first, since it is the quickest where the reachable states are few.
+    """
+
+    def best_plan(context: SearchContext, options: SearchOptions) -> list[str]:
+        best = deque(ever_better_plans(context, options), maxlen=1)[0]
+        return list(map(context.task.action_name, best.plan or ()))
+
     try:
-        context = SearchContext(ground(PropositionalTask(problem, meter)), meter)
+        task = ground(PropositionalTask(problem, meter))
+        with suppress(OutOfWork):
+            limited = limited_meter(meter.tuning.lint_work[1] + 10 * meter.work, meter.budget)
+            blind = choose(search="astar", heuristic="blind")
+            yield best_plan(SearchContext(task, limited), blind), True
+            return
+        context = SearchContext(task, meter)
         for optimal in (False, True):
-            best = deque(ever_better_plans(context, choose(optimal=optimal)), maxlen=1)[0]
-            yield list(map(context.task.action_name, best.plan or ())), optimal
+            yield best_plan(context, choose(optimal=optimal)), optimal
     except Unsolvable:
         yield None, True
 
@@ -96,7 +111,9 @@ def _check_names(reference: Problem, model: Problem) -> None:
         for name, declared in own.objects.items():
             if name not in other.objects:
                 raise InputError([declared.span.error(f"{side} has no object `{name}`")])
-        derived = [{rule.predicate for rule in each.domain.axioms} for each in (own, other)]
+        ours_derived, theirs_derived = (
+            {rule.predicate for rule in each.domain.axioms} for each in (own, other)
+        )
         tables = (
             (own.domain.predicates, other.domain.predicates),
             (own.domain.functions, other.domain.functions),
@@ -106,14 +123,17 @@ def _check_names(reference: Problem, model: Problem) -> None:
                 if len(ours[name].parameters) != len(theirs[name].parameters):
                     message = f"`{name}` has another number of arguments in {side}"
                     raise InputError([ours[name].span.error(message, (theirs[name].span, "here"))])
-                if name in derived[0] - derived[1]:
+                if name in ours_derived and name not in theirs_derived:
                     raise InputError(
                         [ours[name].span.error(f"`{name}` is derived, but not in {side}")]
                     )
 
 
-def _entries(state: CheckerState, problem: Problem) -> set[str]:
+def _entries(state: CheckerState, problem: Problem, has_costs: bool) -> set[str]:
+    """Returns the facts and values. If either model `has_costs`, total-cost is its metric."""
     values = {**problem.values, **state.values}
+    if has_costs:
+        values.pop((TOTAL_COST,), None)
     return {*map(as_pddl, state.basic_facts()), *(value_entry(*each) for each in values.items())}
 
 
@@ -126,17 +146,27 @@ def _listed(entries: Iterable[str]) -> str:
 class _Pair:
     """Runs both models side by side, each by its own semantics."""
 
-    def __init__(self, reference: Problem, model: Problem) -> None:
-        self._sides = [Simulation(problem, Budget()) for problem in (reference, model)]
+    def __init__(self, reference: Problem, model: Problem, budget: Budget) -> None:
+        self._problems, self._budget = (reference, model), budget
+        self._sides = [Simulation(problem, budget) for problem in self._problems]
         self._start = [side.start() for side in self._sides]
+        self._are_judged_alike = are_judged_alike(reference, model)
 
-    def starts_differ(self) -> str:
-        difference = self._states_differ(self._start)
-        return difference and f"They differ at the start: {difference}."
+    def difference_at_start(self) -> Comparison | None:
+        one, other = ("maximises" if maximises(each) else "minimises" for each in self._problems)
+        if one != other:
+            message = f"The reference {one} the value of a plan, and the model {other} it."
+            return Comparison("differ", False, "cost", [], message)
+        if difference := self._states_differ(self._start):
+            message = f"They differ at the start: {difference}."
+            return Comparison("differ", False, "start", [], message)
+        return self._ends_differ(self._start, [])
 
     def _states_differ(self, states: list[CheckerState]) -> str:
+        has_costs = any(problem.minimises_cost for problem in self._problems)
         one, other = (
-            _entries(state, side.problem) for state, side in zip(states, self._sides, strict=True)
+            _entries(state, problem, has_costs)
+            for state, problem in zip(states, self._problems, strict=True)
         )
         only = zip(_SIDES, (one - other, other - one), strict=True)
         return ", and ".join(
@@ -147,9 +177,9 @@ class _Pair:
         """Returns the first difference along a plan of the witnesses' problem."""
         states, run = self._start, list[str]()
         for text in plan:
-            if found := self._goals_differ(states, run):
+            if found := self._ends_differ(states, run):
                 return found
-            instance = tuple(text[1:-1].split())
+            instance = _instance(text)
             if (is_witness := instance[0] == WITNESS) and len(instance) == 2:
                 break
             for each in self._meant(instance[2:]) if is_witness else [instance]:
@@ -159,7 +189,8 @@ class _Pair:
             if is_witness:
                 break
             assert isinstance(after, list)
-            states, run = after, [*run, text]
+            states = after
+            run.append(text)
         return None
 
     def _meant(self, words: ActionInstance) -> Iterator[ActionInstance]:
@@ -167,6 +198,25 @@ class _Pair:
         for side in self._sides:
             if action := side.problem.domain.actions.get(words[0]):
                 yield words[: 1 + len(action.parameters)]
+
+    def _ends_differ(self, states: list[CheckerState], run: list[str]) -> Comparison | None:
+        """Compares what the two would make of a plan that ended here."""
+        self._budget.poll()
+        return self._goals_differ(states, run) or self._values_differ(states, run)
+
+    def _values_differ(self, states: list[CheckerState], run: list[str]) -> Comparison | None:
+        if self._are_judged_alike:
+            return None
+        values = []
+        for side, state in zip(self._sides, states, strict=True):
+            amounts = (side.action(_instance(text)).cost for text in run)
+            costs = (each for each in amounts if not isinstance(each, tuple))
+            values.append(value_of_run(side.problem, state.values, len(run), costs))
+        if values[0] == values[1]:
+            return None
+        one, other = ("undefined" if each is None else number_text(each) for each in values)
+        message = f"{_when(run)}, the metric is {one} in the reference and {other} in the model."
+        return Comparison("differ", False, "cost", run, message)
 
     def _goals_differ(self, states: list[CheckerState], run: list[str]) -> Comparison | None:
         holds = [
@@ -187,6 +237,7 @@ class _Pair:
         self, states: list[CheckerState], run: list[str], step: ActionInstance
     ) -> Comparison | list[CheckerState]:
         """Returns the states after a step, which stay as they are if neither model allows it."""
+        self._budget.poll()
         sides, text = list(zip(self._sides, states, strict=True)), as_pddl(step)
         obstacles = [self._obstacle(side, state, step) for side, state in sides]
         if all(obstacles):
@@ -204,7 +255,8 @@ class _Pair:
                 "differ", False, "state", [*run, text], f"{_when([*run, text])}, {difference}."
             )
         one, other = (side.action(step).cost for side in self._sides)
-        if one != other and not isinstance(one, tuple) and not isinstance(other, tuple):
+        adds_costs = all(problem.metric is None for problem in self._problems)
+        if adds_costs and one != other and not (isinstance(one, tuple) or isinstance(other, tuple)):
             message = (
                 f"{_when(run)}, {text} costs {number_text(one)} in the reference and"
                 f" {number_text(other)} in the model."
@@ -212,25 +264,33 @@ class _Pair:
             return Comparison("differ", False, "cost", [*run, text], message)
         return after
 
-    def explored(self, budget: Budget) -> Comparison:
+    def explored(self) -> Comparison:
         """Searches breadth first with both simulators, which is slow but needs no witnesses."""
         nodes, seen = [(self._start, list[str]())], set[Snapshot]()
+        is_complete = self._are_judged_alike or None not in map(value_in_state, self._problems)
         for states, run in nodes:
-            if found := self._goals_differ(states, run):
-                return found._replace(proved=True)
             steps = (
                 s
                 for side, state in zip(self._sides, states, strict=True)
                 for s in side.applicable(state)
             )
             for step in dict.fromkeys(steps):
-                budget.poll()
-                if isinstance(after := self._step(states, run, step), Comparison):
-                    return after._replace(proved=True)
+                after, longer = self._step(states, run, step), [*run, as_pddl(step)]
+                if isinstance(after, Comparison):
+                    return after._replace(proved=is_complete or not run)
+                if found := self._ends_differ(after, longer):
+                    return found._replace(proved=is_complete or not run)
                 if (key := self._sides[0].snapshot(after[0])) not in seen:
                     seen.add(key)
-                    nodes.append((after, [*run, as_pddl(step)]))
-        return Comparison("agree", True, None, [], _PROVED)
+                    nodes.append((after, longer))
+        if is_complete:
+            return Comparison("agree", True, None, [], _PROVED)
+        reason = "Their metrics are not written alike, and depend on how a state is reached."
+        return Comparison("agree", False, None, [], f"{_UNPROVED} {reason}")
+
+
+def _instance(step: str) -> ActionInstance:
+    return tuple(step[1:-1].split())
 
 
 def _when(run: list[str]) -> str:

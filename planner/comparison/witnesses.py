@@ -13,6 +13,7 @@ from functools import cached_property
 from math import prod
 
 from planner.comparison.canonical import Side, Write
+from planner.comparison.objectives import are_judged_alike, value_in_state
 from planner.model.actions import Action
 from planner.model.declarations import Signature, Type
 from planner.model.definitions import Problem
@@ -34,41 +35,52 @@ from planner.model.formulas import (
     Update,
     conjuncts,
 )
-from planner.model.traversal import numeric_parts, numeric_parts_of
+from planner.model.traversal import numeric_parts, numeric_parts_of, signed_leaves
+from planner.run.budget import Budget
 from planner.validation.semantics.arithmetic import renamed
 from planner.validation.semantics.objects import ObjectsByType
 
-WITNESS = "!"  # a step of a witness is (! NUMBER ACTION OBJECT ...), with no ACTION for the goal
+WITNESS = "!"  # a step of a witness is (! NUMBER ACTION OBJECT ...), with no ACTION for an end
 
+_ONE_STEP = (Fraction(1),)
 _OPERATORS = {"increase": "+", "decrease": "-", "scale-up": "*", "scale-down": "/"}
 
 
 class Witnesses:
     """`problem` has a plan if the two differ, or is None if they are written alike.
 
-    The converse fails only for unusual numeric effects. Then a witness is a mere suspicion.
+    The converse fails only for unusual numeric effects, undefined numbers, and metrics that depend
+    on the steps taken. Then a witness is a mere suspicion.
     """
 
-    def __init__(self, reference: Problem, model: Problem) -> None:
-        self._span = reference.span
+    def __init__(self, reference: Problem, model: Problem, budget: Budget) -> None:
+        self._span, self._budget = reference.span, budget
         self._ranges: dict[frozenset[str], str] = {}
         self._actions: dict[str, Action] = {}
         self._done = Atom(self._span, "! done", ())
-        first, second = Side(reference, self._ranges, ""), Side(model, self._ranges, "")
+        first, second = (Side(each, self._ranges, "", budget) for each in (reference, model))
         if set(first.rules()) != set(second.rules()):
-            second = Side(model, self._ranges, "model ")
+            second = Side(model, self._ranges, "model ", budget)
         self._sides = first, second
         goals = [side.formula(side.problem.goal, {}) for side in self._sides]
         if goals[0] != goals[1]:
             self._add("", (), self._differ(*goals))
+        if not are_judged_alike(reference, model):
+            one, other = value_in_state(reference), value_in_state(model)
+            if one is None or other is None:
+                self._add("", ())
+            else:
+                self._add("", (), *self._fails(Comparison(self._span, "=", one, other)))
         for name in {**reference.domain.actions, **model.domain.actions}:
             self._compare(name)
         self.problem = self._assembled() if self._actions else None
 
     def _add(self, name: str, parameters: tuple[TypedName, ...], *conditions: Formula) -> None:
+        self._budget.poll()
         step, effect = f"{WITNESS} {len(self._actions)} {name}".strip(), Add(self._span, self._done)
+        costs = _ONE_STEP if name else ()  # the goal and the metric differ with no further step
         self._actions[step] = Action(
-            self._span, step, parameters, self._all(conditions), (effect,), ()
+            self._span, step, parameters, self._all(conditions), (effect,), costs
         )
 
     def _all(self, parts: Iterable[Formula]) -> Formula:
@@ -78,6 +90,8 @@ class Witnesses:
         return Not(self._span, formula)
 
     def _differ(self, one: Formula, other: Formula) -> Formula:
+        if self._may_be_undecided(one) or self._may_be_undecided(other):
+            return self._all([])
         return Or(
             self._span, (self._all([one, self._not(other)]), self._all([other, self._not(one)]))
         )
@@ -99,7 +113,8 @@ class Witnesses:
                 self._add(name, parameters, *needs[own])
             elif is_shared:
                 narrower = [self._has_type(p) for p in heads[other][0] if p not in parameters]
-                for part in [*narrower, *(p for p in needs[other] if p not in needs[own])]:
+                known = set(needs[own])
+                for part in [*narrower, *(p for p in needs[other] if p not in known)]:
                     self._add(name, parameters, *needs[own], *self._fails(part))
         if is_shared and actions[0] is not None and actions[1] is not None:
             scopes = heads[0][1], heads[1][1]
@@ -107,22 +122,36 @@ class Witnesses:
                 self._add(name, heads[0][0] + variables, *needs[0], condition)
 
     def _fails(self, part: Formula) -> list[Formula]:
-        """Returns what shows that a condition fails.
+        """Returns what shows that a condition fails. It is nothing if a negation would not do."""
+        return [] if self._may_be_undecided(part) else [self._not(part)]
 
-        A comparison may also fail by being undefined.
-        """
-        return [] if any(numeric_parts([part])) and self._may_be_undefined else [self._not(part)]
+    def _may_be_undecided(self, formula: Formula) -> bool:
+        """Returns whether a condition and its negation could both be false."""
+        is_numeric = any(
+            isinstance(leaf, Comparison) or leaf.predicate in self._derived_from_numbers
+            for leaf, _ in signed_leaves(formula)
+        )
+        return is_numeric and self._may_be_undefined
+
+    @cached_property
+    def _derived_from_numbers(self) -> set[str]:
+        """The derived predicates that may rest on a comparison."""
+        rules = [rule for side in self._sides for rule in side.rules()]
+        has_numbers = any(numeric_parts(rule.body for rule in rules))
+        return {rule.predicate for rule in rules if has_numbers}
 
     @cached_property
     def _may_be_undefined(self) -> bool:
-        """Whether a comparison and its negation could both be false."""
+        """Whether some number may lack a value, or be divided by zero."""
         for side in self._sides:
             problem, objects = side.problem, ObjectsByType(side.problem)
             given = Counter(term[0] for term in problem.values)
             for name, declared in problem.domain.functions.items():
+                self._budget.poll()
                 if given[name] < prod(len(objects.of_type(p.types)) for p in declared.parameters):
                     return True
-            if any("(/ " in str(part) for part in numeric_parts_of(problem.domain, problem)):
+            parts = [*numeric_parts_of(problem.domain, problem), value_in_state(problem)]
+            if any(text.startswith("(scale-down ") or "(/ " in text for text in map(str, parts)):
                 return True
         return False
 
@@ -142,6 +171,7 @@ class Witnesses:
         outer, inner = writes("? outer"), writes("? inner")
         counts = [Counter(each) for each in outer]
         for write in {**(counts[0] - counts[1]), **(counts[1] - counts[0])}:
+            self._budget.poll()
             conditions = sorted(write.conditions, key=str)
             rivals = [[w for w in each if w.subject == write.subject] for each in inner]
             if isinstance(write.effect, Update):
@@ -198,13 +228,16 @@ class Witnesses:
         predicates = {**model.domain.predicates, **domain.predicates}
         predicates |= {r.predicate: Signature(span, r.predicate, r.parameters) for r in extra}
         predicates[self._done.predicate] = Signature(span, self._done.predicate, ())
+        ranges_of: dict[str, list[str]] = {name: [] for name in reference.objects}
+        for members, kind in self._ranges.items():
+            self._budget.poll()
+            for name in members:
+                ranges_of[name].append(kind)
         objects = {
-            name: replace(
-                each,
-                types=(*each.types, *(t for members, t in self._ranges.items() if name in members)),
-            )
+            name: replace(each, types=(*each.types, *ranges_of[name]))
             for name, each in reference.objects.items()
         }
+        steps = {name: replace(each, costs=_ONE_STEP) for name, each in domain.actions.items()}
         domain = replace(
             domain,
             types={
@@ -213,7 +246,7 @@ class Witnesses:
             },
             predicates=predicates,
             functions={**model.domain.functions, **domain.functions},
-            actions={**domain.actions, **self._actions},
+            actions={**steps, **self._actions},
             axioms=(*domain.axioms, *extra),
         )
         return replace(
@@ -221,7 +254,7 @@ class Witnesses:
             domain=domain,
             objects=objects,
             goal=self._done,
-            minimises_cost=False,
+            minimises_cost=True,
             initial_cost=Fraction(0),
             metric=None,
         )

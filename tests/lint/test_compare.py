@@ -16,14 +16,16 @@ from tests.support.reference import Reference
 
 
 def first_difference(one, other):
-    """The number of steps to the first state in which the two part, or None."""
+    """The length of a shortest run that shows a difference, or None."""
     layer, seen, depth = [one.initial], {one.initial}, 0
     while layer:
+        if any(one.is_goal(state) != other.is_goal(state) for state in layer):
+            return depth
         following = []
         for state in layer:
             steps = set(one.successors(state))
-            if steps != set(other.successors(state)) or one.is_goal(state) != other.is_goal(state):
-                return depth
+            if steps != set(other.successors(state)):
+                return depth + 1
             following += {after for _, _, after in steps} - seen
             seen.update(following)
         layer, depth = following, depth + 1
@@ -60,7 +62,7 @@ def test_verdicts_and_lengths_match_the_reference(options):
             continue
         outcome, depth = compare(*models, Budget()), first_difference(*map(Reference, models))
         assert outcome.proved and outcome.status == ("agree" if depth is None else "differ"), seed
-        assert depth is None or len(outcome.run) == depth + (outcome.kind != "goal"), seed
+        assert depth is None or len(outcome.run) == depth, seed
         statuses.add(outcome.status)
     assert len(statuses) == 2
 
