@@ -1,12 +1,13 @@
 """Why a goal is out of reach even when deletes are ignored: the chain to the missing fact."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from planner.grounding.datalog.conditions import (
     Compared,
     Condition,
+    Junction,
     Literal,
     Quantified,
     Types,
@@ -14,8 +15,10 @@ from planner.grounding.datalog.conditions import (
 )
 from planner.grounding.datalog.database import Binding
 from planner.grounding.datalog.schemas import Schema
+from planner.grounding.numeric.explanation import lacks_value, terms_in, why_never
 from planner.grounding.propositional.task import PropositionalTask
 from planner.model.formulas import EQUALS
+from planner.model.traversal import changed_functions
 
 _MAX_BINDINGS = 2000  # kept while looking for the instance that comes closest to applying
 _MAX_LINKS = 30
@@ -48,8 +51,6 @@ def why_unreachable(propositional: PropositionalTask) -> str:
             if action and obstacle is None:
                 ending = "its cost has no value in :init"
         elif isinstance(condition, Compared):
-            from planner.grounding.numeric.explanation import why_never
-
             links.append((joint, propositional.show(condition, binding)))
             ending, obstacle = why_never(propositional, condition, binding), None
         else:
@@ -95,10 +96,42 @@ def _inside(propositional: PropositionalTask, obstacle: Obstacle) -> Obstacle | 
     binding = next(
         propositional.database.instances({v: types[v] for v in condition.free}, [], binding)
     )
-    for part, inner in propositional.residuals.instances(condition, binding):
+    parts = propositional.residuals.instances(condition, binding)
+    if isinstance(condition, Junction) and not condition.conjunctive:
+        parts = ((part, binding) for part in _by_promise(propositional, condition.parts))
+    for part, inner in parts:
         if not propositional.can_hold(part, inner):
             return Obstacle(part, inner, types)
     return None
+
+
+def _by_promise(propositional: PropositionalTask, parts: Sequence[Condition]) -> list[Condition]:
+    """Sorts alternatives so that the conclusion of an `imply` comes before its premise.
+
+    First come those that an action is meant to bring about, and those that ask for an atom.
+    """
+    schemas = propositional.program.schemas
+    effects = {(each.predicate, each.positive) for schema in schemas for each in schema.effects}
+    changed = changed_functions(propositional.problem.domain)
+
+    def rank(position: int) -> tuple[bool, bool, int]:
+        leaves = list(_leaves(parts[position]))
+        literals = [each for each in leaves if isinstance(each, Literal)]
+        numbers = [t for each in leaves if isinstance(each, Compared) for t in terms_in(each)]
+        can_change = any((each.predicate, each.positive) in effects for each in literals)
+        can_change |= any(each.predicate in changed for each in numbers)
+        asks = any(each.positive for each in literals)
+        return not can_change, not asks, position if asks else -position
+
+    return [parts[position] for position in sorted(range(len(parts)), key=rank)]
+
+
+def _leaves(condition: Condition) -> Iterator[Literal | Compared]:
+    if isinstance(condition, Literal | Compared):
+        yield condition
+    else:
+        for part in condition.parts:
+            yield from _leaves(part)
 
 
 def _are_inhabited(propositional: PropositionalTask, types: Mapping[str, Types]) -> bool:
@@ -111,7 +144,7 @@ def _best_achiever(
     """Returns the action that comes closest to giving the chain's last literal, and what stops it.
 
     An axiom has no name, and an action stopped only by its cost has no obstacle. There is neither
-    if the closest achievers all lead back into the chain.
+    if the closest achievers all lead back into the chain. A missing value is blamed first.
     """
     attempts = [
         (schema, list(obstacles(propositional, requirements(schema), binding, schema.variables)))
@@ -126,6 +159,7 @@ def _best_achiever(
     for schema, found in attempts:
         if not found:
             return schema.action_name, None
+        found.sort(key=lambda each: not lacks_value(propositional, each.condition, each.binding))
         for obstacle in found if len(found) == fewest else ():
             if not any(_overlaps(obstacle, literal) for literal in chain):
                 return schema.action_name, obstacle
@@ -197,6 +231,7 @@ def obstacles(
 
     frontier, waiting = [binding], list(conditions)
     while waiting:
+        propositional.database.meter.spend(20 * len(waiting))
         condition = min(waiting, key=urgency)
         waiting.remove(condition)
         joined = (extended for partial in frontier for extended in solutions(condition, partial))

@@ -1,8 +1,11 @@
 """All that `planner check` does."""
 
 from collections.abc import Collection, Iterator
+from functools import cache
 
 from planner.lint.classical import lint_domain, lint_problem
+from planner.lint.conservation import Invariants
+from planner.lint.crowding import crowded_starts
 from planner.lint.forgotten import Forgotten
 from planner.lint.hierarchy import lint_hierarchy
 from planner.lint.meaning import lint_meaning
@@ -10,7 +13,7 @@ from planner.lint.names import ignored_in, warning
 from planner.model.definitions import Domain, Problem
 from planner.model.traversal import formulas_of, unconstrained
 from planner.parsing.reader import Input, read_domain, read_problem
-from planner.portfolio.probe import Probe
+from planner.portfolio.probe import Outcome, Probe
 from planner.run.budget import Budget
 from planner.run.diagnostics import Diagnostic
 from planner.run.meter import Meter
@@ -50,11 +53,10 @@ def lint(
 def _warnings(
     domain: Domain, problem: Problem | None, budget: Budget, is_quick: bool
 ) -> Iterator[Diagnostic]:
-    meter, probe = Meter(budget), None
     yield from lint_domain(
-        domain, [*([problem.goal] if problem else []), *formulas_of(domain, problem)]
+        domain, [*([problem.goal] if problem else []), *formulas_of(domain, problem)], budget
     )
-    yield from lint_hierarchy(domain, problem.network if problem else None)
+    yield from lint_hierarchy(domain, problem.network if problem else None, budget)
     yield from lint_meaning(domain, problem, budget)
     if problem is not None and problem.all_constraints and not is_quick:
         from planner.validation.constraints.watch import breach_at_start
@@ -62,10 +64,25 @@ def _warnings(
         if breach := breach_at_start(Checker(problem).prepared, budget.poll):
             message = " ".join(breach.split())
             yield warning("no-plan", problem.span, f"there is no plan. {message}")
-    problem = problem and unconstrained(problem)  # what is out of reach without them stays so
-    if problem is not None and not is_quick:
-        yield from lint_problem(problem, meter)
-        probe = None if problem.is_temporal else Probe(meter, *meter.tuning.lint_work)
+    if not is_quick:  # what is out of reach without the constraints stays so
+        yield from _slow_warnings(domain, problem and unconstrained(problem), Meter(budget))
+
+
+def _slow_warnings(domain: Domain, problem: Problem | None, meter: Meter) -> Iterator[Diagnostic]:
+    """Yields the warnings that take grounding, invariants or search."""
+    probe = None
+    if problem is not None and not problem.is_temporal and domain.hierarchy is None:
+        probe = Probe(meter, *meter.tuning.lint_work)
+
+    @cache
+    def as_written() -> Outcome:
+        return probe.solve(problem) if probe and problem else Outcome()
+
+    if problem is not None:
+        yield from lint_problem(problem, meter, as_written)
     # The methods of a hierarchy may keep true what its actions do not.
-    if domain.hierarchy is None and not is_quick:
-        yield from Forgotten(domain, problem, probe, budget).warnings()
+    if domain.hierarchy is None:
+        invariants = Invariants(domain, problem, meter.budget)
+        yield from Forgotten(invariants, problem, probe, as_written, meter.budget).warnings()
+        if problem is not None:
+            yield from crowded_starts(invariants, problem, probe)

@@ -1,6 +1,6 @@
 """What is legal in a domain or a problem, but almost surely a mistake."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import assert_never
 
@@ -38,6 +38,8 @@ from planner.model.formulas import (
 )
 from planner.model.subtypes import TypeHierarchy
 from planner.model.traversal import formulas_in, numeric_parts_of, terms_read
+from planner.portfolio.probe import Outcome
+from planner.run.budget import Budget
 from planner.run.diagnostics import Diagnostic
 from planner.run.meter import Meter
 from planner.task.strips import mutex_pair
@@ -45,42 +47,58 @@ from planner.transforms.time.sequential import SequentialProblem
 from planner.transforms.time.wording import in_temporal_terms
 
 
-def lint_domain(domain: Domain, goal: Iterable[Formula] = ()) -> Iterator[Diagnostic]:
+def lint_domain(domain: Domain, goal: Iterable[Formula], budget: Budget) -> Iterator[Diagnostic]:
     """Yields warnings of unused predicates and parameters, and of contradictory preconditions."""
     formulas: list[Formula | Effect] = [*goal, *(axiom.body for axiom in domain.axioms)]
     if domain.hierarchy:
         formulas += [method.network.condition for method in domain.hierarchy.methods.values()]
+    soft: dict[str, list[Formula]] = {}
+    for preference in domain.preferences:
+        soft.setdefault(preference.action, []).extend(formulas_in(preference.constraints))
     for action in domain.timeless_actions():
+        budget.poll()
         formulas += [action.precondition, *action.effects]
         if not domain.hierarchy:  # there, a parameter may serve only to show in the plan
-            soft = (c for p in domain.preferences if p.action == action.name for c in p.constraints)
-            condition = And(action.span, (action.precondition, *formulas_in(soft)))
+            condition = And(action.span, (action.precondition, *soft.get(action.name, ())))
             unused = _unused_parameters(replace(action, precondition=condition))
             yield from named("unused-parameter", unused)
     for action in domain.actions.values():
+        budget.poll()
         yield from named("never-applies", _contradictions(action))
     for each in domain.durative_actions.values():
+        budget.poll()
         for part in (each.start, replace(each.start, precondition=each.invariant), each.end):
             yield from named("never-applies", _contradictions(part))
-    used = {atom.predicate for atom, _ in _atoms(formulas)}
+    used = set[str]()
+    for atom, _ in _atoms(formulas):
+        budget.poll()
+        used.add(atom.predicate)
     for name, predicate in domain.predicates.items():
         if name not in used:
             message = f"predicate `{name}` is unused: no action or rule has it"
             yield warning("unused-predicate", predicate.span, message)
 
 
-def lint_problem(problem: Problem, meter: Meter) -> Iterator[Diagnostic]:
-    """Yields warnings of empty types, idle actions and objects, and goals out of reach."""
+def lint_problem(
+    problem: Problem, meter: Meter, as_written: Callable[[], Outcome]
+) -> Iterator[Diagnostic]:
+    """Yields warnings of empty types, idle actions and objects, and goals out of reach.
+
+    `as_written` gives the outcome of a short search for a plan.
+    """
     if not problem.is_temporal:
-        yield from _ground_warnings(problem, meter, False)
+        yield from _ground_warnings(problem, meter, False, as_written)
         return
-    for each in _ground_warnings(SequentialProblem(problem, "all").problem, meter, True):
+    sequential = SequentialProblem(problem, "all").problem
+    for each in _ground_warnings(sequential, meter, True, as_written):
         yield replace(
             each, message=in_temporal_terms(each.message, problem.domain).removesuffix(".")
         )
 
 
-def _ground_warnings(problem: Problem, meter: Meter, is_temporal: bool) -> Iterator[Diagnostic]:
+def _ground_warnings(
+    problem: Problem, meter: Meter, is_temporal: bool, as_written: Callable[[], Outcome]
+) -> Iterator[Diagnostic]:
     propositional = PropositionalTask(problem, meter)
     in_use = {name for each in problem.objects.values() for name in each.types}
     inhabited = TypeHierarchy(problem.domain.types).ancestors(in_use)
@@ -97,6 +115,8 @@ def _ground_warnings(problem: Problem, meter: Meter, is_temporal: bool) -> Itera
     yield from named("never-applies", _first_of_each_action(idle) if is_temporal else idle)
     try:
         ground(propositional, prune=False, refute=not is_temporal)
+        if as_written().is_unsolvable:
+            raise Unsolvable("A search shows that no reachable state meets the goal.")
     except Unsolvable as reason:
         message = str(reason)
         if not is_temporal and problem.network is None:
@@ -195,6 +215,7 @@ def _idle_actions(propositional: PropositionalTask, trusts_mutexes: bool) -> Ite
     for number, group in enumerate(
         mutex_groups(atoms, operators, pruning, meter) if trusts_mutexes else ()
     ):
+        meter.spend(20 * len(group))
         for atom in group:
             groups_of[2 * atom].append(number)
 
@@ -213,6 +234,7 @@ def _idle_actions(propositional: PropositionalTask, trusts_mutexes: bool) -> Ite
     for schema in propositional.program.schemas:
         if not isinstance(schema.origin, Action) or schema.parent or schema in usable:
             continue
+        meter.budget.poll()
         if schema in clashes:
             one, other = (
                 propositional.show(atoms.lifted(needed), {}) for needed in clashes[schema]

@@ -5,16 +5,19 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations
 
-from planner.lint.excuses import Excuse, excuse
+from planner.lint.excuses import excuse
 from planner.lint.forgotten import shown_run
+from planner.lint.missing_values import missing_values, with_values
 from planner.model.definitions import Problem
 from planner.model.formulas import And, Formula, conjuncts
-from planner.model.plan import Plan, Step
-from planner.portfolio.probe import Outcome, Probe, conflict_among
+from planner.model.source import Source
+from planner.portfolio.probe import Outcome, Probe
 from planner.run.budget import LimitReached
 from planner.run.meter import Meter
 from planner.run.results import Diagnosis
 from planner.validation.checker import Checker
+from planner.validation.semantics.arithmetic import value_entry
+from planner.validation.semantics.facts import as_pddl
 from planner.validation.semantics.unmet import unmet_parts
 from planner.validation.verdict import Verdict, counted
 
@@ -22,12 +25,15 @@ _MOST_SUBSETS = 40
 _MOST_NAMED = 6
 
 
-def diagnosed(problem: Problem, proof: str, meter: Meter) -> tuple[str, Diagnosis | None]:
+def diagnosed(
+    problem: Problem, proof: str, meter: Meter, kind: type[Probe] = Probe
+) -> tuple[str, Diagnosis | None]:
     """Returns the message for a task that `proof` shows to have no plan, and the same as data.
 
-    A limit only cuts the diagnosis short, since the answer is known.
+    A `kind` of probe that can plan for the task answers the questions. A limit only cuts the
+    diagnosis short, since the answer is known.
     """
-    diagnoser = _Diagnoser(problem, meter)
+    diagnoser = _Diagnoser(problem, meter, kind)
     with suppress(LimitReached, MemoryError):
         diagnoser.run()
     found = diagnoser.found
@@ -35,29 +41,46 @@ def diagnosed(problem: Problem, proof: str, meter: Meter) -> tuple[str, Diagnosi
 
 
 class _Diagnoser:
-    def __init__(self, problem: Problem, meter: Meter) -> None:
+    def __init__(self, problem: Problem, meter: Meter, kind: type[Probe]) -> None:
         self.found = Diagnosis([], [], [], [], [], [])
-        self._problem, self._meter = problem, meter
+        self._problem, self._meter, self._kind = problem, meter, kind
         self._goals = list(dict.fromkeys(conjuncts(problem.goal)))
         self._outcomes = {frozenset(self._goals): Outcome(is_unsolvable=True)}
         self._is_smallest = self._crowds = False
+        self._without_value: list[str] = []
 
     def run(self) -> None:
         whole, each = self._meter.tuning.diagnosis_work
-        self._probe = Probe(self._meter, whole // 6, each // 4)
+        self._probe = self._kind(self._meter, whole // 6, each // 4)
         conflict = self._conflict()
         if self._is_smallest or len(conflict) < len(self._goals):
             self.found.goals.extend(map(str, conflict))
-        change = excuse(self._problem, Probe(self._meter, 2 * whole // 3, each), self._meter)
-        if change is not None and self._run_of(change.problem, change.plan).fault is None:
+        if not self._give_values(self._kind(self._meter, whole // 6, each // 2)):
+            self._change_atoms(self._kind(self._meter, 2 * whole // 3, each))
+        if not self._problem.is_temporal:
+            self._probe = self._kind(self._meter, whole // 6, each // 2)
+            self._closest(conflict)
+
+    def _give_values(self, probe: Probe) -> bool:
+        """Returns whether values that are missing in :init are all that the task lacks."""
+        if (found := missing_values(self._problem, probe, self._meter, self._is_valid)) is None:
+            return False
+        values, plan = found
+        if not self._is_valid(with_values(self._problem, values), plan):
+            return False
+        self._without_value += map(as_pddl, values)
+        self.found.add.extend(value_entry(*each) for each in values.items())
+        self.found.plan.extend(plan)
+        return True
+
+    def _change_atoms(self, probe: Probe) -> None:
+        change = excuse(self._problem, probe, self._meter)
+        if change is not None and self._is_valid(change.problem, change.plan):
             for atom in change.atoms:
-                (self.found.remove if atom in self._problem.init else self.found.add).append(
-                    str(atom)
-                )
+                listed = self.found.remove if atom in self._problem.init else self.found.add
+                listed.append(str(atom))
             self.found.plan.extend(change.plan)
             self._crowds = change.crowds
-        self._probe = Probe(self._meter, whole // 6, each // 2)
-        self._closest(conflict, change)
 
     def _ask(self, goals: Sequence[Formula]) -> Outcome:
         if (key := frozenset(goals)) not in self._outcomes:
@@ -67,7 +90,7 @@ class _Diagnoser:
 
     def _conflict(self) -> list[Formula]:
         """Drops goals while the rest have no plan, and then tries smaller sets."""
-        conflict = conflict_among(self._goals, lambda rest: self._ask(rest).is_unsolvable)
+        conflict = self._probe.reduced(self._goals, lambda rest: self._ask(rest).is_unsolvable)
         smaller = (list(s) for n in range(1, len(conflict)) for s in combinations(self._goals, n))
         self._is_smallest = True
         for tried, subset in enumerate(smaller):
@@ -79,10 +102,10 @@ class _Diagnoser:
                 break
         return conflict
 
-    def _closest(self, conflict: list[Formula], change: Excuse | None) -> None:
+    def _closest(self, conflict: list[Formula]) -> None:
         """Keeps the run that meets the most goals, or else what applies of the excuse's plan."""
         runs = [each.plan for each in self._outcomes.values() if each.plan]
-        for dropped in (*([goal] for goal in conflict[:3]), conflict):
+        for dropped in (*({goal} for goal in conflict[:3]), set(conflict)):
             if (rest := [g for g in self._goals if g not in dropped]) and (
                 plan := self._ask(rest).plan
             ) is not None:
@@ -92,26 +115,36 @@ class _Diagnoser:
             (-self._run_of(self._problem, p).result.goals_met, len(p), p) for p in [[], *runs]
         ]
         best = min(ranked)[2]
-        if change is not None and not best:
-            verdict = self._run_of(self._problem, change.plan)
+        if self.found.plan and not best:
+            verdict = self._run_of(self._problem, self.found.plan)
             if verdict.result.goals_met >= -ranked[0][0]:
-                best = change.plan[: verdict.result.valid_steps]
+                best = self.found.plan[: verdict.result.valid_steps]
         verdict, objects = (
             self._run_of(self._problem, best),
             Checker(self._problem).prepared.objects,
         )
+        unmet = []
+        for goal in self._goals:
+            self._meter.budget.poll()
+            unmet += [str(goal)] if unmet_parts(goal, {}, verdict.state, objects) else []
         self.found.closest.extend(best)
-        self.found.unmet.extend(
-            str(g) for g in self._goals if unmet_parts(g, {}, verdict.state, objects)
-        )
+        self.found.unmet.extend(unmet)
 
     def _run_of(self, problem: Problem, plan: list[str]) -> Verdict:
-        words = (text[1:-1].split() for text in plan)
-        steps = tuple(Step(name, tuple(arguments), problem.span) for name, *arguments in words)
-        return Checker(problem).examine(Plan(steps), self._meter.budget)
+        checker = Checker(problem)
+        return checker.examine(checker.read(Source("<plan>", "\n".join(plan))), self._meter.budget)
+
+    def _is_valid(self, problem: Problem, plan: list[str]) -> bool:
+        return self._run_of(problem, plan).fault is None
 
     def lines(self, proof: str) -> Iterator[str]:
         goals, closest, unmet, add, remove, plan = self.found
+        if (lacking := self._without_value) and "no value" not in proof:  # it blames something else
+            verb = "has" if len(lacking) == 1 else "have"
+            proof = f"{_listed(lacking)} {verb} no value in :init."
+        # A missing value or a missed deadline says more than the change that gets round it.
+        if leads := bool(lacking or self._problem.timed_effects):
+            yield proof
         if add or remove:
             changes = [
                 f"{verb} {_listed(atoms)}"
@@ -122,7 +155,8 @@ class _Diagnoser:
             yield f"If you {' and '.join(changes)} in :init, the task has a plan of {length}."
             if self._crowds:
                 yield "But that puts something in two places at once, so the goal may be wrong."
-        yield proof
+        if not leads:
+            yield proof
         if goals and len(self._goals) > 1 and not (len(goals) == 1 and f"`{goals[0]}`" in proof):
             if len(goals) == 1:
                 yield f"The goal `{goals[0]}` cannot be met, even on its own."

@@ -1,14 +1,15 @@
-"""Finds a forgotten delete or add, and a start that breaks what the actions keep true."""
+"""Finds a forgotten delete or add."""
 
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice, product
 
-from planner.lint.invariants import Finding, Gap, Invariant, Move, Synthesis, described, group_of
+from planner.lint.conservation import Invariants
+from planner.lint.invariants import Finding, Gap, Invariant, Move, described, group_of
 from planner.lint.names import warning
 from planner.lint.questions import context_of, marking, reaching, unmarked, with_delete, with_effect
 from planner.lint.siblings import oddities
-from planner.model.definitions import Domain, Problem
+from planner.model.definitions import Problem
 from planner.model.formulas import (
     Add,
     Atom,
@@ -22,14 +23,6 @@ from planner.validation.semantics.facts import as_pddl, as_tuple, ground
 _PLAIN = 3
 _MOST_SUSPECTS = 25
 _MOST_STEPS_SHOWN = 12
-
-
-def groups_at_start(invariant: Invariant, problem: Problem) -> dict[tuple[str, ...], list[Atom]]:
-    groups: dict[tuple[str, ...], list[Atom]] = {}
-    for atom in problem.init:
-        if (group := group_of(invariant, atom)) is not None:
-            groups.setdefault(group, []).append(atom)
-    return groups
 
 
 def shown_run(steps: Sequence[str]) -> str:
@@ -47,49 +40,30 @@ class Forgotten:
     """
 
     def __init__(
-        self, domain: Domain, problem: Problem | None, probe: Probe | None, budget: Budget
+        self,
+        invariants: Invariants,
+        problem: Problem | None,
+        probe: Probe | None,
+        as_written: Callable[[], Outcome],
+        budget: Budget,
     ) -> None:
-        self._domain, self._problem, self._probe = domain, problem, probe
-        self._synthesis = Synthesis(domain, budget)
-        self._findings = self._synthesis.findings()
-        self._holding = [each.invariant for each in self._findings if each.gap is None]
+        self._domain, self._problem, self._probe = invariants.domain, problem, probe
+        self._invariants, self._synthesis, self._budget = invariants, invariants.synthesis, budget
+        self._as_written = as_written
+        self._readers = Counter(a.predicate for move in self._synthesis.moves for a in move.needs)
 
     def warnings(self) -> Iterator[Diagnostic]:
         deletes = list(self._deletes())
         yield from deletes
         if not deletes:
             yield from self._adds()
-        if self._problem is not None:
-            yield from self._crowded_start(self._problem)
-
-    @cached_property
-    def _as_written(self) -> Outcome:
-        return self._probe.solve(self._problem) if self._probe and self._problem else Outcome()
-
-    def _fits_start(self, invariant: Invariant) -> bool:
-        if self._problem is None:
-            return True
-        sizes = list(map(len, groups_at_start(invariant, self._problem).values()))
-        return max(sizes, default=1) == 1
-
-    def _conserving(self, invariant: Invariant, but: Move) -> tuple[list[Move], list[Move]]:
-        """Returns the other moves that trade an atom of a group for another, and that empty one."""
-        trading, emptying = [], []
-        for move in self._synthesis.touching(invariant):
-            if move.action is not but.action or move.adds != but.adds:
-                filled = {group_of(invariant, atom) for atom in move.adds} - {None}
-                emptied = {group_of(invariant, atom) for atom in move.deletes} - {None}
-                trading += [move] * bool(filled & emptied)
-                emptying += [move] * (move.is_plain and not emptied <= filled)
-        return trading, emptying
 
     def _is_conserved_by(self, move: Move, atom: Atom) -> bool:
         """Returns whether deleting the atom would empty a group that no action empties."""
-        for invariant in filter(self._fits_start, self._holding):
-            group = group_of(invariant, atom)
-            if group is not None and group not in [group_of(invariant, each) for each in move.adds]:
-                trading, emptying = self._conserving(invariant, move)
-                if trading and not emptying:
+        for invariant in filter(self._invariants.fits_start, self._invariants.holding_of(atom)):
+            if group_of(invariant, atom) not in [group_of(invariant, each) for each in move.adds]:
+                others = self._invariants.exchanges(invariant, move)
+                if others.trades and not others.losses:
                     return True
         return False
 
@@ -100,23 +74,21 @@ class Forgotten:
         """
         invariant, gap = finding
         assert gap is not None
-        trading, emptying = self._conserving(invariant, gap.move)
-        consumed = {atom.predicate for move in trading for atom in move.deletes}
-        produced = {atom.predicate for move in trading for atom in move.adds}
+        _, losses, consumed, produced = self._invariants.exchanges(invariant, gap.move)
         kept, added = gap.kept.predicate, gap.added.predicate
         is_conserved = self._is_conserved_by(gap.move, gap.kept)
         if is_conserved and kept in self._synthesis.deleters:
             return 0
         if gap.kept not in gap.move.needs:  # then they must be a pair of opposites
             return int(len(invariant) == 2 and added in consumed & produced and kept in produced)
-        if kept in produced and added in consumed and not emptying:
+        if kept in produced and added in consumed and not losses:
             return _PLAIN
         if kept == added or kept in consumed:
             return 2
         is_whole = len(gap.kept.terms) == len(invariant[kept])  # it is no more than its group
         if kept in produced:
             return int(not is_conserved or added in consumed or is_whole)
-        is_read_once = sum(a.predicate == kept for m in self._synthesis.moves for a in m.needs) == 1
+        is_read_once = self._readers[kept] == 1
         is_typed = (
             self._domain.predicates[kept].parameters[:1]
             and self._domain.predicates[kept].parameters[0].type_spans
@@ -130,8 +102,8 @@ class Forgotten:
     def _deletes(self) -> Iterator[Diagnostic]:
         ranked = [
             (self._strength(f), f)
-            for f in self._findings
-            if f.gap and self._fits_start(f.invariant)
+            for f in self._invariants.findings
+            if f.gap and self._invariants.fits_start(f.invariant)
         ]
         ranked.sort(key=lambda each: (-each[0], len(each[1].invariant)))
         tried, blamed = set[object](), set[str]()
@@ -154,20 +126,25 @@ class Forgotten:
                     f" delete, only one of {atoms} would hold at a time{evidence}"
                 )
                 yield warning("forgotten-delete", gap.added.span, message)
-        for move, kept, message, is_doubtful in islice(oddities(self._domain), _MOST_SUSPECTS):
+        odd = oddities(self._domain, self._budget)
+        for move, kept, message, is_doubtful in islice(odd, _MOST_SUSPECTS):
             if move.action.name in blamed or (
                 is_doubtful and kept and self._is_conserved_by(move, kept)
             ):
                 continue
-            if kept is None or (self._is_harmless(move, kept) if self._probe else not is_doubtful):
+            if kept is None or self._is_harmless(move, kept, is_doubtful):
                 blamed.add(move.action.name)
                 yield warning("forgotten-delete", (kept or move.action).span, message)
 
-    def _is_harmless(self, move: Move, atom: Atom) -> bool:
-        """Returns False if one more delete is proved to leave a solvable task without a plan."""
-        assert self._problem is not None and self._probe is not None
+    def _is_harmless(self, move: Move, atom: Atom, is_doubtful: bool = False) -> bool:
+        """Returns False if one more delete is proved to leave the task without a plan.
+
+        If the task has none as it is, that speaks only against a doubtful suspicion.
+        """
+        if self._problem is None or self._probe is None:
+            return not is_doubtful
         mended = self._probe.solve(with_delete(self._problem, move, atom))
-        return not mended.is_unsolvable or self._as_written.is_unsolvable
+        return not mended.is_unsolvable or (not is_doubtful and self._as_written().is_unsolvable)
 
     def _evidence(self, gap: Gap, strength: int) -> str | None:
         """Returns the end of the message, or None if the suspicion falls."""
@@ -192,7 +169,9 @@ class Forgotten:
             if name in blamed:
                 continue
             mend = (
-                self._helpful_add(invariant, move, lost) if self._as_written.is_unsolvable else None
+                self._helpful_add(invariant, move, lost)
+                if self._as_written().is_unsolvable
+                else None
             )
             if mend is None and not is_plain:
                 continue
@@ -216,28 +195,18 @@ class Forgotten:
             for arity in [len(self._domain.predicates[name].parameters)]
             for free in range(arity)
         ]
-        for invariant in filter(self._fits_start, [*self._holding, *never_added]):
-            for move in self._synthesis.touching(invariant):
+        invariants = self._invariants
+        for invariant in filter(invariants.fits_start, [*invariants.holding, *never_added]):
+            for move in invariants.emptying(invariant):
                 filled = {group_of(invariant, atom) for atom in move.adds} | {None}
-                lost = [
-                    a
-                    for a in move.deletes
-                    if group_of(invariant, a) not in filled and a in move.needs
-                ]
-                if lost and move.is_plain:
-                    trading, emptying = self._conserving(invariant, move)
-                    group = set(group_of(invariant, lost[0]) or ())
-                    has_rival = any(
-                        a.predicate == lost[0].predicate for m in trading for a in m.deletes
-                    )
+                unbalanced = (a for a in move.deletes if group_of(invariant, a) not in filled)
+                lost = next((atom for atom in unbalanced if atom in move.needs), None)
+                others = invariants.exchanges(invariant, move)
+                if lost is not None and not others.losses:
+                    group = set(group_of(invariant, lost) or ())
                     is_followed = bool(group) and any(group <= set(a.terms) for a in move.adds)
-                    if not emptying:
-                        yield (
-                            invariant,
-                            move,
-                            lost[0],
-                            has_rival and len(trading) > 2 and not is_followed,
-                        )
+                    has_rivals = lost.predicate in others.consumed and others.trades > 2
+                    yield invariant, move, lost, has_rivals and not is_followed
 
     def _helpful_add(self, invariant: Invariant, move: Move, lost: Atom) -> Atom | None:
         """Returns an atom of the group with which the task has a plan, if the move adds it."""
@@ -268,32 +237,3 @@ class Forgotten:
             return None
         plan = self._probe.solve(marking(self._problem, move.action), short=True).plan
         return plan and unmarked(plan, move.action)[0]
-
-    def _crowded_start(self, problem: Problem) -> Iterator[Diagnostic]:
-        """Warns of two atoms in one group, unless the invariant seems to count several things."""
-        starts = [(each, groups_at_start(each, problem)) for each in self._holding]
-        sound = {
-            p for each, groups in starts if all(len(g) == 1 for g in groups.values()) for p in each
-        }
-        reported: set[Atom] = set()
-        for invariant, groups in starts:
-            crowded = [(group, atoms) for group, atoms in groups.items() if len(atoms) > 1]
-            if (
-                len(crowded) != 1
-                or len(crowded[0][1]) != 2
-                or not reported.isdisjoint(crowded[0][1])
-            ):
-                continue
-            group, (first, second) = crowded[0]
-            moves = self._synthesis.touching(invariant)
-            is_conserved = not self._conserving(invariant, moves[0])[1]
-            if is_conserved and (len(groups) > 2 or sound.isdisjoint(invariant)):
-                reported.update((first, second))
-                message = (
-                    f"`{first}` and `{second}` are both true at the start, but the"
-                    " actions keep only"
-                    f" one of {described(invariant, group, self._domain)} true at a time"
-                )
-                yield warning(
-                    "crowded-start", second.span, message, (first.span, "the other is here")
-                )

@@ -5,6 +5,7 @@ are taken to be different objects. What it finds is a suspicion, for a caller to
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import combinations, islice, product
 from typing import NamedTuple, assert_never
 
@@ -105,14 +106,14 @@ class Synthesis:
     """Refines candidates until each add is balanced by a delete, but for one at most."""
 
     def __init__(self, domain: Domain, budget: Budget) -> None:
-        self.moves = [
-            move._replace(deletes=tuple(atom for atom in move.deletes if atom not in move.adds))
-            for action in domain.timeless_actions()
-            for move in moves_of(action)
-        ]
+        self.moves: list[Move] = []
         self.adders: dict[str, list[Move]] = {}
         self.deleters: dict[str, list[Move]] = {}
-        for move in self.moves:
+        for move in (move for action in domain.timeless_actions() for move in moves_of(action)):
+            budget.poll()
+            adds = set(move.adds)
+            move = move._replace(deletes=tuple(a for a in move.deletes if a not in adds))
+            self.moves.append(move)
             for table, atoms in ((self.adders, move.adds), (self.deleters, move.deletes)):
                 for predicate in dict.fromkeys(atom.predicate for atom in atoms):
                     table.setdefault(predicate, []).append(move)
@@ -125,6 +126,8 @@ class Synthesis:
         for allows_gap in (False, True):
             seen: set[object] = set()
             for seed in self._seeds():
+                if len(seen) >= _MOST_CANDIDATES:
+                    break
                 stack, until = [Finding(seed, None)], len(seen) + _MOST_FROM_ONE_SEED
                 while stack and len(seen) < min(until, _MOST_CANDIDATES):
                     self._budget.poll()
@@ -153,11 +156,11 @@ class Synthesis:
         """Returns None if the candidate is balanced, and otherwise the ways to balance it."""
         invariant, gap = candidate
         for move in (move for predicate in invariant for move in self.adders.get(predicate, ())):
-            emptied = {group_of(invariant, atom) for atom in move.deletes}
+            self._budget.poll()
+            emptied = {group_of(invariant, a) for a in move.deletes if a.predicate in invariant}
             filled: set[tuple[str, ...]] = set()
-            for added in dict.fromkeys(move.adds):
-                if (group := group_of(invariant, added)) is None:
-                    continue
+            for added in dict.fromkeys([a for a in move.adds if a.predicate in invariant]):
+                group = group_of(invariant, added) or ()
                 if group in filled:
                     return []
                 filled.add(group)
@@ -177,7 +180,8 @@ class Synthesis:
         ways = []
         if may_excuse:
             kept = [a for a in move.needs if a not in move.deletes and a not in move.adds]
-            kept += self._opposites(added)
+            opposites = self._opposites.get(added.predicate, ())
+            kept += [Atom(added.span, name, added.terms) for name in opposites]
             for atom in kept:
                 if group_of(invariant, atom) == group:
                     ways.append(Finding(invariant, Gap(move, added, atom)))
@@ -188,17 +192,17 @@ class Synthesis:
             ways += [Finding(larger, candidate.gap) for larger in _with(invariant, atom, group)]
         return ways
 
-    def _opposites(self, added: Atom) -> Iterator[Atom]:
-        """Yields the atoms with the same arguments that other moves add in place of this one."""
-        names = {
-            other.predicate: None
-            for move in self.deleters.get(added.predicate, ())
-            for deleted in move.deletes
-            for other in move.adds
-            if deleted.predicate == added.predicate != other.predicate
-            and other.terms == deleted.terms
-        }
-        return (Atom(added.span, name, added.terms) for name in names)
+    @cached_property
+    def _opposites(self) -> dict[str, dict[str, None]]:
+        """For each predicate, those that some move adds in its place, with the same arguments."""
+        found: dict[str, dict[str, None]] = {}
+        for move in self.moves:
+            for deleted in move.deletes:
+                self._budget.poll()
+                for other in move.adds:
+                    if deleted.predicate != other.predicate and other.terms == deleted.terms:
+                        found.setdefault(deleted.predicate, {})[other.predicate] = None
+        return found
 
 
 def _with(invariant: Invariant, atom: Atom, group: Sequence[str]) -> Iterable[Invariant]:

@@ -34,16 +34,16 @@ def lint_meaning(domain: Domain, problem: Problem | None, budget: Budget) -> Ite
     added |= {axiom.predicate for axiom in domain.axioms}
     for action in domain.actions.values():
         for move in moves_of(action):
+            budget.poll()
+            deletes, needs = {atom: atom for atom in reversed(move.deletes)}, set(move.needs)
             for atom in move.adds if move.is_plain else ():
                 # To need, delete and add an atom is a lock, which keeps parallel steps apart.
-                if atom in move.deletes and atom not in move.needs:
+                if atom in deletes and atom not in needs:
                     message = (
                         f"`{action.name}` both adds and deletes `{atom}`, so the"
                         " delete has no effect"
                     )
-                    yield warning(
-                        "added-and-deleted", move.deletes[move.deletes.index(atom)].span, message
-                    )
+                    yield warning("added-and-deleted", deletes[atom].span, message)
     parts: list[Formula | Effect] = [p for a in actions for p in (a.precondition, *a.effects)]
     parts += [axiom.body for axiom in domain.axioms] + ([problem.goal] if problem else [])
     timeless = problem if problem and not problem.is_temporal else None
@@ -51,7 +51,7 @@ def lint_meaning(domain: Domain, problem: Problem | None, budget: Budget) -> Ite
     if problem is None or not problem.timed_effects:
         yield from _quantifiers(parts, added, prepared, budget)
     if problem is not None:
-        for link, count in one_way_links(problem):
+        for link, count in one_way_links(problem, budget):
             atom, reverse = link
             message = f"`{atom}` has no `{reverse}`, though {count} other links go both ways"
             yield warning("one-way-link", atom.span, message)
@@ -66,18 +66,19 @@ def lint_meaning(domain: Domain, problem: Problem | None, budget: Budget) -> Ite
             )
 
 
-def _nested(parts: Iterable[Formula | Effect]) -> Iterator[Formula | Effect]:
+def nested(parts: Iterable[Formula | Effect]) -> Iterator[Formula | Effect]:
+    """Yields these conditions and effects, and all those within them."""
     for part in parts:
         yield part
         if isinstance(part, And | Or):
-            yield from _nested(part.parts)
+            yield from nested(part.parts)
         elif isinstance(part, Not | Exists | Forall):
-            yield from _nested([part.body])
+            yield from nested([part.body])
         elif isinstance(part, Imply):
-            yield from _nested([part.premise, part.conclusion])
+            yield from nested([part.premise, part.conclusion])
         elif isinstance(part, When | ForEach):
-            yield from _nested([part.condition] if isinstance(part, When) else [])
-            yield from _nested(part.effects)
+            yield from nested([part.condition] if isinstance(part, When) else [])
+            yield from nested(part.effects)
 
 
 def _quantifiers(
@@ -86,7 +87,8 @@ def _quantifiers(
     prepared: PreparedProblem | None,
     budget: Budget,
 ) -> Iterator[Diagnostic]:
-    for part in _nested(parts):
+    for part in nested(parts):
+        budget.poll()
         if isinstance(part, Exists) and isinstance(part.body, Imply):
             message = (
                 f"`imply` under `exists` is true as soon as one object fails `{part.body.premise}`;"
@@ -112,7 +114,7 @@ def _quantifiers(
             yield warning("and-under-forall", part.body.span, message)
 
 
-def one_way_links(problem: Problem) -> Iterator[tuple[tuple[Atom, Atom], int]]:
+def one_way_links(problem: Problem, budget: Budget) -> Iterator[tuple[tuple[Atom, Atom], int]]:
     """Yields the few facts of a map that lack a reverse, with that and the two-way links' number.
 
     Any further argument, such as a direction, is taken from the reverse of a similar link.
@@ -125,24 +127,25 @@ def one_way_links(problem: Problem) -> Iterator[tuple[tuple[Atom, Atom], int]]:
             by_predicate.setdefault(atom.predicate, []).append(atom)
     for atoms in by_predicate.values():
         for one, other in combinations(range(len(atoms[0].terms)), 2):
+            budget.poll()
             links = {
                 (a.terms[one], a.terms[other]): a for a in atoms if a.terms[one] != a.terms[other]
             }
             lonely = [atom for (a, b), atom in links.items() if (b, a) not in links]
             both_ways = (len(links) - len(lonely)) // 2
             if both_ways >= 2 and len(lonely) <= 1 + both_ways // _TWO_WAY_PER_ONE_WAY:
-                for atom in lonely:
-                    yield (atom, _reverse(atom, one, other, links)), both_ways
+                for pair in zip(lonely, _reverses(lonely, one, other, links), strict=True):
+                    yield pair, both_ways
 
 
-def _reverse(atom: Atom, one: int, other: int, links: dict[tuple[str, str], Atom]) -> Atom:
-    terms = list(atom.terms)
-    terms[one], terms[other] = terms[other], terms[one]
-    for rest in set(range(len(terms))) - {one, other}:
-        alike = (
-            links[b, a]
-            for (a, b), x in links.items()
-            if x.terms[rest] == terms[rest] and (b, a) in links
-        )
-        terms[rest] = next(alike, atom).terms[rest]
-    return Atom(atom.span, atom.predicate, tuple(terms))
+def _reverses(
+    atoms: list[Atom], one: int, other: int, links: dict[tuple[str, str], Atom]
+) -> Iterator[Atom]:
+    opposite: dict[tuple[int, str], str] = {}
+    for (a, b), link in links.items():
+        for position, term in enumerate(link.terms if (b, a) in links else ()):
+            opposite.setdefault((position, term), links[b, a].terms[position])
+    for atom in atoms:
+        terms = [opposite.get(place, place[1]) for place in enumerate(atom.terms)]
+        terms[one], terms[other] = atom.terms[other], atom.terms[one]
+        yield Atom(atom.span, atom.predicate, tuple(terms))

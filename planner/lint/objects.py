@@ -21,9 +21,11 @@ def unusable_objects(propositional: PropositionalTask) -> Iterator[Diagnostic]:
     used: set[int] = set()
     for schema in propositional.program.schemas:
         table = database.tables[schema.name]
-        for row in range(table.count if len(used) < len(problem.objects) else 0):
+        for row in range(table.count):
+            if len(used) == len(problem.objects):
+                break
+            database.meter.spend(50)
             used.update(table.row(row))
-        database.meter.spend(50 * table.count)
     names = {database.object_names[each] for each in used} | problem.domain.constants.keys()
     names.update(t for a, _ in signed_leaves(problem.goal) if isinstance(a, Atom) for t in a.terms)
     roles: dict[str, set[tuple[str, int]]] = {name: set() for name in problem.objects}

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 from planner.grounding.grounder import Unsolvable, ground
 from planner.grounding.propositional.task import PropositionalTask
 from planner.model.definitions import Problem
+from planner.model.formulas import conjuncts
 from planner.portfolio.improvement import shortened
 from planner.portfolio.satisficing import portfolio
 from planner.run.budget import LimitReached
@@ -45,17 +46,13 @@ class Probe:
 
         The question gets this `share` of the usual work.
         """
-        setting_up = self._tuning.probe_work_per_action * len(problem.domain.actions)
-        self.left -= setting_up + self._tuning.probe_work_per_atom * len(problem.init)
-        if self.left <= 0:
+        if not self.can_afford(problem):
             return Outcome()
         meter = limited_meter(
             min(int(share * self._each), self.left), self._meter.budget, self._tuning
         )
         try:
-            return self._search(
-                SearchContext(ground(PropositionalTask(problem, meter)), meter), short
-            )
+            return self._answer(problem, meter, short)
         except Unsolvable:
             return Outcome(is_unsolvable=True)
         except (OutOfWork, InputError, CostOverflow, NumberOverflow):
@@ -68,7 +65,33 @@ class Probe:
         finally:
             self.left -= meter.work
 
-    def _search(self, context: SearchContext, short: bool) -> Outcome:
+    def can_afford(self, problem: Problem) -> bool:
+        """Charges the work of setting a problem up, and returns whether any is left."""
+        self._meter.budget.poll()
+        self.left -= self._setting_up(problem)
+        return self.left > 0
+
+    def reduced(self, parts: list[Part], suffice: Callable[[list[Part]], bool]) -> list[Part]:
+        """Drops parts, in ever smaller runs, for as long as the rest suffice and work is left."""
+        size = len(parts)
+        while size > 1 and len(parts) > 1:
+            size, start = (size + 1) // 2, 0
+            while start < len(parts) and self.left > 0:
+                rest = parts[:start] + parts[start + size :]
+                if rest and suffice(rest):
+                    parts = rest
+                else:
+                    start += size
+        return parts
+
+    def _setting_up(self, problem: Problem) -> int:
+        domain, tuning = problem.domain, self._tuning
+        actions = len(domain.actions) + len(domain.durative_actions)
+        atoms = len(problem.init) + len(problem.values) + len(conjuncts(problem.goal))
+        return tuning.probe_work_per_action * actions + tuning.probe_work_per_atom * atoms
+
+    def _answer(self, problem: Problem, meter: Meter, short: bool) -> Outcome:
+        context = SearchContext(ground(PropositionalTask(problem, meter)), meter)
         result: SearchResult | None = None
         if short:
             from planner.search.textbook.uninformed import BreadthFirst
@@ -85,17 +108,3 @@ class Probe:
                 for better in filter(None, shortened(context, plan, self._each // 20)):
                     plan = better.plan or plan
         return Outcome(list(map(context.task.action_name, plan)))
-
-
-def conflict_among(parts: list[Part], has_no_plan: Callable[[list[Part]], bool]) -> list[Part]:
-    """Drops parts, in ever smaller runs, for as long as the rest still leave no plan."""
-    size = len(parts)
-    while size > 1 and len(parts) > 1:
-        size, start = (size + 1) // 2, 0
-        while start < len(parts):
-            rest = parts[:start] + parts[start + size :]
-            if rest and has_no_plan(rest):
-                parts = rest
-            else:
-                start += size
-    return parts

@@ -6,7 +6,7 @@ from contextlib import suppress
 from planner.grounding.grounder import Unsolvable
 from planner.model.constraints import Constraint
 from planner.model.definitions import Problem
-from planner.portfolio.probe import Outcome, Probe, conflict_among
+from planner.portfolio.probe import Outcome, Probe
 from planner.run.budget import Budget, LimitReached
 from planner.run.meter import Meter
 from planner.transforms.constraints.formulas import Binding, Instances
@@ -52,7 +52,7 @@ def constraints_to_blame(problem: Problem, meter: Meter) -> str | None:
         if (free := outcome([])).is_unsolvable:
             return None
         instances = list(ground_constraints(problem, Instances(problem, poll)))
-        blamed = conflict_among(instances, lambda rest: outcome(rest).is_unsolvable)
+        blamed = probe.reduced(instances, lambda rest: outcome(rest).is_unsolvable)
         fewer = (blamed[:index] + blamed[index + 1 :] for index in range(len(blamed)))
         is_least = all(outcome(rest).plan is not None for rest in fewer)
     one, which = len(blamed) == 1, "this constraint" if len(blamed) == 1 else "these constraints"

@@ -1,4 +1,4 @@
-"""Finds out why a sequential task has no plan: by its constraints, or else by its goals."""
+"""Finds out why a task has no plan: by its constraints, or else by its goals."""
 
 from dataclasses import replace
 
@@ -6,6 +6,7 @@ from planner.grounding.grounder import Unsolvable
 from planner.lint.diagnosis import diagnosed
 from planner.model.definitions import Problem
 from planner.model.traversal import unconstrained
+from planner.portfolio.probe import Probe
 from planner.run.meter import Meter
 from planner.run.results import PlanResult
 
@@ -14,11 +15,16 @@ def with_cause(result: PlanResult, problem: Problem, proof: Unsolvable, meter: M
     if problem.is_constrained:
         from planner.solving.constrained import BrokenAtStart, constraints_to_blame
 
-        if isinstance(proof, BrokenAtStart):
+        if isinstance(proof, BrokenAtStart) or problem.is_temporal:
             return result
         if problem.all_constraints and (message := constraints_to_blame(problem, meter)):
             return replace(result, message=message)
         problem = unconstrained(problem)
         result = replace(result, message="No constraint or preference is to blame.")
-    message, diagnosis = diagnosed(problem, result.message, meter)
+    kind = Probe
+    if problem.is_temporal:
+        from planner.solving.timed_probe import TimedProbe
+
+        kind = TimedProbe
+    message, diagnosis = diagnosed(problem, result.message, meter, kind)
     return replace(result, message=message, diagnosis=diagnosis)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, cast
 
 from planner.grounding.grounder import MAY_BE_COMPILED_AWAY, Unsolvable
 from planner.model.definitions import Problem
-from planner.model.features import CONSTRAINED, STRIPS, Feature
+from planner.model.features import STRIPS, Feature
 from planner.model.source import Source
 from planner.portfolio.options import SearchOptions
 from planner.run.budget import Budget, LimitReached
@@ -143,7 +143,7 @@ class Run:
                 outcome = yield from self._search(checker)
         except Unsolvable as reason:
             outcome = self._without_plan("unsolvable", str(reason))
-            if self.diagnoses and checker.features.keys() <= CONSTRAINED:
+            if self.diagnoses and Feature.HIERARCHY not in checker.features:
                 from planner.solving.no_plan import with_cause
 
                 outcome = with_cause(outcome, checker.problem, reason, self._meter)

@@ -20,7 +20,11 @@ from tests.support.commands import (
 )
 from tests.support.paths import CASES, ROOT
 
-PLAN_CASES = [case for case in sorted(CASES.iterdir()) if not (case / "plan.txt").exists()]
+PLAN_CASES = [
+    case
+    for case in sorted(CASES.iterdir())
+    if json.loads((case / "expect.json").read_text())["run"] == "plan"
+]
 KEYS = {"status", "plan", "cost", "optimal", "makespan", "message", "diagnostics", "stats"}
 TOWER_PLAN = """(unstack a b)
 (put-down a)
@@ -55,8 +59,8 @@ def test_case(case, options):
         return
     code, record = run_json("plan", case / "domain.pddl", case / "problem.pddl", *options)
     status = expected.get("optimal", expected["result"]) if options else expected["result"]
-    if options and expected.get("fragment") == "temporal" and status == "solved":
-        status = "unsupported"
+    if options and expected.get("fragment") == "temporal" and status in ("solved", "unsolvable"):
+        status, expected["mentions"] = "unsupported", ()
     assert (record["status"], code) == (status, EXIT_CODES[status])
     assert record.keys() >= KEYS
     assert all(text in json.dumps(record) for text in expected.get("mentions", ()))

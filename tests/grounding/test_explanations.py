@@ -71,7 +71,7 @@ def test_an_undefined_cost_is_warned_of_and_explained():
     case = CASES / "cost-value-missing-on-usable-route"
     problem = (case / "problem.pddl").read_text().replace("(route east west)", "")
     result = planner.solve(case / "domain.pddl", problem)
-    assert result.message.endswith("needs `ferry`: its cost has no value in :init.")
+    assert "needs `ferry`: its cost has no value in :init." in result.message
     assert "`(fare mid west)`" in result.diagnostics[-1].message
 
 

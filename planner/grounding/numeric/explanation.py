@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from planner.grounding.datalog.conditions import Compared, Literal, Operation, Quantity
+from planner.grounding.datalog.conditions import Compared, Condition, Literal, Operation, Quantity
 from planner.grounding.datalog.database import Binding
 from planner.grounding.expressions.forms import NO_VALUE, fluents_in, value_of
 from planner.grounding.propositional.task import PropositionalTask
@@ -16,7 +16,7 @@ def why_never(propositional: PropositionalTask, compared: Compared, binding: Bin
     assert propositional.comparisons is not None
     fluents, clauses = propositional.comparisons.fluents, dict[str, None]()
     sides = compared.left, compared.right
-    for term in (term for side in sides for term in _terms(side)):
+    for term in terms_in(compared):
         name = f"`{propositional.show(term, binding)}`"
         if not binding.keys() >= set(term.free):
             if not any(key[0] == term.predicate for key in propositional.problem.values):
@@ -35,6 +35,19 @@ def why_never(propositional: PropositionalTask, compared: Compared, binding: Bin
     if is_ground and NO_VALUE in [fluents.form(side, binding) for side in sides]:
         return "it divides by zero"
     return "; ".join(list(clauses)[:_MOST_VALUES_NAMED]) or "never true"
+
+
+def lacks_value(propositional: PropositionalTask, condition: Condition, binding: Binding) -> bool:
+    """Returns whether the condition reads a ground term that never has a value."""
+    if not isinstance(condition, Compared):
+        return False
+    assert propositional.comparisons is not None
+    ground = (term for term in terms_in(condition) if binding.keys() >= set(term.free))
+    return any(propositional.comparisons.fluents.form(t, binding) == NO_VALUE for t in ground)
+
+
+def terms_in(compared: Compared) -> list[Literal]:
+    return [*_terms(compared.left), *_terms(compared.right)]
 
 
 def _terms(quantity: Quantity) -> Iterator[Literal]:
