@@ -1,12 +1,12 @@
 """What each operator of PDDL 3 means (Gerevini et al. 2009), one state at a time."""
 
 import math
+from collections.abc import Callable, Sequence
 from typing import Literal
 
 from planner.model.constraints import Constraint
 from planner.run.numbers import Rational
 from planner.validation.semantics.facts import Substitution
-from planner.validation.semantics.joins import StateTest
 from planner.validation.semantics.state import CheckerState
 
 # The state is wrong in itself, or something that it waits for comes too late or never.
@@ -20,7 +20,10 @@ class Monitor:
     """
 
     def __init__(
-        self, constraint: Constraint, tests: list[StateTest], binding: Substitution
+        self,
+        constraint: Constraint,
+        tests: Sequence[Callable[[CheckerState], bool]],
+        binding: Substitution,
     ) -> None:
         self.constraint, self.binding = constraint, binding
         self.since: Rational | None = None
@@ -31,13 +34,10 @@ class Monitor:
         self, state: CheckerState, time: Rational, until: Rational | float
     ) -> Breach | None:
         """Takes the state that lasts from `time` to `until`, which is infinite for the last."""
-        operator, times, is_last = (
-            self.constraint.operator,
-            self.constraint.times,
-            until == math.inf,
-        )
         if self._is_met:
             return None
+        operator, times = self.constraint.operator, self.constraint.times
+        is_last = until == math.inf
         match operator:
             case "" | "at end":
                 return "never" if is_last and not self.holds(0, state) else None
@@ -66,6 +66,18 @@ class Monitor:
             case _:
                 return self._after(state, time, until)
 
+    def alarm(self, time: Rational) -> Rational | None:
+        """Returns the next time that matters by itself, after the state that began at `time`.
+
+        Until then, a state in which the conditions are as they were need not be observed.
+        """
+        times = self.constraint.times
+        if self._is_met or not times:
+            return None
+        if self.constraint.operator == "always-within":
+            return None if self.since is None else self.since + times[0]
+        return times[0] if self.constraint.operator == "within" or time < times[0] else None
+
     def _after(self, state: CheckerState, time: Rational, until: Rational | float) -> Breach | None:
         """Takes a state for "sometime-after" or "always-within"."""
         times, is_last = self.constraint.times, until == math.inf
@@ -78,4 +90,4 @@ class Monitor:
         return "never" if is_last else "late" if times and until - self.since > times[0] else None
 
     def holds(self, number: int, state: CheckerState) -> bool:
-        return self._tests[number](state, self.binding)
+        return self._tests[number](state)

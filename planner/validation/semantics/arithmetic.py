@@ -64,14 +64,14 @@ def evaluator(expression: Expression) -> Evaluator:
             return lambda values, binding: values.get(ground(lifted, binding))
         case Arithmetic():
             sign, operands = expression.operator, list(map(evaluator, expression.operands))
-            return lambda values, binding: _result(
+            return lambda values, binding: result_of(
                 sign, [each(values, binding) for each in operands]
             )
         case _:
             assert_never(expression)
 
 
-def _result(sign: str, operands: list[Rational | None]) -> Rational | None:
+def result_of(sign: str, operands: list[Rational | None]) -> Rational | None:
     numbers = [each for each in operands if each is not None]
     if len(numbers) < len(operands):
         return None

@@ -46,11 +46,12 @@ def as_pddl(fact: Fact) -> str:
 class FactSet:
     """A set of facts with indexes. Read `facts` freely, but change it only through `change`.
 
-    Threads may share a set that none of them changes.
+    Threads may share a set that none of them changes. Each change is added to the `log`, if any.
     """
 
     def __init__(self, facts: dict[Fact, None] | None = None) -> None:
         self.facts = {} if facts is None else facts
+        self.log: list[Fact] | None = None
         self._indexes: dict[
             str, dict[tuple[int, ...], tuple[Callable[[Fact], object], FactIndex]]
         ] = {}
@@ -74,6 +75,8 @@ class FactSet:
                 changed.append(fact)
         if self._indexes:
             self._reindex(changed)
+        if self.log is not None:
+            self.log += changed
         return changed
 
     def _reindex(self, changed: Iterable[Fact]) -> None:

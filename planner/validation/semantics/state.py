@@ -91,6 +91,8 @@ class CheckerState:
             if (old := self.values.get(fluent)) != value:
                 self.values[fluent], self.updated_by[fluent] = value, (step, old)
                 changed.append(as_change(fluent))
+        if self.fluent.log is not None:
+            self.fluent.log += changed
         if self._derivation is not None:
             self._derivation.note(changed, self)
         return changed

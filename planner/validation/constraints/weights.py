@@ -1,0 +1,31 @@
+"""What the metric would be if one preference had been kept, for all preferences in one pass."""
+
+from planner.model.formulas import IS_VIOLATED, Arithmetic, Expression, FunctionTerm
+from planner.run.numbers import Rational
+from planner.validation.semantics.arithmetic import Values, evaluator, result_of
+
+Alternatives = dict[str, Rational | None]  # the value if the preference of this name counts as 0
+
+
+def with_each_kept(expression: Expression, values: Values) -> tuple[Rational, Alternatives] | None:
+    """Returns the value of a ground expression and its alternatives, or None if it has no value."""
+    if not isinstance(expression, Arithmetic):
+        if (value := evaluator(expression)(values, {})) is None:
+            return None
+        if isinstance(expression, FunctionTerm) and expression.function == IS_VIOLATED and value:
+            return value, {expression.terms[0]: 0}
+        return value, {}
+    sign = expression.operator
+    parts = [part for each in expression.operands if (part := with_each_kept(each, values))]
+    if len(parts) < len(expression.operands):
+        return None
+    if (total := result_of(sign, [value for value, _ in parts])) is None:
+        return None
+    found: Alternatives = {}
+    for value, alternatives in parts:
+        for name, other in alternatives.items():
+            if sign == "+":  # a sum may be long, so only the term that differs is looked at
+                found[name] = result_of(sign, [found.get(name, total), other, -value])
+            elif name not in found:
+                found[name] = result_of(sign, [others.get(name, own) for own, others in parts])
+    return total, found
