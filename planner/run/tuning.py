@@ -11,10 +11,14 @@ class Tuning:
     # A search does this much work at a time, before another may have its turn.
     slice_work: int = 1_000_000
 
+    # If a task has more, an action derives again only those that read what it has changed.
+    few_derived_variables: int = 900
+
     # Grounding
     most_instances: int = 20_000_000  # of one action, effect, rule or predicate
     most_operator_copies: int = 8  # a disjunction with more alternatives becomes an axiom
     most_exported_copies: int = 500  # the same for an export, since few searches take axioms
+    few_views: int = 100  # of one relation, which each scan it; any more are handed their rows
     invariant_work: int = 10_000_000
     invariant_work_per_effect: int = 200
     invariant_candidates_per_seed: int = 200
@@ -49,6 +53,7 @@ class Tuning:
     restart_work: int = 30_000_000
     preferred_boost: int = 1000  # extra turns for the preferred actions, after a new best estimate
     lookahead_repairs_in_a_row: int = 2
+    long_lookahead: int = 1000  # if more steps reach the goal, no other search gets a turn first
     agenda_patience: int = 50  # states to spend on one goal before other searches get a turn
     agenda_losses_before_protection: int = 2
     novelty_words: int = 1 << 26  # 256 MiB
@@ -60,7 +65,9 @@ class Tuning:
     numeric_rival_work: int = 5_000_000  # the least that each other search gets for a cheaper plan
     cost_sign_work: int = 1_000_000_000  # on showing, state by state, that no cost is negative
     descent_breakouts: int = 3  # for each comparison: tries to get out of a local minimum
+    few_descent_targets: int = 200  # with more, it does not compare all actions at each step
     most_lookahead_steps: int = 20_000
+    lookahead_steps_per_goal: int = 20  # if that is more
     work_before_projections: int = 100_000_000  # and ten times that of the grounding
     projection_work: tuple[int, int] = (60_000_000, 15_000_000)  # in all, and for one
     most_projections: int = 16
@@ -149,6 +156,7 @@ class Tuning:
 
     # Hierarchies
     htn_head_start: int = 20_000_000  # of depth-first search
+    htn_head_start_nodes: int = 5  # for each object, if that takes longer
     htn_work_before_late_share: int = 600_000_000
     htn_late_stretch_share: int = 8  # against one for each other search
     htn_work_before_translation: int = 150_000_000

@@ -29,9 +29,11 @@ class Database:
         self.object_names = list(problem.objects)
         self.tables = {EQUALS: TupleTable(2, meter)}
         for name, predicate in problem.domain.predicates.items():
+            meter.budget.poll()
             self.tables[name] = TupleTable(len(predicate.parameters), meter)
         self.fluents = dict.fromkeys(axiom.predicate for axiom in problem.domain.axioms)
         for schema in program.schemas:
+            meter.budget.poll()
             self.tables[schema.name] = TupleTable(len(schema.variables), meter)
             for effect in schema.effects:
                 if schema.origin is not None:

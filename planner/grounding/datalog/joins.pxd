@@ -20,6 +20,7 @@ cdef class View:
     cdef Py_ssize_t _scanned
     cdef dict _indexes
     cpdef bint refresh(self) except -1
+    cpdef bint take(self, Py_ssize_t row) except -1
     @cython.locals(members=IntList)
     cdef bint _selects(self, Py_ssize_t row) noexcept
 

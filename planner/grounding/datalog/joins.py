@@ -56,6 +56,14 @@ class View:
         self._scanned = self._source.count
         return self.rows.count > before
 
+    def take(self, row: int) -> bool:
+        """Takes in one row, for a caller that knows which can fit. Returns whether it fits."""
+        self._meter.spend(20)
+        if not self._selects(row):
+            return False
+        self.rows.intern()
+        return True
+
     def _selects(self, row: int) -> bool:
         filled = 0
         for column in range(self._source.width):

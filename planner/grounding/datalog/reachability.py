@@ -5,12 +5,12 @@ that the rule has seen, so each binding is found exactly once.
 """
 
 from array import array
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from planner.containers.arrays import IntList
 from planner.grounding.datalog.conditions import Literal, Term, Types
-from planner.grounding.datalog.database import Database
+from planner.grounding.datalog.database import Database, Objects
 from planner.grounding.datalog.joins import AtomTemplate, Join, JoinStep, Probe, Scan, View
 from planner.grounding.datalog.schemas import Schema
 from planner.model.formulas import EQUALS
@@ -33,10 +33,9 @@ def explore(schemas: Iterable[Schema], database: Database) -> None:
     changed, awake = dict.fromkeys(sizes), dict.fromkeys(rules)
     while changed or awake:
         for relation in changed:
-            sizes[relation] = database.tables[relation].count
-            for view in views.of_relation[relation]:
-                if view.refresh():
-                    awake.update(dict.fromkeys(readers.get(view, ())))
+            first, sizes[relation] = sizes[relation], database.tables[relation].count
+            for view in views.grown(relation, first):
+                awake.update(dict.fromkeys(readers.get(view, ())))
         fired = [rule for rule in awake if rule.fire()]
         heads = dict.fromkeys(head for rule in fired for head in rule.heads if head in sizes)
         changed = {head: None for head in heads if database.tables[head].count > sizes[head]}
@@ -50,12 +49,16 @@ class _BodyAtom(NamedTuple):
 
 
 class _Views:
-    """Makes views, one for all the body atoms of the same shape."""
+    """Makes views, one for all the body atoms of the same shape.
+
+    If a relation has many, those with objects do not scan it. Each row is handed to those it fits.
+    """
 
     def __init__(self, database: Database) -> None:
         self.of_relation: dict[str, list[View]] = {}
         self._database = database
         self._views: dict[tuple[str, tuple[int, ...], tuple[Types, ...]], View] = {}
+        self._by_objects: dict[str, dict[tuple[int, ...], dict[Objects, list[View]]]] = {}
         self._members: dict[Types, IntList] = {}
 
     def atom(
@@ -69,9 +72,28 @@ class _Views:
             allowed = [self._membership(types[variable]) for variable in free]
             table = self._database.tables[literal.predicate]
             view = self._views[shape] = View(table, terms, allowed, self._database.meter)
-            self.of_relation.setdefault(literal.predicate, []).append(view)
+            scanning = self.of_relation.setdefault(literal.predicate, [])
+            objects = {column: ~term for column, term in enumerate(terms) if term < 0}
+            if objects and len(scanning) >= self._database.meter.tuning.few_views:
+                by_columns = self._by_objects.setdefault(literal.predicate, {})
+                by_objects = by_columns.setdefault(tuple(objects), {})
+                by_objects.setdefault(tuple(objects.values()), []).append(view)
+            else:
+                scanning.append(view)
         used = tuple([slots[variable] for variable in free])
         return _BodyAtom(view, used, sum([1 << slot for slot in used]))
+
+    def grown(self, relation: str, first: int) -> Iterator[View]:
+        """Gives the views the rows from `first` on, which are new, and yields those that grow."""
+        yield from filter(View.refresh, self.of_relation[relation])
+        table = self._database.tables[relation]
+        for columns, by_objects in self._by_objects.get(relation, {}).items():
+            for row in range(first, table.count):
+                self._database.meter.spend(100)
+                objects = table.row(row)
+                for view in by_objects.get(tuple([objects[column] for column in columns]), ()):
+                    if view.take(row):
+                        yield view
 
     def _membership(self, types: Types) -> IntList:
         if types not in self._members:

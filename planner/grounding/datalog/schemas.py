@@ -78,12 +78,10 @@ class Program:
         self.schemas: list[Schema] = []
         self.guards: dict[Quantified, list[Literal]] = {}
         self.objects = {name: number for number, name in enumerate(problem.objects)}
-        self._relations = 0
+        self._relations, self._poll = 0, budget.poll
         for action in problem.domain.actions.values():
-            budget.poll()
             self._add_action(action, problem.minimises_cost)
         for axiom in problem.domain.axioms:
-            budget.poll()
             self._add_axiom(axiom)
         scope = Scope(self.objects, {}, {})
         self.goal = scope.condition(problem.goal)
@@ -93,6 +91,7 @@ class Program:
         self._relax(self.goal, scope)
 
     def _new_relation(self) -> str:
+        self._poll()
         self._relations += 1
         return f"(relation {self._relations})"
 

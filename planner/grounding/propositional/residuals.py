@@ -15,7 +15,10 @@ from planner.grounding.datalog.schemas import Program
 from planner.grounding.propositional.operators import Atoms, Operators
 
 if TYPE_CHECKING:
+    from planner.grounding.propositional.cases import PartsByCase
     from planner.grounding.propositional.comparisons import Comparisons
+
+_FEW_PARTS = 8  # of a junction, which are not worth an index
 
 Conjunction = tuple[int, ...]  # of literals; where it may be None, that means false
 
@@ -29,6 +32,7 @@ class Residuals:
         self._database = database
         self._atoms = atoms
         self._known: dict[tuple[Condition, Objects], Conjunction | None] = {}
+        self._by_case: dict[Junction, PartsByCase] = {}
         self._helpers: dict[tuple[Conjunction, ...], int] = {}
         self._alternatives: dict[int, tuple[Conjunction, ...]] = {}
 
@@ -50,13 +54,20 @@ class Residuals:
     def instances(
         self, condition: Junction | Quantified, binding: Binding
     ) -> Iterator[tuple[Condition, Binding]]:
-        """Returns the parts of a junction, or the instances of a quantifier that can affect its
-        value.
-        """
+        """Returns the parts, or the instances, that can affect the value of the condition."""
         if isinstance(condition, Junction):
-            return ((part, binding) for part in condition.parts)
+            return ((part, binding) for part in self._parts(condition, binding))
         inner = self._database.instances(condition.variables, self._guards[condition], binding)
         return ((condition.body, extended) for extended in inner)
+
+    def _parts(self, junction: Junction, binding: Binding) -> Iterable[Condition]:
+        if len(junction.parts) <= _FEW_PARTS or not junction.free:
+            return junction.parts
+        if junction not in self._by_case:
+            from planner.grounding.propositional.cases import PartsByCase
+
+            self._by_case[junction] = PartsByCase(junction)
+        return self._by_case[junction].under(binding)
 
     def split(self, conjunction: Conjunction) -> list[Conjunction]:
         """Returns the conjunction with its disjunctions multiplied out, if copies are few."""

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache, partial
 from itertools import product
+from math import prod
 from typing import assert_never
 
 from planner.model.definitions import Problem
@@ -25,6 +27,7 @@ from planner.model.formulas import (
     TypedName,
     Update,
     When,
+    conjuncts,
     is_variable,
 )
 from planner.model.source import Source, Span
@@ -32,6 +35,7 @@ from planner.model.subtypes import TypeHierarchy
 from planner.model.traversal import signed_leaves, terms_read, with_terms
 
 Binding = Mapping[str, str]
+_Objects = tuple[str, ...]
 
 NOWHERE = Span(Source("<constraints>", ""), 0, 0)
 TRUE, FALSE = And(NOWHERE, ()), Or(NOWHERE, ())
@@ -66,22 +70,26 @@ def _equal(one: str, other: str) -> Formula:
     return Atom(NOWHERE, EQUALS, (one, other))
 
 
-def simplified(formula: Formula, leaf: Callable[[Atom | Comparison], Formula]) -> Formula:
-    """Replaces each leaf, and takes out the parts that have become true or false."""
+def simplified(
+    formula: Formula,
+    leaf: Callable[[Atom | Comparison], Formula],
+    quantifier: Callable[[Exists | Forall], Formula] = lambda kept: kept,
+) -> Formula:
+    """Replaces each leaf and quantifier, and takes out the parts that have become true or false."""
+    inner = partial(simplified, leaf=leaf, quantifier=quantifier)
     match formula:
         case Atom() | Comparison():
             return leaf(formula)
         case Not():
-            return negated(simplified(formula.body, leaf))
+            return negated(inner(formula.body))
         case And() | Or():
-            return _junction(type(formula), (simplified(part, leaf) for part in formula.parts))
+            return _junction(type(formula), map(inner, formula.parts))
         case Imply():
-            premise = simplified(formula.premise, leaf)
-            return any_of(negated(premise), simplified(formula.conclusion, leaf))
+            return any_of(negated(inner(formula.premise)), inner(formula.conclusion))
         case Exists() | Forall():
-            body = simplified(formula.body, leaf)
+            body = inner(formula.body)
             is_settled = body == (FALSE if isinstance(formula, Exists) else TRUE)
-            return body if is_settled else replace(formula, body=body)
+            return body if is_settled else quantifier(replace(formula, body=body))
         case _:
             assert_never(formula)
 
@@ -139,6 +147,16 @@ def reads(formulas: Iterable[Formula]) -> Iterator[Atom | FunctionTerm]:
         yield from [leaf] if isinstance(leaf, Atom) else terms_read(leaf)
 
 
+def _needed(formula: Formula, truth: bool) -> Iterator[Atom]:
+    """Yields atoms that hold wherever a simplified formula has this truth."""
+    if isinstance(formula, Atom) and truth:
+        yield formula
+    elif isinstance(formula, Not):
+        yield from _needed(formula.body, not truth)
+    elif isinstance(formula, And | Or) and isinstance(formula, And) == truth:
+        yield from (atom for part in formula.parts for atom in _needed(part, truth))
+
+
 class Instances:
     """Makes the ground formulas of one problem, without the atoms that never change."""
 
@@ -147,19 +165,76 @@ class Instances:
         effects += [each.effect for each in problem.timed_effects]
         self.derived = {subject(Atom(a.span, a.predicate, ())) for a in problem.domain.axioms}
         self._changing = {subject(what) for what, _ in changes(effects)} | self.derived
-        self._problem, self._poll, self._init = problem, poll, set(problem.init)
+        self._problem, self.poll, self._init = problem, poll, dict.fromkeys(problem.init)
         self._types = TypeHierarchy(problem.domain.types)
+        self._objects, self._index = cache(self._objects_of), cache(self._index_of)
+
+    def _objects_of(self, types: tuple[str, ...]) -> dict[str, None]:
+        below, objects = self._types.descendants(types), self._problem.objects.values()
+        return {each.name: None for each in objects if not below.isdisjoint(each.types)}
+
+    def _index_of(self, predicate: str, columns: tuple[int, ...]) -> dict[_Objects, list[Atom]]:
+        index: dict[_Objects, list[Atom]] = {}
+        for atom in (each for each in self._init if each.predicate == predicate):
+            index.setdefault(tuple(atom.terms[column] for column in columns), []).append(atom)
+        return index
 
     def bindings(self, variables: Sequence[TypedName], outer: Binding) -> Iterator[Binding]:
-        objects, names = self._problem.objects.values(), [each.name for each in variables]
-        kinds = [self._types.descendants(each.types) for each in variables]
-        ranges = [[o.name for o in objects if not below.isdisjoint(o.types)] for below in kinds]
-        for values in product(*ranges):
-            self._poll()
+        names = [each.name for each in variables]
+        for values in product(*(self._objects(each.types) for each in variables)):
+            self.poll()
             yield {**outer, **dict(zip(names, values, strict=True))}
 
     def of(self, formula: Formula, binding: Binding) -> Formula:
-        return simplified(bound(formula, binding), self._unless_static)
+        return simplified(bound(formula, binding), self._unless_static, self._if_guarded)
+
+    def conjuncts(self, formula: Formula) -> Iterator[Formula]:
+        """Takes an instance apart at each outer `and`, and by the first variable of a `forall`."""
+        for part in conjuncts(formula):
+            if not isinstance(part, Forall) or not part.variables:
+                yield part
+                continue
+            first, *rest = part.variables
+            body = replace(part, variables=tuple(rest)) if rest else part.body
+            yield from (self.of(body, binding) for binding in self.bindings([first], {}))
+
+    def size(self, formula: Formula) -> int:
+        """Returns how many leaves the formula has, once its quantifiers are written out."""
+        match formula:
+            case And() | Or():
+                return sum(map(self.size, formula.parts))
+            case Not():
+                return self.size(formula.body)
+            case Exists() | Forall():
+                ranges = (len(self._objects(each.types)) for each in formula.variables)
+                return prod(ranges) * self.size(formula.body)
+            case _:
+                return 1
+
+    def _if_guarded(self, formula: Exists | Forall) -> Formula:
+        """Writes a quantifier out if a static atom with an object says which instances matter.
+
+        Its atoms then name their objects, and so concern only the actions that change those.
+        """
+        types = {each.name: each.types for each in formula.variables}
+        kind = Or if isinstance(formula, Exists) else And
+        for atom in _needed(formula.body, kind is Or):
+            if subject(atom) in self._changing:
+                continue
+            known = {i: term for i, term in enumerate(atom.terms) if not is_variable(term)}
+            names = set(filter(is_variable, atom.terms))
+            if atom.predicate == EQUALS or not known or not names <= types.keys():
+                continue
+            rest = tuple(each for each in formula.variables if each.name not in names)
+            body = replace(formula, variables=rest) if rest else formula.body
+            instances = []
+            for row in self._index(atom.predicate, tuple(known)).get(tuple(known.values()), ()):
+                self.poll()
+                binding = {t: o for t, o in zip(atom.terms, row.terms, strict=True) if t in names}
+                if all(value in self._objects(types[name]) for name, value in binding.items()):
+                    instances.append(self.of(body, binding))
+            return _junction(kind, instances)
+        return formula
 
     def _unless_static(self, leaf: Atom | Comparison) -> Formula:
         if isinstance(leaf, Comparison) or subject(leaf) in self._changing:

@@ -44,6 +44,8 @@ from planner.transforms.constraints.formulas import (
     touches,
 )
 
+_MOST_COPIED = 400  # leaves
+
 
 class Monitor(NamedTuple):
     """Each state must be `safe`, and the last `final`. Each update is a condition and an effect."""
@@ -70,11 +72,13 @@ def helper(name: str, precondition: Formula, *effects: Effect) -> Action:
 
 
 class Compilation:
-    """The additions to a problem. `monitors` are those that `monitored` builds into an action."""
+    """The additions to a problem. `monitored` builds the included monitors into an action."""
 
     def __init__(self, problem: Problem, instances: Instances) -> None:
         self.plain = plain = unconstrained(problem)
-        self.monitors: list[Monitor] = []
+        self.instances = instances
+        self._monitors: list[tuple[Monitor, list[Atom | FunctionTerm] | None]] = []
+        self._readers: dict[tuple[bool, str] | None, list[int]] = {}  # None stands for any step
         self.init, self.values = list(plain.init), dict(plain.values)
         self._predicates, self._functions = (
             dict(plain.domain.predicates),
@@ -97,16 +101,27 @@ class Compilation:
 
     def two_valued(self, formula: Formula, parameters: tuple[TypedName, ...] = ()) -> Formula:
         """Returns a formula whose negation holds just if this one does not, undefined or not."""
-        if not any(numeric_parts([formula])):
-            return formula
+        return self._named(formula, parameters) if any(numeric_parts([formula])) else formula
+
+    def _named(self, formula: Formula, parameters: tuple[TypedName, ...] = ()) -> Atom:
+        """Returns a new derived atom that stands for the formula."""
         atom = self.atom("condition", parameters)
         self._axioms.append(Axiom(formula.span, atom.predicate, parameters, formula, self._stratum))
         self._derived.add(subject(atom))
         return atom
 
+    def is_long(self, formula: Formula) -> bool:
+        """Returns whether the formula is too long for each action to have a copy of it."""
+        return self.instances.size(formula) > _MOST_COPIED
+
     def monitor(self, constraint: Constraint, formulas: Sequence[Formula]) -> Monitor:
-        """Returns the monitor of one instance. A time is a number of steps."""
-        first, last = (*map(self.two_valued, formulas),) * (3 - len(formulas))
+        """Returns the monitor of one instance. A time is a number of steps.
+
+        A long condition that it must remember gets a derived atom, which all actions share.
+        """
+        may_name = constraint.operator not in ("", "at end", "always")
+        short = [self._named(f) if may_name and self.is_long(f) else f for f in formulas]
+        first, last = (*map(self.two_valued, short),) * (3 - len(short))
         match constraint.operator, constraint.times:
             case "" | "at end", _:
                 return Monitor(final=first)
@@ -170,12 +185,19 @@ class Compilation:
             return None
         return read
 
+    def include(self, monitor: Monitor) -> None:
+        read = self.watched(monitor)
+        for each in [None] if read is None else set(map(subject, read)):
+            self._readers.setdefault(each, []).append(len(self._monitors))
+        self._monitors.append((monitor, read))
+
     def monitored(self, action: Action) -> Action:
         """Returns the action with the conditions and the updates of the monitors."""
         conditions, effects = list[Formula](), list[Effect]()
         changed = {subject(what) for what, _ in changes(action.effects)}
-        for monitor in self.monitors:
-            read = self.watched(monitor)
+        for number in sorted({n for each in (None, *changed) for n in self._readers.get(each, ())}):
+            self.instances.poll()
+            monitor, read = self._monitors[number]
             own = [each for each in read or () if subject(each) in changed]
             if (matters := TRUE if read is None else touches(action.effects, own)) == FALSE:
                 continue

@@ -78,9 +78,9 @@ def compiled(
     compiler = _Compiler(problem, instances)
     goals = []
     for constraint, binding in ground_constraints(problem, instances) if only is None else only:
-        monitor = compiler.monitor_of(constraint, binding)
-        compiler.monitors.append(monitor)
-        goals += [monitor.final, TRUE if compiler.is_immediate(monitor) else monitor.safe]
+        for monitor in compiler.monitors_of(constraint, binding):
+            compiler.include(monitor)
+            goals += [monitor.final, TRUE if compiler.is_immediate(monitor) else monitor.safe]
     if weighs and weighed_preferences(problem):
         return compiler.weighing(all_of(*goals))
     return compiler.problem(map(compiler.monitored, problem.domain.actions.values()), goals)
@@ -89,13 +89,15 @@ def compiled(
 class _Compiler(Compilation):
     def __init__(self, problem: Problem, instances: Instances) -> None:
         super().__init__(problem, instances)
-        self._original, self._instances = problem, instances
+        self._original = problem
         self._counts: dict[tuple[str, ...], FunctionTerm] = {}
 
-    def monitor_of(self, constraint: Constraint, binding: Binding) -> Monitor:
-        return self.monitor(
-            constraint, [self._instances.of(f, binding) for f in constraint.formulas]
-        )
+    def monitors_of(self, constraint: Constraint, binding: Binding) -> list[Monitor]:
+        """Returns the monitors of one instance. A long invariant has one for each conjunct."""
+        formulas = [self.instances.of(each, binding) for each in constraint.formulas]
+        if constraint.operator == "always" and self.is_long(formulas[0]):
+            return [self.monitor(constraint, [c]) for c in self.instances.conjuncts(formulas[0])]
+        return [self.monitor(constraint, formulas)]
 
     def weighing(self, hard_goal: Formula) -> Problem:
         metric, preferences = self._original.metric, weighed_preferences(self._original)
@@ -107,7 +109,7 @@ class _Compiler(Compilation):
         can_end = all_of(planning, self.plain.goal, hard_goal)
         helpers = [helper("end", can_end, deleting(planning), adding(turn))]
         for preference in (each for each in preferences if not each.action):
-            for binding in self._instances.bindings(preference.variables, {}):
+            for binding in self.instances.bindings(preference.variables, {}):
                 if (kept := self._is_kept(preference, binding)) != TRUE:
                     following, number = self.atom("turn"), len(helpers)
                     moves_on, pays = (deleting(turn), adding(following)), self._paying(preference)
@@ -143,14 +145,17 @@ class _Compiler(Compilation):
         """Adds the monitors of one instance. Returns what holds at the end if it is kept."""
         parts = []
         for constraint in preference.constraints:
-            for binding in self._instances.bindings(constraint.variables, outer):
-                safe, final, updates = self.monitor_of(constraint, binding)
+            bindings = self.instances.bindings(constraint.variables, outer)
+            for safe, final, updates in (
+                m for b in bindings for m in self.monitors_of(constraint, b)
+            ):
                 if safe != TRUE:
                     failed = self.atom("has-failed")
                     updates += ((negated(safe), adding(failed)),)
                     parts += [negated(failed), safe]
                 parts.append(final)
-                self.monitors += [Monitor(updates=updates)] * bool(updates)
+                if updates:
+                    self.include(Monitor(updates=updates))
         return all_of(*parts)
 
     def _priced(self, action: Action, preferences: list[Preference]) -> Iterator[Action]:

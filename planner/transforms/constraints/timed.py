@@ -74,7 +74,7 @@ class _TimedCompiler(Compilation):
         if operator != "at end" and touches(self._unwatched, self._basis(formulas)) != FALSE:
             what = f"`{operator}` over what a timed literal or an effect across times may change"
             raise _refusal(constraint.span.error, what)
-        self.monitors.append(monitor)
+        self.include(monitor)
         self._goals += [monitor.final, TRUE if self.is_immediate(monitor) else monitor.safe]
 
     def _basis(self, formulas: list[Formula]) -> list[Atom | FunctionTerm]:
