@@ -62,6 +62,9 @@ def cheaper_by_other_searches(context: SearchContext, plan: list[int]) -> Stream
     best = Incumbent(context, plan, lambda: MAX_COST)
     if is_numeric:
         yield best.offer(plan)
+        task = context.task
+        if task.goal.size * (task.actions + task.facts) > tuning.most_cheaper_plan_work:
+            return  # the agenda keeps its turn, and makes an estimate for each goal
     elif has_ordered_goals(context):  # then a count of goals misleads
         return
     for name in ("agenda", "lazy") if is_numeric else ("bfws",):

@@ -3,7 +3,7 @@ cimport cython
 from planner.task.numbers cimport Numbers
 from planner.run.meter cimport Meter
 from planner.containers.arrays cimport IntList, ints, longs
-from planner.task.axioms cimport AxiomEvaluator
+from planner.task.axioms cimport AxiomEvaluator, AxiomUpdater
 from planner.task.task cimport State, Task
 
 @cython.final
@@ -13,6 +13,7 @@ cdef class Simulator:
     cdef Meter _meter
     cdef Numbers _numbers
     cdef AxiomEvaluator _axioms
+    cdef AxiomUpdater _updater
     cdef IntList _effects, _updated
     cdef long long[::1] _old_values
     cdef int[::1] _before

@@ -2,7 +2,7 @@
 
 from planner.containers.arrays import IntList, ints, longs
 from planner.run.meter import Meter
-from planner.task.axioms import AxiomEvaluator
+from planner.task.axioms import AxiomEvaluator, AxiomUpdater
 from planner.task.numbers import Numbers
 from planner.task.task import State, Task
 
@@ -20,6 +20,10 @@ class Simulator:
         self._meter = meter
         self._numbers: Numbers | None = task.numbers
         self._axioms = AxiomEvaluator(task, meter)
+        self._updater: AxiomUpdater | None = None
+        if task.variables - task.basic_variables > meter.tuning.few_derived_variables:
+            updater = AxiomUpdater(task, meter)
+            self._updater = updater if updater.is_acyclic() else None
         self._effects = IntList()
         self._before = ints(task.variables, 0)
         self._updated = IntList()  # the slots that the last action wrote
@@ -60,7 +64,9 @@ class Simulator:
             effect = self._effects.items[i]
             for k in range(facts.start[effect], facts.start[effect + 1]):
                 self._set(state, facts.items[k])
-        if task.variables > task.basic_variables:
+        if self._updater is not None:
+            self._updater.update(state, self._updated, self.gained, self.lost)
+        elif task.variables > task.basic_variables:
             self._derive(state)
         self._meter.spend(10 + 3 * (end - begin + self.gained.size))
 

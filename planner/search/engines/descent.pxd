@@ -18,7 +18,7 @@ cdef class Descent:
     cdef Numbers _numbers
     cdef Simulator _simulator
     cdef Rows _readers
-    cdef long long _breakouts, _clock
+    cdef long long _breakouts, _few_targets, _clock
     cdef double _best_progress
     cdef double[::1] _weight, _gap
     cdef long long[::1] _comparison_seen, _action_seen
@@ -32,4 +32,7 @@ cdef class Descent:
     cdef int _best_action(self, State state, bint must_finish) except -2
     cdef bint _can_use(self, State state, int edge) except -1
     cdef double _progress(self, State state, int action) except? -1.5
+    cdef void _sweep(self, State state, int best, int most_steps)
+    cdef bint _gains_most(self, State state, int action) except -1
+    cdef void _step(self, State state, int action)
     cdef void _repeat(self, State state, int action, int most_steps)

@@ -31,6 +31,7 @@ class Descent:
         self._numbers: Numbers = context.task.numbers
         self._simulator = context.simulator
         self._breakouts = context.meter.tuning.descent_breakouts
+        self._few_targets = context.meter.tuning.few_descent_targets
         comparisons = self._numbers.fact_of.size
         self._weight = array("d", bytes(8 * comparisons))  # 0 unless it is a target
         self._gap = array("d", bytes(8 * comparisons))
@@ -54,7 +55,9 @@ class Descent:
             action = -1 if is_done else self._best_action(state, must_finish)
             if action < 0:
                 break
-            if self._best_progress > _LEAST_PROGRESS:
+            if self._best_progress > _LEAST_PROGRESS and self.targets.size > self._few_targets:
+                self._sweep(state, action, most_steps)
+            elif self._best_progress > _LEAST_PROGRESS:
                 self._repeat(state, action, most_steps)
             elif breakouts:
                 breakouts -= 1
@@ -152,5 +155,42 @@ class Descent:
             if self.path.size >= most_steps or not self._simulator.applies(state, action):
                 return
             self._measure_gaps(state)
-            if self._progress(state, action) < self._best_progress * (1 - _LEAST_PROGRESS):
+            if not self._gains_most(state, action):
                 return
+
+    def _sweep(self, state: State, best: int, most_steps: int) -> None:
+        """Applies the best action, and in one pass over the targets, each that gains as much.
+
+        With many targets, it would cost too much to compare all achievers again after each step.
+        """
+        graph, achievers = self._graph, self._graph.achievers
+        self._step(state, best)
+        for i in range(self.targets.size):
+            comparison = self.targets.items[i]
+            self._meter.spend(6 * achievers.length(comparison))
+            for k in range(achievers.start[comparison], achievers.start[comparison + 1]):
+                action = graph.edge_action.items[achievers.items[k]]
+                while (
+                    self._gap[comparison] > 0
+                    and self.path.size < most_steps
+                    and self._can_use(state, achievers.items[k])
+                    and self._simulator.applies(state, action)
+                    and self._gains_most(state, action)
+                ):
+                    self._step(state, action)
+
+    def _gains_most(self, state: State, action: int) -> bool:
+        return self._progress(state, action) >= self._best_progress * (1 - _LEAST_PROGRESS)
+
+    def _step(self, state: State, action: int) -> None:
+        """Applies the action, and measures again the gaps that it may have changed."""
+        numbers, readers = self._numbers, self._readers
+        self._simulator.apply(state, action)
+        self.path.push(action)
+        for i in range(numbers.changed.size):
+            slot = numbers.changed.items[i]
+            self._meter.spend(6 * readers.length(slot))
+            for k in range(readers.start[slot], readers.start[slot + 1]):
+                comparison = readers.items[k]
+                if comparison < len(self._weight) and self._weight[comparison]:
+                    self._gap[comparison] = max(0.0, -numbers.slack(state, comparison))

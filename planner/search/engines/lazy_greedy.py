@@ -156,6 +156,9 @@ class LazyGreedy(LazySearch):
             self._lookahead_paths.end_row()
             self._passed = lookahead.passed
             self._next = end
+            is_long = lookahead.path.size > self.meter.tuning.long_lookahead
+            if is_long and self.task.is_goal(self.state):
+                self.succeed(end)
 
     def path_to(self, node: int) -> list[int]:
         path = []

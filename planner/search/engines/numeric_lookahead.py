@@ -25,7 +25,10 @@ class NumericLookahead(Lookahead):
         self._counted: NumericHFF = context.hff  # type: ignore[assignment]
         self._numbers: Numbers = context.task.numbers
         self._descent = Descent(context, self._counted.graph)
-        self._most_steps = context.meter.tuning.most_lookahead_steps
+        tuning = context.meter.tuning
+        self._most_steps = max(
+            tuning.most_lookahead_steps, tuning.lookahead_steps_per_goal * context.task.goal.size
+        )
         self._left = ints(context.task.actions, 0)  # the repeats that each step has left
         self._saved = State(context.task)
 
