@@ -7,7 +7,7 @@ from planner.htn.updates cimport Transition
 @cython.final
 cdef class Place:
     cdef object source
-    cdef bint is_ready, is_task, is_forced
+    cdef bint is_ready, is_task, is_forced, is_left_recursive
     cdef int distance, arity, following, task
     cdef IntList steps
     cdef Rows reserves

@@ -19,6 +19,7 @@ class Place:
         self.source, self.is_ready = source, False
         self.distance = min(source.distance, _FARTHEST) if source else 0
         self.is_task = isinstance(source, Compound)
+        self.is_left_recursive = isinstance(source, Compound) and source.is_left_recursive
         self.is_forced = isinstance(source, MethodStep) and source.is_forced
         self.steps = IntList()
         self.reserves = Rows()  # a predicate, then each object, or the complement of its result

@@ -39,6 +39,7 @@ cdef class Progression:
     cdef bint _choose(self, int node, Query query) except -1
     cdef void _give(self, Query query, int row) noexcept
     cdef int _row(self, Query query, int begin, int end) except -1
+    @cython.locals(needs_call=bint)
     cdef bint _take(self, int node, int number, int history) except -1
     cdef void _reserve(self, Place step, int call)
     cdef bint _act(self, int number, int call, int history) except -1

@@ -151,7 +151,9 @@ class Progression:
         if step.transition is not None:
             return self._act(number, caller, history)
         arguments = self._row(step.query, 0, step.arity)
-        if step.task == _END or (step.following == _END and self._merges_tails):
+        # Merged with the root, a left recursion would try every last step after each of its ends.
+        needs_call = caller == _ROOT and self._places.at(step.task).is_left_recursive
+        if step.task == _END or (step.following == _END and self._merges_tails and not needs_call):
             return self._add(state, step.task, arguments, caller, history)
         kept, known = self._row(step.query, step.arity, step.query.wanted.size), calls.distance.size
         distance = calls.distance.items[caller] + self._places.at(step.following).distance

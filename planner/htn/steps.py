@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from planner.containers.graphs import strong_components
 from planner.grounding.datalog.conditions import Condition, Literal, Term
 from planner.htn.joins import Query
 from planner.htn.look_ahead import LookAhead
@@ -24,6 +25,7 @@ class Compound:
     name: str
     distance: int  # the fewest actions and decompositions that could finish it
     methods: "list[MethodStep]" = field(default_factory=list)
+    is_left_recursive: bool = False  # a decomposition of it can begin with the task itself
 
 
 @dataclass(eq=False)
@@ -107,6 +109,13 @@ class StepChains:
             for method in filter(look_ahead.is_usable, problem.methods[task.name]):
                 task.methods.append(first := self._chain(method, ()))
                 first.narrower = list(self._narrower(method, problem.accepts[task.name]))
+        firsts = {
+            task: [step.subtask for step in task.methods if isinstance(step.subtask, Compound)]
+            for task in compounds
+        }
+        for group in strong_components(firsts):
+            for task in group:
+                task.is_left_recursive = len(group) > 1 or task in firsts[task]
         goals = [goal for goal in problem.goals if isinstance(goal, Literal) and look_ahead.infers]
         is_usable = look_ahead.is_usable(problem.root)
         self.start = self._chain(problem.root, goals) if is_usable else None

@@ -92,11 +92,18 @@ def _search(
 
 
 def _in_turns(problem: HtnProblem, start: MethodStep) -> Iterator[Progression | None]:
-    """Gives depth-first search a head start. In a long run, most work goes to the stretches."""
+    """Gives depth-first search a head start. In a long run, most work goes to the stretches.
+
+    The head start is long enough for a loop over all the objects, however much its joins cost.
+    """
     meter = problem.meter
     depth_first = _slices(Progression(problem, start), meter)
     others = [Participant(_slices(Progression(problem, start, r), meter)) for r in ranks(problem)]
+    nodes = meter.expanded + meter.tuning.htn_head_start_nodes * len(problem.database.object_names)
     yield from for_work(depth_first, meter.tuning.htn_head_start, meter)
+    while meter.tuning.htn_head_start and meter.expanded < nodes:
+        if (search := next(depth_first)) is not None:
+            yield search
     turns = in_turns([*others, Participant(depth_first)], meter)
     yield from for_work(turns, meter.tuning.htn_work_before_late_share, meter)
     others[-1].share = meter.tuning.htn_late_stretch_share
