@@ -68,6 +68,7 @@ class Novelty:
 
 def _partners(task: Task, meter: Meter) -> BitSets:
     """Returns for each fact those that share a precondition with it."""
+    meter.budget.reserve(task.facts * task.facts // 8)
     partners, conditions = BitSets(task.facts, task.facts), task.precondition
     for action in range(task.actions):
         begin, end = conditions.start[action], conditions.start[action + 1]

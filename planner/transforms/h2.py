@@ -21,6 +21,7 @@ class H2Pruning:
     def __init__(self, task: Task, meter: Meter) -> None:
         self._task = task
         self._meter = meter
+        meter.budget.reserve(2 * task.facts * task.facts // 8)
         self.allowed = BitSets(task.facts, task.facts)
         self._reached = BitSets(task.facts, task.facts)
         self._reached_facts = BitSets(1, task.facts)

@@ -25,9 +25,12 @@ class Landmarks:
         self._watchers = hff.exploration.watchers
         self._meter = meter
         hff.evaluate(initial)
-        most = max(64, meter.tuning.landmark_label_bits // max(1, hff.task.facts))
+        bits = meter.tuning.landmark_label_bits
+        bits = min(bits, meter.budget.memory or bits)  # so they take an eighth of a limit at most
+        most = max(64, bits // max(1, hff.task.facts))
         self._candidates = IntList(hff.facts_used()[:most])
         self._bit_of = ints(hff.task.facts, -1)
+        meter.budget.reserve(hff.task.facts * self._candidates.size // 8)
         self._labels = BitSets(hff.task.facts, self._candidates.size)
         self._label = BitSets(1, self._candidates.size)  # that of the node that is firing
         self._state = ints(hff.task.facts, _UNREACHED)
