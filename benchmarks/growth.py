@@ -1,13 +1,20 @@
-"""What ten times the input costs to read and validate, and whether repeated calls grow the process:
-python benchmarks/growth.py
+"""What ten times the input costs, and whether repeated calls grow the process.
+
+python benchmarks/growth.py             reading and validating, through the library
+python benchmarks/growth.py commands    `plan` and `validate` as processes, on POSIX
 """
 
 import gc
+import os
+import subprocess
+import sys
+import tempfile
 import time
 import tracemalloc
 from pathlib import Path
 
 import psutil
+from growing_tasks import KINDS, each
 
 import planner
 
@@ -15,10 +22,7 @@ DOMAINS = Path(__file__).resolve().parent.parent / "domains"
 BLOCKS, TOWERS = DOMAINS / "blocks.pddl", DOMAINS / "blocks-towers.hddl"
 SIZE = 5_000
 ROUNDS = 5
-
-
-def each(pattern, size, separator=" "):
-    return separator.join(pattern.format(n=n, next=n + 1) for n in range(size))
+TASK_SIZE = 500
 
 
 def problem(size, goal="", rest=""):
@@ -77,14 +81,46 @@ def resident_after(calls):
     return psutil.Process().memory_info().rss / 2**20
 
 
-def main():
+def process_cost(arguments, output):
+    """The CPU time and the peak memory of one command."""
+    with output.open("w") as stream:
+        command = [sys.executable, "-m", "planner", *arguments]
+        child = subprocess.Popen(command, stdout=stream, stderr=subprocess.DEVNULL)
+        _, status, usage = os.wait4(child.pid, 0)
+    assert status == 0, arguments
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss
+
+
+def command_costs(make, size):
+    with tempfile.TemporaryDirectory() as folder:
+        domain, problem, plan, verdict = (Path(folder, n) for n in ("d", "p", "plan", "verdict"))
+        *task, known_plan = make(size)
+        for path, text in zip((domain, problem), task, strict=True):
+            path.write_text(text)
+        planning = process_cost(["plan", domain, problem], plan)
+        if known_plan is not None:
+            plan.write_text(known_plan)
+        return planning, process_cost(["validate", domain, problem, plan], verdict)
+
+
+def commands():
+    for name, make in KINDS.items():
+        costs = (command_costs(make, size) for size in (TASK_SIZE, 10 * TASK_SIZE))
+        for command, small, large in zip(("plan", "validate"), *costs, strict=True):
+            report(f"{name}, {command} ({large[0]:.1f} s)", small, large)
+
+
+def report(name, small, large):
+    time_ratio, memory_ratio = large[0] / small[0], large[1] / small[1]
+    print(f"{name}: {time_ratio:.1f} times the time, {memory_ratio:.1f} times the memory")
+
+
+def library():
     warm = resident_after(100)
     print(f"1,000 more calls: from {warm:.1f} MiB to {resident_after(1000):.1f} MiB")
     for name, (expected, make) in INPUTS.items():
-        small, large = (cost(expected, make(size)) for size in (SIZE, 10 * SIZE))
-        time_ratio, memory_ratio = large[0] / small[0], large[1] / small[1]
-        print(f"{name}: {time_ratio:.1f} times the time, {memory_ratio:.1f} times the memory")
+        report(name, *(cost(expected, make(size)) for size in (SIZE, 10 * SIZE)))
 
 
 if __name__ == "__main__":
-    main()
+    commands() if sys.argv[1:] == ["commands"] else library()
