@@ -1,7 +1,7 @@
 """Input past every limit, and output that cannot be written: a short message and no traceback."""
 
-import random
 import os
+import random
 import resource
 import subprocess
 
@@ -24,12 +24,12 @@ BAD_FILES = {
 }
 
 
-def capped(*arguments, limit=(resource.RLIMIT_AS, 2**31), **options):
+def capped(*arguments, limit=(resource.RLIMIT_AS, 2**31), env=os.environ, **options):
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
     done = subprocess.run(
         [*PLANNER, *arguments],
         preexec_fn=lambda: resource.setrlimit(limit[0], (limit[1], limit[1])),
-        env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},  # a limit on files would cut it short
+        env=env | {"PYTHONDONTWRITEBYTECODE": "1"},  # a limit on files would cut it short
         text=True,
         timeout=120,
         **options,
