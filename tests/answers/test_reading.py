@@ -48,10 +48,9 @@ FORMS = {
     "renumbered": lambda a, b: f"{lines(a, '{n}. {step}')}\nHmm.\n{lines(b, '{n}. {step}')}",
     "a comment between": lambda a, b: f"{lines(a)}\n; corrected plan\n{lines(b)}",
     "inline final": lambda a, b: f"{fenced(a)}\n**Final Answer:** {', '.join(b)}.",
-    "explained after": lambda a, b: (
-        f"{fenced(b)}\n### Explanation\n{lines(a, '- `{step}`: it moves')}"
+    "explained after": lambda _, b: (
+        f"{fenced(b)}\n### Explanation\n{lines(b[1:], '- `{step}`: it moves')}"
     ),
-    "an alternative after": lambda a, b: f"{fenced(b)}\nAlternatively, one might do:\n{fenced(a)}",
     "said to be final": lambda a, b: f"{fenced(b)}\nThis is my final answer. Not {a[0]}, though.",
     "states between": lambda _, b: lines(b, "{n}. {step}\n   Now the state is:\n   - (clear a)"),
     "titled steps": lambda _, b: lines(b, "Step {n}: {bare}\n{step}"),

@@ -4,19 +4,25 @@ They look at the text and at the declared names. They never look at whether a re
 """
 
 import re
-from collections.abc import Container, Iterator, Sequence
-from copy import copy
+from collections.abc import Container, Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
 from planner.model.definitions import Problem
-from planner.model.plan import UNREADABLE, Plan, Step
+from planner.model.plan import Plan, Step
 from planner.model.source import Source, Span
+from planner.parsing.plans.after_plan import AfterPlan, Objection
 from planner.parsing.plans.chat_markup import without_chat_markup
-from planner.parsing.plans.drafts import FINAL, Entry, last_draft, words
-from planner.parsing.plans.json_plans import JsonReader
-from planner.parsing.plans.lines import Line, LineKind, mentions, read_line
-from planner.parsing.plans.markers import blanked, marked_plan, unwrapped
+from planner.parsing.plans.drafts import Entry, is_aside, last_draft
+from planner.parsing.plans.english import English
+from planner.parsing.plans.entries import EntryReader, unreadable, written_steps
+from planner.parsing.plans.json_plans import DataReader
+from planner.parsing.plans.lines import LineKind, read_line
+from planner.parsing.plans.markers import blanked, marked_plan_and_rest, unwrapped
+from planner.parsing.plans.retelling import FURTHER_STEP, LATER_ANSWER
 from planner.parsing.plans.times import with_plain_times
 from planner.parsing.plans.uniform import uniform_run
+from planner.parsing.plans.wording import FINAL, words
 from planner.run.diagnostics import InputError, clipped, printable
 
 _NO_PLAN = words(r"""
@@ -24,23 +30,15 @@ _NO_PLAN = words(r"""
     | not\ (?:possible|solvable|reachable) | unable\ to
     | can(?:no|.)t\ be\ (?:achieved|reached|solved)
 """)
-_GIVES_UP = words(r"""
-      (?:task|problem|goal)\ is\ (?:\w+\ )? (?:impossible|unsolvable|unreachable)
-    | no\ (?:valid\ )? (?:plan|solution)\ exists
-""")
-_HYPOTHETICAL = words(r"(?:if|otherwise|unless|without)\b")
 _EMPTY = words(r"""
-      empty\ (?:plan|list|sequence) | (?:plan|answer)\ is\ empty
+      empty\ (?:plan|list|sequence) | (?:plan|answer)\ (?:is\ )?(?:empty|blank)
     | already\ (?:holds?|true|satisfie[ds]|achieved|met|reached|solved|in\ the\ goal)
     | no\ (?:actions?|steps?)\ (?:are\ |is\ )?(?:needed|required)
 """)
-_SENTENCE = re.compile(r"\w[^.!\n]*+")
-_EMPTY_LIST = re.compile(r"[\s*`]*+(?:\[\s*\]|\(\s*\))")
-_CUT_OFF = re.compile(r"[\s*`]*+\([^)]*+")
+_EMPTY_LIST = re.compile(r"[^:]*+:[\s*`]*+(?:\[\s*\]|\(\s*\))\W*+")
+_WORDS = re.compile(r"\b(?![Ss]tep\b)[^\W\d_]{2}")
+_REMARK = re.compile(r"(?=.*\n).*?[^\W\d_]{2}")
 _NOTHING = re.compile(r'(?:[\s()\[\]`]|(?<=`)\w+|;.*+)*+|\W*\w+"\s*:\s*\[\s*\]\W*')
-_FENCE = re.compile(r"\s*(?:```|~~~)[\w+-]*\s*")
-_LEADS_IN = re.compile(r"(?::|\bis|\bbe|->|=>|[\u2192\u2013\u2014]|\s-)[\s*`\"\[{$]*+$")
-_BETWEEN = re.compile(r"(?:[\s,.;*`\"'\]}$\u2192>-]|\b(?:and|then)\b)*+")
 _NO_STEPS = "The answer has no plan: no steps were found in it."
 _SAYS_NO_PLAN = Plan((), why_absent="The answer says that there is no plan.")
 
@@ -51,220 +49,142 @@ def read_answer(source: Source, problem: Problem, actions: Container[str]) -> Pl
         source = with_plain_times(source) if problem.is_temporal else source
         if (plain := without_chat_markup(source.text, actions, problem.is_temporal)) != source.text:
             source = Source(source.name, plain)
-        text = unwrapped(marked_plan(source, actions)[0])
+        marked, whole, _ = marked_plan_and_rest(source, actions)
+        text, reader = unwrapped(marked), _AnswerReader(source, problem, actions)
         if problem.network is not None:
             from planner.parsing.plans.decomposition import read_hierarchical_plan
 
-            return read_hierarchical_plan(Source(source.name, text))
+            plan = read_hierarchical_plan(Source(source.name, text))
+            end = text.rfind("<==") if "<==" in text else len(text.rstrip())
+            objection = AfterPlan(plan.steps, actions, English(problem)).objection(
+                source, whole, end
+            )
+            return _refused(objection) if objection else plan
     except InputError as error:
         first = next(each for each in error.diagnostics if each.severity == "error")
         return Plan(
             (), why_absent=f"The answer has no plan: on line {first.line}, {first.message}."
         )
-    run = uniform_run(source, text, actions)
-    if run and not re.search(r"\w", re.sub(r"```\w*", "", text[: run.start] + text[run.end :])):
-        return Plan(run.steps)
-    return _AnswerReader(source, problem, actions).read(text)
+    return reader.only_run(text, whole) or reader.read(text, whole, is_tagged=marked != whole)
+
+
+class _Reading(NamedTuple):
+    """Some steps, where they end, and what the keys after them say if they are data."""
+
+    steps: tuple[Step, ...]
+    end: int
+    after: str = ""
 
 
 class _AnswerReader:
     def __init__(self, source: Source, problem: Problem, actions: Container[str]) -> None:
-        self._source, self._actions = source, actions
-        self._objects, self._predicates = problem.objects, problem.domain.predicates
+        self._source, self._problem, self._actions = source, problem, actions
+        self._english = English(problem)
+        self._lines = EntryReader(source, problem, actions, self._english)
 
-    def read(self, text: str) -> Plan:
-        if entries := self._entries(text):
-            withdrawn = _withdrawal(text[entries[-1].end :])
-            return withdrawn or Plan(_steps(last_draft(entries, self._actions)))
-        if _NO_PLAN.search(text):
-            return _SAYS_NO_PLAN
-        if steps := self._in_sentences(text):
+    def only_run(self, text: str, whole: str) -> Plan | None:
+        """Reads quickly a list of steps written alike, if nothing round it names any."""
+        if (run := uniform_run(self._source, text, self._actions)) is None:
+            return None
+        arguments = (name for step in run.steps for name in step.arguments)
+        if "(" not in run.steps[0].span.text and not all(map(self._problem.objects.get, arguments)):
+            return None
+        end = len(text[: run.end].rstrip())
+        around = re.sub(r"```\w*", "", f"{text[: run.start]} {whole[end:]}")
+        if not re.search(r"[\w\u274c]", around):
+            return Plan(run.steps)
+        if run.steps[0].action not in self._actions or re.search(r"[(){]|\[\W|\d", around):
+            return None
+        words = re.findall(r"[\w-]+", around.lower())
+        if any(word in self._actions for word in words) or self._english.objects_in(around):
+            return None
+        judge = AfterPlan(run.steps, self._actions, self._english)
+        return None if judge.objection(self._source, whole, end) else Plan(run.steps)
+
+    def read(self, text: str, whole: str, is_tagged: bool = False) -> Plan:
+        """Reads the plan in `text`. `whole` has what follows its tags too."""
+        if (reading := self._last_steps(text)) is None:
+            if _NO_PLAN.search(text):
+                return _SAYS_NO_PLAN
+            if not (_NOTHING.fullmatch(text) or _EMPTY.search(text)):
+                return Plan((), why_absent=_NO_STEPS)
+            ends = [said.end() for said in _EMPTY.finditer(text)] or [len(text.rstrip())]
+            reading = _Reading((), ends[-1] + len(re.split(r"[.!\n]", text[ends[-1] :])[0]))
+        steps, objection = self._judged(reading, whole)
+        if objection is None:
             return Plan(steps)
-        is_empty = _NOTHING.fullmatch(text) or _EMPTY.search(text)
-        return Plan((), why_absent="" if is_empty else _NO_STEPS)
+        if objection.what != FURTHER_STEP and objection.span.source is self._source:
+            # What follows may be a plan in a looser notation, which counts only now.
+            rest = blanked(whole, [(0, objection.span.start)])
+            if objection.what == LATER_ANSWER and _EMPTY_LIST.fullmatch(rest) and not is_tagged:
+                return Plan(())
+            if (later := self._last_steps(rest)) is not None:
+                others, next_objection = self._judged(later, rest)
+                is_same = [step[:2] for step in others] == [step[:2] for step in steps]
+                if next_objection is None and (is_same or not is_tagged):
+                    return Plan(others)
+        is_malformed = any(step.action not in self._actions for step in steps)
+        return Plan(steps) if is_malformed else _refused(objection)
 
-    def _entries(self, text: str) -> list[Entry]:
-        """Returns all that is written as steps."""
-        values = list(JsonReader(self._read_inner, self._objects).plans(self._source, text))
-        text = blanked(text, [(each.span.start, each.span.end) for each in values])
-        placed = [
-            (start, raw, read_line(raw, self._actions))
-            for start, raw in zip(self._source.line_starts, text.split("\n"), strict=True)
-            if raw.strip()
+    def _judged(self, reading: _Reading, text: str) -> tuple[tuple[Step, ...], Objection | None]:
+        """Returns the steps, with any that are added in prose, and what speaks against them."""
+        judge, source = AfterPlan(reading.steps, self._actions, self._english), self._source
+        written = sorted(reading.steps, key=lambda step: step.span.start)
+        gaps = [
+            (a, b) for a, b in pairwise(written) if _WORDS.search(text, a.span.end, b.span.start)
         ]
-        has_parentheses = any(self._is_known(line, LineKind.STEPS) for _, _, line in placed)
-        entries, prose, is_apart = list[Entry](), list[str](), False
-        values.reverse()
-        for position, (start, raw, line) in enumerate(
-            [*placed, (len(text), "", read_line("", ()))]
-        ):
-            while values and values[-1].span.start < start:
-                span, found, is_whole = values.pop()
-                before = prose if not is_whole or _is_final(prose) else [*prose, "plan:"]
-                entries.append(Entry(found, None, before, is_whole or is_apart, span.end))
-                prose, is_apart = [], is_whole
-            following = placed[position + 1][2] if position + 1 < len(placed) else None
-            is_next_to_step = bool(entries) and not is_apart
-            steps = self._steps_on(start, raw, line, following, has_parentheses, is_next_to_step)
-            if not steps and line.kind is LineKind.STEPS and _is_final(prose):
-                steps = _written_steps(self._source, start, line)
-            elif not steps and is_next_to_step and self._counts_on(raw, line, entries[-1]):
-                steps = [_unreadable(Span(self._source, start + line.column, start + len(raw)))]
-            if steps:
-                lead = raw[: steps[0].span.start - start] if line.kind is not LineKind.STEPS else ""
-                is_apart, end = is_apart or bool(lead.strip(" -*+")), start + len(raw)
-                is_in_prose = line.kind in (LineKind.PROSE, LineKind.BROKEN)
-                entries.append(Entry(steps, line.label, [*prose, lead], is_apart, end, is_in_prose))
-                prose, is_apart = [], False
-            elif line.kind is not LineKind.NOTHING or raw.lstrip().startswith(";"):
-                prose.append(raw)
-                is_apart = is_apart or not raw.lstrip().startswith(";")
-            elif _FENCE.fullmatch(raw):
-                is_apart = True
-        return entries
+        objection = next(filter(None, (judge.skipped_order(text, *gap) for gap in gaps)), None)
+        if reading.after and not objection:
+            keys = Source(source.name, reading.after.replace("\n", " "))
+            objection = judge.objection(keys, keys.text, 0, len(keys.text))
+        has_remarks = any(_REMARK.match(text, a.span.end, b.span.start) for a, b in gaps)
+        objection = objection or judge.objection(source, text, reading.end, int(has_remarks))
+        return tuple(judge.steps), objection
 
-    def _counts_on(self, raw: str, line: Line, last: Entry) -> bool:
-        """Returns whether a line that is no step is the next item of a list, about an object."""
-        if not (line.label and last.label and line.label[1] == last.label[1] + 1):
-            return False
-        said = raw[line.column :]
-        return said[:1].islower() and any(word in self._objects for word in said.split())
+    def _last_steps(self, text: str) -> _Reading | None:
+        """Returns the last draft. English counts only if that has no parentheses and is no data."""
+        values = DataReader(self._read_inner, self._problem.objects).plans(self._source, text)
+        text = blanked(text, [each.span[1:] for each in values])
+        entries = self._lines.entries(text, values, in_english=False)
+        draft = last_draft(entries, self._actions) if entries else []
+        known = (step for entry in draft for step in entry.steps if step.action in self._actions)
+        if not (draft and draft[-1].data) and not any("(" in step.span.text for step in known):
+            if not entries and _NO_PLAN.search(text) and not FINAL.search(text):
+                return None
+            if not entries and (steps := self._lines.in_sentences(text)):
+                return _Reading(steps, steps[-1].span.end)
+            if not (entries := self._lines.entries(text, values, in_english=True)):
+                return None
+            draft = last_draft(entries, self._actions)
+        elif is_aside(draft[0]) and draft[0].steps:  # the plan may be English before it
+            before = blanked(
+                text, [(text.rfind("\n", 0, draft[0].steps[0].span.start) + 1, len(text))]
+            )
+            if spoken := self._lines.entries(before, [], in_english=True):
+                draft = last_draft(spoken, self._actions) if len(spoken) > 1 else draft
+        if data := draft[-1].data:
+            return _Reading(_steps(draft), data.span.end, data.after)
+        return _Reading(_steps(draft), draft[-1].steps[-1].span.end)
 
     def _read_inner(self, text: str) -> Sequence[Step]:
         """Reads a string within a JSON plan. What is no step there is an unreadable one."""
         source = Source(self._source.name, text)
         line = read_line(text, self._actions) if "\n" not in text else None
-        if line and line.steps and line.kind is not LineKind.BROKEN:
-            steps, label = _written_steps(source, 0, line), line.label
+        if line and (line.kind is LineKind.STEPS or self._lines.is_bare_step(line)):
+            steps, label = written_steps(source, 0, line.steps), line.label
             return (
                 [s._replace(time=label[1]) for s in steps]
                 if label and label[0] == "time"
                 else steps
             )
-        plan = self._on(source).read(text)
-        return [_unreadable(Span(source, 0, len(text)))] if plan.why_absent else plan.steps
-
-    def _on(self, source: Source) -> "_AnswerReader":
-        reader = copy(self)
-        reader._source = source
-        return reader
-
-    def _is_known(self, line: Line | None, *kinds: LineKind) -> bool:
-        if line is None or line.kind not in kinds:
-            return False
-        return any(step.action in self._actions for step in line.steps)
-
-    def _steps_on(
-        self,
-        start: int,
-        raw: str,
-        line: Line,
-        following: Line | None,
-        has_parentheses: bool,
-        follows_step: bool,
-    ) -> list[Step]:
-        """Returns the steps of a line, or none if it is prose."""
-        steps, whole = (
-            _written_steps(self._source, start, line),
-            Span(self._source, start, start + len(raw)),
-        )
-        precedes_step = self._is_known(following, LineKind.STEPS, LineKind.WORDS)
-        if line.kind is LineKind.NOTHING:
-            return []
-        if steps and steps[0].action in self._actions and line.kind is not LineKind.WORDS:
-            rest = raw[line.column :] if line.kind is LineKind.BROKEN else ""
-            if rest.count("(") > rest.count(")"):
-                steps.append(_unreadable(whole._replace(start=start + line.column)))
-            return steps
-        if steps and steps[0].action in self._actions:
-            is_title = (
-                following is not None
-                and following.steps[:1]
-                and following.steps[0][:2] == steps[0][:2]
-            )
-            has_objects = all(each in self._objects for each in steps[0].arguments)
-            return steps if not has_parentheses or (has_objects and not is_title) else []
-        if steps and steps[0].action in self._predicates:
-            return steps if follows_step and precedes_step and not line.bulleted else []
-        if steps and (line.kind is LineKind.STEPS or not has_parentheses):
-            names_object = any(each in self._objects for each in steps[0].arguments)
-            is_sure = line.kind is LineKind.STEPS and (names_object or not steps[0].arguments)
-            if (follows_step and precedes_step) or (
-                names_object and (follows_step or precedes_step)
-            ):
-                return steps
-            if is_sure and (names_object or follows_step or line.label):
-                return steps
-        if inline := self._inline(start, raw):
-            return inline
-        is_cut = raw.count("(") != raw.count(")") and raw[line.column :].startswith("(")
-        named = raw[line.column :].lstrip("( ").partition(" ")[0].lower() in self._actions
-        is_item = line.label is not None and following is not None and following.label is not None
-        if line.kind is LineKind.BROKEN and (
-            (is_cut and (named or follows_step)) or (is_item and follows_step and precedes_step)
-        ):
-            return [_unreadable(whole._replace(start=start + line.column))]
-        return []
-
-    def _mentioned(self, start: int, raw: str) -> Iterator[Step]:
-        for action, arguments, column, end, duration in mentions(raw):
-            if action not in self._predicates or action in self._actions:
-                span = Span(self._source, start + column, start + end)
-                yield Step(action, arguments, span, None, duration)
-
-    def _inline(self, start: int, raw: str) -> list[Step]:
-        """Returns the steps that end a line of prose, after a colon, an arrow or "is"."""
-        steps, end = list[Step](), len(raw.partition(" ;")[0])
-        for step in reversed(list(self._mentioned(start, raw[:end]))):
-            if not _BETWEEN.fullmatch(raw, step.span.end - start, end):
-                break
-            steps.append(step)
-            end = step.span.start - start
-        is_known = any(step.action in self._actions for step in steps)
-        return steps[::-1] if is_known and _LEADS_IN.search(raw[max(0, end - 40) : end]) else []
-
-    def _in_sentences(self, text: str) -> tuple[Step, ...]:
-        """Returns the steps within the last paragraph that mentions several."""
-        for paragraph in reversed(list(re.finditer(r"(?:.++\n?)++", text))):
-            mentioned = self._mentioned(paragraph.start(), paragraph[0])
-            steps = tuple(
-                step
-                for step in mentioned
-                if step.action in self._actions or any(a in self._objects for a in step.arguments)
-            )
-            if sum(step.action in self._actions for step in steps) > 1:
-                return steps
-        return ()
+        plan = _AnswerReader(source, self._problem, self._actions).read(text, text)
+        return [unreadable(Span(source, 0, len(text)))] if plan.why_absent else plan.steps
 
 
-def _is_final(prose: list[str]) -> bool:
-    """Returns whether the last line of prose is no more than "Final answer"."""
-    return bool(prose and FINAL.fullmatch(prose[-1].rstrip("*_ \r")))
-
-
-def _withdrawal(rest: str) -> Plan | None:
-    """Returns what the text after the last steps puts in their place, if anything."""
-    if finals := list(FINAL.finditer(rest)):
-        said = rest[finals[-1].end() :]
-        if _EMPTY_LIST.match(said):
-            return Plan(())
-        if _CUT_OFF.fullmatch(said):
-            return Plan((), why_absent="The answer has no plan: its final answer is cut off.")
-        if (first := _SENTENCE.search(said)) and _NO_PLAN.search(first[0]):
-            return _SAYS_NO_PLAN
-    last = "".join(_SENTENCE.findall(rest)[-1:])
-    return _SAYS_NO_PLAN if _GIVES_UP.search(last) and not _HYPOTHETICAL.search(last) else None
-
-
-def _written_steps(source: Source, start: int, line: Line) -> list[Step]:
-    return [
-        Step(action, arguments, Span(source, start + column, start + end), None, duration)
-        for action, arguments, column, end, duration in line.steps
-    ]
-
-
-def _unreadable(span: Span) -> Step:
-    return Step(UNREADABLE, (printable(clipped(span.text.strip())),), span)
+def _refused(objection: Objection) -> Plan:
+    said = printable(clipped(objection.span.text.strip()))
+    why = f"The answer has no plan: `{said}` follows its steps, and could be {objection.what}."
+    return Plan((), why_absent=why)
 
 
 def _steps(entries: list[Entry]) -> tuple[Step, ...]:

@@ -8,15 +8,9 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from planner.model.plan import Step
+from planner.parsing.plans.json_plans import DataPlan
+from planner.parsing.plans.wording import ASIDE, FINAL, rejects_steps, words
 
-
-def words(pattern: str) -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{pattern})", re.IGNORECASE | re.VERBOSE)
-
-
-FINAL = re.compile(
-    r"^(?:[^\w\n]|_)*+final (?:answer|plan|solution)\b[*_ ]*(?::|$)", re.IGNORECASE | re.MULTILINE
-)
 _TITLE = re.compile(r"\W*(?:pddl |short |the )?(?:plan|answer|solution)\W*", re.IGNORECASE)
 _NAMES_PLAN = words(r"""
       (?: final|corrected|correct|revised|updated|complete|full|whole|entire|overall|optimal|new
@@ -28,15 +22,10 @@ _NAMES_PLAN = words(r"""
 _RETRACTS = words(r"""
       (?:instead|actually|wait|oops|correction|fix|redo|retry)\b | (?:try|start)\ (?:again|over)
 """)
-_DOUBTS = words(r"""
-      (?:mistake|wrong|summary|attempt|draft|fails)\b | (?:not|n.t)\ work
-    | put(?:ting)?\ (?:it\ )?(?:all\ )?together
-""")
-_ASIDE = words(r"""
-      explanation | verif(?!ied) | validat(?!ed) | check(?!ed|\w*:\ *\w) | justif
-    | (?:note(?!\ that)|why|breakdown|trace|rationale)s?\b
-    | for\ example | e\.g\. | alternative | to\ undo
-""")
+_DOUBTS = words(r"(?:mistake|wrong|summary|attempt|draft|fails|together)\b|(?:not|n.t)\ work")
+_CONCLUDES = re.compile(
+    r"(?:.*[.,] )?\W*(?:so|thus|therefore|hence)\b(?!.*\b(?:next|then|now)\b)[^.]*:\W*", re.I
+)
 _LATER_PART = words(r"(?:phase|part|stage|sub-?goal)\ [2-9]")
 
 
@@ -47,8 +36,8 @@ class Entry(NamedTuple):
     label: tuple[str, Decimal] | None
     before: list[str]
     is_apart: bool  # there is prose or the edge of a code block before it
-    end: int
     is_in_prose: bool = False  # its line has other words too
+    data: DataPlan | None = None
 
 
 class _Cue(Enum):
@@ -72,13 +61,13 @@ def last_draft(entries: list[Entry], actions: Container[str]) -> list[Entry]:
     """Returns the last draft that is no aside, and that is final or has a known action."""
     drafts: list[_Draft] = []
     is_final = False
-    for entry in entries:
-        cue = next(filter(None, map(_cue, reversed(entry.before))), None)
+    for entry, following in zip(entries, [*entries[1:], None], strict=True):
+        cue = _cue_of(entry)
         if is_final and cue is _Cue.DOUBT:
             cue = _Cue.ASIDE
         if not drafts:
             drafts.append(_Draft(cue if cue is _Cue.FINAL else None))
-        elif begun := _begun_by(entry, cue, drafts[-1]):
+        elif begun := _begun_by(entry, following, cue, drafts[-1]):
             drafts.append(_Draft(begun))
         if drafts[-1].cue is not _Cue.ASIDE:
             is_final = drafts[-1].cue is _Cue.FINAL
@@ -89,18 +78,31 @@ def last_draft(entries: list[Entry], actions: Container[str]) -> list[Entry]:
     return (known or plans)[-1].entries
 
 
+def is_aside(entry: Entry) -> bool:
+    return _cue_of(entry) is _Cue.ASIDE
+
+
+def _cue_of(entry: Entry) -> _Cue | None:
+    return next(filter(None, map(_cue, reversed(entry.before))), None)
+
+
 def _cue(line: str) -> _Cue | None:
     """Of a comment, only the name of a plan counts. An aside's word counts in the same clause."""
     if FINAL.match(line):
         return _Cue.FINAL
     if _TITLE.fullmatch(line):
         return _Cue.NEW
+    last_clause = re.split(r"[.;] |, (?:so|but) ", line)[-1]
+    if rejects_steps(last_clause) and not (line.rstrip().endswith(".") or _RETRACTS.search(line)):
+        return _Cue.ASIDE
+    if re.search(r"(?i)\balternative", line):
+        return _Cue.ASIDE
     if named := _NAMES_PLAN.search(line):
         clause = re.split(r"[,.;] ", line[: named.start()])[-1]
-        return _Cue.ASIDE if _ASIDE.search(clause) and len(line) < 60 else _Cue.NEW
+        return _Cue.ASIDE if ASIDE.search(clause) and len(line) < 60 else _Cue.NEW
     if line.lstrip().startswith(";"):
-        return _Cue.ASIDE if _ASIDE.search(line) else None
-    retracts, aside = _RETRACTS.search(line), _ASIDE.search(line)
+        return _Cue.ASIDE if ASIDE.search(line) else None
+    retracts, aside = _RETRACTS.search(line), ASIDE.search(line)
     doubt = retracts or _DOUBTS.search(line)
     if aside and (doubt is None or (aside.start() < doubt.start() and len(line) < 60)):
         return _Cue.ASIDE
@@ -109,7 +111,9 @@ def _cue(line: str) -> _Cue | None:
     return _Cue.PART if _LATER_PART.search(line) else None
 
 
-def _begun_by(entry: Entry, cue: _Cue | None, draft: _Draft) -> _Cue | None:
+def _begun_by(
+    entry: Entry, following: Entry | None, cue: _Cue | None, draft: _Draft
+) -> _Cue | None:
     """Returns None if the entry goes on with the draft, and otherwise what it begins."""
     first, last, label = draft.entries[0], draft.entries[-1], entry.label
     if label and last.label and label[0] == last.label[0] and label[1] == last.label[1] + 1:
@@ -122,8 +126,16 @@ def _begun_by(entry: Entry, cue: _Cue | None, draft: _Draft) -> _Cue | None:
     if cue or (is_mention and draft.steps.issuperset(step[:2] for step in entry.steps)):
         return _Cue.ASIDE
     is_renumbered = label is not None and first.label is not None and label[1] <= first.label[1]
+    if label and label == last.label == first.label:  # Markdown lets every item have "1."
+        is_renumbered = bool(following and following.label and following.label[1] > label[1])
+    is_list = len(entry.steps) > 1 or (following is not None and not following.is_apart)
+    is_conclusion = (
+        is_list
+        and len(draft.steps) > 1
+        and any(_CONCLUDES.fullmatch(line[-200:]) for line in entry.before[-2:])
+    )
     is_repeat = entry.steps[:1] and first.steps[:1] and entry.steps[0][:2] == first.steps[0][:2]
     were_schemas = all("?" in "".join(step.arguments) for step in (*first.steps, *last.steps))
-    if is_renumbered or is_repeat or were_schemas:
+    if is_renumbered or is_repeat or is_conclusion or were_schemas:
         return _Cue.ASIDE if draft.cue is _Cue.ASIDE else _Cue.NEW
     return None

@@ -42,9 +42,18 @@ def marked_plan(source: Source, actions: Container[str]) -> tuple[str, list[Diag
 
     It raises InputError if the text ends in the middle of its reasoning.
     """
-    text, warnings = source.text, []
+    text, _, warnings = marked_plan_and_rest(source, actions)
+    return text, warnings
+
+
+def marked_plan_and_rest(
+    source: Source, actions: Container[str]
+) -> tuple[str, str, list[Diagnostic]]:
+    """Returns what `marked_plan` does, and between them the text with what follows the tags too."""
+    text = with_rest = source.text
+    warnings = []
     if "<" in text:
-        text = _without_reasoning(source)
+        text = with_rest = _without_reasoning(source)
         for names in (_ANSWER, _PLAN):
             if (marked := _last_marked(text, names)) is None:
                 continue
@@ -53,8 +62,9 @@ def marked_plan(source: Source, actions: Container[str]) -> tuple[str, list[Diag
                 message = f"the steps outside this `<{opening.name}>` are not part of the plan"
                 warnings.append(Span(source, opening.start, opening.end).warning(message))
             text = blanked(text, [(0, opening.end), (end, len(text))])
-        text = blanked(text, [(t.start, t.end) for t in _tags(text, _ANSWER | _PLAN | _STEP)])
-    return text, warnings
+        tags = [(tag.start, tag.end) for tag in _tags(with_rest, _ANSWER | _PLAN | _STEP)]
+        text, with_rest = blanked(text, tags), blanked(with_rest, tags)
+    return text, with_rest, warnings
 
 
 def unwrapped(text: str) -> str:

@@ -1,0 +1,173 @@
+"""Finds what, after a response's plan, could be a later answer, a further step or a retraction."""
+
+import re
+from collections.abc import Container, Iterator, Sequence
+from typing import NamedTuple
+
+from planner.model.plan import Step
+from planner.model.source import Source, Span
+from planner.parsing.plans.english import English, Said, clauses, is_finite_verb, only_leads_in
+from planner.parsing.plans.lines import LineKind, mentions, read_line
+from planner.parsing.plans.markers import blanked
+from planner.parsing.plans.retelling import (
+    FURTHER_STEP,
+    LATER_ANSWER,
+    Retelling,
+    next_word,
+    only_orders,
+)
+from planner.parsing.plans.retractions import is_on_topic, voices_doubt
+from planner.parsing.plans.wording import ASIDE, FINAL, rejects_steps, words
+
+RETRACTION = "a retraction"
+
+_SENTENCE = re.compile(r"(?:[^.!?;\n]|[.;](?=\w))++[.!?]*+")
+_SAYS_SOMETHING = re.compile(
+    r"[^\W\d_]{2}|[^\x00-\u02ff\u2000-\u2bff\ufe0f\U0001f000-\U0001faff]|\u274c"
+)
+_HEADING = re.compile(r"\s*+(?:#.*|\*\*[^*]++\*\*\s*+|.*:[\s*_]*+)")
+_ANNOUNCES = words(r"""
+      (?:answer|plan|solution|sequence|version|correct(?:ion|ed)|revised|updated|fixed)
+      [*_\ ]*+ (?:(?:is|be)[*\ ]*+)? :
+    | answer\ is\b (?!\ (?:\w+\ )? (?:correct|valid|optimal|complete)) | plan\ is\ to\b
+""")
+# After a counterexample, these turn back to the plan.
+_TURNS_BACK = words(r"(?:above|my|mine|i|both|too|also|either|original|first\ (?:plan|one))\b")
+
+
+class Objection(NamedTuple):
+    """A sentence at `span`, and `what` it could be."""
+
+    what: str
+    span: Span
+
+
+class AfterPlan:
+    """Reads on from the end of a plan. A plain further step joins its `steps`."""
+
+    def __init__(self, steps: Sequence[Step], actions: Container[str], english: English) -> None:
+        self.steps, self._actions, self._english = list(steps), actions, english
+        self._known = {step[:2] for step in steps}
+        self._is_timed = any(step.time is not None for step in steps)
+        self._it: str | None = None  # the object that "it" stands for
+
+    def objection(
+        self, source: Source, text: str, start: int, remarks: int = 0
+    ) -> Objection | None:
+        """Returns the first sentence from `start` on that is not harmless.
+
+        The first line may begin with so many `remarks`, which need not show their topic.
+        """
+        if not _SAYS_SOMETHING.search(text, start):
+            return None
+        retelling = Retelling(self.steps, self._english, text[start:])
+        lines = list(_lines(text, start))
+        title = last = None  # the lines of a counterexample
+        for position, (offset, line, is_apart) in enumerate(lines):
+            follows_rejected = last == position - 1
+            if follows_rejected and (last == title or not is_apart) and self._lists_step(line):
+                last = position
+                continue
+            is_heading = bool(_HEADING.fullmatch(line)) and position + 1 < len(lines)
+            sentences = _sentences(source, text, offset, offset + len(line))
+            for number, (sentence, span) in enumerate(sentences):
+                said, is_title = self._said(sentence), is_heading and span is sentences[-1][1]
+                if (is_title or said) and rejects_steps(sentence):
+                    title = last = position
+                    continue
+                if self._announces(sentence, text, span.start):
+                    return Objection(LATER_ANSWER, span)
+                is_of_rejected = follows_rejected and not _TURNS_BACK.search(sentence)
+                if not is_of_rejected and voices_doubt(
+                    sentence, self._english, retelling.is_explaining
+                ):
+                    return Objection(RETRACTION, span)
+                retelling.note_start(
+                    sentence, said, span.start - start, offset == start and not number
+                )
+                if not self._is_timed and retelling.is_continued_by(sentence, said):
+                    self.steps += (_placed(each, span) for each in said)
+                elif what := retelling.departure(sentence, said):
+                    return Objection(what, span)
+                is_remark = is_title or is_of_rejected or (offset == start and number < remarks)
+                if not (is_remark or said or is_on_topic(sentence, self._english)):
+                    return Objection(RETRACTION, span)
+                retelling.heading = sentence if is_title else retelling.heading
+        if retelling.lists_another_plan:
+            return Objection(LATER_ANSWER, Span(source, lines[0][0], len(text)))
+        return None
+
+    def skipped_order(self, text: str, before: Step, after: Step) -> Objection | None:
+        """Returns a sentence between two steps that orders another step, and is no heading."""
+        for sentence, span in _sentences(
+            before.span.source, text, before.span.end, after.span.start
+        ):
+            said = self._said(sentence)
+            ordered = {each.step[:2] for each in said if each.is_order}
+            is_comment = ";" in text[max(before.span.end, span.start - 4) : span.start]
+            if ordered and not is_comment and only_orders(sentence, said):
+                is_told = ordered & {before[:2], after[:2]} or _HEADING.fullmatch(sentence)
+                if not (is_told and ordered <= self._known):
+                    return Objection(FURTHER_STEP, span)
+        return None
+
+    def _lists_step(self, line: str) -> bool:
+        said = self._said(line)
+        return bool(said and said[0].is_order) or self._english.is_order(line)
+
+    def _announces(self, sentence: str, text: str, start: int) -> bool:
+        """Returns whether a sentence announces an answer, other than "the plan above"."""
+        found = FINAL.match(sentence) or _ANNOUNCES.search(sentence)
+        if found is None or ASIDE.search(sentence, 0, found.start()):
+            return False
+        following = (each[0] for each in _SENTENCE.finditer(text, start + found.end()))
+        content = next(filter(_SAYS_SOMETHING.search, following), "")
+        return not re.search(r"(?i)\babove\b", content) or bool(self._english.objects_in(content))
+
+    def _said(self, sentence: str) -> list[Said]:
+        """Returns the steps that a sentence names, in any notation. A schema is no step."""
+        written = [
+            each
+            for each in mentions(sentence)
+            if each.action in self._actions or each.action.replace("_", "-") in self._actions
+        ]
+        rest, said = blanked(sentence, [(each.column, each.end) for each in written]), []
+        written.reverse()
+        for start, end in clauses(rest):
+            is_led_in, position = True, start
+            while written and written[-1].column <= end:
+                step = written.pop()
+                is_led_in = is_led_in and only_leads_in(rest[position : step.column])
+                position = step.end
+                is_subject = is_finite_verb(next_word(rest[position : min(end, position + 40)], 0))
+                if "?" not in "".join(step.arguments):
+                    said.append(Said(step, is_led_in and not is_subject))
+            if spoken := self._english.said(rest, start, end, self._it):
+                said.append(spoken)
+            self._it = next(iter(self._english.objects_in(rest[start:end])), self._it)
+        return sorted(said, key=lambda each: each.step.column)
+
+
+def _lines(text: str, start: int) -> Iterator[tuple[int, str, bool]]:
+    """Yields each line that says something, after its offset, and whether it follows a blank."""
+    is_apart = False
+    for line in text[start:].split("\n"):
+        if _SAYS_SOMETHING.search(line) and (
+            ";" in line or read_line(line, ()).kind is not LineKind.NOTHING
+        ):
+            yield start, line, is_apart
+        is_apart, start = not line.strip(), start + len(line) + 1
+
+
+def _sentences(source: Source, text: str, start: int, end: int) -> list[tuple[str, Span]]:
+    found = _SENTENCE.finditer(text, start, end)
+    return [
+        (each[0], Span(source, *each.span())) for each in found if _SAYS_SOMETHING.search(each[0])
+    ]
+
+
+def _placed(said: Said, sentence: Span) -> Step:
+    action, arguments, column, end, _ = said.step
+    return Step(
+        action, arguments, Span(sentence.source, sentence.start + column, sentence.start + end)
+    )
