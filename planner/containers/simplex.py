@@ -61,7 +61,7 @@ class LinearProgram:
         self._rows[entering] = new
 
     def _add(self, row: _Row, other: _Row, factor: Rational) -> None:
-        self._spend(300 * len(other))
+        self._spend(1000 + 1500 * len(other))
         for variable, weight in other.items():
             row[variable] = simplest(row.get(variable, 0) + factor * weight)
             if not row[variable]:

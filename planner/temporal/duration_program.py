@@ -21,18 +21,48 @@ from planner.transforms.constraints.formulas import Binding, Instances
 _PLACES = 3, 4, 6, 9, 12  # the decimals that a duration is tried with
 _ROUNDING = Fraction(1, 10**6)  # by how much a duration that depends on others may be off
 _MARGIN = Fraction(1, 10**12)  # by how much a strict comparison must hold
+_FIRST_SHARES = Fraction(1, 2), Fraction(1, 10), Fraction(1)  # of the range of each duration
+_NEWTON_STEPS = 12
 _COST_OF_ERROR = 10**6  # of a duration that is off, against that of a later event
 
 
-class DurationProgram:
+def with_durations(
+    timing: Timing, events: list[Event], gap: Fraction, slack: Fraction, meter: Meter
+) -> Iterator[list[Event]]:
+    """Yields the events, each time with other durations that may make the plan valid.
+
+    If all is linear, one program settles it. Otherwise this is Newton's method, from a few points.
+    """
+    limits = [event.links[0][1:] if event.start else (0, 0) for event in events]
+    for share in _FIRST_SHARES:
+        point = [low + share * (low + 1 if high is None else high - low) for low, high in limits]
+        for _ in range(_NEWTON_STEPS):
+            program = _Program(timing, events, point, gap, slack, meter)
+            if has_solution := program.fix_durations():
+                yield events
+            if not program.state.is_approximate:
+                return
+            old, point = point, [event.links[0][1] if event.start else 0 for event in events]
+            if not has_solution or point == old:
+                break
+
+
+class _Program:
     """The program of one plan. Variable i is the time of event i.
 
     With n events, variable n + i is by how much the action that ends with event i is too long or
-    too short. That is at most the `slack`, and as little as can be.
+    too short. That is at most the `slack`, and as little as can be. The `point` has a guess at the
+    duration for each end, and 0 for each other event.
     """
 
     def __init__(
-        self, timing: Timing, events: list[Event], gap: Fraction, slack: Fraction, meter: Meter
+        self,
+        timing: Timing,
+        events: list[Event],
+        point: list[Rational],
+        gap: Fraction,
+        slack: Fraction,
+        meter: Meter,
     ) -> None:
         self._timing, self._events, self._gap, self._slack = timing, events, gap, slack
         self._number = {event: number for number, event in enumerate(events)}
@@ -41,13 +71,14 @@ class DurationProgram:
         self._program = LinearProgram(costs, meter.spend)
         problem = timing.sequential.temporal
         self._instances = Instances(problem, meter.budget.poll)
-        self._state = SymbolicState(problem, self._instances, meter)
+        self.state = SymbolicState(problem, self._instances, point, meter)
         self._meter = meter
+        meter.spend(100_000 + 30_000 * len(events))
 
     def fix_durations(self) -> bool:
         """Links each end to its start by a duration in decimals. Returns whether all then fit."""
         self._run()
-        ways = all_of(self._state.needs)
+        ways = all_of(self.state.needs)
         if ways:
             self._order()
         for way in ways:
@@ -68,10 +99,13 @@ class DurationProgram:
                 trial.require(span.terms, -duration)
                 trial.require(span.times(-1).terms, duration)
                 if trial.solve():
-                    program, end.links[:2] = trial, [(start, duration, duration)]
+                    program = trial
                     break
             else:
-                return False
+                if not self.state.is_approximate:
+                    return False
+                duration = round(Fraction(exact), _PLACES[0])
+            end.links[:2] = [(start, duration, duration)] * 2
         return True
 
     def _span(self, earlier: Event, later: Event) -> Linear:
@@ -110,7 +144,7 @@ class DurationProgram:
 
     def _run(self) -> None:
         """Collects the conditions of the plan, and sets the bounds on its durations."""
-        state = self._state
+        state = self.state
         invariants: dict[Event, tuple[Formula, Binding]] = {}
         spanning: dict[Event, list[tuple[Effect, Binding]]] = {}
         tied = {event.tied_to for event in self._events}
@@ -139,8 +173,8 @@ class DurationProgram:
         state.needs.append(state.ways(self._timing.sequential.temporal.goal, {}))
 
     def _take(self, action: Action, binding: Binding, more: list[tuple[Effect, Binding]]) -> None:
-        self._state.needs.append(self._state.ways(action.precondition, binding))
-        self._state.apply(chain(((each, binding) for each in action.effects), more))
+        self.state.needs.append(self.state.ways(action.precondition, binding))
+        self.state.apply(chain(((each, binding) for each in action.effects), more))
 
     def _spanning(
         self, action: DurativeAction, binding: Binding
@@ -148,7 +182,7 @@ class DurationProgram:
         """Yields the effects across times whose conditions at the start hold."""
         for each in action.spanning:
             for inner in self._instances.bindings(each.variables, binding):
-                if self._state.assume(each.at_start, inner):
+                if self.state.assume(each.at_start, inner):
                     later = And(each.span, (each.over_all, each.at_end))
                     yield When(each.span, later, each.effects), inner
 
@@ -161,7 +195,7 @@ class DurationProgram:
         self._program.require([(error, -1)], self._slack or _ROUNDING)
 
     def _bound(self, bound: DurationBound, binding: Binding, start: Event) -> None:
-        value, end = self._state.value(bound.expression, binding), self._end_of[start]
+        value, end = self.state.value(bound.expression, binding), self._end_of[start]
         if not isinstance(value, Linear):
             return
         may_err = self._slack or (bound.relation == "=" and value.terms)

@@ -117,6 +117,8 @@ class StagedSearch:
             streams = list(map(Participant, (untimed, searched, restarted)))
         else:
             streams = [Participant(chain(untimed, searched))]
+        if formulation.durations != "sampled":
+            streams.append(Participant(self._listed(stage, checker)))
         with nullcontext() if stage.is_complete else suppress(Exhausted):
             yield from in_turns(streams, self._meter)
 
@@ -148,18 +150,32 @@ class StagedSearch:
                 yield candidate
 
     def _searched(self, stage: Stage, checker: TimedSearch) -> Plans:
-        """Runs one search to its end, which is the end of its stage."""
-        search = stage.thorough_search(self._options.seed)
-        yield from until_finished(search)
-        while search.plan is not None:
-            yield scheduled(stage, followed(checker, search.plan), self._host)
-            search.resume()
-            yield from until_finished(search)
+        """Runs one search to its end. That ends the stage, unless other durations may still do."""
+        search, has_candidate = stage.thorough_search(self._options.seed), False
+        for found in self._found_by(stage, search, checker):
+            has_candidate |= search.plan is not None
+            yield found
+        if has_candidate and stage.formulation.durations != "sampled":
+            return
         if not stage.is_complete:
             raise Exhausted
         if stage.formulation.is_usual:
             self._look_for_misses()
         raise NoPlan(why_no_plan(stage, search, self.miss))
+
+    def _found_by(self, stage: Stage, search: TimedSearch, checker: TimedSearch) -> Plans:
+        yield from until_finished(search)
+        while search.plan is not None:
+            yield scheduled(stage, followed(checker, search.plan), self._host)
+            search.resume()
+            yield from until_finished(search)
+
+    def _listed(self, stage: Stage, checker: TimedSearch) -> Plans:
+        """Tries every path of a stage whose states do not say which durations are possible."""
+        search = stage.new_search(self._options.seed)
+        search.lists_paths = True
+        search.restart([])
+        yield from self._found_by(stage, search, checker)
 
     def _restarted(self, stage: Stage, checker: TimedSearch) -> Plans:
         """Tries each style in turn, with new seeds and for ever more work."""

@@ -35,9 +35,12 @@ class FirstPlans:
         self._sampled = stages.plans(SPLIT)
         self._solved: Plans = iter(())
         actions = stages.problem.domain.durative_actions.values()
-        if any(reads_duration(each) and not is_fixed(each) for each in actions):
-            self._solved = _quietly(stages.plans(SPLIT._replace(durations="solved")))
         self._doubt = ""
+        for name in [each.name for each in actions if reads_duration(each) and not is_fixed(each)][
+            :1
+        ]:
+            self._solved = _quietly(stages.plans(SPLIT._replace(durations="solved")))
+            self._doubt = f" Other durations of `{name}` may give a plan."
 
     def plans(self) -> Plans:
         """Yields plans, or raises Unsolvable or GaveUp. It does not end in any other way."""
@@ -53,7 +56,8 @@ class FirstPlans:
             raise Unsolvable(reason)
         yield from for_work(self._together(self._solved, unusual), work, meter)
         if stages.conventions.printed:
-            yield from for_work(_quietly(stages.of_stage(LENIENT)), work, meter)
+            lenient = (_quietly(stages.of_stage(each)) for each in self._lenient())
+            yield from for_work(self._together(*lenient), work, meter)
         raise GaveUp(f"No plan was found. {reason}{self._doubt}")
 
     def rival_of(self, first: Scheduled) -> Plans:
@@ -81,20 +85,23 @@ class FirstPlans:
             streams.append(chain.from_iterable(_quietly(stages.of_stage(each)) for each in tried))
         yield from self._together(*streams)
 
+    def _lenient(self) -> list[Formulation]:
+        return [LENIENT, LENIENT._replace(copies=self._meter.tuning.self_overlaps[0])]
+
     def _is_refuted(self, work: int) -> Generator[None, None, bool]:
         """Returns whether a search of all that the checker accepts ends with no plan."""
-        for copies in (1, self._meter.tuning.self_overlaps[0]):
+        for formulation in self._lenient():
             try:
-                stage = self._stages.stage(LENIENT._replace(copies=copies))
+                stage = self._stages.stage(formulation)
             except Unsolvable:
-                return LENIENT.sequential(self._stages.problem).is_faithful
+                return formulation.sequential(self._stages.problem).is_faithful
             search, numbers = stage.thorough_search(0), stage.context.task.numbers
-            yield from for_work(until_finished(search), work, self._meter)
+            yield from for_work(until_finished(search), work // formulation.copies**2, self._meter)
             if not search.finished or search.plan is not None:
                 return False
-            self._doubt = _SELF_OVERLAP * search.has_refused_overlap
             if not search.has_refused_overlap:
                 is_exact = stage.timing.is_exact or not search.has_lacked_time
                 has_dropped = numbers is not None and numbers.exact.has_dropped
                 return stage.sequential.is_faithful and is_exact and not has_dropped
+            self._doubt = self._doubt or _SELF_OVERLAP
         return False

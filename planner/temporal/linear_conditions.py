@@ -1,11 +1,19 @@
 """Runs a plan whose durations are unknown, and collects what its conditions ask of them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
+from functools import partial, reduce
 from itertools import islice, product
 from typing import assert_never
 
-from planner.grounding.expressions.forms import NO_VALUE, Form, Linear, combined
+from planner.grounding.expressions.forms import (
+    NO_VALUE,
+    Form,
+    Linear,
+    combined,
+    linear_sum,
+    value_of,
+)
 from planner.model.definitions import Problem
 from planner.model.formulas import (
     DURATION,
@@ -28,6 +36,7 @@ from planner.model.formulas import (
     When,
 )
 from planner.run.meter import Meter
+from planner.run.numbers import Rational
 from planner.transforms.constraints.formulas import Binding, Instances
 from planner.transforms.time.compression import result_of
 from planner.transforms.time.polarity import Change
@@ -60,11 +69,15 @@ def _key(name: str, terms: Iterable[str], binding: Binding) -> _Key:
 class SymbolicState:
     """A state whose values are forms over unknowns. `duration` is the form of `?duration`.
 
-    `needs` has the ways to meet each condition so far. A comparison that is not linear is left out,
-    and a conditional effect that can take place is made to.
+    `needs` has the ways to meet each condition so far. A conditional effect that can take place is
+    made to. A product or a quotient of unknowns is replaced by its tangent at the `point`, which
+    has a value for each, and then the state `is_approximate`.
     """
 
-    def __init__(self, problem: Problem, instances: Instances, meter: Meter) -> None:
+    def __init__(
+        self, problem: Problem, instances: Instances, point: Sequence[Rational], meter: Meter
+    ) -> None:
+        self.is_approximate, self._point = False, point
         self.needs: list[Ways] = []
         self.duration: Form = NO_VALUE
         self._problem, self._instances, self._meter = problem, instances, meter
@@ -79,16 +92,35 @@ class SymbolicState:
             return Linear((), expression)
         if not isinstance(expression, FunctionTerm):
             operands = [self.value(each, binding) for each in expression.operands]
-            return combined(expression.operator, operands)
+            return (
+                reduce(partial(self._combined, expression.operator), operands)
+                if expression.operator in "*/"
+                else combined(expression.operator, operands)
+            )
         if expression.function == DURATION:
             return self.duration
         key = _key(expression.function, expression.terms, binding)
         initial = self._problem.values.get(key)
         return self._values.get(key, NO_VALUE if initial is None else Linear((), initial))
 
+    def _combined(self, operator: str, left: Form, right: Form) -> Form:
+        """Returns a product or a quotient, which is linear or has no value."""
+        exact = combined(operator, [left, right])
+        if isinstance(exact, Linear) or not (
+            isinstance(left, Linear) and isinstance(right, Linear)
+        ):
+            return exact
+        a, b = (Fraction(value_of(each, self._point.__getitem__) or 0) for each in (left, right))
+        self.is_approximate = True
+        if operator == "*":
+            return linear_sum([left.times(b), right.times(a), Linear((), -a * b)])
+        if b == 0:
+            return NO_VALUE
+        return linear_sum([left.times(1 / b), right.times(-a / b**2), Linear((), a / b)])
+
     def ways(self, formula: Formula, binding: Binding, truth: bool = True) -> Ways:
         """Returns the ways for a formula to have this truth."""
-        self._meter.spend(1000)
+        self._meter.spend(3000)
         match formula:
             case Atom():
                 return self._of_atom(_key(formula.predicate, formula.terms, binding), truth)
@@ -161,7 +193,7 @@ class SymbolicState:
 def _compared(difference: Form, relation: str) -> Ways:
     """Returns the ways for a form to stand in this relation to 0."""
     if not isinstance(difference, Linear):
-        return [] if difference == NO_VALUE else _ALWAYS
+        return []
     forms = [
         difference.times(sign) for sign, other in ((1, "<"), (-1, ">")) if other not in relation
     ]

@@ -67,12 +67,11 @@ def _timetables(stage: Stage, candidate: Candidate) -> Iterator[Timetable | None
         for gap, way in product(gaps, _WAYS if timing.read_durations else _WAYS[:1]):
             yield timetable(timing, list(steps(gap, partial(_rounded, way))), gap, meter)
         return
-    from planner.temporal.duration_program import DurationProgram
+    from planner.temporal.duration_program import with_durations
 
     slacks = [Fraction(0), SEPARATION] if formulation.durations == "tolerated" else [Fraction(0)]
     for slack, gap in product(slacks, gaps):
-        events = list(steps(gap))
-        if DurationProgram(timing, events, gap, slack, meter).fix_durations():
+        for events in with_durations(timing, list(steps(gap)), gap, slack, meter):
             table = timetable(timing, events, gap, meter)
             yield table and table._replace(uses_tolerance=slack > 0)
 

@@ -18,7 +18,7 @@ cdef class TimedSearch(Search):
     cdef public IntList goals
     cdef public Arrivals guide, oracle
     cdef public double bound, value
-    cdef public bint goes_deep, is_complete, may_tie, trusts_oracle, has_refused_overlap, has_lacked_time
+    cdef public bint goes_deep, is_complete, may_tie, trusts_oracle, has_refused_overlap, has_lacked_time, lists_paths
     cdef StepTable _table
     cdef object _valuation
     cdef double _time_weight, _cost_weight, _least_value

@@ -29,6 +29,9 @@ class TimedSearch(Search):
     that break an invariant, which a step at the same time may mend. Such an edge is dropped only
     if another node has the same state and no worse a network. That leaves a finite search.
 
+    If it `lists_paths`, it drops no path, goes on past the goal, and prefers short paths. That is
+    for a relaxation, in which one path to a state may be a real plan though another is not.
+
     The `guide` makes the relaxed plans, or else h_FF does. The `oracle` finds the nodes that must
     miss a deadline or the `bound`, which is a value that `valuation` gives plans.
     """
@@ -41,7 +44,7 @@ class TimedSearch(Search):
         self.oracle: Arrivals | None = None
         self.bound = self.value = _NO_BOUND
         self.goes_deep = self.is_complete = self.may_tie = self.trusts_oracle = False
-        self.has_refused_overlap = self.has_lacked_time = False
+        self.has_refused_overlap = self.has_lacked_time = self.lists_paths = False
         self._table = table
         self._valuation = valuation
         weights: tuple[float, float, float] = valuation.lower_bound
@@ -86,7 +89,7 @@ class TimedSearch(Search):
         self.meter.spend(5000 + 30 * len(prefix))
         self._state_of.items[node] = self.states.insert(self.state)
         self._is_new(self._state_of.items[node])
-        if not self._reaches_goal(node) and expands:
+        if (not self._reaches_goal(node) or self.lists_paths) and expands:
             self._expand(node, self.is_complete and not self.trusts_oracle)
 
     def resume(self) -> None:
@@ -143,7 +146,7 @@ class TimedSearch(Search):
             return
         node = self._add_node(self._last_node(), step)
         self._state_of.items[node] = number
-        if not self._reaches_goal(node):
+        if not self._reaches_goal(node) or self.lists_paths:
             self._expand(node, is_last_resort)
 
     def _postpone(self, parent: int, step: int) -> None:
@@ -290,6 +293,8 @@ class TimedSearch(Search):
         while self._seen_in.size <= number:
             self._seen_in.push(0)
             self._best_score.push(0)
+        if self.lists_paths:
+            return True
         score = self.network.used + (self.network.makespan() if self._minds_time() else 0)
         if self._seen_in.items[number] == self._round and self._best_score.items[number] <= score:
             return False
@@ -336,7 +341,7 @@ class TimedSearch(Search):
             )
         if h != DEAD_END:
             self.begin_expansion(node)
-            self._enqueue(node, h, hff)
+            self._enqueue(node, h + self._depth.items[node] * self.lists_paths, hff)
 
     def _enqueue(self, node: int, h: int, hff: HFF) -> None:
         by_time = []

@@ -68,6 +68,8 @@ def timetable(timing: Timing, events: list[Event], gap: Fraction, meter: Meter) 
     lengths = [each for event in events for _, *bounds in event.links for each in bounds if each]
     lengths += [gap, *(each.time for each in timing.timed_effects)]
     unit = lcm(*{each.denominator for each in lengths})
+    for event in events:
+        event.time = 0
     schedule = _Schedule(timing, events, unit, int(gap * unit))
     for _ in range(2 + sum(len(event.links) for event in events)):
         meter.spend(2000 * len(events))

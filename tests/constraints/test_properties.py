@@ -20,6 +20,9 @@ from tests.support.random_constraints import (
 )
 
 BRIEF = Tuning(preference_work=(2_000_000, 1_000_000))
+TIMED = Tuning(
+    least_timed_work=10**5, lateness_work=10**5, last_resort_work=10**5, slice_work=10**5
+)
 LAMPS = """(define (domain lamps) (:requirements :adl :durative-actions)
   (:predicates (a) (b) (done))
   (:durative-action light-a :parameters () :duration (= ?duration 1)
@@ -110,7 +113,7 @@ def test_timed_plans_keep_their_constraints(operator):
     for seed in range(8):
         rng = random.Random(f"{operator} {seed}")
         task = lamps(random_constraint(rng, lambda rng=rng: lamp_condition(rng), [operator]))
-        result = solve_with(Tuning(least_timed_work=10**5, lateness_work=10**5), task._problem)
+        result = solve_with(TIMED, task._problem)
         if result.plan is not None:
             steps = zip(map(Fraction, result.times), result.plan, strict=True)
             assert keeps(task._problem.constraints[0], steps)
@@ -131,7 +134,7 @@ def test_timed_plans_keep_their_constraints(operator):
 )
 def test_an_answer_may_take_just_the_allowed_delay(rule, is_possible):
     problem = lamps(f"(always-within {rule})")._problem
-    result = solve_with(Tuning(least_timed_work=10**5, lateness_work=10**5), problem)
+    result = solve_with(TIMED, problem)
     assert result.status == ("solved" if is_possible else "gave-up")
     if is_possible:
         steps = zip(map(Fraction, result.times), result.plan, strict=True)

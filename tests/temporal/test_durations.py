@@ -98,6 +98,9 @@ def test_a_duration_is_chosen_to_meet_a_deadline():
         ("(<= ?duration 100)", "(assign (x) (* 3 ?duration))", "(>= (x) 40) (< (x) 41)", "13.334"),
         ("(<= ?duration 100)", "(scale-up (x) (/ ?duration -2))", "(= (x) -7)", "14"),
         ("(<= ?duration (* 99 (x)))", "(increase (x) ?duration)", "(or (p) (= (x) 8))", "7"),
+        ("(<= ?duration 99)", "(assign (x) (* ?duration ?duration))", "(= (x) 169)", "13"),
+        ("(<= ?duration 99)", "(assign (x) (/ 100 ?duration))", "(> (x) 7) (<= (x) 8)", "12.5"),
+        ("(>= ?duration 1)", "(assign (x) ?duration)", "(= (x) 5e7)", "5e7"),
         ("(<= ?duration 100)", "(when (= (* 2 ?duration) 74) (g))", "(g)", "37"),
     ],
 )
@@ -128,6 +131,13 @@ def test_one_duration_serves_several_later_steps():
       (:goal (and (at u c) (at v c))))"""
     result = planner.solve(domain, problem, time_limit=60)
     assert sorted(result.durations) == [10, 10, 10, 10, Decimal("18.5"), 38]
+
+
+def test_work_is_shared_between_windows():
+    effect = f"{ONCE[1]} (at end (not (h))) (at end (increase (x) ?duration))"
+    action = durative("a", "(<= ?duration 100)", f"{ONCE[0]} (over all (p))", effect)
+    windows = "(p) (at 7 (not (p))) (at 20 (p)) (at 27 (not (p)))"
+    assert solve(action, f"(= (x) 0) {windows}", "(>= (x) 13)").durations == [7, 6]
 
 
 def test_no_duration_within_the_bounds_is_a_proof():

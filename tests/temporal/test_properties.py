@@ -22,7 +22,11 @@ pytestmark = [pytest.mark.kernels, pytest.mark.parametrize("fragment", FRAGMENTS
 
 GAP = Fraction(1, 1000)
 QUICK = Tuning(
-    least_timed_work=300_000, timed_work_per_size=0, lateness_work=300_000, slice_work=50_000
+    least_timed_work=300_000,
+    timed_work_per_size=0,
+    lateness_work=300_000,
+    slice_work=50_000,
+    last_resort_work=3_000_000,
 )
 NUDGES = [Fraction(n, 10_000) for n in (5, 10, 20, 5_000, 10_000, 20_000)]
 
@@ -111,9 +115,9 @@ def test_plans_are_valid_and_claims_are_true(fragment, tuning):
             cost = sample.reference.cost(as_triples(result), GAP)
             assert cost is not None and result.cost == exact_cost(cost), context
         elif sample.solutions:
-            # It tries only some of the durations that an effect could use.
-            assert result.status == "gave-up" and fragment in ("numbers", "rich"), context
-            assert re.search(r"\(x\) \?duration|when \(and [^\n]*over all", context), context
+            # An `over all` condition of an effect may be kept only by events at one time.
+            assert result.status == "gave-up" and fragment == "rich", context
+            assert re.search(r"when \(and [^\n]*over all", context), context
         else:
             assert result.status in ("unsolvable", "gave-up"), context
 

@@ -40,7 +40,7 @@ from planner.transforms.time.polarity import simple_effects
 # For each relation, those of which one holds if it does not.
 OPPOSITES = {"<": (">=",), "<=": (">",), "=": ("<", ">"), ">=": ("<",), ">": ("<=",)}
 
-_LONG = Fraction(10**6)  # is taken for a missing upper bound, where no proof is wanted
+_LONG = Fraction(10**12)  # is taken for a missing upper bound, where no proof is wanted
 _SIDES = False, True  # the least value and the greatest
 
 _Range = tuple[Expression | None, Expression | None]  # None is no limit
