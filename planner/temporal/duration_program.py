@@ -35,7 +35,9 @@ def with_durations(
     """
     limits = [event.links[0][1:] if event.start else (0, 0) for event in events]
     for share in _FIRST_SHARES:
-        point = [low + share * (low + 1 if high is None else high - low) for low, high in limits]
+        point: list[Rational] = [
+            low + share * (low + 1 if high is None else high - low) for low, high in limits
+        ]
         for _ in range(_NEWTON_STEPS):
             program = _Program(timing, events, point, gap, slack, meter)
             if has_solution := program.fix_durations():
