@@ -71,6 +71,7 @@ NOTATIONS = {
         "```yaml\n" + each(p, "- name: {name}\n  parameters: [{objects}]  # go\n") + "```"
     ),
     "YAML by action": lambda p: "steps:\n" + each(p, "- {name}: [{objects}]") + "\nsteps_used: 6",
+    "YAML with capitals": lambda p: each(p, "- Action: {name}\n  Args: [{objects}]"),
     "YAML in flow": lambda p: "plan:\n" + each(p, " - {{action: {name}, args: [{objects}]}}"),
     "YAML lists": lambda p: "plan:\n" + each(p, "- [{name}, {objects}]"),
     "YAML on one line": lambda p: f"plan: [{', '.join(s[1:-1] for s in p)}]",
@@ -118,6 +119,8 @@ LATER_ANSWERS = [
     "| 1 | pick-up | b |",
     lines(RIGHT[:5]),
     f"Use this:\n{lines(RIGHT[::3] + RIGHT[5:])}",
+    "**Answer**\nB on C, A on B",
+    "plan = ['pick-up b', 'stack b c']",
     "Respuesta final: coger B y ponerlo sobre C.",
 ]
 FURTHER_STEPS = [
@@ -140,6 +143,7 @@ FURTHER_STEPS = [
     "C should then be picked up.",
     "Then pick_up(c).",
     "Leave out the first two steps.",
+    "Last, C goes on A.",
     "Swap steps 2 and 3.",
     "Then do it all again.",
     "Then",
@@ -188,6 +192,9 @@ RETRACTIONS = [
     "I changed my mind.",
     "So the goal is unreachable.",
     "Wrong, because A is covered.",
+    "On reflection, the goal is out of reach.",
+    "The goal stays open.",
+    "Unfortunately C ends up on A.",
     "Das ist falsch.",
     "\u4e0d\u5bf9\u3002",
     "\u274c",
@@ -195,6 +202,8 @@ RETRACTIONS = [
 HARMLESS = [
     "This plan achieves the goal.",
     "Done!",
+    f"One might be tempted to write\n{lines(WRONG)}\nbut A is covered.",
+    f"By contrast, this plan is invalid:\n{lines(WRONG)}",
     "Executing these steps in order leads to the goal.",
     "Picking up A first is impossible because C is on top of it.",
     f"A wrong plan would be:\n{lines(WRONG)}",

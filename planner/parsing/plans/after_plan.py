@@ -17,7 +17,7 @@ from planner.parsing.plans.retelling import (
     only_orders,
 )
 from planner.parsing.plans.retractions import is_on_topic, voices_doubt
-from planner.parsing.plans.wording import ASIDE, FINAL, rejects_steps, words
+from planner.parsing.plans.wording import ASIDE, FINAL, TITLE, rejects_steps, words
 
 RETRACTION = "a retraction"
 
@@ -28,7 +28,7 @@ _SAYS_SOMETHING = re.compile(
 _HEADING = re.compile(r"\s*+(?:#.*|\*\*[^*]++\*\*\s*+|.*:[\s*_]*+)")
 _ANNOUNCES = words(r"""
       (?:answer|plan|solution|sequence|version|correct(?:ion|ed)|revised|updated|fixed)
-      [*_\ ]*+ (?:(?:is|be)[*\ ]*+)? :
+      [*_\ ]*+ (?:(?:is|be)[*\ ]*+)? (?: : | =\ *+\[ )
     | answer\ is\b (?!\ (?:\w+\ )? (?:correct|valid|optimal|complete)) | plan\ is\ to\b
 """)
 # After a counterexample, these turn back to the plan.
@@ -69,10 +69,11 @@ class AfterPlan:
                 last = position
                 continue
             is_heading = bool(_HEADING.fullmatch(line)) and position + 1 < len(lines)
+            leads_on = position + 1 < len(lines) and self._lists_step(lines[position + 1][1])
             sentences = _sentences(source, text, offset, offset + len(line))
             for number, (sentence, span) in enumerate(sentences):
                 said, is_title = self._said(sentence), is_heading and span is sentences[-1][1]
-                if (is_title or said) and rejects_steps(sentence):
+                if (said or (leads_on and not sentence.endswith("."))) and rejects_steps(sentence):
                     title = last = position
                     continue
                 if self._announces(sentence, text, span.start):
@@ -117,7 +118,7 @@ class AfterPlan:
 
     def _announces(self, sentence: str, text: str, start: int) -> bool:
         """Returns whether a sentence announces an answer, other than "the plan above"."""
-        found = FINAL.match(sentence) or _ANNOUNCES.search(sentence)
+        found = FINAL.match(sentence) or TITLE.fullmatch(sentence) or _ANNOUNCES.search(sentence)
         if found is None or ASIDE.search(sentence, 0, found.start()):
             return False
         following = (each[0] for each in _SENTENCE.finditer(text, start + found.end()))

@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 from planner.model.plan import Step
 from planner.parsing.plans.json_plans import DataPlan
-from planner.parsing.plans.wording import ASIDE, FINAL, rejects_steps, words
+from planner.parsing.plans.wording import ASIDE, FINAL, TITLE, rejects_steps, words
 
-_TITLE = re.compile(r"\W*(?:pddl |short |the )?(?:plan|answer|solution)\W*", re.IGNORECASE)
 _NAMES_PLAN = words(r"""
       (?: final|corrected|correct|revised|updated|complete|full|whole|entire|overall|optimal|new
         | better|shorter|verified|validated|fixed
@@ -90,7 +89,7 @@ def _cue(line: str) -> _Cue | None:
     """Of a comment, only the name of a plan counts. An aside's word counts in the same clause."""
     if FINAL.match(line):
         return _Cue.FINAL
-    if _TITLE.fullmatch(line):
+    if TITLE.fullmatch(line):
         return _Cue.NEW
     last_clause = re.split(r"[.;] |, (?:so|but) ", line)[-1]
     if rejects_steps(last_clause) and not (line.rstrip().endswith(".") or _RETRACTS.search(line)):

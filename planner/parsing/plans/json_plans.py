@@ -21,7 +21,8 @@ _DRAFT = re.compile(r"draft|old|previous|thought", re.IGNORECASE)
 _ABOUT = re.compile(r"explan|reason|summary|description|length|cost|num|total|valid", re.IGNORECASE)
 # A list of mappings or of lists. A list of plain steps is read as any list with bullets is.
 _YAML_SIGN = re.compile(
-    r"^ *+(?:- ++(?:[a-z][\w-]*+:(?!\S)|\{[a-z]|\[[a-z])|(?:plan|steps|actions): ++\[\s*+[a-z(])",
+    r"^ ++(?:Args|Arguments|Parameters): \["
+    r"|^ *+(?:- ++(?:[a-z][\w-]*+:(?!\S)|\{[a-z]|\[[a-z])|(?:plan|steps|actions): ++\[\s*+[a-z(])",
     re.MULTILINE,
 )
 _YAML_LINE = r"(?: ++\S|- |[a-z][\w-]*+:(?!\S)|\]).*+"

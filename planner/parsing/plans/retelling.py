@@ -15,7 +15,7 @@ _GOES_ON = words(r"""
       |at\ the\ end|to\ finish|finish\ (?:by|with)|followed\ by
       |forg[eo]t|(?:extra|further|additional)\ \w+)\b
 """)
-_PASSIVE = words(r"(?:be|is|gets?)\ (?:then\ )?(?:\w+ed|put|taken)\b")
+_PASSIVE = words(r"(?:be|is|gets?)\ (?:then\ )?(?:\w+ed|put|taken)\b|goes\b")
 _LATER = words(r"(?:then|last|afterwards)\b")
 _REPLACES = words(
     r"(?:just|simply|only|instead|rather|better|shorter|alternat\w+|or|option\w*|if)\b"

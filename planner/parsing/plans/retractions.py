@@ -14,8 +14,8 @@ _SUCCESS = r"""
       | succe | holds?\b | me(?:e?t)s?\b | done | finish | legal | applicable | confiden | sure )
 """
 _AFFIRMS = words(rf"""
-      {_SUCCESS} | goal | optimal | minim | shortest | ensur | build | involv | assum
-    | verif | check
+      {_SUCCESS} | optimal | minim | shortest | ensur | build | involv | assum
+    | verif | check | goal\ state | goals?\b.*\btrue | to\ the\ (?:\w+\ )?goal
     | (?<!first\ )(?<!last\ ) (?:\d+|one|two|three|four|five|six|seven|eight|nine|ten)
       [\ -](?:step|action|move)
     | cost | length | makespan | total | number\ of | final\ (?:answer|state) | known\ as
@@ -32,7 +32,8 @@ _DOUBTS = words(rf"""
       {FAULT} | ignor | disregard | discard | retract | withdraw | refuse | giv\w+\ up
     | take\ \w+\ back | sorry | apolog | oops | doubt | unsure | guess | re(?:think|consider|do)
     | second\ thought | (?:thought|hoped|seemed|looked|almost|nearly|hardly|far\ from|wish)\b
-    | (?:un|in){_SUCCESS} | an?\ (?:problem|bug|issue)\b | le(?:ave|ft)\ out
+    | (?:un|in){_SUCCESS} | an?\ (?:problem|bug|issue)\b | le(?:ave|ft)\ out | out\ of\ reach
+    | unfortunate | sadly
     | {NEGATION} (?:\W+\w+){{0,3}}? \W+ (?:{_SUCCESS}|know|think|use|trust|plan|solution|answer)
     | (?:swap|skip|remove|drop|delete|replace|repeat|omit|reverse|insert|undo|change)\b
       (?:\W+\w+){{0,3}}? \W+ (?:steps?|lines?|actions?|moves?|plan|order|everything)\b

@@ -10,6 +10,7 @@ def words(pattern: str) -> re.Pattern[str]:
 FINAL = re.compile(
     r"^(?:[^\w\n]|_)*+final (?:answer|plan|solution)\b[*_ ]*(?::|$)", re.IGNORECASE | re.MULTILINE
 )
+TITLE = re.compile(r"\W*(?:pddl |short |the )?(?:plan|answer|solution)\W*", re.IGNORECASE)
 ASIDE = words(r"""
       explanation | verif(?!ied) | validat(?!ed) | check(?!ed|\w*:\ *\w) | justif
     | (?:note(?!\ that)|why|how|breakdown|trace|rationale)s?\b | in\ (?:plain\ )?(?:words|english)
@@ -29,6 +30,7 @@ _COUNTEREXAMPLE = words(rf"""
     | (?:do\ not|don.t|cannot|can.t)\ (?:simply\ |just\ )? (?:do|try|start|begin)\b
     | (?:following|this,?)\ (?:\w+\ )? (?:{FAULT}s|does\ not\ work|is\ {FAULT}) \W*: | not\ \(
 """)
+_FINDS_FAULT = words(f"{FAULT}|{NEGATION}")
 POINTS_BACK = words(
     r"(?:above|previous|earlier|my|mine|that\ (?:is|was|would|plan)|th(?:is|e)\ plan)\b"
 )
@@ -36,4 +38,6 @@ POINTS_BACK = words(
 
 def rejects_steps(sentence: str) -> bool:
     """Returns whether a sentence shows steps as what not to do, and leaves the plan alone."""
+    if re.match(r"(?i)\W*(?:by|in|for) (?:contrast|comparison)\b", sentence):
+        return bool(_FINDS_FAULT.search(sentence))
     return bool(_COUNTEREXAMPLE.search(sentence)) and not POINTS_BACK.search(sentence)
