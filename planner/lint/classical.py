@@ -221,15 +221,17 @@ def _idle_actions(propositional: PropositionalTask, trusts_mutexes: bool) -> Ite
 
     usable = {propositional.schema_of(operator) for operator in pruning.without_cost.tolist()}
     clashes: dict[Schema, tuple[int, int]] = {}
-    for operator in range(operators.count):
+    schemas, owners = propositional.program.schemas, operators.owner.tolist()
+    for operator, number in enumerate(operators.schema.tolist()):
         meter.spend(30)
-        if operators.owner.items[operator] != operator or not pruning.fires[operator]:
+        if owners[operator] != operator or (schema := schemas[number]) in usable:
             continue
-        if (schema := propositional.schema_of(operator)) not in usable:
-            if clash := mutex_pair(operators.condition.row(operator), groups_of):
-                clashes.setdefault(schema, clash)
-            else:
-                usable.add(schema)
+        if not pruning.fires[operator]:
+            continue
+        if clash := mutex_pair(operators.condition.row(operator), groups_of):
+            clashes.setdefault(schema, clash)
+        else:
+            usable.add(schema)
 
     for schema in propositional.program.schemas:
         if not isinstance(schema.origin, Action) or schema.parent or schema in usable:

@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, product
+from math import prod
 
 from planner.lint.excuses import excuse
 from planner.lint.forgotten import shown_run
 from planner.lint.missing_values import missing_values, with_values
 from planner.model.definitions import Problem
-from planner.model.formulas import And, Formula, conjuncts
+from planner.model.formulas import And, Forall, Formula, conjuncts
 from planner.model.source import Source
 from planner.portfolio.probe import Outcome, Probe
 from planner.run.budget import LimitReached
@@ -18,11 +19,13 @@ from planner.run.results import Diagnosis
 from planner.validation.checker import Checker
 from planner.validation.semantics.arithmetic import value_entry
 from planner.validation.semantics.facts import as_pddl
-from planner.validation.semantics.unmet import unmet_parts
+from planner.validation.semantics.objects import ObjectsByType
+from planner.validation.semantics.unmet import substitute, unmet_parts
 from planner.validation.verdict import Verdict, counted
 
 _MOST_SUBSETS = 40
 _MOST_NAMED = 6
+_MOST_INSTANCES = 50
 
 
 def diagnosed(
@@ -44,7 +47,8 @@ class _Diagnoser:
     def __init__(self, problem: Problem, meter: Meter, kind: type[Probe]) -> None:
         self.found = Diagnosis([], [], [], [], [], [])
         self._problem, self._meter, self._kind = problem, meter, kind
-        self._goals = list(dict.fromkeys(conjuncts(problem.goal)))
+        self._objects = ObjectsByType(problem)
+        self._goals = list(dict.fromkeys(_parts(problem.goal, self._objects, _MOST_INSTANCES)))
         self._outcomes = {frozenset(self._goals): Outcome(is_unsolvable=True)}
         self._is_smallest = self._crowds = False
         self._without_value: list[str] = []
@@ -119,14 +123,10 @@ class _Diagnoser:
             verdict = self._run_of(self._problem, self.found.plan)
             if verdict.result.goals_met >= -ranked[0][0]:
                 best = self.found.plan[: verdict.result.valid_steps]
-        verdict, objects = (
-            self._run_of(self._problem, best),
-            Checker(self._problem).prepared.objects,
-        )
-        unmet = []
-        for goal in self._goals:
+        state, unmet = self._run_of(self._problem, best).state, []
+        for goal in dict.fromkeys(conjuncts(self._problem.goal)):
             self._meter.budget.poll()
-            unmet += [str(goal)] if unmet_parts(goal, {}, verdict.state, objects) else []
+            unmet += [str(goal)] if unmet_parts(goal, {}, state, self._objects) else []
         self.found.closest.extend(best)
         self.found.unmet.extend(unmet)
 
@@ -168,6 +168,19 @@ class _Diagnoser:
                 f"The closest state that was found lacks {_listed(unmet)}. It comes"
                 f" after {shown_run(closest)}."
             )
+
+
+def _parts(goal: Formula, objects: ObjectsByType, most: int) -> Iterator[Formula]:
+    """Yields the conjuncts, and for a `forall` its instances, unless they are more than `most`."""
+    for part in conjuncts(goal):
+        variables = part.variables if isinstance(part, Forall) else ()
+        columns = [objects.of_type(each.types) for each in variables]
+        if isinstance(part, Forall) and 0 < (count := prod(map(len, columns))) <= most:
+            for chosen in product(*columns):
+                binding = dict(zip((each.name for each in variables), chosen, strict=True))
+                yield from _parts(substitute(part.body, binding), objects, most // count)
+        else:
+            yield part
 
 
 def _listed(items: Sequence[str]) -> str:

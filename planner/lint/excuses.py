@@ -119,7 +119,12 @@ class _Offers:
         return dict.fromkeys(found)
 
     def last_resorts(self) -> tuple[list[Atom], list[Atom]]:
-        """Returns the atoms that meet a goal, and those that make the premise of one false."""
+        """Returns the atoms that meet a goal, and those that make the premise of one false.
+
+        A temporal task has none, since a goal that holds at once gets round any lack of time.
+        """
+        if self._problem.is_temporal:
+            return [], []
         return list(self._goals), [atom for atom in self._premises if atom not in self._goals]
 
     def by_likelihood(self) -> Iterator[list[Atom]]:

@@ -44,6 +44,7 @@ def constraints_to_blame(problem: Problem, meter: Meter) -> str | None:
     free, is_least = Outcome(), False
 
     def outcome(instances: list[Instance]) -> Outcome:
+        probe.left -= len(instances) * meter.tuning.probe_work_per_action // 2  # for compiling
         if probe.left <= 0:
             return Outcome()
         return probe.solve(compiled(problem, poll, False, instances))

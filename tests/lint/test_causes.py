@@ -83,6 +83,7 @@ def test_a_missing_value_that_does_not_matter_is_not_blamed():
     "edits",
     [
         (),
+        ("(and (baked rye) (baked spelt))", "(forall (?l - loaf) (baked ?l))"),
         (
             "rye spelt - loaf",
             "rye spelt bun - loaf",
@@ -99,6 +100,7 @@ def test_temporal_goals_that_clash_are_named(edits):
     result = solved("why-temporal-resource-short", *edits)
     assert result.diagnosis.goals == ["(baked rye)", "(baked spelt)"]
     assert "cannot be met together; any fewer can" in result.message
+    assert "add `(baked" not in result.message
 
 
 @pytest.mark.parametrize(

@@ -114,6 +114,7 @@ WITHOUT_EFFECT = {
     "Domain.hierarchy",  # only a problem's network uses it
     "Domain.name",
     "Domain.predicates",
+    "Metric.as_costs",  # it only steers the search
     "Problem.last_types",  # only a temporal plan depends on them
     "Problem.name",
     "Signature.name",
