@@ -70,6 +70,7 @@ class LiftedProblem:
         return {number: None for number, each in declared if not below.isdisjoint(each.types)}
 
     def _action(self, action: Action) -> LiftedAction:
+        self._meter.budget.poll()
         scope, variables = Scope(self.objects, {}, {}).declare(action.parameters)
         precondition = list(self._literals(scope.condition(action.precondition), {}))
         for cost in action.costs if self.problem.minimises_cost else ():
