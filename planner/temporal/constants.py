@@ -3,7 +3,7 @@
 # The search counts time in ticks.
 TICKS_PER_UNIT = 1_000_000
 
-# In ticks, the most that the search takes a duration to be, and the time between two timed effects.
+# In ticks, how long the search takes a duration to be at most, and a wait between timed effects.
 LONGEST_DURATION, LONGEST_WAIT = 10**15, 10**16
 
 # The length of a path that does not exist, and the upper bound of a duration that has none.

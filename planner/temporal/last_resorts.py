@@ -102,6 +102,7 @@ class FirstPlans:
             if not search.has_refused_overlap:
                 is_exact = stage.timing.is_exact or not search.has_lacked_time
                 has_dropped = numbers is not None and numbers.exact.has_dropped
+                has_dropped |= search.network.has_overflowed
                 return stage.sequential.is_faithful and is_exact and not has_dropped
             self._doubt = self._doubt or _SELF_OVERLAP
         return False

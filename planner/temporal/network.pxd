@@ -12,7 +12,7 @@ cdef int _OWNER, _BLOCK, _LEAST, _MOST, _LATENESS, _MAKESPAN, _TIE_A, _TIE_B
 @cython.final
 cdef class TemporalNetwork:
     cdef readonly StepTable table
-    cdef public bint minds_deadlines
+    cdef public bint minds_deadlines, has_overflowed
     cdef readonly IntList sources, held
     cdef readonly long long last_time, used, overrun, overrun_block, missed_slot
     cdef public long long missed_by

@@ -41,6 +41,7 @@ class TemporalNetwork:
     def __init__(self, table: StepTable, meter: Meter) -> None:
         self.table = table
         self.minds_deadlines = True
+        self.has_overflowed = False  # whether a step was refused, since the plan grew too long
         self.sources = IntList()
         self.held = IntList()  # the WATCH rows that the last event obeyed
         self.last_time = 0  # the earliest time of that event, for now
@@ -332,7 +333,10 @@ class TemporalNetwork:
                 self.used += used
                 start = max(0, self._latest_slot(_ORIGIN, end) - most)
                 latest = max(latest, start + self._get(source, _LATENESS))
-        return (latest <= 0 or not self.minds_deadlines) and self.makespan() < _LONGEST_PLAN
+        if self.makespan() >= _LONGEST_PLAN:
+            self.has_overflowed = True
+            return False
+        return latest <= 0 or not self.minds_deadlines
 
     def profile(self, with_origin: bool) -> dict[tuple[int, int], int]:
         """Returns all that later steps can depend on. A lower value, or none, is never worse."""

@@ -69,7 +69,9 @@ class Conventions(NamedTuple):
 
 
 def ticks(duration: Rational) -> int:
-    return min(round(duration * TICKS_PER_UNIT), LONGEST_DURATION)
+    """Returns a duration in ticks. Of a very long one, only the order of magnitude is kept."""
+    exact = round(duration * TICKS_PER_UNIT)
+    return min(exact, LONGEST_DURATION + exact.bit_length() * TICKS_PER_UNIT * 10**4)
 
 
 def moments(times: Iterable[Fraction]) -> dict[Fraction, int]:
@@ -148,7 +150,7 @@ def _reads_any(schema: StepSchema, functions: Container[str]) -> bool:
 class Timing:
     """Fills in the `table` of a task, and describes a step when the table asks for it.
 
-    It `is_exact` while no time has been cut short, and no event has been ordered for the sake of a
+    It `is_exact` while no wait has been cut short, and no event has been ordered for the sake of a
     conditional effect, which might not take place. `moments` has the timed effects' times in ticks.
     """
 
@@ -289,10 +291,8 @@ class Timing:
         assert isinstance(origin, DurativeAction)
         is_read = origin.name in self.read_durations or not self.conventions.printed
         least, most = (None if each is None else rounded(each, is_read) for each in exact)
-        shortest = ticks(least or 0)
         longest = LONGEST_DURATION if most is None else ticks(most)
-        self.is_exact &= shortest < LONGEST_DURATION
-        return shortest, longest if longest < LONGEST_DURATION else FOREVER
+        return ticks(least or 0), longest if longest < LONGEST_DURATION else FOREVER
 
     def describe(self, step: int) -> int:
         """Returns the block of a step. The parts of a split action share one."""

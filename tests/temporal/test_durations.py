@@ -83,6 +83,22 @@ def test_times_have_no_limit(duration, init, makespan):
     assert solve(chain(duration), init, "(g)").makespan == Decimal(makespan)
 
 
+def test_the_shorter_of_two_huge_durations_is_taken():
+    actions = durative("a", 10**20, "", "(at end (g))") + durative("b", 10**10, "", "(at end (g))")
+    assert solve(actions, "", "(g)").plan == ["(b)"]
+
+
+def test_a_huge_duration_misses_a_deadline():
+    action = durative("a", 10**20, "(over all (p))", "(at end (g))")
+    assert solve(action, "(p) (at 5 (not (p)))", "(g)").status == "unsolvable"
+
+
+def test_a_plan_that_is_too_long_for_the_search_is_not_denied():
+    effect = f"{ONCE[1]} (at end (not (h))) (at end (increase (x) 1))"
+    action = durative("a", 9 * 10**8, ONCE[0], effect)
+    assert solve(action, "(= (x) 0)", "(>= (x) 700)").status != "unsolvable"
+
+
 def test_a_duration_is_chosen_to_meet_a_deadline():
     folder = CASES / "duration-chosen-for-deadline"
     result = planner.solve(folder / "domain.pddl", folder / "problem.pddl")
