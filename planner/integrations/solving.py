@@ -117,6 +117,7 @@ class Solver:
             printed=False,
             allows_self_overlap=getattr(source, "self_overlapping", False),
             allows_double_effects=False,
+            allows_small_gaps=not getattr(source, "epsilon", None),
         )
         return run
 

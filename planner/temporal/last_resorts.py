@@ -79,7 +79,7 @@ class FirstPlans:
         if conventions.allows_self_overlap:
             formulations += [SPLIT._replace(copies=few), SPLIT._replace(copies=many)]
         streams = [_quietly(stages.of_stage(each)) for each in formulations]
-        if conventions.printed:
+        if conventions.allows_small_gaps:
             close = SPLIT._replace(has_small_gaps=True)
             tried = [close, *(close._replace(copies=each.copies) for each in formulations[:1])]
             streams.append(chain.from_iterable(_quietly(stages.of_stage(each)) for each in tried))

@@ -66,6 +66,7 @@ class Conventions(NamedTuple):
     printed: bool = True
     allows_self_overlap: bool = True
     allows_double_effects: bool = True  # two events at one time that add, or delete, one atom
+    allows_small_gaps: bool = True  # where no plan has the usual `gap`
 
 
 def ticks(duration: Rational) -> int:

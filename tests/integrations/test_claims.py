@@ -239,6 +239,17 @@ def test_a_window_that_is_narrower_than_the_usual_gap():
     assert is_valid(task.problem, Oneshot().solve(task.problem).plan)
 
 
+def test_a_deadline_that_needs_small_gaps_is_met_unless_epsilon_forbids():
+    problem = chores(1, 1)
+    is_open = problem.add_fluent("open", default_initial_value=True)
+    for action in problem.actions:
+        action.add_condition(END, is_open)
+    problem.add_timed_effect(AT(Fraction("2.0005")), is_open, False)
+    assert is_valid(problem, Oneshot().solve(problem).plan)
+    problem.epsilon = Fraction(1, 1000)
+    assert Oneshot().solve(problem).plan is None
+
+
 def test_a_plan_that_only_their_rule_allows_is_not_proved_absent():
     task = Task(is_durative=True)
     task.problem.set_initial_value(task.on(task.a), True)
