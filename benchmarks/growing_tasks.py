@@ -55,13 +55,14 @@ def preferences(pattern, size):
     return texts(WORK, size, problem, each("(do o{n})\n", size // 2))
 
 
-def fluents(start, end, size):
-    domain = """(:requirements :fluents) (:functions (level ?x))
+def fluents(start, end, rule, size):
+    domain = """(:requirements :fluents :constraints) (:functions (level ?x))
       (:action up :parameters (?x) :precondition (< (level ?x) 9) :effect (increase (level ?x) 1))
       (:action down :parameters (?x) :precondition (> (level ?x) 0)
         :effect (decrease (level ?x) 1))"""
     problem = f"""(:init {each(f"(= (level o{{n}}) {start})", size)})
-      (:goal (and {each(f"(= (level o{{n}}) {end})", size)}))"""
+      (:goal (and {each(f"(= (level o{{n}}) {end})", size)}))
+      {f"(:constraints (forall (?x) {rule}))" if rule else ""}"""
     step = "(up o{n})\n" if end > start else "(down o{n})\n"
     return texts(domain, size, problem, each(step, size) * abs(end - start))
 
@@ -83,10 +84,12 @@ KINDS = {
     "always, of all pairs": partial(
         constraints, "(always (forall (?x ?y) (imply (and (next ?x ?y) (done ?y)) (done ?x))))"
     ),
+    "hold-after": partial(constraints, "(hold-after 100000 (done o{n}))"),
     "preferred goals": partial(preferences, "(done o{n})"),
     "preferred constraints": partial(preferences, "(sometime (done o{n}))"),
-    "rising fluents": partial(fluents, 0, 1),
-    "falling fluents": partial(fluents, 3, 0),
+    "rising fluents": partial(fluents, 0, 1, ""),
+    "falling fluents": partial(fluents, 3, 0, ""),
+    "always, of fluents": partial(fluents, 0, 1, "(always (< (level ?x) 2))"),
     "right recursion": partial(loop, "(do ?x) (all)"),
     "left recursion": partial(loop, "(all) (do ?x)"),
 }

@@ -18,7 +18,7 @@ from planner.transforms.constraints import monitors
 from planner.transforms.constraints.sequential import compiled
 from tests.api.test_growth import calls_made
 
-CONSTRAINTS = [kind for kind in KINDS if kind.startswith(("sometime", "always"))]
+CONSTRAINTS = [kind for kind in KINDS if kind.startswith(("sometime", "always", "hold"))]
 
 # With these, a task of 50 objects is treated as one of thousands is.
 AS_IF_LARGE = Tuning(

@@ -89,8 +89,9 @@ def test_the_checker_misses_no_change(monkeypatch):
     assert min(seen[True], seen[False]) > 300
 
 
-def test_the_planner_takes_every_condition_for_a_long_one(monkeypatch):
-    monkeypatch.setattr(monitors, "_MOST_COPIED", 1)
+@pytest.mark.parametrize("most", [0, 1])
+def test_the_planner_takes_every_condition_for_a_long_one(monkeypatch, most):
+    monkeypatch.setattr(monitors, "_MOST_COPIED", most)
     monkeypatch.setattr(residuals, "_FEW_PARTS", 0)
     tuning = Tuning(few_views=0, few_derived_variables=0, diagnosis_work=(0, 0))
     runs = [""]

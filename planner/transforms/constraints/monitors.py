@@ -44,7 +44,9 @@ from planner.transforms.constraints.formulas import (
     touches,
 )
 
-_MOST_COPIED = 400  # leaves
+_MOST_COPIED = 400  # the leaves of a condition, or the monitors, that each action gets a copy of
+
+_Watched = list[Atom | FunctionTerm] | None
 
 
 class Monitor(NamedTuple):
@@ -77,8 +79,8 @@ class Compilation:
     def __init__(self, problem: Problem, instances: Instances) -> None:
         self.plain = plain = unconstrained(problem)
         self.instances = instances
-        self._monitors: list[tuple[Monitor, list[Atom | FunctionTerm] | None]] = []
-        self._readers: dict[tuple[bool, str] | None, list[int]] = {}  # None stands for any step
+        self._monitors: list[Monitor] = []
+        self._definitions: dict[Atom | FunctionTerm, Formula] = {}  # of the new derived atoms
         self.init, self.values = list(plain.init), dict(plain.values)
         self._predicates, self._functions = (
             dict(plain.domain.predicates),
@@ -103,10 +105,15 @@ class Compilation:
         """Returns a formula whose negation holds just if this one does not, undefined or not."""
         return self._named(formula, parameters) if any(numeric_parts([formula])) else formula
 
-    def _named(self, formula: Formula, parameters: tuple[TypedName, ...] = ()) -> Atom:
-        """Returns a new derived atom that stands for the formula."""
+    def _named(
+        self, formula: Formula, parameters: tuple[TypedName, ...] = (), level: int = 0
+    ) -> Atom:
+        """Returns a new derived atom for the formula, which may read those of a lower level."""
         atom = self.atom("condition", parameters)
-        self._axioms.append(Axiom(formula.span, atom.predicate, parameters, formula, self._stratum))
+        self._axioms.append(
+            Axiom(formula.span, atom.predicate, parameters, formula, self._stratum + level)
+        )
+        self._definitions[atom] = formula
         self._derived.add(subject(atom))
         return atom
 
@@ -176,20 +183,52 @@ class Compilation:
             for is_atom, n in _subjects([monitor.safe])
         )
 
-    def watched(self, monitor: Monitor) -> list[Atom | FunctionTerm] | None:
-        """Returns what the monitor depends on, or None if any step may matter to it."""
+    def _watched(self, monitor: Monitor, is_exact: bool) -> _Watched:
+        """Returns what the monitor depends on, or None if any step may matter to it.
+
+        If it `is_exact`, a new derived atom counts as what its formula reads.
+        """
         formulas = [monitor.safe, *(condition for condition, _ in monitor.updates)]
         read = list(dict.fromkeys(reads(formulas)))
         is_counting = any(isinstance(each, FunctionTerm) for each in read)
+        if is_exact:
+            inner = [self._definitions[each] for each in read if each in self._definitions]
+            read = [*(each for each in read if each not in self._definitions), *reads(inner)]
         if is_counting or not self._derived.isdisjoint(map(subject, read)):
             return None
         return read
 
     def include(self, monitor: Monitor) -> None:
-        read = self.watched(monitor)
-        for each in [None] if read is None else set(map(subject, read)):
-            self._readers.setdefault(each, []).append(len(self._monitors))
-        self._monitors.append((monitor, read))
+        self._monitors.append(monitor)
+
+    def index_monitors(self) -> None:
+        """Prepares for `monitored` and `problem`, once all monitors are included."""
+        self._watching = self._with_watched()
+        self._readers: dict[tuple[bool, str] | None, list[int]] = {}  # None stands for any step
+        for position, (_, read) in enumerate(self._watching):
+            for each in [None] if read is None else set(map(subject, read)):
+                self._readers.setdefault(each, []).append(position)
+
+    def _with_watched(self) -> list[tuple[Monitor, _Watched]]:
+        """Returns each monitor with what it watches.
+
+        Where any step may matter, every action tests the monitor, which finds a dead end soonest.
+        If that would be too many, they watch only what they must, or else share one test.
+        """
+        pairs = [(each, self._watched(each, False)) for each in self._monitors]
+        if sum(read is None for _, read in pairs) <= _MOST_COPIED:
+            return pairs
+        pairs, shared = [], []
+        for monitor in self._monitors:
+            self.instances.poll()
+            if (read := self._watched(monitor, True)) is None and not self.is_immediate(monitor):
+                shared.append(monitor.safe)
+                pairs += [(monitor._replace(safe=TRUE), None)] * bool(monitor.updates)
+            else:
+                pairs.append((monitor, read))
+        if shared:
+            pairs.append((Monitor(safe=self._named(all_of(*shared), level=1)), None))
+        return pairs
 
     def monitored(self, action: Action) -> Action:
         """Returns the action with the conditions and the updates of the monitors."""
@@ -197,7 +236,7 @@ class Compilation:
         changed = {subject(what) for what, _ in changes(action.effects)}
         for number in sorted({n for each in (None, *changed) for n in self._readers.get(each, ())}):
             self.instances.poll()
-            monitor, read = self._monitors[number]
+            monitor, read = self._watching[number]
             own = [each for each in read or () if subject(each) in changed]
             if (matters := TRUE if read is None else touches(action.effects, own)) == FALSE:
                 continue

@@ -83,6 +83,7 @@ def compiled(
             goals += [monitor.final, TRUE if compiler.is_immediate(monitor) else monitor.safe]
     if weighs and weighed_preferences(problem):
         return compiler.weighing(all_of(*goals))
+    compiler.index_monitors()
     return compiler.problem(map(compiler.monitored, problem.domain.actions.values()), goals)
 
 
@@ -118,6 +119,7 @@ class _Compiler(Compilation):
                         helper(f"forgo{number}", all_of(turn, negated(kept)), *moves_on, pays),
                     ]
                     turn = following
+        self.index_monitors()
         ticks = [increasing(self._counts[key]) for key in [(TOTAL_TIME,)] if key in self._counts]
         actions = [
             replace(

@@ -131,6 +131,7 @@ class _TimedCompiler(Compilation):
         return monitor._replace(safe=any_of(monitor.final, negated(has_begun), is_timed))
 
     def result(self) -> Problem:
+        self.index_monitors()
         domain = self.plain.domain
         problem = self.problem(
             [*map(self.monitored, domain.actions.values()), *self._helpers], self._goals
