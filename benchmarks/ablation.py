@@ -11,15 +11,15 @@ from pathlib import Path
 
 from planner.model.features import CLASSICAL
 from planner.parsing.reader import read_problem
-from planner.portfolio.optimal import optimal
-from planner.portfolio.options import SearchOptions
-from planner.portfolio.registry import SEARCHES, SearchEntry
-from planner.portfolio.satisficing import MEMBERS, Member
-from planner.run.budget import Budget
-from planner.run.meter import Meter
 from planner.search.engines.lazy_greedy import LazyGreedy
+from planner.search.portfolio.optimal import optimal
+from planner.search.portfolio.satisficing import MEMBERS, Member
 from planner.search.streams import stream_of
+from planner.solvers.ground.registry import SEARCHES, SearchEntry
+from planner.solvers.request import SearchOptions
 from planner.solving.run import Run
+from planner.support.budget import Budget
+from planner.support.meter import Meter
 
 
 def plain(context, seed):

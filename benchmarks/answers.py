@@ -10,8 +10,8 @@ import time
 from pathlib import Path
 
 import planner
-from planner.generators.blocks import problem_text
-from planner.run.shipped import shipped_domain
+from planner.bench.generators.blocks import problem_text
+from planner.support.shipped import shipped_domain
 
 DOMAIN = shipped_domain("blocks")
 PROGRAMS = Path(sys.executable).parent

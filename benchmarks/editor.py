@@ -9,7 +9,7 @@ import time
 from lsprotocol import types
 from pygls.lsp.client import LanguageClient
 
-from planner.run.shipped import shipped_domain
+from planner.support.shipped import shipped_domain
 
 EDITS = 50
 URI = "file:///benchmark/domain.pddl"

@@ -19,7 +19,7 @@ from collections import Counter
 from pathlib import Path
 
 import planner
-from planner.run.extensions import ignore_extensions
+from planner.support.extensions import ignore_extensions
 
 PACKAGE = Path(planner.__file__).parent
 SAMPLE_SECONDS = 0.004

@@ -16,15 +16,15 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from planner.comparison.differences import compare
-from planner.lint.checks import lint
-from planner.lint.diagnosis import diagnosed
+from planner.analysis.comparison.differences import compare
+from planner.analysis.lint.checks import lint
+from planner.analysis.lint.diagnosis import diagnosed
 from planner.model.definitions import Problem
 from planner.model.formulas import Delete, Effect, ForEach, When
 from planner.parsing.reader import read_problem
-from planner.run.budget import Budget, LimitReached
-from planner.run.meter import Meter
 from planner.solving.bounded import solve_within
+from planner.support.budget import Budget, LimitReached
+from planner.support.meter import Meter
 
 SEEDS = range(*map(int, os.environ.get("SEEDS", "0 2").split()))
 OLD = {"unused-parameter", "unused-predicate", "empty-type", "missing-value", "never-applies"}

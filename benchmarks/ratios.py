@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import geometric_mean, mean
 
 from planner.bench.store import read_results
-from planner.report.scores import by_configuration
+from planner.interfaces.pages.scores import by_configuration
 
 
 def show(what, average, ratios):

@@ -12,7 +12,7 @@ import sys
 from pathlib import Path
 
 from planner.parsing.reader import read_problem
-from planner.run.budget import Budget
+from planner.support.budget import Budget
 
 
 def scrambled(domain_file, problem_file, rng):

@@ -45,7 +45,7 @@ tidybot-sat11-strips transport-sat14-strips visitall-sat14-strips
 EXPAND = """
 import sys
 from pathlib import Path
-from planner.cli.commands.plan import SEARCHES, Budget, Meter, choose, read_problem
+from planner.interfaces.cli.commands.plan import SEARCHES, Budget, Meter, choose, read_problem
 from planner.solving.ground_search import PropositionalTask, SearchContext, ground
 problem, _ = read_problem(Path(sys.argv[1]), Path(sys.argv[2]), Budget())
 meter = Meter(Budget())

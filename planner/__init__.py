@@ -26,12 +26,11 @@ __all__ = [
 ]
 
 if os.path.exists(f"{__path__[0]}/../setup.py"):  # noqa: PTH110 (pathlib is slow to import)
-    import_module("planner.run.extensions").prefer_newer_sources(__path__[0])
+    import_module("planner.support.extensions").prefer_newer_sources(__path__[0])
 
 if TYPE_CHECKING:
-    from planner.api import LoadedTask, build, load, solve, validate
-    from planner.run.diagnostics import Diagnostic, InputError
-    from planner.run.results import (
+    from planner.library.api import LoadedTask, build, load, solve, validate
+    from planner.model.results import (
         CostedPlan,
         DecomposedTask,
         Decomposition,
@@ -41,14 +40,20 @@ if TYPE_CHECKING:
         Repair,
         Statistics,
     )
-    from planner.run.validation_results import ValidationResult, Violation
+    from planner.model.validation_results import ValidationResult, Violation
+    from planner.support.diagnostics import Diagnostic, InputError
 else:
 
     def __getattr__(name: str) -> object:
         """Loads the library on first use, since the commands start sooner without it."""
         if name not in __all__:
             raise AttributeError(f"module 'planner' has no attribute {name!r}")
-        for home in ("api", "run.diagnostics", "run.validation_results", "run.results"):
+        for home in (
+            "library.api",
+            "support.diagnostics",
+            "model.validation_results",
+            "model.results",
+        ):
             offered = vars(import_module(f"planner.{home}"))
             globals().update({public: offered[public] for public in __all__ if public in offered})
         return globals()[name]

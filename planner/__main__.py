@@ -1,5 +1,5 @@
 """`python -m planner`."""
 
-from planner.cli.launch import main
+from planner.interfaces.cli.launch import main
 
 main()

@@ -9,7 +9,7 @@ from importlib.metadata import distributions
 from pathlib import Path
 
 from planner.bench.errors import BenchError
-from planner.run.build import description
+from planner.support.build import description
 
 OURS = "(planner)"  # stands for this very installation, and is the name of no program
 FAST_DOWNWARD, PYPERPLAN, ENHSP, LPG = "fast-downward", "pyperplan", "enhsp", "lpg"

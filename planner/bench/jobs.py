@@ -13,9 +13,9 @@ from planner.bench.search_path import path_for_peers
 from planner.model.definitions import Problem
 from planner.parsing.reader import read_problem
 from planner.parsing.text import read_source
-from planner.posix.processes import supervised
-from planner.run.budget import Budget
-from planner.run.diagnostics import InputError
+from planner.support.budget import Budget
+from planner.support.diagnostics import InputError
+from planner.support.posix.processes import supervised
 from planner.validation.checker import Checker
 
 _FILES = {"domain": "domain.pddl", "problem": "problem.pddl", "plan": "sas_plan"}

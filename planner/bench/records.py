@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import psutil
 
-from planner.run.numbers import Cost
+from planner.support.numbers import Cost
 
 
 class Limits(NamedTuple):

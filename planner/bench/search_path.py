@@ -8,7 +8,10 @@ import shlex
 from pathlib import Path
 
 _OUR_NAMES = frozenset({"plan", "validate", "Validate", "planner"})
-_OUR_MARKS = (b"from planner.cli", b"-m planner ")  # of an installed command, and of a shim
+_OUR_MARKS = (
+    b"from planner.interfaces.cli",
+    b"-m planner ",
+)  # of an installed command, and of a shim
 _LONGEST_SCRIPT = 4096
 
 

@@ -11,9 +11,9 @@ from typing import Any, BinaryIO
 
 from planner.bench.errors import BenchError
 from planner.bench.records import Limits, Record, this_machine
-from planner.posix.processes import try_to_lock
-from planner.run.build import description
-from planner.run.exact_json import exact_json
+from planner.support.build import description
+from planner.support.exact_json import exact_json
+from planner.support.posix.processes import try_to_lock
 
 FORMAT = 1
 RESULTS_FILE = "results.jsonl"

@@ -6,7 +6,7 @@ from planner.grounding.datalog.conditions import Compared, Condition, Literal, Q
 from planner.grounding.datalog.database import Binding, bind
 from planner.grounding.datalog.schemas import Schema
 from planner.grounding.propositional.task import PropositionalTask
-from planner.task.strips import Footprint
+from planner.grounding.task.strips import Footprint
 
 
 class Footprints:

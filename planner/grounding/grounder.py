@@ -4,19 +4,19 @@ from collections.abc import Callable, Collection
 from fractions import Fraction
 from functools import partial
 
-from planner.containers.arrays import IntList
 from planner.grounding.finite_domain.encoding import Encoder
 from planner.grounding.finite_domain.mutexes import mutex_groups
 from planner.grounding.finite_domain.variables import Variables
 from planner.grounding.propositional.limits import naming_largest_part
 from planner.grounding.propositional.operators import Atoms
 from planner.grounding.propositional.task import PropositionalTask
+from planner.grounding.task.constants import MAX_COST, NumberOverflow
+from planner.grounding.task.task import Objective, Task
 from planner.model.features import Capability, Feature, Features
 from planner.model.formulas import parenthesised
-from planner.run.diagnostics import InputError
-from planner.run.numbers import exact_cost
-from planner.task.constants import MAX_COST, NumberOverflow
-from planner.task.task import Objective, Task
+from planner.support.containers.arrays import IntList
+from planner.support.diagnostics import InputError
+from planner.support.numbers import exact_cost
 
 # A problem may use these and still have none in its ground task. Any other feature always stays.
 MAY_BE_COMPILED_AWAY = frozenset(

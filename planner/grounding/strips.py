@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from functools import cache
 
-from planner.containers.arrays import grouped
 from planner.grounding.datalog.conditions import Literal, parts_of
 from planner.grounding.datalog.schemas import Schema
 from planner.grounding.footprints import Footprints
 from planner.grounding.propositional.task import PropositionalTask
+from planner.grounding.task.strips import StripsAction, StripsTask
 from planner.model.features import Capability, Feature, FeatureUse
 from planner.model.source import Span
-from planner.task.strips import StripsAction, StripsTask
+from planner.support.containers.arrays import grouped
 
 
 def strips_task(

@@ -1,5 +1,5 @@
-from planner.run.meter cimport Meter
-from planner.task.task cimport State, Task
+from planner.support.meter cimport Meter
+from planner.grounding.task.task cimport State, Task
 
 cdef class Heuristic:
     cdef readonly Task task

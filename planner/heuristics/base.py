@@ -1,7 +1,7 @@
 """What every heuristic offers."""
 
-from planner.run.meter import Meter
-from planner.task.task import State, Task
+from planner.grounding.task.task import State, Task
+from planner.support.meter import Meter
 
 
 class Heuristic:

@@ -6,13 +6,13 @@ from array import array
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from planner.containers.arrays import IntList
+from planner.grounding.task.constants import DEAD_END, MAX_ESTIMATE
+from planner.grounding.task.simulator import Simulator
+from planner.grounding.task.successors import SuccessorGenerator
+from planner.grounding.task.task import State, Task
 from planner.heuristics.base import Heuristic
-from planner.run.meter import Meter
-from planner.task.constants import DEAD_END, MAX_ESTIMATE
-from planner.task.simulator import Simulator
-from planner.task.successors import SuccessorGenerator
-from planner.task.task import State, Task
+from planner.support.containers.arrays import IntList
+from planner.support.meter import Meter
 
 _HIGHEST = 1e300
 

@@ -1,10 +1,10 @@
 cimport cython
 
-from planner.containers.bitsets cimport BitSets
-from planner.run.meter cimport Meter
-from planner.containers.arrays cimport IntList, Rows
-from planner.containers.tables cimport TupleTable
-from planner.task.task cimport State, Task
+from planner.support.containers.bitsets cimport BitSets
+from planner.support.meter cimport Meter
+from planner.support.containers.arrays cimport IntList, Rows
+from planner.support.containers.tables cimport TupleTable
+from planner.grounding.task.task cimport State, Task
 
 @cython.final
 cdef class Novelty:

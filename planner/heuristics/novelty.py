@@ -1,10 +1,10 @@
 """Novelty (Lipovetzky and Geffner 2012), measured on the facts that an action has just added."""
 
-from planner.containers.arrays import IntList
-from planner.containers.bitsets import BitSets
-from planner.containers.tables import TupleTable
-from planner.run.meter import Meter
-from planner.task.task import State, Task
+from planner.grounding.task.task import State, Task
+from planner.support.containers.arrays import IntList
+from planner.support.containers.bitsets import BitSets
+from planner.support.containers.tables import TupleTable
+from planner.support.meter import Meter
 
 
 class Novelty:

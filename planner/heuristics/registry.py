@@ -3,10 +3,10 @@
 from importlib import import_module
 from typing import NamedTuple
 
+from planner.grounding.task.task import Task
 from planner.heuristics.base import Heuristic
 from planner.model.features import CONSTRAINED, Features
-from planner.run.meter import Meter
-from planner.task.task import Task
+from planner.support.meter import Meter
 
 
 class HeuristicEntry(NamedTuple):

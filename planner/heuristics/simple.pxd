@@ -1,5 +1,5 @@
 from planner.heuristics.base cimport Heuristic
-from planner.task.task cimport State
+from planner.grounding.task.task cimport State
 
 cdef class Blind(Heuristic):
     cdef int _cheapest

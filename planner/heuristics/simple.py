@@ -1,9 +1,9 @@
 """The heuristics that look only at the goal: blind, and goal count."""
 
+from planner.grounding.task.constants import MAX_ESTIMATE
+from planner.grounding.task.task import State, Task
 from planner.heuristics.base import Heuristic
-from planner.run.meter import Meter
-from planner.task.constants import MAX_ESTIMATE
-from planner.task.task import State, Task
+from planner.support.meter import Meter
 
 
 class Blind(Heuristic):

@@ -34,8 +34,8 @@ from planner.model.plan import Plan, Step
 from planner.model.subtypes import TypeHierarchy
 from planner.model.time import TimedEffect
 from planner.model.traversal import changed_functions, function_terms
-from planner.run.budget import Budget
-from planner.run.numbers import time_text
+from planner.support.budget import Budget
+from planner.support.numbers import time_text
 from planner.validation.semantics.arithmetic import evaluator
 
 

@@ -14,15 +14,15 @@ from typing import NamedTuple
 
 from planner.grounding.grounder import ground
 from planner.grounding.propositional.task import PropositionalTask
+from planner.grounding.task.constants import NumberOverflow
 from planner.heuristics.registry import HEURISTICS
 from planner.model.definitions import Problem
 from planner.model.formulas import FunctionTerm
-from planner.portfolio.optimal import heuristics_for
-from planner.run.meter import Meter
-from planner.run.numbers import Rational
 from planner.search.context import SearchContext
 from planner.search.engines.astar import AStar, Edges
-from planner.task.constants import NumberOverflow
+from planner.search.portfolio.optimal import heuristics_for
+from planner.support.meter import Meter
+from planner.support.numbers import Rational
 from planner.transforms.constraints.sequential import compiled, real_steps
 from planner.validation.semantics.prepared import PreparedProblem
 

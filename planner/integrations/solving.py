@@ -5,21 +5,21 @@ from dataclasses import replace
 from time import monotonic
 from typing import Any, NamedTuple
 
-from planner.api import new_run
 from planner.integrations.conversion import Conversion
 from planner.integrations.exact_costs import Rounding, cheaper_plan, rounding_of
 from planner.integrations.time import is_out_of_reach, with_events_apart
+from planner.library.api import new_run
 from planner.model.definitions import Metric, Problem
 from planner.model.plan import Step
-from planner.run.budget import Budget, LimitReached
-from planner.run.diagnostics import InputError
-from planner.run.limits import seconds
-from planner.run.meter import Meter
-from planner.run.numbers import Rational
-from planner.run.results import PlanResult, PlanStatus
+from planner.model.results import PlanResult, PlanStatus
+from planner.solvers.time.timing import Conventions
 from planner.solving.confirmation import Checked
 from planner.solving.run import Run
-from planner.temporal.timing import Conventions
+from planner.support.budget import Budget, LimitReached
+from planner.support.diagnostics import InputError
+from planner.support.limits import seconds
+from planner.support.meter import Meter
+from planner.support.numbers import Rational
 from planner.validation.checker import Checker
 
 

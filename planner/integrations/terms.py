@@ -31,7 +31,7 @@ from planner.model.formulas import (
     When,
 )
 from planner.model.source import Source, Span
-from planner.run.diagnostics import InputError
+from planner.support.diagnostics import InputError
 
 NOWHERE = Span(Source("<problem>", ""), 0, 0)
 

@@ -15,7 +15,7 @@ from planner.model.definitions import Problem
 from planner.model.formulas import Add, And, Atom, Delete, Formula, Not
 from planner.model.time import SEPARATION, DurationBound, DurativeAction, TimedEffect
 from planner.model.traversal import unconstrained
-from planner.run.meter import Meter
+from planner.support.meter import Meter
 
 
 def durative_action(name: str, action: Any, terms: Terms, effects: Effects) -> DurativeAction:

@@ -31,10 +31,10 @@ import planner
 from planner.integrations.conversion import Conversion
 from planner.integrations.solving import Outcome, Solver
 from planner.integrations.terms import unsupported
+from planner.model.results import total_seconds
 from planner.model.source import Source
-from planner.run.budget import Budget
-from planner.run.numbers import Rational, approximate, exact_cost, simplest
-from planner.run.results import total_seconds
+from planner.support.budget import Budget
+from planner.support.numbers import Rational, approximate, exact_cost, simplest
 from planner.validation.checker import Checker
 from planner.validation.verdict import Verdict
 

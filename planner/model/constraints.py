@@ -10,7 +10,7 @@ from planner.model.formulas import (
     typed_list,
 )
 from planner.model.records import record
-from planner.run.numbers import number_text
+from planner.support.numbers import number_text
 
 ANONYMOUS = "anonymous"  # the name of each preference that is given none
 

@@ -27,7 +27,7 @@ from planner.model.formulas import (
     When,
 )
 from planner.model.source import Span
-from planner.run.diagnostics import InputError, OptionError
+from planner.support.diagnostics import InputError, OptionError
 
 
 class Feature(Enum):

@@ -14,7 +14,7 @@ from fractions import Fraction
 
 from planner.model.records import record
 from planner.model.source import Span
-from planner.run.numbers import number_text
+from planner.support.numbers import number_text
 
 CONNECTIVES = ("and", "or", "not", "imply", "when", "forall", "exists")
 DURATION = "?duration"  # in a durative action, a function with no arguments

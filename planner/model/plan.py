@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from planner.model.source import Span
-from planner.run.diagnostics import Diagnostic
+from planner.support.diagnostics import Diagnostic
 
 UNREADABLE = "?"  # the action of a step in an answer that cannot be read; its argument is the text
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from planner.run.diagnostics import Diagnostic, Severity
+from planner.support.diagnostics import Diagnostic, Severity
 
 
 @dataclass(eq=False)

@@ -6,9 +6,9 @@ No type lists all its ancestors, since for a chain of types those lists would gr
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 
-from planner.containers.graphs import reachable
 from planner.model.declarations import Type
 from planner.model.formulas import ROOT_TYPE
+from planner.support.containers.graphs import reachable
 
 
 class TypeHierarchy:

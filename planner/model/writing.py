@@ -25,8 +25,8 @@ from planner.model.formulas import (
     parenthesised,
     typed_list,
 )
-from planner.run.diagnostics import InputError
-from planner.run.numbers import digits, exact_cost
+from planner.support.diagnostics import InputError
+from planner.support.numbers import digits, exact_cost
 
 if TYPE_CHECKING:
     from planner.model.hierarchy import Network

@@ -13,9 +13,9 @@ from planner.model.source import Source, Span
 from planner.model.subtypes import TypeHierarchy
 from planner.parsing.reader import read_problem
 from planner.parsing.spelling import did_you_mean
-from planner.run.budget import Budget
-from planner.run.diagnostics import InputError
-from planner.run.numbers import exact_cost
+from planner.support.budget import Budget
+from planner.support.diagnostics import InputError
+from planner.support.numbers import exact_cost
 
 # An atom such as "(on a b)" or ("on", "a", "b"). In a state it may be a value too, and in a goal
 # any condition.

@@ -10,7 +10,7 @@ from itertools import islice
 from planner.model.source import Source, Span
 from planner.parsing.lists import Node, read_lists
 from planner.parsing.syntax.cleaning import MAX_NESTING
-from planner.run.diagnostics import InputError
+from planner.support.diagnostics import InputError
 
 WIDTH = 100
 

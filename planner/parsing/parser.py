@@ -12,7 +12,7 @@ from planner.parsing.syntax.automaton import Automaton
 from planner.parsing.syntax.cleaning import Code
 from planner.parsing.syntax.grammar import grammar_of
 from planner.parsing.syntax.tree import Builder, Definition, Mismatch, SectionText, Token
-from planner.run.budget import Budget
+from planner.support.budget import Budget
 
 _SECTION = re.compile(r"\(\s*+(:[\w-]++)")
 _HIERARCHICAL = re.compile(r":(?:task|method|htn|hierarchy)(?![\w-])")

@@ -21,8 +21,8 @@ from planner.parsing.semantics.sections import check_sections
 from planner.parsing.semantics.vocabulary import Vocabulary
 from planner.parsing.syntax.cleaning import clean
 from planner.parsing.text import read_source
-from planner.run.budget import Budget
-from planner.run.diagnostics import Diagnostic, InputError
+from planner.support.budget import Budget
+from planner.support.diagnostics import Diagnostic, InputError
 
 Input = Path | str | Source
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from planner.model.formulas import Element
 from planner.model.source import Source, Span
 from planner.parsing.spelling import did_you_mean
-from planner.run.diagnostics import Diagnostic, InputError, Severity, Status
+from planner.support.diagnostics import Diagnostic, InputError, Severity, Status
 
 MOST_OF_A_KIND = 3
 MOST_SHOWN = 100

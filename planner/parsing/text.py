@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from planner.model.source import Source, Span
-from planner.run.diagnostics import InputError
+from planner.support.diagnostics import InputError
 
 MOST_BYTES = 2**27
 

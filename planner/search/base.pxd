@@ -1,8 +1,8 @@
-from planner.run.meter cimport Meter
-from planner.containers.arrays cimport IntList
-from planner.task.registry cimport StateRegistry
-from planner.task.successors cimport SuccessorGenerator
-from planner.task.task cimport State, Task
+from planner.support.meter cimport Meter
+from planner.support.containers.arrays cimport IntList
+from planner.grounding.task.registry cimport StateRegistry
+from planner.grounding.task.successors cimport SuccessorGenerator
+from planner.grounding.task.task cimport State, Task
 
 cdef class Search:
     cdef readonly Task task

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from planner.containers.arrays import IntList
+from planner.grounding.task.registry import StateRegistry
+from planner.grounding.task.task import State
 from planner.search.context import SearchContext
-from planner.task.registry import StateRegistry
-from planner.task.task import State
+from planner.support.containers.arrays import IntList
 
 
 class Search:

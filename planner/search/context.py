@@ -3,7 +3,9 @@
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from planner.containers.arrays import Ints, Rows, ints
+from planner.grounding.task.simulator import Simulator
+from planner.grounding.task.successors import SuccessorGenerator
+from planner.grounding.task.task import State, Task
 from planner.heuristics.landmarks.discovery import Landmarks
 from planner.heuristics.landmarks.goal_order import GoalOrder
 from planner.heuristics.relaxation.hff import HFF
@@ -13,10 +15,8 @@ from planner.heuristics.relaxation.relaxed_task import (
     UNIT_COSTS,
     Weights,
 )
-from planner.run.meter import Meter
-from planner.task.simulator import Simulator
-from planner.task.successors import SuccessorGenerator
-from planner.task.task import State, Task
+from planner.support.containers.arrays import Ints, Rows, ints
+from planner.support.meter import Meter
 
 if TYPE_CHECKING:
     from planner.heuristics.function import FunctionHeuristic

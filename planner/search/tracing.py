@@ -2,11 +2,11 @@
 
 from fractions import Fraction
 
-from planner.run.numbers import exact_cost
-from planner.run.trace import listed
+from planner.grounding.task.constants import DEAD_END
+from planner.grounding.task.task import State
 from planner.search.base import Search
-from planner.task.constants import DEAD_END
-from planner.task.task import State
+from planner.support.numbers import exact_cost
+from planner.support.trace import listed
 
 _MOST_OPEN_NODES = 10
 

@@ -1,11 +1,11 @@
 """Planning as a part of something else, where a fixed amount of work must do."""
 
 from planner.model.definitions import Problem
-from planner.portfolio.selection import choose
-from planner.run.budget import Budget, LimitReached
-from planner.run.results import PlanResult
-from planner.run.work_limit import limited_meter
+from planner.model.results import PlanResult
+from planner.solvers.selection import choose
 from planner.solving.run import Run
+from planner.support.budget import Budget, LimitReached
+from planner.support.work_limit import limited_meter
 
 
 def solve_within(problem: Problem, work: int, budget: Budget) -> PlanResult:

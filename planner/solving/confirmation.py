@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from planner.model.definitions import Problem
 from planner.model.plan import Plan, Step
-from planner.run.budget import Budget, LimitReached
-from planner.run.numbers import Cost, exact_cost
-from planner.run.results import Decomposition, PlanResult, Spelling, plan_text
+from planner.model.results import Decomposition, PlanResult, Spelling, plan_text
 from planner.search.context import SearchContext
+from planner.search.statistics import StatisticsCollector
 from planner.search.streams import SearchResult
-from planner.solving.statistics import StatisticsCollector
+from planner.support.budget import Budget, LimitReached
+from planner.support.numbers import Cost, exact_cost
 from planner.validation.checker import Checker
 from planner.validation.verdict import Verdict
 
 if TYPE_CHECKING:
-    from planner.temporal.timetable import Timetable
+    from planner.solvers.time.timetable import Timetable
 
 
 class Found(NamedTuple):

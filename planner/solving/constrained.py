@@ -6,9 +6,9 @@ from contextlib import suppress
 from planner.grounding.grounder import Unsolvable
 from planner.model.constraints import Constraint
 from planner.model.definitions import Problem
-from planner.portfolio.probe import Outcome, Probe
-from planner.run.budget import Budget, LimitReached
-from planner.run.meter import Meter
+from planner.solvers.probe import Outcome, Probe
+from planner.support.budget import Budget, LimitReached
+from planner.support.meter import Meter
 from planner.transforms.constraints.formulas import Binding, Instances
 from planner.transforms.constraints.sequential import compiled, ground_constraints
 from planner.validation.checker import Checker

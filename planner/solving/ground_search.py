@@ -8,20 +8,20 @@ from itertools import islice
 
 from planner.grounding.grounder import Unsolvable, ground
 from planner.grounding.propositional.task import PropositionalTask
+from planner.grounding.task.constants import NumberOverflow
+from planner.grounding.task.task import Objective
 from planner.model.definitions import Problem
 from planner.model.features import Feature, FeatureUse
-from planner.portfolio.options import SearchOptions
-from planner.portfolio.plans import ever_better_plans
-from planner.run.budget import LimitReached
-from planner.run.diagnostics import Diagnostic, InputError
-from planner.run.meter import Meter
 from planner.search.context import SearchContext
+from planner.search.statistics import StatisticsCollector
 from planner.search.streams import SearchResult
+from planner.solvers.ground.plans import ever_better_plans
+from planner.solvers.request import SearchOptions
 from planner.solving.confirmation import Confirmation, Found
-from planner.solving.statistics import StatisticsCollector
 from planner.solving.unground import Race
-from planner.task.constants import NumberOverflow
-from planner.task.task import Objective
+from planner.support.budget import LimitReached
+from planner.support.diagnostics import Diagnostic, InputError
+from planner.support.meter import Meter
 from planner.validation.checker import Checker
 
 
@@ -91,7 +91,7 @@ class GroundSearch:
         if options.anytime:
             yield from self._demanding_better(problem, found, confirmation)
         elif options.forgoing and "shortening" in options.techniques:
-            from planner.run.work_limit import limited_meter
+            from planner.support.work_limit import limited_meter
 
             meter = limited_meter(tuning.preference_work[1], self._budget, tuning)
             brief = GroundSearch(options._replace(forgoing=""), meter, self._collector, [])
@@ -157,7 +157,7 @@ class GroundSearch:
 
         def refute() -> None:
             if meter.work >= due:
-                from planner.portfolio.refutation import refutations
+                from planner.solvers.refutation import refutations
 
                 meter.on_work = None
                 if proof := next(filter(None, refutations(problem, meter)), None):
@@ -167,7 +167,7 @@ class GroundSearch:
 
     def _with_numbers(self, proof: Unsolvable, problem: Problem) -> Unsolvable:
         """Adds to a search's proof which numbers are to blame, if that is quickly found."""
-        from planner.inspection.blocked import numbers_in_the_way
+        from planner.analysis.inspection.blocked import numbers_in_the_way
 
         with suppress(LimitReached, InputError):
             return Unsolvable(f"{proof} {numbers_in_the_way(problem, self._budget)}".rstrip())
@@ -190,8 +190,8 @@ class GroundSearch:
         self.has_unit_costs &= task.objective == Objective() and task.has_fixed_costs
         context = SearchContext(task, self._meter)
         if options.function is not None:
+            from planner.analysis.inspection.text_states import TextStates
             from planner.heuristics.function import FunctionHeuristic
-            from planner.inspection.text_states import TextStates
 
             start = TextStates(problem).initial
             context.own_heuristic = FunctionHeuristic(task, self._meter, options.function, start)
@@ -201,7 +201,7 @@ class GroundSearch:
         """Refuses to plan optimally unless the metric is a sum of costs that are never negative."""
         reason, doubt = context.task.objective.why_no_costs, context.task.objective.doubt
         if doubt:
-            from planner.portfolio.cost_signs import has_no_negative_cost
+            from planner.solvers.ground.cost_signs import has_no_negative_cost
 
             reason = "" if has_no_negative_cost(context) else doubt
         many = self._options.many

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
+from planner.analysis.lint.diagnosis import diagnosed
 from planner.grounding.grounder import Unsolvable
-from planner.lint.diagnosis import diagnosed
 from planner.model.definitions import Problem
+from planner.model.results import PlanResult
 from planner.model.traversal import unconstrained
-from planner.portfolio.probe import Probe
-from planner.run.meter import Meter
-from planner.run.results import PlanResult
+from planner.solvers.probe import Probe
+from planner.support.meter import Meter
 
 
 def with_cause(result: PlanResult, problem: Problem, proof: Unsolvable, meter: Meter) -> PlanResult:

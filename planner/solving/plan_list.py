@@ -2,7 +2,7 @@
 
 import sys
 
-from planner.run.results import CostedPlan
+from planner.model.results import CostedPlan
 from planner.search.k_cheapest import ManyPlans
 from planner.solving.confirmation import Confirmation, Confirmed, Found
 

@@ -8,30 +8,30 @@ from functools import partial
 from typing import TYPE_CHECKING, cast
 
 from planner.grounding.grounder import MAY_BE_COMPILED_AWAY, Unsolvable
+from planner.grounding.task.constants import CostOverflow
 from planner.model.definitions import Problem
 from planner.model.features import STRIPS, Feature
-from planner.model.source import Source
-from planner.portfolio.options import SearchOptions
-from planner.run.budget import Budget, LimitReached
-from planner.run.diagnostics import Diagnostic, InputError
-from planner.run.memory import release_memory
-from planner.run.meter import Meter
-from planner.run.numbers import exact_cost
-from planner.run.results import (
+from planner.model.results import (
     PlanResult,
     PlanStatus,
     Progress,
 )
+from planner.model.source import Source
+from planner.search.statistics import StatisticsCollector
 from planner.search.streams import GaveUp
+from planner.solvers.request import SearchOptions
 from planner.solving.confirmation import Checked, Confirmation, Confirmed, Found
 from planner.solving.ground_search import GroundSearch
-from planner.solving.statistics import StatisticsCollector
 from planner.solving.unground import LiftedPlan, Race, lifted_plan
-from planner.task.constants import CostOverflow
+from planner.support.budget import Budget, LimitReached
+from planner.support.diagnostics import Diagnostic, InputError
+from planner.support.memory import release_memory
+from planner.support.meter import Meter
+from planner.support.numbers import exact_cost
 from planner.validation.checker import Checker
 
 if TYPE_CHECKING:
-    from planner.temporal.timing import Conventions
+    from planner.solvers.time.timing import Conventions
 
 Reader = Callable[[Budget], tuple[Problem, tuple[Diagnostic, ...]]]
 PlanResults = Generator[PlanResult, None, None]
@@ -331,9 +331,9 @@ class Run:
         )
 
     def _decompose(self, checker: Checker) -> PlanResult:
-        from planner.htn.problem import HtnProblem
-        from planner.htn.spelling import declared_spelling
-        from planner.htn.strategy import decompose
+        from planner.solvers.hierarchy.problem import HtnProblem
+        from planner.solvers.hierarchy.spelling import declared_spelling
+        from planner.solvers.hierarchy.strategy import decompose
         from planner.solving.translated import translated_plan
 
         with self.collector.timed("ground"):

@@ -8,21 +8,21 @@ from itertools import compress
 
 from planner.grounding.grounder import Unsolvable
 from planner.model.definitions import Problem
-from planner.portfolio.options import SearchOptions
-from planner.portfolio.satisficing import split
-from planner.posix import IS_POSIX
-from planner.run.budget import LimitReached
-from planner.run.meter import Meter
-from planner.run.numbers import approximate
 from planner.search.context import SearchContext
+from planner.search.portfolio.satisficing import split
+from planner.search.statistics import StatisticsCollector
 from planner.search.streams import GaveUp
+from planner.solvers.request import SearchOptions
+from planner.solvers.time.explanation import missed_deadline
+from planner.solvers.time.first_plan import StagedSearch
+from planner.solvers.time.strategy import TemporalPlanner
+from planner.solvers.time.timetable import Timetable
+from planner.solvers.time.timing import Conventions
 from planner.solving.confirmation import as_plan
-from planner.solving.statistics import StatisticsCollector
-from planner.temporal.explanation import missed_deadline
-from planner.temporal.first_plan import StagedSearch
-from planner.temporal.strategy import TemporalPlanner
-from planner.temporal.timetable import Timetable
-from planner.temporal.timing import Conventions
+from planner.support.budget import LimitReached
+from planner.support.meter import Meter
+from planner.support.numbers import approximate
+from planner.support.posix import IS_POSIX
 from planner.transforms.constraints import HELPER
 from planner.validation.checker import Checker
 
@@ -115,7 +115,7 @@ class TimedRun:
 
     def _in_processes(self, problem: Problem, options: SearchOptions) -> Iterator[Timetable]:
         """Gives each job its own seed and searches. The first to finish ends them all."""
-        from planner.posix.forks import in_processes
+        from planner.support.posix.forks import in_processes
 
         def job(number: int, techniques: list[str]) -> Iterator[Timetable | str | None]:
             yield from self._job(

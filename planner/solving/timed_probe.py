@@ -3,14 +3,14 @@
 from contextlib import closing
 
 from planner.model.definitions import Problem
-from planner.portfolio.probe import Outcome, Probe
-from planner.portfolio.selection import choose
-from planner.run.meter import Meter
-from planner.run.numbers import exact_cost
-from planner.run.results import plan_text
+from planner.model.results import plan_text
+from planner.search.statistics import StatisticsCollector
 from planner.search.streams import GaveUp
-from planner.solving.statistics import StatisticsCollector
+from planner.solvers.probe import Outcome, Probe
+from planner.solvers.selection import choose
 from planner.solving.timed import TimedRun
+from planner.support.meter import Meter
+from planner.support.numbers import exact_cost
 from planner.validation.checker import Checker
 
 _STAGES = 3  # the temporal planner sets a problem up once for each

@@ -3,11 +3,11 @@
 from planner.grounding.grounder import Unsolvable, ground
 from planner.grounding.propositional.task import PropositionalTask
 from planner.model.definitions import Problem
-from planner.portfolio.satisficing import portfolio
-from planner.run.budget import LimitReached
-from planner.run.diagnostics import InputError
-from planner.run.meter import Meter
 from planner.search.context import SearchContext
+from planner.search.portfolio.satisficing import portfolio
+from planner.support.budget import LimitReached
+from planner.support.diagnostics import InputError
+from planner.support.meter import Meter
 
 _TECHNIQUES = ("lazy", "bfws", "restarts")
 

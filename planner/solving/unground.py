@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator
 
 from planner.model.definitions import Problem
-from planner.run.budget import LimitReached
-from planner.run.memory import release_memory
-from planner.run.meter import Meter
 from planner.search.context import SearchContext
+from planner.support.budget import LimitReached
+from planner.support.memory import release_memory
+from planner.support.meter import Meter
 
 _MOST_TURNS = 12  # at once
 
@@ -21,7 +21,7 @@ class LiftedPlan(Exception):
 
 def lifted_plan(problem: Problem, meter: Meter) -> list[str]:
     """Runs the lifted search alone. It may raise Unsolvable."""
-    from planner.lifted.strategy import lifted_plans
+    from planner.solvers.lifted.strategy import lifted_plans
 
     return next(plan for plan in lifted_plans(problem, meter) if plan is not None)
 
@@ -75,7 +75,7 @@ class Race:
         if meter.work < self._due:
             return
         if self._plans is None:
-            from planner.lifted.strategy import lifted_plans
+            from planner.solvers.lifted.strategy import lifted_plans
 
             self._plans = lifted_plans(self._problem, own)
         tuning = meter.tuning

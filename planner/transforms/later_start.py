@@ -13,9 +13,9 @@ from planner.model.time import TimedEffect
 from planner.model.traversal import signed_leaves
 from planner.model.writing import domain_text, effect_text, problem_text
 from planner.parsing.reader import read_problem
-from planner.run.budget import Budget
-from planner.run.diagnostics import InputError
-from planner.run.numbers import time_text
+from planner.support.budget import Budget
+from planner.support.diagnostics import InputError
+from planner.support.numbers import time_text
 from planner.transforms.time.polarity import Way, moves
 
 _Owner = TypeVar("_Owner", Domain, Problem)

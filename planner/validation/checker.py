@@ -15,11 +15,11 @@ from planner.model.features import (
 )
 from planner.model.plan import Plan
 from planner.model.source import Source
+from planner.model.validation_results import ValidationResult
 from planner.parsing.plans.reader import read_plan, read_temporal_plan
-from planner.run.budget import Budget
-from planner.run.diagnostics import Diagnostic, clipped
-from planner.run.numbers import exact_cost
-from planner.run.validation_results import ValidationResult
+from planner.support.budget import Budget
+from planner.support.diagnostics import Diagnostic, clipped
+from planner.support.numbers import exact_cost
 from planner.validation.execution import Execution, Observer
 from planner.validation.explain.advice import Advice
 from planner.validation.semantics.prepared import PreparedProblem

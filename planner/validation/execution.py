@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from planner.model.formulas import conjuncts
 from planner.model.plan import Plan, Step
-from planner.run.budget import Budget
-from planner.run.diagnostics import Diagnostic
-from planner.run.numbers import simplest
-from planner.run.validation_results import Violation
+from planner.model.validation_results import Violation
+from planner.support.budget import Budget
+from planner.support.diagnostics import Diagnostic
+from planner.support.numbers import simplest
 from planner.validation.explain.advice import Advice
 from planner.validation.semantics.arithmetic import Values
 from planner.validation.semantics.facts import Fact, as_pddl

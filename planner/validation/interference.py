@@ -13,7 +13,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from planner.model.traversal import ADDITIVE
-from planner.run.diagnostics import Diagnostic
+from planner.support.diagnostics import Diagnostic
 from planner.validation.semantics.arithmetic import as_change
 from planner.validation.semantics.derived import DerivedPredicates
 from planner.validation.semantics.facts import Fact, as_pddl

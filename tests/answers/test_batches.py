@@ -6,9 +6,9 @@ import subprocess
 import psutil
 import pytest
 
-from planner.cli.batch import rows as batch_rows
-from planner.cli.batch import stream
-from planner.generators.blocks import problem_text
+from planner.bench.generators.blocks import problem_text
+from planner.interfaces.cli.batch import rows as batch_rows
+from planner.interfaces.cli.batch import stream
 from tests.support.commands import BLOCKS, PLANNER, SUSSMAN, run
 
 TASK = {"domain": BLOCKS.read_text(), "problem": SUSSMAN.read_text()}

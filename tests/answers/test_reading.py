@@ -9,7 +9,7 @@ import pytest
 import planner
 from planner.model.source import Source
 from planner.parsing.plans.notations import NotationReader, read_notations
-from planner.run.diagnostics import InputError
+from planner.support.diagnostics import InputError
 from tests.support.commands import BLOCKS, SUSSMAN, WORKSHOP, WORKSHOP_PLAN, run, run_json
 from tests.support.paths import DATA, ROOT, needs_data, seeds
 

@@ -10,9 +10,9 @@ import psutil
 import pytest
 
 import planner
-from planner.generators.blocks import problem_text
+from planner.bench.generators.blocks import problem_text
 from planner.parsing.reader import read_problem
-from planner.run.budget import Budget
+from planner.support.budget import Budget
 from tests.support.commands import BLOCKS, SUSSMAN, reversed_tower
 from tests.support.paths import seeds
 from tests.support.random_tasks import form, random_task

@@ -6,9 +6,9 @@ from types import SimpleNamespace
 import pytest
 
 import planner
-from planner.generators.blocks import problem_text
-from planner.portfolio import plans
-from planner.portfolio.selection import choose
+from planner.bench.generators.blocks import problem_text
+from planner.search.portfolio import plans
+from planner.solvers.selection import choose
 from planner.validation.checker import Checker
 from tests.support.commands import BLOCKS, SUSSMAN
 from tests.support.paths import ROOT
@@ -28,7 +28,7 @@ def clock(monkeypatch):
         clock.on_check()
         return confirm(self, text, budget)
 
-    monkeypatch.setattr("planner.run.budget.time", SimpleNamespace(monotonic=lambda: clock.now))
+    monkeypatch.setattr("planner.support.budget.time", SimpleNamespace(monotonic=lambda: clock.now))
     monkeypatch.setattr(Checker, "confirm", slow_confirm)
     return clock
 

@@ -8,12 +8,12 @@ import planner
 from benchmarks.growing_tasks import KINDS
 from planner.grounding.grounder import ground
 from planner.grounding.propositional.task import PropositionalTask
-from planner.portfolio.selection import choose
-from planner.run.budget import Budget, LimitReached
-from planner.run.meter import Meter
-from planner.run.tuning import Tuning
 from planner.search.context import SearchContext
+from planner.solvers.selection import choose
 from planner.solving.run import Run
+from planner.support.budget import Budget, LimitReached
+from planner.support.meter import Meter
+from planner.support.tuning import Tuning
 from planner.transforms.constraints import monitors
 from planner.transforms.constraints.sequential import compiled
 from tests.api.test_growth import calls_made

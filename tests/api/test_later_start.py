@@ -7,8 +7,8 @@ from itertools import product
 import pytest
 
 import planner
-from planner.cli.render.trace_table import happenings_of
-from planner.cli.render.val_report import credit_lines
+from planner.interfaces.cli.render.trace_table import happenings_of
+from planner.interfaces.cli.render.val_report import credit_lines
 
 DOMAIN = """(define (domain d) (:requirements :adl :durative-actions :timed-initial-literals
     :fluents :constraints :preferences)

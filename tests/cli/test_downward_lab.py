@@ -12,7 +12,7 @@ from downward.parsers.single_search_parser import SingleSearchParser
 from downward.parsers.translator_parser import TranslatorParser
 from lab.tools import Properties
 
-from planner.cli.commands import as_fast_downward
+from planner.interfaces.cli.commands import as_fast_downward
 from tests.support.commands import BLOCKS, SUSSMAN, reversed_tower, run, write_task
 from tests.support.paths import CASES
 

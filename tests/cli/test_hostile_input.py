@@ -9,7 +9,7 @@ import pytest
 
 import planner
 from planner.parsing import text
-from planner.run.tuning import Tuning
+from planner.support.tuning import Tuning
 from tests.cli.test_limits import TOO_BIG_TO_GROUND
 from tests.support.commands import BLOCKS, PLANNER, SUSSMAN, reversed_tower, run, write_task
 from tests.support.ground_tasks import solve_with

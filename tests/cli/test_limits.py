@@ -11,8 +11,8 @@ import psutil
 import pytest
 
 import planner
-from planner.generators.blocks import problem_text
-from planner.run.limits import byte_count, seconds
+from planner.bench.generators.blocks import problem_text
+from planner.support.limits import byte_count, seconds
 from tests.support.commands import BLOCKS, PLANNER, reversed_tower, write_task
 
 OBJECTS = " ".join(f"o{number}" for number in range(200))

@@ -6,14 +6,14 @@ import time
 
 import pytest
 
-from planner.generators.registry import GENERATORS, generated
-from planner.inspection.relevance import relevant
-from planner.inspection.simulation import Simulation
-from planner.inspection.state_space import StateGraph
+from planner.analysis.inspection.relevance import relevant
+from planner.analysis.inspection.simulation import Simulation
+from planner.analysis.inspection.state_space import StateGraph
+from planner.bench.generators.registry import GENERATORS, generated
 from planner.model.source import Source
 from planner.parsing.formatting import formatted
 from planner.parsing.reader import read_problem
-from planner.run.budget import Budget
+from planner.support.budget import Budget
 from tests.support.benches import GOOD_PLAN
 from tests.support.commands import BLOCKS, SUSSMAN, run
 
@@ -71,7 +71,7 @@ def never_polls(monkeypatch):
 
 
 def test_code_that_never_polls_is_stopped(monkeypatch, never_polls):
-    monkeypatch.setattr("planner.cli.commands.check.check_files", never_polls)
+    monkeypatch.setattr("planner.interfaces.cli.commands.check.check_files", never_polls)
     result = run("check", *TASK, "--time-limit=100", "--json")
     assert (result.exit_code, json.loads(result.stdout)["status"]) == (23, "timeout")
     assert signal.getitimer(signal.ITIMER_REAL) == (0, 0)
@@ -85,7 +85,7 @@ def test_a_plan_that_was_not_checked_has_not_failed(monkeypatch, never_polls):
 
 
 def test_a_limit_costs_the_page_and_not_the_verdict(monkeypatch, never_polls, tmp_path):
-    monkeypatch.setattr("planner.report.plan_page.plan_html", never_polls)
+    monkeypatch.setattr("planner.interfaces.pages.plan_page.plan_html", never_polls)
     options = "--html", tmp_path / "page", "--time-limit=100", "--json"
     result = run("validate", *TASK, "-", *options, stdin=GOOD_PLAN)
     assert (result.exit_code, json.loads(result.stdout)["status"]) == (23, "valid")
@@ -93,7 +93,7 @@ def test_a_limit_costs_the_page_and_not_the_verdict(monkeypatch, never_polls, tm
 
 
 def test_the_page_follows_a_repair_that_used_up_its_time(monkeypatch, tmp_path):
-    from planner.repair import search
+    from planner.improvement.repair import search
 
     def slow(checker, plan, meter, repair=search.repair):
         meter.budget._started -= 1000

@@ -7,8 +7,8 @@ import subprocess
 
 import pytest
 
-from planner.cli.reporting import EXIT_CODES
 from planner.grounding.finite_domain.encoding import Encoder
+from planner.interfaces.cli.reporting import EXIT_CODES
 from tests.support.commands import (
     BLOCKS,
     PLANNER,

@@ -10,7 +10,7 @@ import sys
 import pytest
 
 import planner
-from planner.generators.blocks import problem_text
+from planner.bench.generators.blocks import problem_text
 from tests.support.benches import wait_until
 from tests.support.commands import BLOCKS, PLANNER, SUSSMAN, run, write_task
 
@@ -76,7 +76,7 @@ def test_the_first_plan_is_saved_before_it_is_shortened(tmp_path, monkeypatch):
         seen.append(planner.validate(BLOCKS, SUSSMAN, target).status)
         raise MemoryError
 
-    monkeypatch.setattr("planner.portfolio.plans.shortened", shortened)
+    monkeypatch.setattr("planner.solvers.ground.plans.shortened", shortened)
     result = run("plan", BLOCKS, SUSSMAN, "--plan-file", target, "-q")
     assert (result.exit_code, seen) == (0, ["valid"])
     assert "no more memory" in result.stderr

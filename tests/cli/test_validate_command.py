@@ -7,8 +7,8 @@ import sys
 import pytest
 from click.testing import CliRunner
 
-from planner.cli.commands.validate import validate
-from planner.cli.reporting import EXIT_CODES
+from planner.interfaces.cli.commands.validate import validate
+from planner.interfaces.cli.reporting import EXIT_CODES
 from planner.validation.checker import Checker
 from tests.support.paths import CASES, ROOT
 
@@ -186,9 +186,15 @@ def test_wrong_usage(arguments):
 
 
 def test_the_command_loads_no_part_of_the_planner():
-    script = "import sys, planner.cli.commands.validate; print(*sys.modules)"
+    script = "import sys, planner.interfaces.cli.commands.validate; print(*sys.modules)"
     output = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     )
-    heavy = ("planner.grounding", "planner.task", "planner.search", "planner.heuristics", "rich")
+    heavy = (
+        "planner.grounding",
+        "planner.grounding.task",
+        "planner.search",
+        "planner.heuristics",
+        "rich",
+    )
     assert [name for name in output.stdout.split() if name.startswith(heavy)] == []

@@ -7,7 +7,7 @@ from decimal import Decimal
 import pytest
 
 import planner
-from planner.cli.render.support import support_table
+from planner.interfaces.cli.render.support import support_table
 from tests.support.commands import WORKSHOP, WORKSHOP_PLAN, run, run_json, write_task
 from tests.support.paths import CASES, DATA, ROOT, needs_data
 

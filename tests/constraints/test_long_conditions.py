@@ -8,7 +8,7 @@ import pytest
 
 import planner
 from planner.grounding.propositional import residuals
-from planner.run.tuning import Tuning
+from planner.support.tuning import Tuning
 from planner.transforms.constraints import monitors
 from planner.validation.constraints import conditions
 from tests.support.ground_tasks import solve_with

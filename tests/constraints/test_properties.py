@@ -8,7 +8,7 @@ import pytest
 
 import planner
 from planner.model.writing import domain_text, problem_text
-from planner.run.tuning import Tuning
+from planner.support.tuning import Tuning
 from tests.support.ground_tasks import solve_with
 from tests.support.paths import seeds
 from tests.support.random_constraints import (

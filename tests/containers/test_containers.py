@@ -5,12 +5,12 @@ import random
 
 import pytest
 
-from planner.containers.arrays import IntList, Rows
-from planner.containers.bitsets import BitSets
-from planner.containers.open_list import NewestFirst, OpenList
-from planner.containers.tables import RowTable, TupleTable
-from planner.run.budget import Budget
-from planner.run.meter import Meter
+from planner.support.budget import Budget
+from planner.support.containers.arrays import IntList, Rows
+from planner.support.containers.bitsets import BitSets
+from planner.support.containers.open_list import NewestFirst, OpenList
+from planner.support.containers.tables import RowTable, TupleTable
+from planner.support.meter import Meter
 
 pytestmark = pytest.mark.kernels
 

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from planner.containers.graphs import reachable, strong_components
+from planner.support.containers.graphs import reachable, strong_components
 from tests.support.paths import seeds
 
 

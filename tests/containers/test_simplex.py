@@ -4,7 +4,7 @@ import random
 from fractions import Fraction
 from itertools import combinations
 
-from planner.containers.simplex import LinearProgram
+from planner.support.containers.simplex import LinearProgram
 from tests.support.paths import seeds
 
 

@@ -6,14 +6,14 @@ import re
 import pytest
 
 import planner
-from planner.generators.chance import Chance
-from planner.generators.obfuscation import obfuscated
-from planner.generators.registry import GENERATORS, generated
-from planner.generators.variants import unsolvable_twin, walked
+from planner.bench.generators.chance import Chance
+from planner.bench.generators.obfuscation import obfuscated
+from planner.bench.generators.registry import GENERATORS, generated
+from planner.bench.generators.variants import unsolvable_twin, walked
 from planner.model.writing import domain_text, problem_text
 from planner.parsing.reader import read_problem
-from planner.run.budget import Budget
-from planner.run.shipped import shipped_domain
+from planner.support.budget import Budget
+from planner.support.shipped import shipped_domain
 from tests.support.commands import BLOCKS, DELIVERIES, SUSSMAN, WORKSHOP, run
 from tests.support.paths import DATA, ROOT, needs_data, seeds, table
 from tests.support.random_hierarchies import random_hierarchy

@@ -6,10 +6,10 @@ from itertools import islice
 
 import pytest
 
+from planner.grounding.task.constants import DEAD_END
 from planner.heuristics.registry import HEURISTICS
-from planner.run.budget import Budget
-from planner.run.meter import Meter
-from planner.task.constants import DEAD_END
+from planner.support.budget import Budget
+from planner.support.meter import Meter
 from tests.support.ground_tasks import grounded, supported
 
 pytestmark = pytest.mark.kernels

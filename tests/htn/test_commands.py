@@ -245,13 +245,15 @@ def test_a_limit_stops_a_plan_of_exponential_length():
 
 def test_a_classical_run_loads_nothing_hierarchical():
     script = (
-        "import sys; from planner.cli.commands.plan import plan\n"
+        "import sys; from planner.interfaces.cli.commands.plan import plan\n"
         f"try: plan([{str(BLOCKS)!r}, {str(SUSSMAN)!r}])\n"
         "finally: print(*sys.modules)"
     )
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
     assert "planner.solving.run" in loaded
-    assert not any(word in loaded for word in ("planner.htn", "hierarchy", "decomposition"))
+    assert not any(
+        word in loaded for word in ("planner.solvers.hierarchy", "hierarchy", "decomposition")
+    )
 
 
 def small(methods, network, rest=""):

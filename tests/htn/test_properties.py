@@ -5,20 +5,20 @@ import random
 import pytest
 
 import planner
-from planner.htn.look_ahead import LookAhead
-from planner.htn.problem import HtnProblem
-from planner.htn.progression import Progression
-from planner.htn.steps import StepChains
-from planner.htn.strategy import decompose, decomposition, ranks
-from planner.htn.translation import Translation, recursive_groups
+from planner.model.results import plan_text
 from planner.parsing.plans.decomposition import read_hierarchical_plan
 from planner.parsing.reader import read_problem
 from planner.parsing.text import read_source
-from planner.run.budget import Budget
-from planner.run.meter import Meter
-from planner.run.results import plan_text
-from planner.run.tuning import Tuning
+from planner.solvers.hierarchy.look_ahead import LookAhead
+from planner.solvers.hierarchy.problem import HtnProblem
+from planner.solvers.hierarchy.progression import Progression
+from planner.solvers.hierarchy.steps import StepChains
+from planner.solvers.hierarchy.strategy import decompose, decomposition, ranks
+from planner.solvers.hierarchy.translation import Translation, recursive_groups
 from planner.solving.translated import translated_plan
+from planner.support.budget import Budget
+from planner.support.meter import Meter
+from planner.support.tuning import Tuning
 from tests.support.paths import seeds
 from tests.support.random_hierarchies import HierarchyReference, Tree, random_hierarchy
 

@@ -7,9 +7,9 @@ from fractions import Fraction
 import pytest
 
 import planner
-from planner.inspection.export.formats import exported
-from planner.run.budget import Budget
-from planner.run.meter import Meter
+from planner.analysis.inspection.export.formats import exported
+from planner.support.budget import Budget
+from planner.support.meter import Meter
 from tests.support.commands import BLOCKS, DELIVERIES, SUSSMAN, WORKSHOP, run, write_task
 from tests.support.ground_tasks import FRAGMENTS, Sample, samples
 

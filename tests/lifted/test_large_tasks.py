@@ -5,8 +5,8 @@ import re
 import pytest
 
 import planner
-from planner.generators.blocks import problem_text
-from planner.run.tuning import Tuning
+from planner.bench.generators.blocks import problem_text
+from planner.support.tuning import Tuning
 from tests.support.commands import BLOCKS, run_json, write_task
 from tests.support.ground_tasks import solve_with
 

@@ -4,15 +4,15 @@ import math
 
 import pytest
 
-from planner.containers.arrays import Rows
-from planner.lifted.agenda import LiftedAgenda
-from planner.lifted.schemas import LiftedProblem
-from planner.lifted.task import LiftedTask
-from planner.lifted.width import LiftedWidth
 from planner.model.features import STRIPS, features_of
-from planner.run.budget import Budget
-from planner.run.meter import Meter
-from planner.run.tuning import Tuning
+from planner.solvers.lifted.agenda import LiftedAgenda
+from planner.solvers.lifted.schemas import LiftedProblem
+from planner.solvers.lifted.task import LiftedTask
+from planner.solvers.lifted.width import LiftedWidth
+from planner.support.budget import Budget
+from planner.support.containers.arrays import Rows
+from planner.support.meter import Meter
+from planner.support.tuning import Tuning
 from tests.support.ground_tasks import samples, solve_with
 
 pytestmark = pytest.mark.kernels

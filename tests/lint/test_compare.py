@@ -5,10 +5,10 @@ import re
 
 import pytest
 
-from planner.comparison.differences import compare
+from planner.analysis.comparison.differences import compare
 from planner.parsing.reader import read_problem
-from planner.run.budget import Budget
-from planner.run.diagnostics import InputError
+from planner.support.budget import Budget
+from planner.support.diagnostics import InputError
 from tests.support.commands import BLOCKS, DELIVERIES, SUSSMAN, WORKSHOP, run, run_json
 from tests.support.paths import seeds
 from tests.support.random_tasks import random_task

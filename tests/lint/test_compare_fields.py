@@ -5,11 +5,11 @@ from collections.abc import Mapping
 
 import pytest
 
-from planner.comparison.differences import compare
+from planner.analysis.comparison.differences import compare
 from planner.model.formulas import Element
 from planner.parsing.reader import read_problem
-from planner.run.budget import Budget
-from planner.run.diagnostics import InputError
+from planner.support.budget import Budget
+from planner.support.diagnostics import InputError
 from tests.support.commands import run_json
 from tests.support.paths import FAULTS
 

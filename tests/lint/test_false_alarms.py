@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from planner.lint.checks import check_files
-from planner.run.budget import Budget
+from planner.analysis.lint.checks import check_files
+from planner.support.budget import Budget
 from tests.support.commands import run, run_json
 from tests.support.paths import CASES, FAULTS
 

@@ -6,15 +6,15 @@ from contextlib import suppress
 
 import pytest
 
-from planner.comparison.differences import compare
-from planner.lint.checks import lint
-from planner.lint.diagnosis import diagnosed
-from planner.lint.hierarchy import lint_hierarchy
-from planner.lint.siblings import oddities
+from planner.analysis.comparison.differences import compare
+from planner.analysis.lint.checks import lint
+from planner.analysis.lint.diagnosis import diagnosed
+from planner.analysis.lint.hierarchy import lint_hierarchy
+from planner.analysis.lint.siblings import oddities
 from planner.parsing.reader import read_problem
-from planner.run.budget import Budget, LimitReached
-from planner.run.meter import Meter
-from planner.run.tuning import DEFAULT_TUNING
+from planner.support.budget import Budget, LimitReached
+from planner.support.meter import Meter
+from planner.support.tuning import DEFAULT_TUNING
 
 
 def each(text, size):

@@ -7,14 +7,14 @@ from planner.grounding.grounder import ground
 from planner.grounding.propositional.task import PropositionalTask
 from planner.heuristics.registry import HEURISTICS
 from planner.model.features import STRIPS, Capability, Feature, features_of
-from planner.portfolio.optimal import optimal
-from planner.portfolio.pruning import PRUNINGS, is_sound, pruned_if_worthwhile
-from planner.portfolio.registry import SEARCHES
-from planner.portfolio.selection import choose
-from planner.run.budget import Budget
-from planner.run.meter import Meter
 from planner.search.context import SearchContext
+from planner.search.portfolio.optimal import optimal
+from planner.search.portfolio.pruning import PRUNINGS, is_sound, pruned_if_worthwhile
+from planner.solvers.ground.registry import SEARCHES
+from planner.solvers.selection import choose
 from planner.solving.run import Run
+from planner.support.budget import Budget
+from planner.support.meter import Meter
 from tests.support.commands import BLOCKS, SUSSMAN
 from tests.support.ground_tasks import AT_ONCE, FRAGMENTS, grounded
 from tests.support.paths import ROOT

@@ -6,10 +6,10 @@ import random
 import pytest
 
 from planner.parsing.reader import read_problem
-from planner.portfolio.selection import choose
-from planner.run.budget import Budget
-from planner.run.work_limit import limited_meter
+from planner.solvers.selection import choose
 from planner.solving.run import Run
+from planner.support.budget import Budget
+from planner.support.work_limit import limited_meter
 from planner.transforms.fluent_projection import projections
 from tests.support.commands import run, write_task
 from tests.support.numeric_reference import NumericReference

@@ -8,13 +8,13 @@ from itertools import combinations, permutations
 import pytest
 
 import planner
+from planner.grounding.task.constants import DEAD_END
 from planner.heuristics.registry import HEURISTICS
 from planner.model.features import Feature
-from planner.portfolio.registry import SEARCHES
-from planner.run.budget import Budget
-from planner.run.meter import Meter
-from planner.run.numbers import exact_cost, number_text
-from planner.task.constants import DEAD_END
+from planner.solvers.ground.registry import SEARCHES
+from planner.support.budget import Budget
+from planner.support.meter import Meter
+from planner.support.numbers import exact_cost, number_text
 from tests.support.numeric_reference import METERS, values_in
 from tests.support.random_numbers import FRAGMENTS, numeric_samples
 from tests.support.random_tasks import form

@@ -8,8 +8,8 @@ from planner.parsing.plans.decomposition import read_hierarchical_plan
 from planner.parsing.plans.reader import read_plan
 from planner.parsing.reader import analyse, read_problem
 from planner.parsing.text import read_source
-from planner.run.budget import Budget
-from planner.run.diagnostics import InputError
+from planner.support.budget import Budget
+from planner.support.diagnostics import InputError
 from tests.support.fuzz import inputs
 
 DOMAIN = """(define (domain d) (:requirements :adl :action-costs) (:types box)

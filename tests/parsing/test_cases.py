@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from planner.parsing.reader import read_problem
-from planner.run.budget import Budget
-from planner.run.diagnostics import InputError
+from planner.support.budget import Budget
+from planner.support.diagnostics import InputError
 from tests.support.paths import CASES, DATA, needs_data, table
 
 

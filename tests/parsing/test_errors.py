@@ -7,8 +7,8 @@ import pytest
 
 from planner.parsing.reader import read_domain, read_problem
 from planner.parsing.report import MOST_OF_A_KIND, MOST_SHOWN
-from planner.run.budget import Budget
-from planner.run.diagnostics import InputError
+from planner.support.budget import Budget
+from planner.support.diagnostics import InputError
 from tests.parsing.test_language import DOMAIN, PRECONDITION, PROBLEM, read
 
 COST = "(increase (total-cost) (toll ?to))"

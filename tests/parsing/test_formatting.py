@@ -8,7 +8,7 @@ from planner.parsing.formatting import formatted
 from planner.parsing.lists import read_lists
 from planner.parsing.reader import read_problem
 from planner.parsing.text import read_source
-from planner.run.budget import Budget
+from planner.support.budget import Budget
 from tests.support.commands import BLOCKS, run
 from tests.support.paths import DATA, ROOT, needs_data, seeds, table
 

@@ -15,7 +15,7 @@ from planner.parsing.syntax.grammar import grammar_of
 from planner.parsing.syntax.hierarchy import HierarchyBuilder
 from planner.parsing.syntax.tree import Token
 from planner.parsing.text import read_source
-from planner.run.budget import Budget
+from planner.support.budget import Budget
 from tests.support.fuzz import inputs
 from tests.support.paths import CASES, ROOT, seeds
 

@@ -12,8 +12,8 @@ from planner.model.formulas import Add, Delete, ForEach, When
 from planner.model.subtypes import TypeHierarchy
 from planner.parsing.reader import read_domain, read_problem
 from planner.parsing.syntax.cleaning import MAX_NESTING
-from planner.run.budget import Budget, LimitReached
-from planner.run.diagnostics import InputError
+from planner.support.budget import Budget, LimitReached
+from planner.support.diagnostics import InputError
 
 DOMAIN = """\
 (define (domain garden)

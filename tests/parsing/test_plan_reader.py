@@ -6,7 +6,7 @@ import pytest
 
 from planner.parsing.plans.reader import read_plan
 from planner.parsing.text import decode_source, read_source
-from planner.run.diagnostics import InputError
+from planner.support.diagnostics import InputError
 
 ACTIONS = {"pick-up", "put-down", "stack", "unstack", "wait"}
 STEPS = ["(pick-up a)", "(stack a b)"]

@@ -7,9 +7,9 @@ from planner.grounding.grounder import ground
 from planner.grounding.propositional.task import PropositionalTask
 from planner.heuristics.registry import HEURISTICS
 from planner.parsing.reader import read_problem
-from planner.run.budget import Budget
-from planner.run.meter import Meter
 from planner.search.context import SearchContext
+from planner.support.budget import Budget
+from planner.support.meter import Meter
 from tests.support.paths import DATA, needs_data, table
 
 pytestmark = needs_data

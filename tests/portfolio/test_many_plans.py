@@ -9,7 +9,7 @@ from itertools import combinations, count, islice
 import pytest
 
 import planner
-from planner.run.tuning import Tuning
+from planner.support.tuning import Tuning
 from tests.support.commands import (
     BLOCKS,
     DELIVERIES,

@@ -5,12 +5,12 @@ from itertools import islice
 import pytest
 
 import planner
-from planner.portfolio.memory_watch import MemoryWatch
-from planner.run import budget
-from planner.run.budget import Budget
-from planner.run.memory import free_bytes, release_memory, resident_bytes
-from planner.run.meter import Meter
-from planner.run.scheduler import Participant, in_turns
+from planner.search.portfolio.memory_watch import MemoryWatch
+from planner.support import budget
+from planner.support.budget import Budget
+from planner.support.memory import free_bytes, release_memory, resident_bytes
+from planner.support.meter import Meter
+from planner.support.scheduler import Participant, in_turns
 from tests.support.paths import FAULTS
 
 

@@ -8,24 +8,24 @@ from itertools import islice
 import pytest
 
 import planner
-from planner.containers.arrays import IntList
+from planner.grounding.task.constants import DEAD_END
+from planner.grounding.task.task import State
 from planner.heuristics.abstractions.patterns import useful_databases
 from planner.heuristics.abstractions.projection import Projector
 from planner.heuristics.abstractions.refined import PatternRefiner, cartesian_databases
 from planner.heuristics.registry import HEURISTICS
 from planner.model.features import STRIPS
-from planner.portfolio.pruning import PRUNINGS
-from planner.run.budget import Budget
-from planner.run.meter import Meter
-from planner.run.tuning import Tuning
 from planner.search.context import SearchContext
 from planner.search.engines.astar import AStar
+from planner.search.portfolio.pruning import PRUNINGS
 from planner.search.pruning.automorphisms import SymmetryCheck, generators
 from planner.search.pruning.orbits import Orbits
+from planner.search.pruning.pruned_task import pruned_by_h2
 from planner.search.pruning.stubborn import StubbornSets
-from planner.task.constants import DEAD_END
-from planner.task.task import State
-from planner.transforms.pruned_task import pruned_by_h2
+from planner.support.budget import Budget
+from planner.support.containers.arrays import IntList
+from planner.support.meter import Meter
+from planner.support.tuning import Tuning
 from tests.support.commands import BLOCKS, SUSSMAN, run_json
 from tests.support.ground_tasks import AT_ONCE, FRAGMENTS, grounded, samples, solve_with, supported
 

@@ -8,19 +8,19 @@ from itertools import islice
 import pytest
 
 import planner
-from planner.containers.arrays import IntList
-from planner.generators.blocks import problem_text
+from planner.bench.generators.blocks import problem_text
 from planner.heuristics.novelty import Novelty
-from planner.portfolio import satisficing, selection
-from planner.portfolio.pruning import PRUNINGS, pruned_if_worthwhile
-from planner.portfolio.satisficing import LATECOMERS, MEMBERS
-from planner.run.budget import Budget
-from planner.run.meter import Meter
-from planner.run.tuning import Tuning
 from planner.search.context import SearchContext
 from planner.search.engines.shortening import ActionElimination, Neighbourhood
 from planner.search.engines.weighted import LazyWeighted
-from planner.transforms.h2 import H2Pruning
+from planner.search.portfolio import satisficing, selection
+from planner.search.portfolio.pruning import PRUNINGS, pruned_if_worthwhile
+from planner.search.portfolio.satisficing import LATECOMERS, MEMBERS
+from planner.search.pruning.h2 import H2Pruning
+from planner.support.budget import Budget
+from planner.support.containers.arrays import IntList
+from planner.support.meter import Meter
+from planner.support.tuning import Tuning
 from tests.support.commands import BLOCKS, SUSSMAN
 from tests.support.ground_tasks import (
     AT_ONCE,

@@ -7,9 +7,9 @@ import random
 import pytest
 
 import planner
+from planner.improvement.repair.edits import DROP_COST, INSERT_COST, KEEP_COST
 from planner.parsing.reader import read_problem
-from planner.repair.edits import DROP_COST, INSERT_COST, KEEP_COST
-from planner.run.budget import Budget
+from planner.support.budget import Budget
 from tests.support.commands import BLOCKS, SUSSMAN, reversed_tower, run, run_json, write_task
 from tests.support.paths import DATA, ROOT, needs_data, seeds
 from tests.support.random_tasks import random_task

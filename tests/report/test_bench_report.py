@@ -10,7 +10,7 @@ import pytest
 
 from planner.bench.errors import BenchError
 from planner.bench.store import read_results
-from planner.report.scores import scores
+from planner.interfaces.pages.scores import scores
 from tests.report.pages import BROWSER
 from tests.support.benches import bench
 from tests.support.paths import ROOT

@@ -5,13 +5,13 @@ import sys
 
 import pytest
 
+from planner.interfaces.pages import plan_page
+from planner.interfaces.pages.plan_page import plan_html
+from planner.interfaces.pages.remedies import with_ground_advice
+from planner.interfaces.pages.replay import Replay
 from planner.parsing.reader import read_problem
 from planner.parsing.text import read_source
-from planner.report import plan_page
-from planner.report.plan_page import plan_html
-from planner.report.remedies import with_ground_advice
-from planner.report.replay import Replay
-from planner.run.budget import Budget, LimitReached
+from planner.support.budget import Budget, LimitReached
 from planner.validation.checker import Checker
 from planner.validation.semantics.unmet import compile_test
 from tests.support.commands import BLOCKS, SUSSMAN, WORKSHOP, WORKSHOP_PLAN, run

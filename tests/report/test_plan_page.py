@@ -10,15 +10,15 @@ from pathlib import Path
 import pytest
 
 import planner
-from planner.generators.registry import generated
+from planner.bench.generators.registry import generated
+from planner.interfaces.pages.blocks import HELD, scene
+from planner.interfaces.pages.replay import Replay
 from planner.model.plan import Step
 from planner.parsing.plans.reader import read_plan
 from planner.parsing.reader import read_problem
 from planner.parsing.text import read_source
-from planner.report.blocks import HELD, scene
-from planner.report.replay import Replay
-from planner.run.budget import Budget
-from planner.run.shipped import shipped_domain
+from planner.support.budget import Budget
+from planner.support.shipped import shipped_domain
 from tests.report.pages import HOSTILE, bars, hostile_file, press_in_list, texts
 from tests.support.commands import (
     BLOCKS,

@@ -8,14 +8,14 @@ from importlib.machinery import EXTENSION_SUFFIXES
 
 import pytest
 
-from planner.run.build import IS_COMPILED
+from planner.support.build import IS_COMPILED
 from tests.support.commands import BLOCKS, SUSSMAN
 from tests.support.paths import ROOT
 
 pytestmark = pytest.mark.skipif(not IS_COMPILED, reason="there are no extensions")
 
 SCRIPT = f"""
-import pathlib, planner, planner.run.build as build
+import pathlib, planner, planner.support.build as build
 print(planner.solve(*map(pathlib.Path, {[str(BLOCKS), str(SUSSMAN)]})).cost, build.IS_COMPILED)
 """
 
@@ -46,7 +46,7 @@ def solve_in(folder):
 )
 def test_a_changed_kernel_runs_interpreted(checkout, change, ending):
     assert solve_in(checkout) == ("6 True\n", "")
-    change(checkout / f"planner/task/simulator{ending}")
+    change(checkout / f"planner/grounding/task/simulator{ending}")
     output, warning = solve_in(checkout)
     assert output == "6 False\n"
     assert "simulator.py has changed" in warning and "pip install" in warning
@@ -54,5 +54,5 @@ def test_a_changed_kernel_runs_interpreted(checkout, change, ending):
 
 def test_an_installed_package_is_not_judged_by_the_times_of_its_files(checkout):
     (checkout / "setup.py").unlink()
-    os.utime(checkout / "planner/task/simulator.py")
+    os.utime(checkout / "planner/grounding/task/simulator.py")
     assert solve_in(checkout) == ("6 True\n", "")

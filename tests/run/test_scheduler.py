@@ -3,9 +3,9 @@
 from collections import Counter
 from itertools import islice, repeat
 
-from planner.run.budget import Budget
-from planner.run.meter import Meter
-from planner.run.scheduler import Participant, for_work, in_turns
+from planner.support.budget import Budget
+from planner.support.meter import Meter
+from planner.support.scheduler import Participant, for_work, in_turns
 
 
 def working(meter, name, work, items=10**9):

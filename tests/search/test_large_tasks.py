@@ -4,11 +4,11 @@ import random
 
 import pytest
 
-from planner.containers.arrays import IntList
-from planner.run.budget import Budget
-from planner.run.meter import Meter
-from planner.run.tuning import Tuning
 from planner.search.context import SearchContext
+from planner.support.budget import Budget
+from planner.support.containers.arrays import IntList
+from planner.support.meter import Meter
+from planner.support.tuning import Tuning
 from tests.support.ground_tasks import grounded, solve_with
 from tests.support.random_numbers import numeric_samples
 

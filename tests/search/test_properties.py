@@ -10,13 +10,13 @@ import planner
 from planner.heuristics.base import Heuristic
 from planner.heuristics.registry import HEURISTICS
 from planner.model.features import features_of
-from planner.portfolio.registry import SEARCHES
-from planner.run.budget import Budget
-from planner.run.meter import Meter
-from planner.run.tuning import Tuning
 from planner.search.context import SearchContext
 from planner.search.engines.astar import AStar
 from planner.search.textbook.deepening import IterativeDeepening
+from planner.solvers.ground.registry import SEARCHES
+from planner.support.budget import Budget
+from planner.support.meter import Meter
+from planner.support.tuning import Tuning
 from tests.support.ground_tasks import FRAGMENTS, grounded, samples
 
 pytestmark = pytest.mark.kernels

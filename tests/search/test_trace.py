@@ -6,12 +6,12 @@ import threading
 import pytest
 
 import planner
-from planner.portfolio.registry import SEARCHES
-from planner.portfolio.selection import choose
-from planner.run.budget import Budget
-from planner.run.meter import Meter
-from planner.run.trace import MOST_LINES, Trace
+from planner.solvers.ground.registry import SEARCHES
+from planner.solvers.selection import choose
 from planner.solving.run import Run
+from planner.support.budget import Budget
+from planner.support.meter import Meter
+from planner.support.trace import MOST_LINES, Trace
 from tests.support.commands import BLOCKS, SUSSMAN, reversed_tower, run, run_json, write_task
 
 METHODS = [["--search", name] for name in SEARCHES] + [["--optimal"], ["--parallel"], ["--anytime"]]

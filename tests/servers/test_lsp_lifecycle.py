@@ -8,9 +8,9 @@ import threading
 
 import pytest
 
-from planner.run.budget import LimitReached
-from planner.servers.lsp import findings
-from planner.servers.lsp.server import language_server
+from planner.interfaces.lsp import findings
+from planner.interfaces.lsp.server import language_server
+from planner.support.budget import LimitReached
 from tests.support.commands import BLOCKS, PLANNER
 
 DOCUMENT = {"uri": "file:///nowhere/domain.pddl"}

@@ -7,9 +7,9 @@ from importlib.metadata import version
 
 import mcp
 
-from planner.generators.blocks import problem_text
-from planner.servers import tools
-from planner.servers.mcp_server import mcp_server
+from planner.bench.generators.blocks import problem_text
+from planner.interfaces.mcp import tools
+from planner.interfaces.mcp.server import mcp_server
 from tests.support.commands import BLOCKS, PLANNER, SUSSMAN
 
 TASK = {"domain": BLOCKS.read_text(), "problem": SUSSMAN.read_text()}
@@ -80,7 +80,7 @@ def test_each_tool_keeps_to_the_limits_even_if_it_never_polls(monkeypatch):
         async with mcp.Client(mcp_server(600, 2**40)) as client:
             for tool in (await client.list_tools()).tools:
                 assert await status(client, tool.name, time_limit=1e-6) == "timeout"
-            monkeypatch.setattr("planner.servers.mcp_server._SECONDS_OF_GRACE", 0)
+            monkeypatch.setattr("planner.interfaces.mcp.server._SECONDS_OF_GRACE", 0)
             monkeypatch.setattr(tools, "check", lambda *given: given[-1].cancel.wait(60))
             assert await status(client, "check", time_limit=0.01) == "timeout"
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from click.testing import CliRunner
 
-from planner.cli.main import main
+from planner.interfaces.cli.main import main
 from tests.support.paths import ROOT
 
 BLOCKS = ROOT / "domains" / "blocks.pddl"

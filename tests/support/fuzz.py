@@ -17,12 +17,12 @@ from contextlib import contextmanager, suppress
 from functools import cache
 
 import planner
-from planner.lint.checks import lint
+from planner.analysis.lint.checks import lint
+from planner.interfaces.pages.plan_page import plan_html
 from planner.parsing.reader import read_problem
 from planner.parsing.text import read_source
-from planner.report.plan_page import plan_html
-from planner.run.budget import Budget, LimitReached
-from planner.run.build import IS_COMPILED
+from planner.support.budget import Budget, LimitReached
+from planner.support.build import IS_COMPILED
 from planner.validation.checker import Checker
 from tests.htn.test_commands import DOMAIN, PROBLEM
 from tests.support.commands import WORKSHOP

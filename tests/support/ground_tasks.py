@@ -3,17 +3,17 @@
 from functools import cache
 
 import planner
-from planner.containers.arrays import IntList
 from planner.grounding.grounder import Unsolvable, ground
 from planner.grounding.propositional.task import PropositionalTask
-from planner.portfolio.selection import choose
-from planner.run.budget import Budget
-from planner.run.meter import Meter
-from planner.run.tuning import Tuning
+from planner.grounding.task.registry import StateRegistry
+from planner.grounding.task.successors import SuccessorGenerator
+from planner.grounding.task.task import State
+from planner.solvers.selection import choose
 from planner.solving.run import Run
-from planner.task.registry import StateRegistry
-from planner.task.successors import SuccessorGenerator
-from planner.task.task import State
+from planner.support.budget import Budget
+from planner.support.containers.arrays import IntList
+from planner.support.meter import Meter
+from planner.support.tuning import Tuning
 from tests.support.paths import seeds
 from tests.support.random_tasks import random_task
 from tests.support.reference import Reference

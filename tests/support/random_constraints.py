@@ -9,7 +9,7 @@ from functools import cache
 from itertools import groupby
 
 from planner.parsing.reader import read_problem
-from planner.run.budget import Budget
+from planner.support.budget import Budget
 from tests.support.random_tasks import form, random_task
 from tests.support.reference import Reference
 

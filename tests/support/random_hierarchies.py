@@ -4,7 +4,7 @@ import random
 from functools import cache
 
 from planner.parsing.reader import read_problem
-from planner.run.budget import Budget
+from planner.support.budget import Budget
 from tests.support.random_tasks import DERIVED, FLUENT, STATIC, Writer, declare, form, random_task
 from tests.support.reference import Reference, ground
 

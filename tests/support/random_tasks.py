@@ -9,7 +9,7 @@ from functools import cache
 from itertools import product
 
 from planner.parsing.reader import read_problem
-from planner.run.budget import Budget
+from planner.support.budget import Budget
 from tests.support.reference import Reference
 
 MOST_STATES = 400

@@ -7,7 +7,7 @@ import pytest
 import planner
 from planner.model.source import Source
 from planner.parsing.reader import read_problem
-from planner.run.budget import Budget
+from planner.support.budget import Budget
 from planner.validation.checker import Checker
 from tests.support.paths import DATA, needs_data, table
 from tests.validation.test_data import FURTHER

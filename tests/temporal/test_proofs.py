@@ -12,8 +12,8 @@ from fractions import Fraction
 import pytest
 
 import planner
-from planner.run.numbers import time_text
-from planner.run.tuning import Tuning
+from planner.support.numbers import time_text
+from planner.support.tuning import Tuning
 from tests.support.ground_tasks import solve_with
 from tests.support.numeric_reference import values_in
 from tests.support.paths import seeds

@@ -7,14 +7,14 @@ from functools import partial
 
 import pytest
 
+from planner.interfaces.pages.plan_page import plan_html
 from planner.model.source import Source
-from planner.portfolio.selection import choose
-from planner.report.plan_page import plan_html
-from planner.run.budget import Budget, LimitReached
-from planner.run.meter import Meter
-from planner.run.numbers import exact_cost
-from planner.run.tuning import Tuning
+from planner.solvers.selection import choose
 from planner.solving.run import Run
+from planner.support.budget import Budget, LimitReached
+from planner.support.meter import Meter
+from planner.support.numbers import exact_cost
+from planner.support.tuning import Tuning
 from planner.validation.checker import Checker
 from tests.support.random_time import FRAGMENTS, as_triples, plan_lines, temporal_samples
 

@@ -8,7 +8,7 @@ import pytest
 from planner.parsing.plans.reader import read_plan
 from planner.parsing.reader import read_problem
 from planner.parsing.text import read_source
-from planner.run.budget import Budget, LimitReached
+from planner.support.budget import Budget, LimitReached
 from planner.validation.checker import Checker
 from tests.support.paths import ROOT
 

@@ -8,7 +8,7 @@ import pytest
 from planner.parsing.plans.reader import read_plan
 from planner.parsing.reader import read_problem
 from planner.parsing.text import read_source
-from planner.run.budget import Budget
+from planner.support.budget import Budget
 from planner.validation.checker import Checker
 from planner.validation.verdict import Cause
 from tests.support.paths import DATA, needs_data

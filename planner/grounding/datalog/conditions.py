@@ -24,7 +24,7 @@ from planner.model.formulas import (
 )
 from planner.model.records import record
 from planner.model.traversal import NEGATED
-from planner.run.numbers import number_text
+from planner.support.numbers import number_text
 
 Term = int | str  # the number of an object, or the name of a variable
 Types = tuple[str, ...]  # any one of these

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from planner.containers.tables import TupleTable
 from planner.grounding.datalog.conditions import Literal, Term, Types
 from planner.grounding.datalog.schemas import Program
 from planner.model.definitions import Problem
 from planner.model.formulas import EQUALS
 from planner.model.subtypes import TypeHierarchy
-from planner.run.meter import Meter
+from planner.support.containers.tables import TupleTable
+from planner.support.meter import Meter
 
 Objects = tuple[int, ...]
 Binding = Mapping[str, int]

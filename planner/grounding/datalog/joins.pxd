@@ -1,8 +1,8 @@
 cimport cython
 
-from planner.run.meter cimport Meter
-from planner.containers.arrays cimport IntList, ints_of
-from planner.containers.tables cimport TupleTable
+from planner.support.meter cimport Meter
+from planner.support.containers.arrays cimport IntList, ints_of
+from planner.support.containers.tables cimport TupleTable
 
 @cython.final
 cdef class AtomTemplate:

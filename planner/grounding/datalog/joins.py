@@ -6,10 +6,10 @@ tests or extends the binding, and runs the next step for every way in which it s
 
 from collections.abc import Iterable, Sequence
 
-from planner.containers.arrays import IntList, Ints, ints_of
-from planner.containers.tables import TupleTable
-from planner.run.budget import LimitReached
-from planner.run.meter import Meter
+from planner.support.budget import LimitReached
+from planner.support.containers.arrays import IntList, Ints, ints_of
+from planner.support.containers.tables import TupleTable
+from planner.support.meter import Meter
 
 
 class AtomTemplate:

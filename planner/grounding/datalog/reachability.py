@@ -8,12 +8,12 @@ from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from planner.containers.arrays import IntList
 from planner.grounding.datalog.conditions import Literal, Term, Types
 from planner.grounding.datalog.database import Database, Objects
 from planner.grounding.datalog.joins import AtomTemplate, Join, JoinStep, Probe, Scan, View
 from planner.grounding.datalog.schemas import Schema
 from planner.model.formulas import EQUALS
+from planner.support.containers.arrays import IntList
 
 
 def slot_terms(terms: Iterable[Term], slots: Mapping[str, int]) -> list[int]:

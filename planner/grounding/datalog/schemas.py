@@ -28,7 +28,7 @@ from planner.model.definitions import Axiom, Problem
 from planner.model.formulas import Add, Delete, Effect, ForEach, FunctionTerm, Update, When
 from planner.model.records import record
 from planner.model.traversal import has_value
-from planner.run.budget import Budget
+from planner.support.budget import Budget
 
 
 class Change(NamedTuple):

@@ -19,7 +19,7 @@ from planner.grounding.expressions.forms import (
 from planner.model.definitions import Problem
 from planner.model.formulas import TOTAL_TIME, parenthesised
 from planner.model.traversal import ADDITIVE
-from planner.run.numbers import Rational, simplest
+from planner.support.numbers import Rational, simplest
 
 TIME = -1  # the number of total-time, which only a metric can have
 

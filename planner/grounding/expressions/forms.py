@@ -5,7 +5,7 @@ from fractions import Fraction
 from math import gcd, lcm, prod
 from typing import NamedTuple
 
-from planner.run.numbers import Rational, simplest
+from planner.support.numbers import Rational, simplest
 
 
 class Linear(NamedTuple):

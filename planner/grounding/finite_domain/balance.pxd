@@ -2,9 +2,9 @@ cimport cython
 
 from planner.grounding.propositional.operators cimport Atoms, Operators
 from planner.grounding.propositional.pruning cimport Pruning
-from planner.run.meter cimport Meter
-from planner.containers.arrays cimport IntList, Rows, grouped, ints
-from planner.containers.tables cimport TupleTable
+from planner.support.meter cimport Meter
+from planner.support.containers.arrays cimport IntList, Rows, grouped, ints
+from planner.support.containers.tables cimport TupleTable
 
 @cython.final
 cdef class BalanceChecker:

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 
-from planner.containers.arrays import IntList, Rows, grouped, ints
-from planner.containers.tables import TupleTable
 from planner.grounding.propositional.operators import Atoms, Operators
 from planner.grounding.propositional.pruning import Pruning
-from planner.run.meter import Meter
+from planner.support.containers.arrays import IntList, Rows, grouped, ints
+from planner.support.containers.tables import TupleTable
+from planner.support.meter import Meter
 
 
 class BalanceChecker:

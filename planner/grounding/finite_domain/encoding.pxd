@@ -3,9 +3,9 @@ cimport cython
 from planner.grounding.propositional.operators cimport Atoms, Operators
 from planner.grounding.propositional.pruning cimport Pruning
 from planner.grounding.finite_domain.variables cimport Variables
-from planner.run.meter cimport Meter
-from planner.containers.arrays cimport IntList, Rows, grouped, ints
-from planner.task.task cimport Task
+from planner.support.meter cimport Meter
+from planner.support.containers.arrays cimport IntList, Rows, grouped, ints
+from planner.grounding.task.task cimport Task
 
 @cython.final
 cdef class Encoder:

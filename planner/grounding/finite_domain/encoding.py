@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
-from planner.containers.arrays import IntList, Rows, grouped, ints
 from planner.grounding.finite_domain.variables import Variables
 from planner.grounding.propositional.operators import Atoms, Operators
 from planner.grounding.propositional.pruning import Pruning
-from planner.run.meter import Meter
-from planner.task.task import Task
+from planner.grounding.task.task import Task
+from planner.support.containers.arrays import IntList, Rows, grouped, ints
+from planner.support.meter import Meter
 
 
 class Encoder:

@@ -10,7 +10,7 @@ from itertools import combinations, islice, product
 from planner.grounding.finite_domain.balance import BalanceChecker
 from planner.grounding.propositional.operators import Atoms, Operators
 from planner.grounding.propositional.pruning import Pruning
-from planner.run.meter import Meter
+from planner.support.meter import Meter
 
 # For each predicate, the positions of the arguments that the atoms of a group share.
 Candidate = dict[int, tuple[int, ...]]

@@ -2,8 +2,8 @@ cimport cython
 
 from planner.grounding.propositional.operators cimport Atoms, Operators
 from planner.grounding.propositional.pruning cimport Pruning
-from planner.run.meter cimport Meter
-from planner.containers.arrays cimport Rows, ints
+from planner.support.meter cimport Meter
+from planner.support.containers.arrays cimport Rows, ints
 
 @cython.final
 cdef class Variables:

@@ -2,10 +2,10 @@
 
 import heapq
 
-from planner.containers.arrays import Rows, ints
 from planner.grounding.propositional.operators import Atoms, Operators
 from planner.grounding.propositional.pruning import Pruning
-from planner.run.meter import Meter
+from planner.support.containers.arrays import Rows, ints
+from planner.support.meter import Meter
 
 
 class Variables:

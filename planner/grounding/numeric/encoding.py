@@ -14,9 +14,9 @@ from planner.grounding.numeric.saturation import saturation_ranges
 from planner.grounding.numeric.scales import denominator_of, in_steps, scales_of
 from planner.grounding.propositional.comparisons import Comparisons, Inequality
 from planner.grounding.propositional.task import PropositionalTask
-from planner.task.constants import ALWAYS, MAX_COST, MAX_NUMBER, NEVER, NumberOverflow
-from planner.task.numbers import Numbers
-from planner.task.task import Objective, Task
+from planner.grounding.task.constants import ALWAYS, MAX_COST, MAX_NUMBER, NEVER, NumberOverflow
+from planner.grounding.task.numbers import Numbers
+from planner.grounding.task.task import Objective, Task
 
 
 class NumericEncoder:

@@ -7,10 +7,10 @@ from functools import partial
 from planner.grounding.expressions.fluents import FluentUpdate
 from planner.grounding.expressions.forms import value_of
 from planner.grounding.propositional.comparisons import Inequality
-from planner.run.meter import Meter
-from planner.run.numbers import Rational, approximate, is_too_long, simplest
-from planner.task.constants import UNDEFINED
-from planner.task.task import State
+from planner.grounding.task.constants import UNDEFINED
+from planner.grounding.task.task import State
+from planner.support.meter import Meter
+from planner.support.numbers import Rational, approximate, is_too_long, simplest
 
 _LEAST_SHORTFALL = 1e-9
 _WORK = 1000

@@ -6,7 +6,7 @@ from planner.grounding.datalog.conditions import Compared, Condition, Literal, O
 from planner.grounding.datalog.database import Binding
 from planner.grounding.expressions.forms import NO_VALUE, fluents_in, value_of
 from planner.grounding.propositional.task import PropositionalTask
-from planner.run.numbers import number_text
+from planner.support.numbers import number_text
 
 _MOST_VALUES_NAMED = 4
 

@@ -9,7 +9,7 @@ from planner.grounding.expressions.forms import ZERO, Linear, fluent_form, linea
 from planner.grounding.numeric.relevance import NumericOperators
 from planner.model.definitions import Metric
 from planner.model.formulas import parenthesised
-from planner.run.numbers import Rational
+from planner.support.numbers import Rational
 
 _DEEPEST_PROOF = 3
 

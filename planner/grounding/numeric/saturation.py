@@ -11,7 +11,7 @@ from math import ceil, floor
 from planner.grounding.expressions.fluents import FluentUpdate
 from planner.grounding.expressions.forms import Linear, fluents_in
 from planner.grounding.propositional.comparisons import Inequality
-from planner.run.numbers import Rational
+from planner.support.numbers import Rational
 
 Range = tuple[int | None, int | None]
 

@@ -11,7 +11,7 @@ from math import lcm
 
 from planner.grounding.expressions.fluents import FluentUpdate
 from planner.grounding.expressions.forms import Form, Linear
-from planner.run.numbers import Rational
+from planner.support.numbers import Rational
 
 _FINEST_SCALE = 10**9
 

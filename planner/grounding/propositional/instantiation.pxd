@@ -2,9 +2,9 @@ cimport cython
 
 from planner.grounding.datalog.joins cimport AtomTemplate
 from planner.grounding.propositional.operators cimport Operators, LiteralTemplates
-from planner.run.meter cimport Meter
-from planner.containers.arrays cimport IntList, LongList, ints
-from planner.containers.tables cimport TupleTable
+from planner.support.meter cimport Meter
+from planner.support.containers.arrays cimport IntList, LongList, ints
+from planner.support.containers.tables cimport TupleTable
 
 cdef long long MAX_COST
 

@@ -2,8 +2,6 @@
 
 from math import lcm
 
-from planner.containers.arrays import IntList, LongList, ints
-from planner.containers.tables import TupleTable
 from planner.grounding.datalog.conditions import Literal, junction, parts_of
 from planner.grounding.datalog.database import Database
 from planner.grounding.datalog.joins import AtomTemplate
@@ -11,8 +9,10 @@ from planner.grounding.datalog.reachability import slot_terms
 from planner.grounding.datalog.schemas import Program, Schema
 from planner.grounding.propositional.operators import Atoms, LiteralTemplates, Operators
 from planner.grounding.propositional.residuals import Conjunction, Residuals
+from planner.grounding.task.constants import MAX_COST
 from planner.model.definitions import Axiom, Problem
-from planner.task.constants import MAX_COST
+from planner.support.containers.arrays import IntList, LongList, ints
+from planner.support.containers.tables import TupleTable
 
 _UNCONDITIONAL: list[Conjunction] = [()]
 

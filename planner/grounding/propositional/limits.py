@@ -7,7 +7,7 @@ from planner.grounding.datalog.database import Database
 from planner.grounding.datalog.schemas import Program
 from planner.model.actions import Action
 from planner.model.definitions import Axiom
-from planner.run.budget import LimitReached
+from planner.support.budget import LimitReached
 
 _FEWEST_WORTH_NAMING = 10_000
 

@@ -1,9 +1,9 @@
 cimport cython
 
 from planner.grounding.datalog.joins cimport AtomTemplate
-from planner.run.meter cimport Meter
-from planner.containers.arrays cimport IntList, LongList, Rows, ints_of
-from planner.containers.tables cimport TupleTable
+from planner.support.meter cimport Meter
+from planner.support.containers.arrays cimport IntList, LongList, Rows, ints_of
+from planner.support.containers.tables cimport TupleTable
 
 @cython.final
 cdef class Atoms:

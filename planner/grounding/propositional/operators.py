@@ -1,11 +1,11 @@
 """The propositional task that lies between the lifted model and the finite-domain one."""
 
-from planner.containers.arrays import IntList, LongList, Rows, ints_of
-from planner.containers.tables import TupleTable
 from planner.grounding.datalog.conditions import Literal
 from planner.grounding.datalog.database import Database
 from planner.grounding.datalog.joins import AtomTemplate
 from planner.model.formulas import parenthesised
+from planner.support.containers.arrays import IntList, LongList, Rows, ints_of
+from planner.support.containers.tables import TupleTable
 
 
 class Atoms:

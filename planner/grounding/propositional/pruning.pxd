@@ -1,8 +1,8 @@
 cimport cython
 
 from planner.grounding.propositional.operators cimport Atoms, Operators
-from planner.run.meter cimport Meter
-from planner.containers.arrays cimport IntList, ints
+from planner.support.meter cimport Meter
+from planner.support.containers.arrays cimport IntList, ints
 
 @cython.final
 cdef class Pruning:

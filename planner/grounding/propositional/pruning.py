@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from planner.containers.arrays import IntList, ints
 from planner.grounding.propositional.operators import Atoms, Operators
-from planner.run.meter import Meter
+from planner.support.containers.arrays import IntList, ints
+from planner.support.meter import Meter
 
 
 class Pruning:

@@ -20,8 +20,8 @@ from planner.grounding.propositional.pruning import Pruning
 from planner.grounding.propositional.residuals import Conjunction, Residuals
 from planner.model.definitions import Problem
 from planner.model.features import Feature, features_of
-from planner.run.diagnostics import Diagnostic
-from planner.run.meter import Meter
+from planner.support.diagnostics import Diagnostic
+from planner.support.meter import Meter
 
 if TYPE_CHECKING:
     from planner.grounding.propositional.comparisons import Comparisons

@@ -1,11 +1,11 @@
 cimport cython
 
-from planner.containers.arrays cimport IntList, Rows, ints
-from planner.containers.bitsets cimport BitSets
+from planner.support.containers.arrays cimport IntList, Rows, ints
+from planner.support.containers.bitsets cimport BitSets
 from planner.heuristics.abstractions.projection cimport Projection
 from planner.heuristics.relaxation.exploration cimport MonotoneQueue
-from planner.run.meter cimport Meter
-from planner.task.task cimport Task
+from planner.support.meter cimport Meter
+from planner.grounding.task.task cimport Task
 
 cdef int DEAD_END, MAX_ESTIMATE, _BEYOND, _ROOT
 

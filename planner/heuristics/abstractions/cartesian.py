@@ -1,12 +1,12 @@
 """Cartesian abstractions for landmarks and goals, by refinement (Seipp and Helmert 2018)."""
 
-from planner.containers.arrays import IntList, Rows, ints
-from planner.containers.bitsets import BitSets
+from planner.grounding.task.constants import DEAD_END, MAX_ESTIMATE
+from planner.grounding.task.task import Task
 from planner.heuristics.abstractions.projection import Projection
 from planner.heuristics.relaxation.exploration import MonotoneQueue
-from planner.run.meter import Meter
-from planner.task.constants import DEAD_END, MAX_ESTIMATE
-from planner.task.task import Task
+from planner.support.containers.arrays import IntList, Rows, ints
+from planner.support.containers.bitsets import BitSets
+from planner.support.meter import Meter
 
 _BEYOND, _ROOT = 0, 1
 

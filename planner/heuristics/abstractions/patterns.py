@@ -5,11 +5,11 @@ from functools import cache
 from itertools import count
 from typing import NamedTuple
 
-from planner.containers.arrays import Ints
+from planner.grounding.task.task import Task
 from planner.heuristics.abstractions.projection import Projection, Projector
 from planner.heuristics.abstractions.saturation import RemainingCosts, is_informative
-from planner.run.meter import Meter
-from planner.task.task import Task
+from planner.support.containers.arrays import Ints
+from planner.support.meter import Meter
 
 Pattern = tuple[int, ...]
 

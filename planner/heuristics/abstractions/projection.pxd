@@ -1,10 +1,10 @@
 cimport cython
 
-from planner.run.meter cimport Meter
-from planner.containers.arrays cimport IntList, Rows, grouped, ints
-from planner.containers.bitsets cimport BitSets
-from planner.containers.tables cimport TupleTable
-from planner.task.task cimport State, Task
+from planner.support.meter cimport Meter
+from planner.support.containers.arrays cimport IntList, Rows, grouped, ints
+from planner.support.containers.bitsets cimport BitSets
+from planner.support.containers.tables cimport TupleTable
+from planner.grounding.task.task cimport State, Task
 
 @cython.final
 cdef class Projection:

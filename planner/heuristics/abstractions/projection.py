@@ -1,10 +1,10 @@
 """Projections of a task onto a few of its variables (Edelkamp 2001)."""
 
-from planner.containers.arrays import IntList, Ints, Rows, grouped, ints
-from planner.containers.bitsets import BitSets
-from planner.containers.tables import TupleTable
-from planner.run.meter import Meter
-from planner.task.task import State, Task
+from planner.grounding.task.task import State, Task
+from planner.support.containers.arrays import IntList, Ints, Rows, grouped, ints
+from planner.support.containers.bitsets import BitSets
+from planner.support.containers.tables import TupleTable
+from planner.support.meter import Meter
 
 
 class Projection:

@@ -3,6 +3,9 @@
 import random
 from collections.abc import Iterator
 
+from planner.grounding.task.constants import DEAD_END
+from planner.grounding.task.simulator import Simulator
+from planner.grounding.task.task import State, Task
 from planner.heuristics.abstractions.cartesian import Refinement
 from planner.heuristics.abstractions.patterns import Pattern, PatternDatabase
 from planner.heuristics.abstractions.projection import Projector
@@ -10,10 +13,7 @@ from planner.heuristics.abstractions.saturation import RemainingCosts
 from planner.heuristics.landmarks.discovery import Landmarks
 from planner.heuristics.relaxation.hff import HFF
 from planner.heuristics.relaxation.relaxed_task import UNIT_COSTS
-from planner.run.meter import Meter
-from planner.task.constants import DEAD_END
-from planner.task.simulator import Simulator
-from planner.task.task import State, Task
+from planner.support.meter import Meter
 
 _MOST_REFUSALS = 3  # variables that do not fit, before a pattern is taken as it is
 

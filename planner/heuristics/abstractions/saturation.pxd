@@ -2,9 +2,9 @@ cimport cython
 
 from planner.heuristics.relaxation.exploration cimport MonotoneQueue
 from planner.heuristics.abstractions.projection cimport Projection
-from planner.run.meter cimport Meter
-from planner.containers.arrays cimport IntList, ints
-from planner.task.task cimport Task
+from planner.support.meter cimport Meter
+from planner.support.containers.arrays cimport IntList, ints
+from planner.grounding.task.task cimport Task
 
 cdef int DEAD_END, MAX_ESTIMATE
 

@@ -1,11 +1,11 @@
 """Saturated cost partitioning (Seipp, Keller and Helmert 2020), one projection at a time."""
 
-from planner.containers.arrays import IntList, Ints, ints
+from planner.grounding.task.constants import DEAD_END, MAX_ESTIMATE
+from planner.grounding.task.task import Task
 from planner.heuristics.abstractions.projection import Projection
 from planner.heuristics.relaxation.exploration import MonotoneQueue
-from planner.run.meter import Meter
-from planner.task.constants import DEAD_END, MAX_ESTIMATE
-from planner.task.task import Task
+from planner.support.containers.arrays import IntList, Ints, ints
+from planner.support.meter import Meter
 
 
 class RemainingCosts:

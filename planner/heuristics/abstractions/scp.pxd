@@ -3,8 +3,8 @@ cimport cython
 from planner.heuristics.base cimport Heuristic
 from planner.heuristics.abstractions.projection cimport Projection, Projector
 from planner.heuristics.abstractions.saturation cimport RemainingCosts, is_informative
-from planner.containers.arrays cimport IntList, Rows
-from planner.task.task cimport State
+from planner.support.containers.arrays cimport IntList, Rows
+from planner.grounding.task.task cimport State
 
 cdef int DEAD_END, MAX_ESTIMATE
 

@@ -3,16 +3,16 @@
 import random
 from collections.abc import Iterator
 
-from planner.containers.arrays import IntList, Ints, Rows
+from planner.grounding.task.constants import DEAD_END, MAX_ESTIMATE
+from planner.grounding.task.task import State, Task
 from planner.heuristics.abstractions.patterns import PatternDatabase, useful_databases
 from planner.heuristics.abstractions.projection import Projection, Projector
 from planner.heuristics.abstractions.saturation import RemainingCosts, is_informative
 from planner.heuristics.base import Heuristic
 from planner.model.features import STRIPS
-from planner.run.meter import Meter
-from planner.run.scheduler import Participant, for_work, in_turns
-from planner.task.constants import DEAD_END, MAX_ESTIMATE
-from planner.task.task import State, Task
+from planner.support.containers.arrays import IntList, Ints, Rows
+from planner.support.meter import Meter
+from planner.support.scheduler import Participant, for_work, in_turns
 
 
 class Partition:

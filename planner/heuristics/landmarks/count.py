@@ -1,11 +1,11 @@
 """The landmark-count heuristic (Richter and Westphal 2010). It depends on the path to a state."""
 
-from planner.containers.arrays import IntList, Rows, ints
-from planner.containers.bitsets import BitSets
+from planner.grounding.task.task import State, Task
 from planner.heuristics.landmarks.discovery import Landmarks
 from planner.heuristics.landmarks.goal_order import GoalOrder
-from planner.run.meter import Meter
-from planner.task.task import State, Task
+from planner.support.containers.arrays import IntList, Rows, ints
+from planner.support.containers.bitsets import BitSets
+from planner.support.meter import Meter
 
 
 class LandmarkCount:

@@ -1,10 +1,10 @@
 cimport cython
 
 from planner.heuristics.relaxation.relaxed_task cimport RelaxedTask
-from planner.containers.bitsets cimport BitSets
-from planner.run.meter cimport Meter
-from planner.containers.arrays cimport IntList, Rows, ints
-from planner.task.task cimport State, Task
+from planner.support.containers.bitsets cimport BitSets
+from planner.support.meter cimport Meter
+from planner.support.containers.arrays cimport IntList, Rows, ints
+from planner.grounding.task.task cimport State, Task
 
 cdef int _UNREACHED, _CHANGED, _SETTLED
 

@@ -1,10 +1,10 @@
 """Fact landmarks by label propagation (Zhu and Givan 2003)."""
 
-from planner.containers.arrays import IntList, Rows, ints
-from planner.containers.bitsets import BitSets
+from planner.grounding.task.task import State
 from planner.heuristics.relaxation.hff import HFF
-from planner.run.meter import Meter
-from planner.task.task import State
+from planner.support.containers.arrays import IntList, Rows, ints
+from planner.support.containers.bitsets import BitSets
+from planner.support.meter import Meter
 
 _UNREACHED, _CHANGED, _SETTLED = 0, 1, 2
 

@@ -1,8 +1,8 @@
 cimport cython
 
-from planner.run.meter cimport Meter
-from planner.containers.arrays cimport IntList, Rows, ints
-from planner.task.task cimport Task
+from planner.support.meter cimport Meter
+from planner.support.containers.arrays cimport IntList, Rows, ints
+from planner.grounding.task.task cimport Task
 
 @cython.final
 cdef class GoalOrder:

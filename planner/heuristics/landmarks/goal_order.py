@@ -2,9 +2,9 @@
 
 from graphlib import CycleError, TopologicalSorter
 
-from planner.containers.arrays import IntList, Rows, ints
-from planner.run.meter import Meter
-from planner.task.task import Task
+from planner.grounding.task.task import Task
+from planner.support.containers.arrays import IntList, Rows, ints
+from planner.support.meter import Meter
 
 
 class GoalOrder:

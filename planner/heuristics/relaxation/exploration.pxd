@@ -1,9 +1,9 @@
 cimport cython
 
 from planner.heuristics.relaxation.relaxed_task cimport RelaxedTask
-from planner.run.meter cimport Meter
-from planner.containers.arrays cimport IntList, Rows, ints, longs
-from planner.task.task cimport State
+from planner.support.meter cimport Meter
+from planner.support.containers.arrays cimport IntList, Rows, ints, longs
+from planner.grounding.task.task cimport State
 
 cdef int DEAD_END, MAX_ESTIMATE, _GOAL, _CHOICE
 

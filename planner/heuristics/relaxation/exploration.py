@@ -1,10 +1,10 @@
 """Generalised Dijkstra over the relaxed task: the engine of h_max, h_add and h_FF."""
 
-from planner.containers.arrays import IntList, Rows, ints, longs
+from planner.grounding.task.constants import DEAD_END, MAX_ESTIMATE
+from planner.grounding.task.task import State, Task
 from planner.heuristics.relaxation.relaxed_task import RelaxedTask, Weights
-from planner.run.meter import Meter
-from planner.task.constants import DEAD_END, MAX_ESTIMATE
-from planner.task.task import State, Task
+from planner.support.containers.arrays import IntList, Rows, ints, longs
+from planner.support.meter import Meter
 
 _GOAL, _CHOICE = 1, 2
 

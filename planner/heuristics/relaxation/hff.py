@@ -1,12 +1,12 @@
 """The FF heuristic (Hoffmann and Nebel 2001), with h_add's supporters (Keyder and Geffner 2008)."""
 
-from planner.containers.arrays import IntList, ints
+from planner.grounding.task.constants import DEAD_END, MAX_ESTIMATE
+from planner.grounding.task.task import State, Task
 from planner.heuristics.base import Heuristic
 from planner.heuristics.relaxation.exploration import Exploration
 from planner.heuristics.relaxation.relaxed_task import REAL_COSTS, Weights
-from planner.run.meter import Meter
-from planner.task.constants import DEAD_END, MAX_ESTIMATE
-from planner.task.task import State, Task
+from planner.support.containers.arrays import IntList, ints
+from planner.support.meter import Meter
 
 
 class HFF(Heuristic):

@@ -1,7 +1,7 @@
-from planner.containers.arrays cimport IntList
+from planner.support.containers.arrays cimport IntList
 from planner.heuristics.base cimport Heuristic
 from planner.heuristics.relaxation.exploration cimport Exploration
-from planner.task.task cimport State
+from planner.grounding.task.task cimport State
 
 cdef int DEAD_END, MAX_ESTIMATE
 

@@ -1,12 +1,12 @@
 """The max heuristic and the additive heuristic (Bonet and Geffner 2001)."""
 
-from planner.containers.arrays import IntList
+from planner.grounding.task.constants import DEAD_END, MAX_ESTIMATE
+from planner.grounding.task.task import State, Task
 from planner.heuristics.base import Heuristic
 from planner.heuristics.relaxation.exploration import Exploration
 from planner.heuristics.relaxation.relaxed_task import REAL_COSTS
-from planner.run.meter import Meter
-from planner.task.constants import DEAD_END, MAX_ESTIMATE
-from planner.task.task import State, Task
+from planner.support.containers.arrays import IntList
+from planner.support.meter import Meter
 
 
 class HMax(Heuristic):

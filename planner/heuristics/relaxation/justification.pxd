@@ -2,8 +2,8 @@ cimport cython
 
 from planner.heuristics.relaxation.exploration cimport MonotoneQueue
 from planner.heuristics.relaxation.operators cimport DeleteRelaxation
-from planner.containers.arrays cimport IntList, Rows, grouped, ints
-from planner.task.task cimport State
+from planner.support.containers.arrays cimport IntList, Rows, grouped, ints
+from planner.grounding.task.task cimport State
 
 cdef int DEAD_END, MAX_ESTIMATE
 

@@ -1,11 +1,11 @@
 """The justification graph of LM-cut: h_max, kept up to date while action costs fall."""
 
-from planner.containers.arrays import IntList, Rows, grouped, ints
+from planner.grounding.task.constants import DEAD_END, MAX_ESTIMATE
+from planner.grounding.task.task import State, Task
 from planner.heuristics.relaxation.exploration import MonotoneQueue
 from planner.heuristics.relaxation.operators import DeleteRelaxation
-from planner.run.meter import Meter
-from planner.task.constants import DEAD_END, MAX_ESTIMATE
-from planner.task.task import State, Task
+from planner.support.containers.arrays import IntList, Rows, grouped, ints
+from planner.support.meter import Meter
 
 
 class JustificationGraph(DeleteRelaxation):

@@ -2,8 +2,8 @@ cimport cython
 
 from planner.heuristics.base cimport Heuristic
 from planner.heuristics.relaxation.justification cimport JustificationGraph
-from planner.containers.arrays cimport IntList, Rows, ints, longs
-from planner.task.task cimport State
+from planner.support.containers.arrays cimport IntList, Rows, ints, longs
+from planner.grounding.task.task cimport State
 
 cdef int DEAD_END, MAX_ESTIMATE
 

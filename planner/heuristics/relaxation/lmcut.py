@@ -1,11 +1,11 @@
 """The landmark-cut heuristic (Helmert and Domshlak 2009)."""
 
-from planner.containers.arrays import IntList, Rows, ints, longs
+from planner.grounding.task.constants import DEAD_END, MAX_ESTIMATE
+from planner.grounding.task.task import State, Task
 from planner.heuristics.base import Heuristic
 from planner.heuristics.relaxation.justification import JustificationGraph
-from planner.run.meter import Meter
-from planner.task.constants import DEAD_END, MAX_ESTIMATE
-from planner.task.task import State, Task
+from planner.support.containers.arrays import IntList, Rows, ints, longs
+from planner.support.meter import Meter
 
 
 class LandmarkCut(Heuristic):

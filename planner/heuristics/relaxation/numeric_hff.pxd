@@ -1,10 +1,10 @@
 cimport cython
 
-from planner.containers.arrays cimport IntList, ints
+from planner.support.containers.arrays cimport IntList, ints
 from planner.heuristics.relaxation.subgoaling cimport NumericRelaxedTask
 from planner.heuristics.relaxation.hff cimport HFF
-from planner.task.numbers cimport Numbers
-from planner.task.task cimport State
+from planner.grounding.task.numbers cimport Numbers
+from planner.grounding.task.task cimport State
 
 cdef int DEAD_END, MAX_ESTIMATE, _MOST_REPEATS
 

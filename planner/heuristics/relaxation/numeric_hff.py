@@ -2,13 +2,13 @@
 
 from array import array
 
-from planner.containers.arrays import IntList, ints
+from planner.grounding.task.constants import DEAD_END, MAX_ESTIMATE
+from planner.grounding.task.task import State, Task
 from planner.heuristics.relaxation.hff import HFF
 from planner.heuristics.relaxation.relaxed_task import REAL_COSTS, Weights
 from planner.heuristics.relaxation.subgoaling import NumericRelaxedTask
-from planner.run.meter import Meter
-from planner.task.constants import DEAD_END, MAX_ESTIMATE
-from planner.task.task import State, Task
+from planner.support.containers.arrays import IntList, ints
+from planner.support.meter import Meter
 
 _MOST_REPEATS = 1_000_000
 

@@ -1,8 +1,8 @@
 cimport cython
 
-from planner.containers.arrays cimport IntList, Rows, ints
-from planner.run.meter cimport Meter
-from planner.task.task cimport Task
+from planner.support.containers.arrays cimport IntList, Rows, ints
+from planner.support.meter cimport Meter
+from planner.grounding.task.task cimport Task
 
 cdef class DeleteRelaxation:
     cdef Task task

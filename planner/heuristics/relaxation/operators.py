@@ -1,8 +1,8 @@
 """The delete relaxation of a task, as a list of operators."""
 
-from planner.containers.arrays import IntList, Rows, ints
-from planner.run.meter import Meter
-from planner.task.task import Task
+from planner.grounding.task.task import Task
+from planner.support.containers.arrays import IntList, Rows, ints
+from planner.support.meter import Meter
 
 
 class DeleteRelaxation:

@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Callable, Collection, Container, Iterable, Sequence
 from typing import NamedTuple
 
-from planner.run.meter import Meter
+from planner.support.meter import Meter
 
 
 class RelaxedRule(NamedTuple):

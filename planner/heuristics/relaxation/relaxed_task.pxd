@@ -1,9 +1,9 @@
 cimport cython
 
 from planner.heuristics.relaxation.operators cimport DeleteRelaxation
-from planner.containers.arrays cimport IntList, Rows, grouped, ints
-from planner.containers.tables cimport PrefixTree, TupleTable
-from planner.task.task cimport State
+from planner.support.containers.arrays cimport IntList, Rows, grouped, ints
+from planner.support.containers.tables cimport PrefixTree, TupleTable
+from planner.grounding.task.task cimport State
 
 cdef int MAX_ESTIMATE
 

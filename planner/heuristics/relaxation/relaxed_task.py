@@ -1,11 +1,11 @@
 """The delete relaxation of a task, laid out for fast exploration."""
 
-from planner.containers.arrays import IntList, Ints, Rows, grouped, ints
-from planner.containers.tables import PrefixTree, TupleTable
+from planner.grounding.task.constants import MAX_ESTIMATE
+from planner.grounding.task.task import State, Task
 from planner.heuristics.relaxation.operators import DeleteRelaxation
-from planner.run.meter import Meter
-from planner.task.constants import MAX_ESTIMATE
-from planner.task.task import State, Task
+from planner.support.containers.arrays import IntList, Ints, Rows, grouped, ints
+from planner.support.containers.tables import PrefixTree, TupleTable
+from planner.support.meter import Meter
 
 # An action's weight is its cost times the first number, plus the second.
 Weights = tuple[int, int]

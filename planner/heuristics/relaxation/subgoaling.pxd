@@ -1,9 +1,9 @@
 cimport cython
 
-from planner.containers.arrays cimport IntList, Rows, grouped, ints
+from planner.support.containers.arrays cimport IntList, Rows, grouped, ints
 from planner.heuristics.relaxation.relaxed_task cimport RelaxedTask
-from planner.task.numbers cimport Numbers
-from planner.task.task cimport State
+from planner.grounding.task.numbers cimport Numbers
+from planner.grounding.task.task cimport State
 
 cdef int ALWAYS, MAX_ESTIMATE, NEVER, _MOST_REPEATS, _REPEATS_IF_USELESS
 cdef double _ROUNDING

@@ -2,12 +2,12 @@
 
 from array import array
 
-from planner.containers.arrays import IntList, Ints, Rows, grouped, ints
+from planner.grounding.task.constants import ALWAYS, MAX_ESTIMATE, NEVER
+from planner.grounding.task.numbers import Numbers
+from planner.grounding.task.task import State, Task
 from planner.heuristics.relaxation.relaxed_task import RelaxedTask, Weights
-from planner.run.meter import Meter
-from planner.task.constants import ALWAYS, MAX_ESTIMATE, NEVER
-from planner.task.numbers import Numbers
-from planner.task.task import State, Task
+from planner.support.containers.arrays import IntList, Ints, Rows, grouped, ints
+from planner.support.meter import Meter
 
 _MOST_REPEATS = 1_000_000
 _REPEATS_IF_USELESS = 1000

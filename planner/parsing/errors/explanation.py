@@ -18,7 +18,7 @@ from planner.parsing.semantics.sections import ORDER
 from planner.parsing.spelling import did_you_mean
 from planner.parsing.syntax.cleaning import Code
 from planner.parsing.syntax.tree import Mismatch, SectionText
-from planner.run.budget import Budget
+from planner.support.budget import Budget
 
 _RELATIONS = ("<", "<=", ">=", ">")
 _SIGNS = (*_RELATIONS, "+", "-", "*", "/")

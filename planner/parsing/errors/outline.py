@@ -7,7 +7,7 @@ from functools import cached_property
 from planner.model.source import Span
 from planner.parsing.syntax.cleaning import Code
 from planner.parsing.syntax.tree import SectionText
-from planner.run.budget import Budget
+from planner.support.budget import Budget
 
 _WORD = re.compile(r"\n|[?:]?\w[\w.-]*|[<>!=]=|\S")
 _WIDEST_LINE = 1000

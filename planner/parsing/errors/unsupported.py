@@ -4,7 +4,7 @@ import re
 
 from planner.parsing.errors.outline import OutlineNode
 from planner.parsing.report import Report
-from planner.run.budget import Budget
+from planner.support.budget import Budget
 
 _MODALITIES = (
     "always sometime within at-most-once sometime-after sometime-before always-within hold-during"

@@ -23,7 +23,7 @@ from planner.parsing.plans.retelling import FURTHER_STEP, LATER_ANSWER
 from planner.parsing.plans.times import with_plain_times
 from planner.parsing.plans.uniform import uniform_run
 from planner.parsing.plans.wording import FINAL, words
-from planner.run.diagnostics import InputError, clipped, printable
+from planner.support.diagnostics import InputError, clipped, printable
 
 _NO_PLAN = words(r"""
       no\ (?:\w+\ )? (?:plan|solution|sequence) | impossible | unsolvable | unreachable

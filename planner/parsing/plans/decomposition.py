@@ -14,7 +14,7 @@ from planner.model.plan import Application, Plan, Step, TaskTree
 from planner.model.source import Source, Span
 from planner.parsing.plans.markers import marked_plan
 from planner.parsing.report import Report
-from planner.run.diagnostics import InputError
+from planner.support.diagnostics import InputError
 
 _OPENING = re.compile(r"^[^\S\n]*+==>[^\S\n]*+(?:;.*)?$", re.MULTILINE)
 _ROOT_LINE = re.compile(r"^[^\S\n]*+root\b", re.MULTILINE | re.IGNORECASE)

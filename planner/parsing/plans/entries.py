@@ -11,7 +11,7 @@ from planner.parsing.plans.english import English
 from planner.parsing.plans.json_plans import DataPlan
 from planner.parsing.plans.lines import Line, LineKind, Written, mentions, read_line
 from planner.parsing.plans.wording import FINAL
-from planner.run.diagnostics import clipped, printable
+from planner.support.diagnostics import clipped, printable
 
 _FENCE = re.compile(r"\s*(?:```|~~~)[\w+-]*\s*")
 _LEADS_IN = re.compile(r"(?::|\bis|\bbe|->|=>|[\u2192\u2013\u2014]|\s-)[\s*`\"\[{$]*+$")

@@ -6,7 +6,7 @@ from collections.abc import Container
 from planner.model.source import Source, Span
 from planner.parsing.plans.lines import LineKind, mentions_step, read_line
 from planner.parsing.plans.markers import blanked
-from planner.run.diagnostics import Diagnostic, InputError
+from planner.support.diagnostics import Diagnostic, InputError
 
 # What a planner prints before a plan.
 _HEADING = re.compile(

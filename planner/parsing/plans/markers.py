@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from planner.model.source import Source, Span
 from planner.parsing.plans.lines import mentions_step
-from planner.run.diagnostics import Diagnostic, InputError
+from planner.support.diagnostics import Diagnostic, InputError
 
 _REASONING = frozenset(
     {"think", "thinking", "thought", "thoughts", "reasoning", "reflection", "scratchpad"}

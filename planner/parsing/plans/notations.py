@@ -10,7 +10,7 @@ from planner.model.plan import Plan, Step
 from planner.model.source import Source, Span
 from planner.parsing.plans.lines import Line, LineKind, mentions_step, read_line
 from planner.parsing.plans.uniform import uniform_run
-from planner.run.diagnostics import Diagnostic, InputError
+from planner.support.diagnostics import Diagnostic, InputError
 
 _MOST_ERRORS = 20
 

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator
 
 from planner.model.plan import Plan, Step
 from planner.model.source import Source, Span
-from planner.run.diagnostics import InputError
+from planner.support.diagnostics import InputError
 
 # Most plans have one step in parentheses a line, and need no closer look at each line.
 _REGULAR = re.compile(

@@ -3,7 +3,7 @@
 import re
 
 from planner.model.source import Source, Span
-from planner.run.diagnostics import InputError
+from planner.support.diagnostics import InputError
 
 _NEGATIVE_TIME = re.compile(r"(?<![\w-])-[0-9.]++(?=\s*+:\s*+\()")
 # A list number before a time stamp, `t=` before it, and `s` after it or after a duration.

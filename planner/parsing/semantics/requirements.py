@@ -6,7 +6,7 @@ from planner.model.source import Span
 from planner.parsing.report import Report
 from planner.parsing.spelling import did_you_mean
 from planner.parsing.syntax.tree import Token
-from planner.run.budget import Budget
+from planner.support.budget import Budget
 
 _QUANTIFIERS = (":existential-preconditions", ":universal-preconditions")
 _ADL = (

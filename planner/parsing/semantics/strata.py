@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from planner.containers.graphs import strong_components
 from planner.model.formulas import Atom, Formula
 from planner.model.traversal import signed_leaves
 from planner.parsing.report import Report
-from planner.run.budget import Budget
+from planner.support.budget import Budget
+from planner.support.containers.graphs import strong_components
 
 
 def stratify(

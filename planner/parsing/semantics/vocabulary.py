@@ -4,7 +4,6 @@ from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property
 from itertools import groupby
 
-from planner.containers.graphs import strong_components
 from planner.model.declarations import Signature, Type
 from planner.model.formulas import ROOT_TYPE, TOTAL_COST, TypedName
 from planner.model.source import Span
@@ -12,7 +11,8 @@ from planner.model.subtypes import TypeHierarchy
 from planner.parsing.report import Report
 from planner.parsing.spelling import did_you_mean
 from planner.parsing.syntax.tree import Definition, FunctionGroup, NameGroup
-from planner.run.budget import Budget
+from planner.support.budget import Budget
+from planner.support.containers.graphs import strong_components
 
 _NUMERIC_TYPES = ("number", "int", "integer", "float", "real")
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from planner.model.source import Source, Span
 from planner.parsing.report import Report
-from planner.run.budget import Budget
+from planner.support.budget import Budget
 
 # Code that walks a formula may recurse, at several Python frames a level.
 MAX_NESTING = 100

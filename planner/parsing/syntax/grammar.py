@@ -13,8 +13,8 @@ from typing import Any
 
 import platformdirs
 
-from planner.run.files import replace_file
-from planner.run.shipped import shipped
+from planner.support.files import replace_file
+from planner.support.shipped import shipped
 
 _TABLE_FORMAT = 3
 

@@ -1,6 +1,6 @@
 from planner.heuristics.landmarks.goal_order cimport GoalOrder
 from planner.search.engines.lazy_greedy cimport LazyGreedy
-from planner.containers.arrays cimport IntList, ints
+from planner.support.containers.arrays cimport IntList, ints
 
 cdef class Agenda(LazyGreedy):
     cdef GoalOrder _order

@@ -1,8 +1,8 @@
 """Search along a goal agenda (Koehler and Hoffmann 2000): one goal at a time."""
 
-from planner.containers.arrays import IntList, ints
 from planner.search.context import SearchContext
 from planner.search.engines.lazy_greedy import LazyGreedy
+from planner.support.containers.arrays import IntList, ints
 
 
 class Agenda(LazyGreedy):

@@ -2,11 +2,11 @@ cimport cython
 
 from planner.heuristics.base cimport Heuristic
 from planner.search.base cimport Search
-from planner.containers.open_list cimport OpenList
+from planner.support.containers.open_list cimport OpenList
 from planner.search.pruning.orbits cimport Orbits
 from planner.search.pruning.stubborn cimport StubbornSets
-from planner.containers.arrays cimport IntList, LongList
-from planner.task.simulator cimport Simulator
+from planner.support.containers.arrays cimport IntList, LongList
+from planner.grounding.task.simulator cimport Simulator
 
 cdef int DEAD_END
 cdef long long MAX_COST

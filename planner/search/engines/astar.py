@@ -3,15 +3,15 @@
 from fractions import Fraction
 from typing import Any
 
-from planner.containers.arrays import IntList, LongList
-from planner.containers.open_list import OpenList
+from planner.grounding.task.constants import DEAD_END, MAX_COST, CostOverflow
 from planner.heuristics.base import Heuristic
 from planner.heuristics.function import FunctionHeuristic
 from planner.search.base import Search
 from planner.search.context import SearchContext
 from planner.search.pruning.orbits import Orbits
 from planner.search.pruning.stubborn import StubbornSets
-from planner.task.constants import DEAD_END, MAX_COST, CostOverflow
+from planner.support.containers.arrays import IntList, LongList
+from planner.support.containers.open_list import OpenList
 
 
 class Edges:

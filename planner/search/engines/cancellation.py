@@ -3,8 +3,8 @@
 from collections import Counter
 from itertools import groupby
 
+from planner.grounding.task.task import State
 from planner.search.context import SearchContext
-from planner.task.task import State
 
 
 def without_opposites(context: SearchContext, plan: list[int]) -> list[int]:

@@ -1,11 +1,11 @@
 cimport cython
 
-from planner.containers.arrays cimport IntList, Rows, longs
+from planner.support.containers.arrays cimport IntList, Rows, longs
 from planner.heuristics.relaxation.subgoaling cimport NumericRelaxedTask
-from planner.run.meter cimport Meter
-from planner.task.numbers cimport Numbers
-from planner.task.simulator cimport Simulator
-from planner.task.task cimport State, Task
+from planner.support.meter cimport Meter
+from planner.grounding.task.numbers cimport Numbers
+from planner.grounding.task.simulator cimport Simulator
+from planner.grounding.task.task cimport State, Task
 
 cdef double _LEAST_PROGRESS
 

@@ -2,11 +2,11 @@
 
 from array import array
 
-from planner.containers.arrays import IntList, longs
+from planner.grounding.task.numbers import Numbers
+from planner.grounding.task.task import State
 from planner.heuristics.relaxation.subgoaling import NumericRelaxedTask
 from planner.search.context import SearchContext
-from planner.task.numbers import Numbers
-from planner.task.task import State
+from planner.support.containers.arrays import IntList, longs
 
 _LEAST_PROGRESS = 1e-9
 

@@ -2,8 +2,8 @@ cimport cython
 
 from planner.heuristics.base cimport Heuristic
 from planner.search.base cimport Search
-from planner.containers.open_list cimport OpenList
-from planner.containers.arrays cimport IntList, LongList
+from planner.support.containers.open_list cimport OpenList
+from planner.support.containers.arrays cimport IntList, LongList
 
 cdef int DEAD_END
 cdef long long MAX_COST

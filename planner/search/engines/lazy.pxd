@@ -1,6 +1,6 @@
 from planner.heuristics.relaxation.hff cimport HFF
 from planner.search.base cimport Search
-from planner.containers.arrays cimport IntList
+from planner.support.containers.arrays cimport IntList
 
 cdef class LazySearch(Search):
     cdef HFF hff

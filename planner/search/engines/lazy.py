@@ -1,9 +1,9 @@
 """What the lazy searches share: they queue edges, and build a state only when one is popped."""
 
-from planner.containers.arrays import IntList
 from planner.heuristics.relaxation.hff import HFF
 from planner.search.base import Search
 from planner.search.context import SearchContext
+from planner.support.containers.arrays import IntList
 
 
 class LazySearch(Search):

@@ -4,9 +4,9 @@ from planner.heuristics.landmarks.count cimport LandmarkCount
 from planner.heuristics.novelty cimport Novelty
 from planner.search.engines.lazy cimport LazySearch
 from planner.search.engines.lookahead cimport Lookahead
-from planner.containers.open_list cimport Alternation
-from planner.containers.arrays cimport IntList, Rows
-from planner.task.simulator cimport Simulator
+from planner.support.containers.open_list cimport Alternation
+from planner.support.containers.arrays cimport IntList, Rows
+from planner.grounding.task.simulator cimport Simulator
 
 cdef int DEAD_END, _FF, _FF_PREFERRED, _LANDMARKS, _LANDMARKS_PREFERRED
 

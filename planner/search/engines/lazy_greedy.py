@@ -1,13 +1,13 @@
 """Lazy greedy search with preferred actions, as in LAMA, and optionally with lookahead."""
 
-from planner.containers.arrays import IntList, Rows
-from planner.containers.open_list import Alternation
+from planner.grounding.task.constants import DEAD_END
 from planner.heuristics.landmarks.count import LandmarkCount
 from planner.heuristics.novelty import Novelty
 from planner.search.context import SearchContext
 from planner.search.engines.lazy import LazySearch
 from planner.search.engines.lookahead import Lookahead
-from planner.task.constants import DEAD_END
+from planner.support.containers.arrays import IntList, Rows
+from planner.support.containers.open_list import Alternation
 
 _FF, _FF_PREFERRED, _LANDMARKS, _LANDMARKS_PREFERRED = 0, 1, 2, 3
 

@@ -2,11 +2,11 @@ cimport cython
 
 from planner.heuristics.relaxation.hff cimport HFF
 from planner.heuristics.relaxation.relaxed_task cimport RelaxedTask
-from planner.run.meter cimport Meter
-from planner.containers.arrays cimport IntList, Rows, ints
-from planner.task.simulator cimport Simulator
-from planner.task.successors cimport SuccessorGenerator
-from planner.task.task cimport State, Task
+from planner.support.meter cimport Meter
+from planner.support.containers.arrays cimport IntList, Rows, ints
+from planner.grounding.task.simulator cimport Simulator
+from planner.grounding.task.successors cimport SuccessorGenerator
+from planner.grounding.task.task cimport State, Task
 
 cdef int _then(int rank, int tie_breaker, int levels) noexcept
 

@@ -1,8 +1,8 @@
 """Lookahead (Vidal 2004): run as much of a relaxed plan as can really be run."""
 
-from planner.containers.arrays import IntList, ints
+from planner.grounding.task.task import State
 from planner.search.context import SearchContext
-from planner.task.task import State
+from planner.support.containers.arrays import IntList, ints
 
 
 class Lookahead:

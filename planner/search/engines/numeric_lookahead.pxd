@@ -1,11 +1,11 @@
 cimport cython
 
-from planner.containers.arrays cimport IntList, ints
+from planner.support.containers.arrays cimport IntList, ints
 from planner.heuristics.relaxation.numeric_hff cimport NumericHFF
 from planner.search.engines.lookahead cimport Lookahead
 from planner.search.engines.descent cimport Descent
-from planner.task.numbers cimport Numbers
-from planner.task.task cimport State
+from planner.grounding.task.numbers cimport Numbers
+from planner.grounding.task.task cimport State
 
 cdef class NumericLookahead(Lookahead):
     cdef NumericHFF _counted

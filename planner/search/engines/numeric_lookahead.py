@@ -1,12 +1,12 @@
 """Lookahead on a relaxed plan with repetition counts."""
 
-from planner.containers.arrays import IntList, ints
+from planner.grounding.task.numbers import Numbers
+from planner.grounding.task.task import State
 from planner.heuristics.relaxation.numeric_hff import NumericHFF
 from planner.search.context import SearchContext
 from planner.search.engines.descent import Descent
 from planner.search.engines.lookahead import Lookahead
-from planner.task.numbers import Numbers
-from planner.task.task import State
+from planner.support.containers.arrays import IntList, ints
 
 
 class NumericLookahead(Lookahead):

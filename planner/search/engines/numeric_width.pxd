@@ -1,12 +1,12 @@
 cimport cython
 
-from planner.containers.arrays cimport IntList, ints
-from planner.containers.open_list cimport Alternation
-from planner.containers.tables cimport TupleTable
-from planner.run.meter cimport Meter
+from planner.support.containers.arrays cimport IntList, ints
+from planner.support.containers.open_list cimport Alternation
+from planner.support.containers.tables cimport TupleTable
+from planner.support.meter cimport Meter
 from planner.search.base cimport Search
-from planner.task.numbers cimport Numbers
-from planner.task.task cimport State
+from planner.grounding.task.numbers cimport Numbers
+from planner.grounding.task.task cimport State
 
 cdef int _LONGEST_JUMP, _LARGEST_GAP, _BY_FACT, _BY_STATE, _TURNS_FOR_EACH_OLDEST
 

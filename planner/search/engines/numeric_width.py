@@ -2,14 +2,14 @@
 
 from array import array
 
-from planner.containers.arrays import IntList, ints
-from planner.containers.open_list import Alternation
-from planner.containers.tables import TupleTable
-from planner.run.meter import Meter
+from planner.grounding.task.numbers import Numbers
+from planner.grounding.task.task import State
 from planner.search.base import Search
 from planner.search.context import SearchContext
-from planner.task.numbers import Numbers
-from planner.task.task import State
+from planner.support.containers.arrays import IntList, ints
+from planner.support.containers.open_list import Alternation
+from planner.support.containers.tables import TupleTable
+from planner.support.meter import Meter
 
 _LONGEST_JUMP = 10_000
 _LARGEST_GAP = 2**30 - 1

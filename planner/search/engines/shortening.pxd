@@ -1,7 +1,7 @@
 from planner.search.base cimport Search
-from planner.containers.open_list cimport OpenList
-from planner.containers.arrays cimport IntList, Rows, ints, longs
-from planner.task.simulator cimport Simulator
+from planner.support.containers.open_list cimport OpenList
+from planner.support.containers.arrays cimport IntList, Rows, ints, longs
+from planner.grounding.task.simulator cimport Simulator
 
 cdef class ActionElimination(Search):
     cdef Simulator _simulator

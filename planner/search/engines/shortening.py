@@ -1,9 +1,9 @@
 """Making a plan cheaper, by the two methods of Nakhost and Müller (2010)."""
 
-from planner.containers.arrays import IntList, Rows, ints, longs
-from planner.containers.open_list import OpenList
 from planner.search.base import Search
 from planner.search.context import SearchContext
+from planner.support.containers.arrays import IntList, Rows, ints, longs
+from planner.support.containers.open_list import OpenList
 
 
 class ActionElimination(Search):

@@ -1,6 +1,6 @@
 from planner.search.engines.lazy cimport LazySearch
-from planner.containers.open_list cimport Alternation
-from planner.containers.arrays cimport LongList
+from planner.support.containers.open_list cimport Alternation
+from planner.support.containers.arrays cimport LongList
 
 cdef int DEAD_END, _ALL, _PREFERRED
 

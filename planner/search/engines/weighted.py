@@ -1,10 +1,10 @@
 """Lazy weighted A* under a cost bound, for improving on a plan."""
 
-from planner.containers.arrays import LongList
-from planner.containers.open_list import Alternation
+from planner.grounding.task.constants import DEAD_END
 from planner.search.context import SearchContext
 from planner.search.engines.lazy import LazySearch
-from planner.task.constants import DEAD_END
+from planner.support.containers.arrays import LongList
+from planner.support.containers.open_list import Alternation
 
 _ALL, _PREFERRED = 0, 1
 

@@ -3,10 +3,10 @@ cimport cython
 from planner.heuristics.relaxation.hff cimport HFF
 from planner.heuristics.novelty cimport Novelty
 from planner.search.base cimport Search
-from planner.containers.bitsets cimport bit_count
-from planner.containers.open_list cimport OpenList
-from planner.containers.arrays cimport IntList, LongList, Rows, ints
-from planner.task.simulator cimport Simulator
+from planner.support.containers.bitsets cimport bit_count
+from planner.support.containers.open_list cimport OpenList
+from planner.support.containers.arrays cimport IntList, LongList, Rows, ints
+from planner.grounding.task.simulator cimport Simulator
 
 cdef int DEAD_END, _SPREAD
 

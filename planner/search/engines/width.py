@@ -1,12 +1,12 @@
 """Best-first width search (Lipovetzky and Geffner 2017)."""
 
-from planner.containers.arrays import IntList, LongList, Rows, ints
-from planner.containers.bitsets import bit_count
-from planner.containers.open_list import OpenList
+from planner.grounding.task.constants import DEAD_END
 from planner.heuristics.novelty import Novelty
 from planner.search.base import Search
 from planner.search.context import SearchContext
-from planner.task.constants import DEAD_END
+from planner.support.containers.arrays import IntList, LongList, Rows, ints
+from planner.support.containers.bitsets import bit_count
+from planner.support.containers.open_list import OpenList
 
 _MOST_RELEVANT_FACTS = 62
 _SPREAD = 4  # the noise in a count of goals is less than this

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from planner.containers.arrays import IntList
-from planner.run.meter import Meter
+from planner.grounding.task.task import Task
 from planner.search.pruning.colouring import Colours, Refiner
-from planner.task.task import Task
+from planner.support.containers.arrays import IntList
+from planner.support.meter import Meter
 
 # Where each fact goes, for those that move.
 Permutation = dict[int, int]

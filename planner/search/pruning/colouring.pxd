@@ -1,8 +1,8 @@
 cimport cython
 
-from planner.run.meter cimport Meter
-from planner.containers.arrays cimport Rows, longs
-from planner.task.task cimport Task
+from planner.support.meter cimport Meter
+from planner.support.containers.arrays cimport Rows, longs
+from planner.grounding.task.task cimport Task
 
 cdef unsigned long long _MULTIPLIER, _LOW_62
 

@@ -2,9 +2,9 @@
 
 from typing import TypeAlias
 
-from planner.containers.arrays import Ints, Rows, longs
-from planner.run.meter import Meter
-from planner.task.task import Task
+from planner.grounding.task.task import Task
+from planner.support.containers.arrays import Ints, Rows, longs
+from planner.support.meter import Meter
 
 Colours: TypeAlias = Ints  # for each fact
 

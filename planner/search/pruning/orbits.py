@@ -1,9 +1,9 @@
 """Searching one state for each set of symmetric ones (Domshlak, Katz and Shleyfman 2015)."""
 
-from planner.containers.arrays import IntList, Rows, ints
+from planner.grounding.task.task import State
 from planner.search.context import SearchContext
 from planner.search.pruning.automorphisms import Permutation
-from planner.task.task import State
+from planner.support.containers.arrays import IntList, Rows, ints
 
 
 class Orbits:

@@ -1,8 +1,8 @@
 cimport cython
 
-from planner.run.meter cimport Meter
-from planner.containers.arrays cimport IntList, Rows, longs
-from planner.task.task cimport State, Task
+from planner.support.meter cimport Meter
+from planner.support.containers.arrays cimport IntList, Rows, longs
+from planner.grounding.task.task cimport State, Task
 
 @cython.final
 cdef class ActionMarks:

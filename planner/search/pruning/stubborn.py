@@ -1,8 +1,8 @@
 """Strong stubborn sets, computed over facts (Röger, Helmert, Seipp and Sievers 2020)."""
 
-from planner.containers.arrays import IntList, Rows, longs
-from planner.run.meter import Meter
-from planner.task.task import State, Task
+from planner.grounding.task.task import State, Task
+from planner.support.containers.arrays import IntList, Rows, longs
+from planner.support.meter import Meter
 
 
 class ActionMarks:

@@ -4,10 +4,10 @@ from itertools import count, groupby
 
 from pysat.solvers import Glucose4
 
+from planner.grounding.task.strips import StripsTask, holds
 from planner.search.context import SearchContext
 from planner.search.sat.step_formula import StepFormula
 from planner.search.streams import SearchResult, Stream
-from planner.task.strips import StripsTask, holds
 
 Schedule = list[tuple[int, int]]  # (time, action), in order
 

@@ -3,8 +3,8 @@
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import combinations
 
-from planner.run.meter import Meter
-from planner.task.strips import StripsTask
+from planner.grounding.task.strips import StripsTask
+from planner.support.meter import Meter
 
 
 class StepFormula:

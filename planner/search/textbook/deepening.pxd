@@ -1,8 +1,8 @@
 cimport cython
 
 from planner.search.base cimport Search
-from planner.containers.arrays cimport IntList
-from planner.task.simulator cimport Simulator
+from planner.support.containers.arrays cimport IntList
+from planner.grounding.task.simulator cimport Simulator
 
 cdef class IterativeDeepening(Search):
     cdef Simulator _simulator

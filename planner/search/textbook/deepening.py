@@ -1,8 +1,8 @@
 """Depth-first iterative deepening (Korf 1985)."""
 
-from planner.containers.arrays import IntList
 from planner.search.base import Search
 from planner.search.context import SearchContext
+from planner.support.containers.arrays import IntList
 
 
 class IterativeDeepening(Search):

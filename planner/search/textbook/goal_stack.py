@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple, assert_never
 
+from planner.grounding.task.strips import StripsTask, holds
 from planner.heuristics.relaxation.relaxed_costs import RelaxedCosts, RelaxedRule
-from planner.run.trace import listed
 from planner.search.context import SearchContext
 from planner.search.streams import GaveUp, SearchResult, Stream
-from planner.task.strips import StripsTask, holds
+from planner.support.trace import listed
 
 
 class Goal(NamedTuple):

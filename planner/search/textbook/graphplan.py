@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from planner.run.trace import listed
+from planner.grounding.task.strips import StripsTask, holds
 from planner.search.context import SearchContext
 from planner.search.streams import SearchResult, Stream
-from planner.task.strips import StripsTask, holds
+from planner.support.trace import listed
 
 _MOST_PAIRS_SHOWN = 12
 

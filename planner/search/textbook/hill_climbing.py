@@ -2,11 +2,11 @@
 
 from collections import deque
 
+from planner.grounding.task.constants import DEAD_END
 from planner.heuristics.base import Heuristic
 from planner.search.context import SearchContext
 from planner.search.streams import GaveUp, SearchResult, Stream
 from planner.search.textbook.stepping import Stepper, Values
-from planner.task.constants import DEAD_END
 
 
 def enforced_hill_climbing(context: SearchContext, heuristic: Heuristic) -> Stream:

@@ -2,11 +2,11 @@
 
 from collections.abc import Generator, Iterator
 
+from planner.grounding.task.constants import DEAD_END
 from planner.heuristics.base import Heuristic
 from planner.search.context import SearchContext
 from planner.search.streams import SearchResult, Stream
 from planner.search.textbook.stepping import Stepper, Values
-from planner.task.constants import DEAD_END
 
 
 class IdaStar:

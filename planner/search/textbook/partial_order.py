@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import count
 from typing import NamedTuple
 
+from planner.grounding.task.strips import StripsTask, holds, mutex_pair
 from planner.search.context import SearchContext
 from planner.search.streams import GaveUp, SearchResult, Stream
-from planner.task.strips import StripsTask, holds, mutex_pair
 
 _START, _FINISH = 0, 1
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from planner.run.trace import listed
+from planner.grounding.task.strips import StripsTask, holds, mutex_pair
 from planner.search.context import SearchContext
 from planner.search.streams import SearchResult, Stream
-from planner.task.strips import StripsTask, holds, mutex_pair
+from planner.support.trace import listed
 
 
 class Subgoal(NamedTuple):

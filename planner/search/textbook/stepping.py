@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from fractions import Fraction
 
-from planner.containers.arrays import IntList
+from planner.grounding.task.task import State
 from planner.heuristics.base import Heuristic
-from planner.run.numbers import exact_cost
-from planner.run.trace import listed
 from planner.search.context import SearchContext
-from planner.task.task import State
+from planner.support.containers.arrays import IntList
+from planner.support.numbers import exact_cost
+from planner.support.trace import listed
 
 Values = tuple[tuple[int, ...], tuple[int, ...]]  # the facts, and the numbers
 

@@ -1,5 +1,5 @@
 from planner.search.base cimport Search
-from planner.containers.arrays cimport IntList
+from planner.support.containers.arrays cimport IntList
 
 cdef class BreadthFirst(Search):
     cdef int _next

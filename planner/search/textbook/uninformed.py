@@ -1,8 +1,8 @@
 """Breadth-first and depth-first search."""
 
-from planner.containers.arrays import IntList
 from planner.search.base import Search
 from planner.search.context import SearchContext
+from planner.support.containers.arrays import IntList
 
 
 class BreadthFirst(Search):

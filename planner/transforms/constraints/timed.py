@@ -14,7 +14,7 @@ from planner.model.constraints import Constraint
 from planner.model.definitions import Problem
 from planner.model.formulas import Atom, Formula, FunctionTerm
 from planner.model.time import DurationBound, DurativeAction, TimedEffect
-from planner.run.diagnostics import Diagnostic, InputError
+from planner.support.diagnostics import Diagnostic, InputError
 from planner.transforms.constraints.formulas import (
     FALSE,
     TRUE,

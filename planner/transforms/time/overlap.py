@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Callable, Iterator
 
-from planner.containers.graphs import strong_components
 from planner.model.definitions import Domain, Problem
 from planner.model.formulas import Add, Delete
 from planner.model.time import DurativeAction
+from planner.support.containers.graphs import strong_components
 from planner.transforms.time.polarity import Needs, Way, both, moves
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from typing import NamedTuple
 
-from planner.containers.graphs import reachable
 from planner.model.definitions import Axiom
 from planner.model.formulas import (
     Add,
@@ -20,6 +19,7 @@ from planner.model.formulas import (
     When,
 )
 from planner.model.traversal import ADDITIVE, function_terms, signed_leaves
+from planner.support.containers.graphs import reachable
 
 Change = Add | Delete | Update
 

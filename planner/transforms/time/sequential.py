@@ -36,7 +36,7 @@ from planner.model.source import Span
 from planner.model.subtypes import TypeHierarchy
 from planner.model.time import DurationBound, DurativeAction, TimedEffect
 from planner.model.traversal import function_terms, has_value
-from planner.run.numbers import time_text
+from planner.support.numbers import time_text
 from planner.transforms.time import overlap
 from planner.transforms.time.compression import NotCompressible, Regression, Unifier, compressed
 from planner.transforms.time.durations import variants, without_duration

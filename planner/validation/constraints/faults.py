@@ -8,7 +8,7 @@ from typing import NamedTuple
 from planner.model.constraints import Constraint
 from planner.model.formulas import EQUALS, Atom, Formula, is_variable
 from planner.model.traversal import signed_leaves
-from planner.run.numbers import Rational, time_text
+from planner.support.numbers import Rational, time_text
 from planner.validation.constraints.monitor import Breach, Monitor
 from planner.validation.explain.values import values_behind
 from planner.validation.semantics.facts import Substitution, as_tuple

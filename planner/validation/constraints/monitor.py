@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Literal
 
 from planner.model.constraints import Constraint
-from planner.run.numbers import Rational
+from planner.support.numbers import Rational
 from planner.validation.semantics.facts import Substitution
 from planner.validation.semantics.state import CheckerState
 

@@ -11,9 +11,9 @@ from itertools import product
 from planner.model.constraints import Constraint, Preference
 from planner.model.definitions import Metric
 from planner.model.formulas import IS_VIOLATED, TOTAL_TIME, Formula, TypedName
-from planner.run.diagnostics import InputError
-from planner.run.numbers import Rational, exact_cost
-from planner.run.validation_results import Violation
+from planner.model.validation_results import Violation
+from planner.support.diagnostics import InputError
+from planner.support.numbers import Rational, exact_cost
 from planner.validation.constraints.conditions import Condition, Readers, Shape
 from planner.validation.constraints.faults import Moment, breach_fault, instance_text
 from planner.validation.constraints.monitor import Monitor

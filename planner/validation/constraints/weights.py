@@ -1,7 +1,7 @@
 """What the metric would be if one preference had been kept, for all preferences in one pass."""
 
 from planner.model.formulas import IS_VIOLATED, Arithmetic, Expression, FunctionTerm
-from planner.run.numbers import Rational
+from planner.support.numbers import Rational
 from planner.validation.semantics.arithmetic import Values, evaluator, result_of
 
 Alternatives = dict[str, Rational | None]  # the value if the preference of this name counts as 0

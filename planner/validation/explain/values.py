@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from planner.model.formulas import Comparison, Formula, FunctionTerm, is_variable
 from planner.model.traversal import function_terms, numeric_parts
-from planner.run.numbers import number_text
+from planner.support.numbers import number_text
 from planner.validation.semantics.arithmetic import term_tuple, why_undefined
 from planner.validation.semantics.state import CheckerState
 

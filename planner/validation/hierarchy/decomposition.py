@@ -8,8 +8,8 @@ from planner.model.formulas import Atom, is_variable
 from planner.model.hierarchy import Network
 from planner.model.plan import Plan, Step
 from planner.parsing.spelling import did_you_mean
-from planner.run.diagnostics import InputError
-from planner.run.trace import listed
+from planner.support.diagnostics import InputError
+from planner.support.trace import listed
 from planner.validation.explain.advice import Advice
 from planner.validation.semantics.facts import Substitution, as_pddl, as_tuple, ground
 from planner.validation.semantics.prepared import PreparedProblem

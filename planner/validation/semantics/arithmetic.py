@@ -8,7 +8,7 @@ from typing import assert_never
 
 from planner.model.formulas import Arithmetic, Expression, FunctionTerm
 from planner.model.traversal import function_terms, with_terms
-from planner.run.numbers import Rational, number_text, simplest
+from planner.support.numbers import Rational, number_text, simplest
 from planner.validation.semantics.facts import Fact, LiftedFact, Substitution, as_pddl, ground
 
 Values = Mapping[Fact, Rational]  # of function terms, each given as (function, object, ...)

@@ -7,8 +7,8 @@ condition asks for it, after the groups below it.
 from collections.abc import Iterable
 from operator import attrgetter
 
-from planner.containers.graphs import reachable, strong_components
 from planner.model.definitions import Axiom
+from planner.support.containers.graphs import reachable, strong_components
 from planner.validation.semantics.facts import Fact
 from planner.validation.semantics.fixpoint import Fixpoint
 from planner.validation.semantics.normal_form import Normaliser, literals_in

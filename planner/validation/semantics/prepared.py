@@ -25,7 +25,7 @@ from planner.model.formulas import (
     conjuncts,
 )
 from planner.model.traversal import ADDITIVE, changed_functions
-from planner.run.numbers import Rational, simplest
+from planner.support.numbers import Rational, simplest
 from planner.validation.semantics.arithmetic import Values, as_change, term_tuple
 from planner.validation.semantics.derived import DerivedPredicates
 from planner.validation.semantics.facts import Fact, FactSet, Substitution, as_tuple, ground

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Container, Iterable
 from typing import Protocol
 
-from planner.run.numbers import Rational
+from planner.support.numbers import Rational
 from planner.validation.semantics.arithmetic import Values, as_change
 from planner.validation.semantics.facts import Fact, FactSet
 

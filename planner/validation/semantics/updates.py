@@ -7,8 +7,8 @@ from typing import NamedTuple
 from planner.model.actions import Action
 from planner.model.formulas import Update, expression_text, parenthesised
 from planner.model.traversal import ADDITIVE
-from planner.run.diagnostics import InputError
-from planner.run.numbers import Rational, is_too_long, simplest
+from planner.support.diagnostics import InputError
+from planner.support.numbers import Rational, is_too_long, simplest
 from planner.validation.semantics.arithmetic import evaluator, renamed, term_tuple, why_undefined
 from planner.validation.semantics.effects import guarded_updates
 from planner.validation.semantics.facts import Fact, Substitution, as_pddl, ground

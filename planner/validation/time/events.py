@@ -20,7 +20,7 @@ from planner.model.formulas import (
 )
 from planner.model.plan import Step
 from planner.model.time import SEPARATION, DurativeAction
-from planner.run.numbers import Rational, simplest, time_text
+from planner.support.numbers import Rational, simplest, time_text
 from planner.validation.semantics.facts import Fact, Substitution, ground
 from planner.validation.semantics.normal_form import LiteralNode, Normaliser, literals_in
 from planner.validation.semantics.objects import TypeMembers

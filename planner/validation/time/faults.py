@@ -8,7 +8,7 @@ from typing import NamedTuple
 from planner.model.formulas import Atom, Formula, Not, expression_text
 from planner.model.plan import Step
 from planner.model.time import DurationBound
-from planner.run.numbers import Rational, exact_cost, time_text
+from planner.support.numbers import Rational, exact_cost, time_text
 from planner.validation.explain.advice import Advice
 from planner.validation.explain.values import values_behind
 from planner.validation.semantics.arithmetic import renamed, term_of_change, why_undefined

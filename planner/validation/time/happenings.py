@@ -6,7 +6,7 @@ from itertools import groupby, product
 from typing import NamedTuple
 
 from planner.model.formulas import DURATION
-from planner.run.numbers import Rational
+from planner.support.numbers import Rational
 from planner.validation.semantics.arithmetic import Values
 from planner.validation.semantics.facts import Fact
 from planner.validation.semantics.operators import GroundAction

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from planner.run.numbers import Rational, time_text
+from planner.support.numbers import Rational, time_text
 from planner.validation.semantics.facts import Fact
 from planner.validation.semantics.operators import GroundAction
 from planner.validation.semantics.unmet import unmet_parts

@@ -1,0 +1,1 @@
+"""What can be said of a task besides its plans: warnings, causes, differences and views."""

@@ -1,0 +1,88 @@
+"""All that `planner check` does."""
+
+from collections.abc import Collection, Iterator
+from functools import cache
+
+from planner.analysis.lint.classical import lint_domain, lint_problem
+from planner.analysis.lint.conservation import Invariants
+from planner.analysis.lint.crowding import crowded_starts
+from planner.analysis.lint.forgotten import Forgotten
+from planner.analysis.lint.hierarchy import lint_hierarchy
+from planner.analysis.lint.meaning import lint_meaning
+from planner.analysis.lint.names import ignored_in, warning
+from planner.model.definitions import Domain, Problem
+from planner.model.traversal import formulas_of, unconstrained
+from planner.parsing.reader import Input, read_domain, read_problem
+from planner.solvers.probe import Outcome, Probe
+from planner.support.budget import Budget
+from planner.support.diagnostics import Diagnostic
+from planner.support.meter import Meter
+from planner.validation.checker import Checker
+
+
+def check_files(
+    domain: Input, problem: Input | None, budget: Budget, ignored: Collection[str] = ()
+) -> tuple[Diagnostic, ...]:
+    """Returns the warnings, or raises InputError."""
+    if problem is None:
+        read, warnings = read_domain(domain, budget)
+        return (*warnings, *lint(read, None, budget, ignored))
+    task, warnings = read_problem(domain, problem, budget)
+    return (*warnings, *lint(task.domain, task, budget, ignored))
+
+
+def lint(
+    domain: Domain,
+    problem: Problem | None,
+    budget: Budget,
+    ignored: Collection[str] = (),
+    is_quick: bool = False,
+) -> Iterator[Diagnostic]:
+    """Yields the warnings that neither the caller nor a comment has switched off.
+
+    If it `is_quick`, it looks for no invariants, and does not ground or search.
+    """
+    off = {
+        *ignored,
+        *ignored_in(domain.span.source),
+        *(ignored_in(problem.span.source) if problem else ()),
+    }
+    return (each for each in _warnings(domain, problem, budget, is_quick) if each.name not in off)
+
+
+def _warnings(
+    domain: Domain, problem: Problem | None, budget: Budget, is_quick: bool
+) -> Iterator[Diagnostic]:
+    yield from lint_domain(
+        domain, [*([problem.goal] if problem else []), *formulas_of(domain, problem)], budget
+    )
+    yield from lint_hierarchy(domain, problem.network if problem else None, budget)
+    yield from lint_meaning(domain, problem, budget)
+    if problem is not None and problem.all_constraints and not is_quick:
+        from planner.validation.constraints.watch import breach_at_start
+
+        if breach := breach_at_start(Checker(problem).prepared, budget.poll):
+            message = " ".join(breach.split())
+            yield warning("no-plan", problem.span, f"there is no plan. {message}")
+    if not is_quick:  # what is out of reach without the constraints stays so
+        yield from _slow_warnings(domain, problem and unconstrained(problem), Meter(budget))
+
+
+def _slow_warnings(domain: Domain, problem: Problem | None, meter: Meter) -> Iterator[Diagnostic]:
+    """Yields the warnings that take grounding, invariants or search."""
+    probe = None
+    if problem is not None and not problem.is_temporal and domain.hierarchy is None:
+        probe = Probe(meter, *meter.tuning.lint_work)
+
+    @cache
+    def as_written() -> Outcome:
+        return probe.solve(problem) if probe and problem else Outcome()
+
+    if problem is not None:
+        yield from lint_problem(problem, meter, as_written)
+    # The methods of a hierarchy may keep true what its actions do not.
+    if domain.hierarchy is None:
+        invariants = Invariants(domain, problem, meter.budget)
+        yield from Forgotten(invariants, problem, probe, as_written, meter.budget).warnings()
+        if problem is not None:
+            yield from crowded_starts(invariants, problem, probe)

@@ -1,0 +1,93 @@
+"""Changed problems, whose plans confirm or refute a suspicion about an action."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from planner.analysis.lint.invariants import Gap, Move
+from planner.model.actions import Action
+from planner.model.declarations import Signature
+from planner.model.definitions import Problem
+from planner.model.formulas import (
+    Add,
+    And,
+    Atom,
+    Delete,
+    Effect,
+    ForEach,
+    Formula,
+    Not,
+    TypedName,
+    When,
+)
+from planner.validation.semantics.facts import as_pddl
+
+
+def with_effect(problem: Problem, beside: Atom, extra: Effect, action: Action) -> Problem:
+    """Returns the problem in which the action has one more effect, next to that on an atom."""
+
+    def extended(effects: Sequence[Effect]) -> Iterator[Effect]:
+        for effect in effects:
+            if isinstance(effect, When | ForEach):
+                effect = replace(effect, effects=tuple(extended(effect.effects)))
+            yield effect
+            if isinstance(effect, Add | Delete) and effect.atom is beside:
+                yield extra
+
+    mended = replace(action, effects=tuple(extended(action.effects)))
+    actions = {**problem.domain.actions, action.name: mended}
+    return replace(problem, domain=replace(problem.domain, actions=actions))
+
+
+def context_of(
+    effects: Sequence[Effect],
+    atom: Atom,
+    variables: tuple[TypedName, ...],
+    conditions: tuple[Formula, ...],
+) -> tuple[tuple[TypedName, ...], tuple[Formula, ...]]:
+    """Returns the variables and the conditions under which the atom is added."""
+    for effect in effects:
+        if (
+            isinstance(effect, When | ForEach)
+            and effect.span.start <= atom.span.start < effect.span.end
+        ):
+            if isinstance(effect, When):
+                return context_of(effect.effects, atom, variables, (*conditions, effect.condition))
+            return context_of(effect.effects, atom, variables + effect.variables, conditions)
+    return variables, conditions
+
+
+def reaching(problem: Problem, gap: Gap) -> Problem:
+    """Returns a problem whose plans lead to a state in which the gap shows."""
+    action, span = gap.move.action, gap.added.span
+    variables, conditions = context_of(action.effects, gap.added, action.parameters, ())
+    condition = And(span, (action.precondition, *conditions, gap.kept, Not(span, gap.added)))
+    return marking(problem, replace(action, parameters=variables, precondition=condition))
+
+
+def marking(problem: Problem, action: Action) -> Problem:
+    """Returns a problem whose goal is to apply a copy of the action, which has the name "!"."""
+    span, domain = action.span, problem.domain
+    done = Atom(span, "! done", ())
+    copy = Action(span, "!", action.parameters, action.precondition, (Add(span, done),), ())
+    predicates = {**domain.predicates, done.predicate: Signature(span, done.predicate, ())}
+    domain = replace(domain, actions={**domain.actions, "!": copy}, predicates=predicates)
+    return replace(problem, domain=domain, goal=done, minimises_cost=False, metric=None)
+
+
+def unmarked(plan: list[str], action: Action) -> tuple[list[str], list[str]]:
+    """Returns a plan of `marking` up to the action itself, and the arguments of the copy."""
+    last = next(position for position, step in enumerate(plan) if step.startswith("(!"))
+    arguments = plan[last][1:-1].split()[1:]
+    return [*plan[:last], as_pddl((action.name, *arguments[: len(action.parameters)]))], arguments
+
+
+def with_delete(problem: Problem, move: Move, atom: Atom) -> Problem:
+    """Returns the problem in which the move also deletes an atom."""
+    extra, action = Delete(atom.span, atom), move.action
+    if not move.is_plain:
+        return with_effect(problem, (*move.adds, *move.deletes, atom)[0], extra, action)
+    actions = {
+        **problem.domain.actions,
+        action.name: replace(action, effects=(*action.effects, extra)),
+    }
+    return replace(problem, domain=replace(problem.domain, actions=actions))

@@ -1,0 +1,1 @@
+"""The commands, the pages and the servers. Nothing else prints or exits."""

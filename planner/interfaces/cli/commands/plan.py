@@ -1,0 +1,248 @@
+"""The `plan` command."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import asdict
+from inspect import signature
+from pathlib import Path
+from typing import Any
+
+import click
+
+from planner.heuristics.registry import HEURISTICS
+from planner.interfaces.cli.command import Command, on_first_signal
+from planner.interfaces.cli.options import (
+    BATCH_FILE,
+    INPUT_FILE,
+    OUTPUT_FILE,
+    NameOption,
+    check_output_files,
+    limit_options,
+    require_arguments,
+)
+from planner.interfaces.cli.plan_files import plan_texts, save_numbered
+from planner.interfaces.cli.records import plan_record
+from planner.interfaces.cli.render.progress import live_progress
+from planner.interfaces.cli.reporting import (
+    EXIT_CODES,
+    FAILURES,
+    Failure,
+    Refusal,
+    printing_apart,
+    replace_stale_page,
+    show_diagnostics,
+    show_json,
+    tell,
+    try_to_save,
+)
+from planner.model.results import PlanResult, Statistics, total_seconds
+from planner.model.validation_results import violation_text
+from planner.parsing.reader import read_problem
+from planner.solvers.ground.registry import SEARCHES
+from planner.solvers.request import SearchOptions
+from planner.solvers.selection import choose, without_effect
+from planner.solving.run import Run
+from planner.support.budget import Budget
+from planner.support.build import IS_COMPILED, WHY_INTERPRETED
+from planner.support.diagnostics import OptionError
+from planner.support.files import replace_file
+from planner.support.meter import Meter
+from planner.support.numbers import digits
+from planner.support.trace import Trace
+
+_EXAMPLES = """\b
+Examples:
+  plan domain.pddl problem.pddl
+  plan domain.pddl problem.pddl --optimal --time-limit 30s
+  plan domain.pddl problem.pddl --top-k 10 --plan-file plan
+  plan domain.pddl problem.pddl --html plan.html
+  plan domain.pddl problem.pddl | validate domain.pddl problem.pddl -
+  plan --batch tasks.jsonl --optimal --time-limit 10s > truth.jsonl
+"""
+
+
+@click.command(cls=Command, epilog=_EXAMPLES)
+@click.argument("domain", type=INPUT_FILE, required=False)
+@click.argument("problem", type=INPUT_FILE, required=False)
+@click.option("--search", cls=NameOption, built_in=SEARCHES, default="auto")
+@click.option("--heuristic", cls=NameOption, built_in=HEURISTICS)
+@click.option("--weight", type=float, metavar="W", help="Of the heuristic in wastar; 2 by default.")
+@click.option("--optimal", is_flag=True, help="Find a cheapest plan, and prove it.")
+@click.option("--anytime", is_flag=True, help="Keep improving the plan until a limit or Ctrl-C.")
+@click.option("--parallel", is_flag=True, help="Find a parallel plan of least makespan, by SAT.")
+@click.option("--top-k", type=int, metavar="N", help="List the N cheapest plans.")
+@click.option(
+    "--within", type=float, metavar="FACTOR", help="List all plans within FACTOR times the optimum."
+)
+@click.option("--unordered", is_flag=True, help="Count plans with the same actions once.")
+@click.option("--diverse", type=int, metavar="N", help="List N plans that differ much, soon.")
+@click.option(
+    "--jobs", type=int, default=1, metavar="N", help="Search, or answer rows, on N cores."
+)
+@click.option("--seed", type=int, default=0, metavar="N", help="Break ties in another way.")
+@limit_options()
+@click.option("--plan-file", type=OUTPUT_FILE, help="Also write the plan to this file.")
+@click.option("--html", type=OUTPUT_FILE, help="Write a page that steps through the plan.")
+@BATCH_FILE
+@click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
+@click.option("--trace", is_flag=True, help="Show the working of the search.")
+@click.option("-q", "--quiet", is_flag=True, help="Show no progress, warnings or statistics.")
+@click.option("-v", "--verbose", is_flag=True, help="Show all the statistics.")
+def plan(
+    domain: str | None,
+    problem: str | None,
+    batch: str | None,
+    time_limit: float | None,
+    memory_limit: int | None,
+    plan_file: Path | None,
+    html: Path | None,
+    as_json: bool,
+    trace: bool,
+    quiet: bool,
+    verbose: bool,
+    **how: Any,
+) -> None:
+    """Find a plan for the PROBLEM, in PDDL or HDDL, and print it.
+
+    Exits with 0 if there is a plan, 11 if there is none, 12 if the search gave up, 22 or 23 at
+    the memory or time limit, 31 for bad input and 34 for PDDL that is not supported.
+    """
+    budget = Budget(time_limit, memory_limit)
+    if batch is not None:
+        from planner.interfaces.cli.batch.commands import plan_batch
+
+        _chosen(how)
+        limits = {"time_limit": time_limit, "memory_limit": memory_limit, "quiet": quiet}
+        plan_batch(batch, (domain, problem), how | limits)
+    require_arguments(domain=domain, problem=problem)
+    assert domain is not None and problem is not None
+    if quiet and verbose:
+        raise click.UsageError("-q and -v do not go together.")
+    check_output_files({"--plan-file": plan_file, "--html": html}, [domain, problem])
+    if trace and how["jobs"] > 1:
+        raise click.UsageError("--trace follows one job, so it does not go with --jobs.")
+    options = _chosen(how)
+    run = Run(options, Meter(budget, Trace(tell if trace else None)))
+    if options.plug_in is not None:
+        from planner.library.api import offered_task
+
+        run.offer = offered_task
+    on_first_signal(run.wind_up)
+    if not quiet:
+        for sentence in without_effect(options):
+            tell(f"warning: {sentence}")
+    if not IS_COMPILED and not quiet:
+        tell(f"Running interpreted, and so slowly: {WHY_INTERPRETED}.")
+
+    def save_early(result: PlanResult) -> None:
+        """Saves each better plan. A failure to write is reported only with the last one."""
+        if plan_file:
+            with suppress(OSError):
+                replace_file(plan_file, plan_texts(result, run.has_unit_costs)[0])
+
+    if plan_file and (plan_file.is_file() or not plan_file.exists()):
+        run.on_better_plan = save_early
+    outcome: PlanResult | Failure
+    try:
+        with live_progress(run, not (quiet or trace)), printing_apart(options.plug_in):
+            outcome = run.solve(lambda budget: read_problem(Path(domain), Path(problem), budget))
+    except OptionError as error:
+        raise click.UsageError(f"{error}.") from None
+    except FAILURES as error:
+        outcome = Failure.of(error)
+
+    exit_code = EXIT_CODES[outcome.status]
+    texts = plan_texts(outcome, run.has_unit_costs) if isinstance(outcome, PlanResult) else []
+    text = "\n".join(texts)
+    if plan_file and text:
+        inputs = [Path(domain), Path(problem)]
+        if not (
+            save_numbered(plan_file, texts, inputs)
+            if options.many
+            else try_to_save(plan_file, text)
+        ):
+            exit_code = Refusal.exit_code
+    if html and run.checked is not None:
+        from planner.interfaces.cli.page_file import save_page
+
+        exit_code = save_page(html, run.checked, Path(problem).name, budget) or exit_code
+    else:
+        replace_stale_page(
+            html, outcome.text if isinstance(outcome, Failure) else _summary(outcome, False)
+        )
+    if isinstance(outcome, Failure):
+        outcome.show()
+    elif not quiet:
+        show_diagnostics(outcome.diagnostics)
+    if trace and run.checked is not None and run.checked.plan.tree is not None:
+        from planner.interfaces.cli.render.task_tree import tree_lines
+
+        Trace(tell).lines(tree_lines(run.checked.plan))
+    elif trace and run.checked is not None and run.checked.problem.is_temporal:
+        from planner.interfaces.cli.render.trace_table import happenings_of
+
+        Trace(tell).lines(happenings_of(run.checked.problem, run.checked.plan))
+    if as_json:
+        show_json(plan_record(outcome, run.collector.statistics()))
+    else:
+        click.echo(text, nl=False)
+    if isinstance(outcome, PlanResult) and not (quiet and text):
+        tell(_summary(outcome, verbose))
+    elif isinstance(outcome, PlanResult) and (
+        run.ended_by not in (None, "timeout") or outcome.complete is False
+    ):
+        tell(outcome.message)
+    sys.exit(exit_code)
+
+
+def check_options(arguments: Sequence[str]) -> None:
+    """Raises click.UsageError unless these options of `plan` go together."""
+    given = plan.make_context("plan", [*arguments, "DOMAIN", "PROBLEM"]).params
+    _chosen({name: given[name] for name in signature(choose).parameters})
+
+
+def _chosen(how: dict[str, Any]) -> SearchOptions:
+    try:
+        return choose(**how)
+    except OptionError as error:
+        raise click.UsageError(f"{error}.") from None
+
+
+def _summary(result: PlanResult, verbose: bool) -> str:
+    stats = result.stats
+    if result.plan is not None:
+        steps = f"{len(result.plan):,} step{'' if len(result.plan) == 1 else 's'}"
+        verdict = f"Found {'an optimal' if result.optimal else 'a'} plan of {steps}."
+        if result.durations is not None:
+            verdict = f"Found a plan of {steps} with makespan {digits(result.makespan or 0)}."
+        elif result.times is not None:
+            verdict = f"Found a plan of {steps} with the least makespan, {result.makespan}."
+        elif result.plans is not None:
+            low, high = digits(result.plans[0].cost), digits(result.plans[-1].cost)
+            costs = f"cost {low}" if low == high else f"costs from {low} to {high}"
+            verdict = (
+                f"Found {len(result.plans):,} plan{'s' * (len(result.plans) > 1)}, with {costs}."
+            )
+        verdict = f"{result.message} {verdict}".lstrip()
+        if result.violated is not None and result.plans is None:
+            broken = "".join(f"\n  {violation_text(each)}" for each in result.violated)
+            verdict += (
+                f" It violates these preferences:{broken}"
+                if broken
+                else " It keeps every preference."
+            )
+    else:
+        verdict = ("There is no plan. " if result.status == "unsolvable" else "") + result.message
+    if result.lower_bound is not None and not result.optimal:
+        verdict += f" No plan costs less than {digits(result.lower_bound)}."
+    if verbose or result.status not in ("solved", "unsolvable"):
+        return "\n".join([verdict, *_statistics_lines(stats)])
+    gap = "\n" if "\n" in verdict else " "
+    return f"{verdict}{gap}({stats.expanded:,} expanded, {total_seconds(stats):.2f} s)"
+
+
+def _statistics_lines(stats: Statistics) -> Iterator[str]:
+    for name, value in asdict(stats).items():
+        if value is not None:
+            yield f"  {name:<15}{value:>15,{'.3f' if isinstance(value, float) else ''}}"

@@ -1,0 +1,41 @@
+"""The JSON objects that stand for results."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, fields
+from typing import TYPE_CHECKING
+
+from planner.interfaces.cli.reporting import Failure
+from planner.model.validation_results import ValidationResult
+from planner.support.diagnostics import Diagnostic
+
+if TYPE_CHECKING:
+    from planner.model.results import PlanResult, Statistics
+
+_VERDICT_KEYS = [key.name for key in fields(ValidationResult)]
+
+
+def plan_record(outcome: "PlanResult | Failure", stats: "Statistics") -> dict[str, object]:
+    from planner.model.results import PlanResult
+
+    keys = (key.name for key in fields(PlanResult) if not key.name.startswith("_"))
+    record = {key: getattr(outcome, key, None) for key in keys}
+    if tree := record["decomposition"]:
+        record["decomposition"] = {"root": tree.root, "tasks": [t._asdict() for t in tree.tasks]}
+    if diagnosis := record["diagnosis"]:
+        record["diagnosis"] = diagnosis._asdict()
+    for key in ("plans", "violated"):
+        record[key] = record[key] and [each._asdict() for each in record[key] or ()]
+    return record | {"optimal": bool(record["optimal"]), "stats": asdict(stats)}
+
+
+def verdict_record(
+    outcome: ValidationResult | Failure, warnings: Iterable[Diagnostic]
+) -> dict[str, object]:
+    """Returns the keys of a verdict. The task's `warnings` go before those of the plan."""
+    record = {key: getattr(outcome, key, None) for key in _VERDICT_KEYS}
+    record["unsatisfied"] = record["unsatisfied"] or []
+    record["diagnostics"] = (*warnings, *outcome.diagnostics)
+    record["violated"] = record["violated"] and [each._asdict() for each in record["violated"]]
+    if (state := record["final_state"]) is not None:
+        record["final_state"] = sorted(state)
+    return record

@@ -1,0 +1,307 @@
+"""The library. It never prints or exits.
+
+A domain, a problem or a plan is a `Path` to a file or a `str` of text. A plan may also be a list of
+steps. Bad input raises `InputError`, and bad options raise `ValueError`.
+"""
+
+from collections.abc import Callable, Generator, Iterable, Mapping, Set
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+
+from planner.library.credit import Credit, Wanted
+from planner.model.definitions import Problem
+from planner.model.plan import Plan
+from planner.model.results import PlanResult, Progress, Repair
+from planner.model.source import Source
+from planner.model.validation_results import ValidationResult
+from planner.parsing.reader import Input, read_domain, read_problem
+from planner.parsing.text import read_source, steps_as_text
+from planner.support.budget import Budget
+from planner.support.diagnostics import Diagnostic
+from planner.support.limits import byte_count, seconds
+from planner.validation.checker import Checker
+
+# The planner is imported only when it is used, so a program that only validates never loads it.
+if TYPE_CHECKING:
+    from threading import Event
+
+    from planner.analysis.inspection.text_states import TextStates
+    from planner.parsing.changes import Entry, Number, Objects, Values
+    from planner.solving.run import Run
+    from planner.support.meter import Meter
+
+PlanInput = Path | str | list[str] | tuple[str, ...]
+
+
+class LimitOptions(TypedDict, total=False):
+    time_limit: float | str | None
+    memory_limit: int | str | None
+    cancel: "Event | None"
+
+
+class ValidateOptions(LimitOptions, total=False):
+    """The options of `validate`. The limits are those of each search for an `optimal` cost."""
+
+    answer: bool
+    final_state: bool
+    optimal: bool
+
+
+class SolveOptions(LimitOptions, total=False):
+    """The options of `solve`. Most are named as those of the `plan` command."""
+
+    search: str
+    heuristic: str | Callable[[Any], Any] | None
+    optimal: bool
+    anytime: bool
+    parallel: bool
+    jobs: int
+    seed: int
+    weight: float | None
+    top_k: int | None
+    within: float | None
+    unordered: bool
+    diverse: int | None
+    on_progress: Callable[[Progress], object] | None
+
+
+@dataclass(frozen=True, eq=False)
+class LoadedTask:
+    """A domain and a problem, read once for repeated use. `diagnostics` holds their warnings."""
+
+    diagnostics: tuple[Diagnostic, ...]
+    _problem: Problem = field(repr=False)
+    _checker: Checker = field(repr=False)
+    _is_as_read: bool = field(default=True, repr=False)
+
+    def solve(self, **options: Unpack[SolveOptions]) -> PlanResult:
+        """Searches for a plan."""
+        run = new_run(options)
+        run.like = self._checker
+        return run.solve(self._read)
+
+    def plans(self, **options: Unpack[SolveOptions]) -> Generator[PlanResult, None, None]:
+        """Yields ever cheaper plans, or one result without a plan.
+
+        The last result may repeat the one before, now proved optimal or with the message of a
+        limit. With `top_k`, `within` or `diverse`, it yields each of those plans once instead, and
+        then a result without a plan if a limit has cut the list short.
+        """
+        is_many = any(options.get(name) is not None for name in ("top_k", "within", "diverse"))
+        return new_run({"anytime": not is_many, **options}).improving(self._read)
+
+    def validate(self, plan: PlanInput, **options: Unpack[ValidateOptions]) -> ValidationResult:
+        """Checks a plan, or with `answer`, a language model's whole response."""
+        read = self._plan(plan, options.get("answer", False))
+        verdict = self._checker.examine(read, Budget())
+        result = verdict.result
+        if options:
+            _check_names(options, ValidateOptions)
+            wanted = Wanted(*(bool(options.get(name)) for name in Wanted._fields))
+            result = self._credit.added(read, verdict, wanted, lambda: _budget(options))
+        if not self.diagnostics:
+            return result
+        return replace(result, diagnostics=self.diagnostics + result.diagnostics)
+
+    def with_changes(
+        self,
+        *,
+        state: "Iterable[Entry] | None" = None,
+        goal: "str | Iterable[Entry] | None" = None,
+        objects: "Objects | None" = None,
+        values: "Values | None" = None,
+        time: "Number | None" = None,
+    ) -> "LoadedTask":
+        """Returns a task with another start, another goal, more objects or other values.
+
+        A function keeps its value unless the state or `values` gives it a new one. `time` is when
+        the state holds, by this task's clock. The clock of the new task starts then.
+        """
+        from planner.parsing.changes import changed, time_of
+
+        if state is None and time is not None:
+            raise ValueError("`time` is the time of a `state`, and none is given")
+        elapsed = None if time is None else time_of(time)
+        problem, given = changed(self._problem, state, goal, objects, values)
+        if state is not None and (problem.timed_effects or problem.is_constrained):
+            from planner.transforms.later_start import require_no_clock, started_at
+
+            if elapsed is None:
+                require_no_clock(problem)
+            elif elapsed:
+                problem = started_at(problem, elapsed, given)
+        return LoadedTask(self.diagnostics, problem, Checker(problem, like=self._checker), False)
+
+    @property
+    def domain_text(self) -> str:
+        """The domain as PDDL."""
+        return self._problem.domain.span.source.text
+
+    @property
+    def problem_text(self) -> str:
+        """The problem as PDDL, with any changes."""
+        from planner.model.writing import problem_text
+
+        return self._problem.span.source.text if self._is_as_read else problem_text(self._problem)
+
+    def repair(self, plan: PlanInput, **limits: Unpack[LimitOptions]) -> Repair:
+        """Mends a plan, with as few changes as can be found."""
+        from planner.improvement.repair.search import repair, repair_midway
+        from planner.support.meter import Meter
+
+        _check_names(limits, LimitOptions)
+        mend = repair if self._is_as_read else repair_midway
+        return mend(self._checker, self._plan(plan), Meter(_budget(limits)))
+
+    @property
+    def initial_state(self) -> frozenset[str]:
+        """The state at the start. A state is the set of all true atoms, such as "(on a b)"."""
+        return self._states.initial
+
+    def applicable(self, state: Set[str]) -> list[str]:
+        """Returns the actions that apply, such as "(stack a b)"."""
+        return self._states.applicable(state)
+
+    def apply(self, state: Set[str], action: str) -> frozenset[str]:
+        """Returns the state after an action. If it does not apply, a ValueError says why."""
+        return self._states.apply(state, action)
+
+    def is_goal(self, state: Set[str]) -> bool:
+        return self._states.is_goal(state)
+
+    @cached_property
+    def _states(self) -> "TextStates":
+        from planner.analysis.inspection.text_states import TextStates
+
+        return TextStates(self._problem)
+
+    @cached_property
+    def _credit(self) -> Credit:
+        return Credit(self._checker)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Pickles the task as its two texts, which are far smaller than the model.
+
+        The values of a changed one go along too, since PDDL cannot hold every fraction.
+        """
+        problem = self._problem
+        domain = problem.domain.span.file, self.domain_text
+        values = None if self._is_as_read else dict(problem.values)
+        return _unpickled, (domain, (problem.span.file, self.problem_text), values)
+
+    def _plan(self, plan: PlanInput, is_answer: bool = False) -> Plan:
+        if plan is None:
+            raise TypeError("the plan is None, as in a result that is not solved")
+        text = steps_as_text(plan, is_answer) if isinstance(plan, list | tuple) else plan
+        if text is None:
+            raise TypeError("each step of a plan is a string, or a tuple of words")
+        source = read_source(text, "<plan>")
+        return self._checker.read_answer(source) if is_answer else self._checker.read(source)
+
+    def _read(self, _budget: Budget) -> tuple[Problem, tuple[Diagnostic, ...]]:
+        return self._problem, self.diagnostics
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class _MeteredTask(LoadedTask):
+    """A task in the hands of a plug-in. Its simulator counts states, and keeps the run's limits."""
+
+    _meter: "Meter" = field(repr=False)
+
+    def applicable(self, state: Set[str]) -> list[str]:
+        self._meter.expanded += 1
+        self._meter.budget.poll()
+        return super().applicable(state)
+
+    def apply(self, state: Set[str], action: str) -> frozenset[str]:
+        self._meter.generated += 1
+        self._meter.budget.poll()
+        return super().apply(state, action)
+
+
+def offered_task(checker: Checker, meter: "Meter") -> LoadedTask:
+    return _MeteredTask((), checker.problem, checker, False, _meter=meter)
+
+
+def load(domain: Path | str, problem: Path | str) -> LoadedTask:
+    """Reads a domain and a problem."""
+    return _loaded(domain, problem)
+
+
+def solve(domain: Path | str, problem: Path | str, **options: Unpack[SolveOptions]) -> PlanResult:
+    """Searches for a plan. The limits cover reading the task too."""
+    return new_run(options).solve(lambda budget: read_problem(domain, problem, budget))
+
+
+def validate(
+    domain: Path | str, problem: Path | str, plan: PlanInput, **options: Unpack[ValidateOptions]
+) -> ValidationResult:
+    """Checks a plan."""
+    return load(domain, problem).validate(plan, **options)
+
+
+def build(
+    domain: Path | str,
+    *,
+    objects: "Objects" = (),
+    state: "Iterable[Entry]" = (),
+    goal: "str | Iterable[Entry]",
+    values: "Values | None" = None,
+    metric: str | None = None,
+) -> LoadedTask:
+    """Makes a task from a domain and Python data. A `metric` is such as "minimize (total-time)".
+
+    Without one, a domain with action costs minimises those.
+    """
+    read, _ = read_domain(domain, Budget())
+    if metric is None and any(action.costs for action in read.actions.values()):
+        metric = "minimize (total-cost)"
+    sections = f"(:domain {read.name}) (:init) (:goal (and))" + f"\n(:metric {metric}\n)" * bool(
+        metric
+    )
+    empty = _loaded(read.span.source, f"(define (problem built) {sections})")
+    return empty.with_changes(state=state, goal=goal, objects=objects, values=values, time=0)
+
+
+def _loaded(domain: Input, problem: Input) -> LoadedTask:
+    parsed, warnings = read_problem(domain, problem, Budget())
+    return LoadedTask(warnings, parsed, Checker(parsed))
+
+
+def _unpickled(
+    domain: tuple[str, str], problem: tuple[str, str], values: "Values | None" = None
+) -> LoadedTask:
+    task = _loaded(Source(*domain), Source(*problem))
+    return task.with_changes(values=values) if values else task
+
+
+def new_run(options: Mapping[str, Any]) -> "Run":
+    """Returns a run with the options of `solve`. Its time starts now."""
+    from planner.solvers.selection import choose
+    from planner.solving.run import Run
+    from planner.support.meter import Meter
+
+    _check_names(options, SolveOptions)
+    budget = _budget(options)
+    how = {
+        name: options[name]
+        for name in options.keys() - {"on_progress", *LimitOptions.__annotations__}
+    }
+    run = Run(choose(**how), Meter(budget))
+    run.offer = offered_task
+    if on_progress := options.get("on_progress"):
+        run.watch(on_progress)
+    return run
+
+
+def _budget(limits: Mapping[str, Any]) -> Budget:
+    time_limit, memory_limit = limits.get("time_limit"), limits.get("memory_limit")
+    return Budget(seconds(time_limit), byte_count(memory_limit), limits.get("cancel"))
+
+
+def _check_names(options: Mapping[str, object], known: type) -> None:
+    for name in options:
+        if name not in known.__annotations__:
+            raise TypeError(f"got an unexpected keyword argument {name!r}")

@@ -1,0 +1,69 @@
+"""What `validate` returns."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from planner.support.diagnostics import Diagnostic
+from planner.support.numbers import Cost, digits
+
+Reason = Literal[
+    "no-plan",
+    "malformed-step",
+    "precondition",
+    "undefined-value",
+    "interference",
+    "invariant",
+    "duration",
+    "decomposition",
+    "goal",
+    "constraint",
+]
+
+
+class Violation(NamedTuple):
+    """The preferences of one name that a plan violates. Each time makes the metric `weight` worse.
+
+    `instances` has the first few, as PDDL.
+    """
+
+    name: str
+    times: int
+    weight: Cost | None  # None if the metric has no value without these violations
+    instances: list[str]
+
+
+def violation_text(violation: Violation) -> str:
+    """Returns a line such as "tidy: 2 (weight 5)"."""
+    weight = "" if violation.weight is None else f" (weight {digits(violation.weight)})"
+    return f"{violation.name}: {violation.times}{weight}"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ValidationResult:
+    """The verdict on a plan. `cost` and `makespan` are None unless it is "valid".
+
+    `failed_step` counts actions from 1. It is None if the plan is valid or no step is at fault.
+    `goals_met` is of the state after the `valid_steps`. `violated` is None unless the plan is valid
+    and the task has preferences. The fields from `plan` on are None unless they were asked for.
+    """
+
+    status: Literal["valid", "invalid"]
+    cost: Cost | None = None
+    makespan: Cost | None = None
+    failed_step: int | None = None
+    unsatisfied: list[str]
+    message: str = ""
+    diagnostics: tuple[Diagnostic, ...] = ()
+    reason: Reason | None = None
+    steps: int = 0
+    valid_steps: int = 0
+    goals_met: int = 0
+    goals_total: int = 0
+    violated: list[Violation] | None = None
+    plan: list[str] | None = None  # the steps that were read from an answer
+    final_state: frozenset[str] | None = None
+    final_time: Cost | None = None  # when the final state holds
+    optimal_cost: Cost | None = None
+    optimal_status: str | None = None
+    remaining_cost: Cost | None = None
+    remaining_status: str | None = None

@@ -1,1 +1,0 @@
-"""What every phase of a run shares: the budget, diagnostics and results."""

@@ -1,0 +1,131 @@
+"""The search behind `--optimal`: A* with several heuristics in a race, on a simplified task."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Callable, Collection
+
+from planner.grounding.task.task import Task
+from planner.heuristics.registry import HEURISTICS
+from planner.model.features import STRIPS
+from planner.search.context import SearchContext
+from planner.search.engines.astar import AStar
+from planner.search.portfolio.pruning import PRUNINGS, is_sound, searching
+from planner.search.pruning.automorphisms import Permutation, generators
+from planner.search.pruning.orbits import Orbits
+from planner.search.pruning.pruned_task import h2_cells, pruned_by_h2
+from planner.search.pruning.stubborn import StubbornSets
+from planner.search.streams import SearchResult, Stream, stream_of
+from planner.support.scheduler import Participant, for_work, in_turns
+
+HEURISTICS_RACED = ("lmcut", "scp")
+TECHNIQUES = (*HEURISTICS_RACED, *PRUNINGS)
+
+Runner = Callable[[AStar, str], Stream]
+
+
+def proving(search: AStar, title: str = "") -> Stream:
+    """Runs an A* that has an admissible heuristic, and keeps the run's lower bound up to date."""
+    for result in stream_of(search, optimal=True, title=title):
+        search.meter.lower_bound = max(search.meter.lower_bound, search.bound)
+        yield result
+
+
+class Contestant(Participant[SearchResult | None]):
+    """One A* of the race. It records the work that it had done each time that its bound rose."""
+
+    def __init__(self, search: AStar, stream: Stream) -> None:
+        super().__init__(stream)
+        self._search = search
+        self._works, self._bounds = [0], [0]
+
+    def note_bound(self) -> None:
+        if self._search.bound > self._bounds[-1]:
+            self._works.append(self.work)
+            self._bounds.append(self._search.bound)
+
+    def standing_at(self, work: int) -> tuple[int, int]:
+        """Ranks it by its bound after this much work, and then by how early it got there."""
+        rise = bisect_right(self._works, work) - 1
+        return self._bounds[rise], -self._works[rise]
+
+
+def heuristics_for(task: Task, techniques: Collection[str] = TECHNIQUES) -> list[str]:
+    heuristics = [
+        name
+        for name in HEURISTICS_RACED
+        if name in techniques and task.features <= HEURISTICS[name].supports
+    ]
+    if task.numbers is not None:  # the others take every comparison to be free
+        heuristics = ["hmax", *heuristics[:1]] if task.basic_variables else ["hmax"]
+    if not (heuristics and task.features <= STRIPS):
+        heuristics.append("blind")  # the others may see little of conditional effects and axioms
+    return heuristics
+
+
+def optimal(
+    context: SearchContext,
+    techniques: Collection[str] = TECHNIQUES,
+    run: Runner = proving,
+    job: tuple[int, int] = (0, 1),
+) -> Stream:
+    """Finds a cheapest plan with those of the `techniques` that are sound for the task.
+
+    The race starts on the task as it is. h2 and the symmetries are worked out only after it has run
+    for a fair part of what they cost. The race then starts again. As one
+    `job` of so many, it races only its part of the heuristics.
+    """
+    task, meter, tuning = context.task, context.meter, context.meter.tuning
+    prunings = [name for name in PRUNINGS if name in techniques and is_sound(name, task)]
+    heuristics = heuristics_for(task, techniques)[job[0] :: job[1]]
+    use_h2 = "h2" in prunings and h2_cells(task) <= tuning.optimal_h2_cells
+    per_size = tuning.head_start_per_h2_cell * h2_cells(task)
+    if not use_h2:
+        per_size = tuning.head_start_per_action * task.actions
+    head_start = max(tuning.optimal_head_start, per_size)
+
+    race = _race(context, heuristics, [], "stubborn" in prunings, run)
+    yield from for_work(race, head_start, meter)
+    pruned = pruned_by_h2(task, meter, math.inf) if use_h2 else None
+    symmetries: list[Permutation] = []
+    if "symmetry" in prunings:
+        work = max(tuning.least_symmetry_work, head_start)
+        symmetries = generators(pruned.task if pruned else task, meter, work)
+
+    def simplified_race(simplified: SearchContext) -> Stream:
+        return _race(simplified, heuristics, symmetries, "stubborn" in prunings, run)
+
+    if pruned:
+        race = searching(pruned, context, simplified_race)
+    elif symmetries:
+        race = simplified_race(context)
+    yield from race
+
+
+def _race(
+    context: SearchContext,
+    heuristics: list[str],
+    symmetries: list[Permutation],
+    stubborn: bool,
+    run: Runner,
+) -> Stream:
+    """Runs one A* for each heuristic.
+
+    The one with the best bound for equal work gets most turns.
+    """
+    task, meter = context.task, context.meter
+    orbits = Orbits(context, symmetries) if symmetries else None
+    contestants = []
+    for name in heuristics:
+        stubborn_sets = StubbornSets(task, meter) if stubborn else None
+        search = AStar(context, HEURISTICS[name].create(task, meter), orbits, stubborn_sets)
+        contestants.append(Contestant(search, run(search, f"astar with {name}")))
+    for result in in_turns(contestants, meter):
+        yield result
+        if result is not None and (result.optimal or result.plan is None):
+            return
+        for each in contestants:
+            each.note_bound()
+        least = min(each.work for each in contestants)
+        leader = max(contestants, key=lambda each: each.standing_at(least))
+        for each in contestants:
+            each.share = meter.tuning.leader_share if each is leader else 1

@@ -1,1 +1,0 @@
-"""The servers for agents and for editors. Each needs an extra."""

@@ -1,0 +1,1 @@
+"""The solver that grounds a sequential problem and searches its states."""

@@ -1,0 +1,128 @@
+"""Infers from the methods what must hold before each task, and what each task can achieve.
+
+The idea is that of Olz and Bercher's look-ahead. If a subtask needs a literal that none of the
+subtasks before it can make true, then the literal must hold before those begin. Testing it there
+finds a dead end early, and tells which objects are worth trying for a free parameter.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from planner.grounding.datalog.conditions import Literal, Term
+from planner.solvers.hierarchy.effects import PossibleEffect, possible_effects, ranges_of
+from planner.solvers.hierarchy.problem import HtnProblem, NumberedMethod
+
+Change = tuple[str, bool]  # a predicate, and whether its atoms become true
+
+
+class InferredPrecondition(NamedTuple):
+    """A literal that the subtask at `due` needs, and that must already hold at `earliest`.
+
+    None of the subtasks between those two positions can achieve it.
+    """
+
+    literal: Literal
+    earliest: int
+    due: int
+
+
+class LookAhead:
+    """Infers the `preconditions` of each task: literals that hold wherever it can be done.
+
+    Their variables are "0", "1" and so on, for the task's arguments. A task that no decomposition
+    ever finishes is absent.
+
+    Unless it `infers`, a compound task needs nothing, and any task can achieve anything.
+    """
+
+    def __init__(self, problem: HtnProblem, infers: bool = True) -> None:
+        self._problem = problem
+        self.infers = infers
+        self.preconditions: dict[str, list[Literal]] = {}
+        for name, action in problem.actions.items():
+            numbered = _numbered(list(action.schema.variables))
+            self.preconditions[name] = [
+                literal.substituted(numbered) for literal in action.literals
+            ]
+        self._effects: dict[str, dict[Change, list[PossibleEffect]]] = {}
+        if infers:
+            for name, effects in possible_effects(problem).items():
+                kinds = self._effects[name] = {}
+                for effect in effects:
+                    kinds.setdefault((effect.predicate, effect.adds), []).append(effect)
+            self._collect_preconditions()
+        else:
+            self.preconditions |= {task: [] for task in problem.methods}
+
+    def is_usable(self, method: NumberedMethod) -> bool:
+        has_objects = all(method.ranges.values())
+        return has_objects and all(task.predicate in self.preconditions for task in method.subtasks)
+
+    def preconditions_in(
+        self, method: NumberedMethod, afterwards: Sequence[Literal] = ()
+    ) -> Iterator[InferredPrecondition]:
+        """Yields the preconditions of each subtask of a usable method, and then those of
+        `afterwards`.
+        """
+        for due, (task, terms, _) in enumerate(method.subtasks):
+            arguments = {str(column): term for column, term in enumerate(terms)}
+            for needed in self.preconditions[task]:
+                literal = needed.substituted(arguments)
+                yield InferredPrecondition(literal, self._earliest(literal, method, due), due)
+        due = len(method.subtasks)
+        for literal in afterwards:
+            yield InferredPrecondition(literal, self._earliest(literal, method, due), due)
+
+    def _earliest(self, literal: Literal, method: NumberedMethod, due: int) -> int:
+        """Returns the position after the last subtask that may achieve the literal, or later."""
+        if not self.infers or literal.predicate in self._problem.axioms.predicates:
+            return due
+        if literal.predicate not in self._problem.database.fluents:
+            return 0
+        kind, wanted = (
+            (literal.predicate, literal.positive),
+            ranges_of(literal.terms, method.ranges),
+        )
+        limit = max(0, due - self._problem.meter.tuning.htn_look_ahead)
+        for position in range(due, limit, -1):
+            self._problem.meter.spend(100)
+            task, terms, _ = method.subtasks[position - 1]
+            if effects := self._effects[task].get(kind):
+                given = ranges_of(terms, method.ranges)
+                for effect in effects:
+                    for objects, argument in zip(wanted, effect.arguments, strict=True):
+                        if objects.isdisjoint(
+                            given[argument] if isinstance(argument, int) else argument
+                        ):
+                            break
+                    else:
+                        return position
+        return limit
+
+    def _collect_preconditions(self) -> None:
+        """Finds the preconditions that all the methods of a task share.
+
+        This is a greatest fixpoint: the lists only shrink.
+        """
+        preconditions, before = self.preconditions, None
+        while preconditions != before:
+            before = dict(preconditions)
+            for task, methods in reversed(self._problem.methods.items()):
+                for method in filter(self.is_usable, methods):
+                    own = dict.fromkeys(self._preconditions_of(method))
+                    preconditions[task] = [
+                        literal for literal in preconditions.get(task, own) if literal in own
+                    ]
+
+    def _preconditions_of(self, method: NumberedMethod) -> Iterator[Literal]:
+        """Yields what must hold at a method's start, in terms of the task's arguments alone."""
+        self._problem.meter.spend(300)
+        numbered = _numbered(method.head)
+        inferred = [each.literal for each in self.preconditions_in(method) if each.earliest == 0]
+        for part in (*method.conditions, *inferred):
+            if isinstance(part, Literal) and all(variable in numbered for variable in part.free):
+                yield part.substituted(numbered)
+
+
+def _numbered(terms: Sequence[Term]) -> dict[str, Term]:
+    return {term: str(column) for column, term in enumerate(terms) if isinstance(term, str)}

@@ -1,0 +1,247 @@
+"""Progression: do the first task of the network, or put a method's subtasks in its place.
+
+The rest of the network is not carried along. A compound task that is started in some state is a
+*call*, which is made once and remembers who waits for it and in which states it has ended, as a
+chart parser does. A method's last subtask makes no call, and ends that of the method. So a node is
+a state, a place in one method and a call. There are only so many of those, which is why no
+recursion can trap the search, and why running out of nodes proves that there is no plan.
+"""
+
+from typing import Any
+
+from planner.solvers.hierarchy.chart import Calls, Histories
+from planner.solvers.hierarchy.joins import Query
+from planner.solvers.hierarchy.places import Place, Places
+from planner.solvers.hierarchy.problem import HtnProblem
+from planner.solvers.hierarchy.ranks import Rank
+from planner.solvers.hierarchy.steps import MethodStep
+from planner.support.containers.arrays import IntList
+from planner.support.containers.open_list import NewestFirst
+from planner.support.containers.tables import RowTable, TupleTable
+
+_LAST = 1 << 62  # a rank
+_END = _ROOT = 0  # a place, and a call
+_STATE, _PLACE, _VALUES, _CALL = 0, 1, 2, 3  # the columns of a node
+
+# A step with the arguments of its action, or else, if True, of the task that its method is for.
+Event = tuple[MethodStep, list[int], bool]
+
+
+class Progression:
+    """Searches by taking one successor at a time from the node of least rank.
+
+    Among equals, the newest goes first. With no `rank` that is depth-first search, in the order of
+    the methods. A node remembers how far it has got: `_tried` counts its steps, `_paused` is where
+    the query of the next one lies in `_pool`, and `_link` is the next waiter or end to pair up.
+
+    To study one network, give the state and the values that it runs `alone_from`. Then every
+    compound subtask makes a call, so that the nodes of the root are those of that network.
+    """
+
+    def __init__(
+        self,
+        problem: HtnProblem,
+        start: MethodStep,
+        rank: Rank | None = None,
+        alone_from: tuple[int, tuple[int, ...]] | None = None,
+    ) -> None:
+        self.events: list[Event] | None = None  # of the plan, in preorder
+        self._meter, self._states, self._rank = problem.meter, problem.queries.states, rank
+        self._merges_tails = alone_from is None
+        self._goal = problem.queries.query(problem.goals, (), (), {})
+        self._places, self._calls, self._histories = Places(), Calls(self._meter), Histories()
+        self._nodes, self._rows = TupleTable(4, self._meter), RowTable(self._meter)
+        self._open = NewestFirst()
+        self._history, self._tried, self._paused = IntList(), IntList(), IntList()
+        self._link, self._waiter = IntList(), IntList()
+        self._stretch_of, self._stretch = IntList(), 0  # the first node of a stretch names it
+        self._pool, self._arguments = IntList(), IntList()
+        state, values = alone_from or (problem.initial_state, ())
+        self._add(state, self._places.number(start), self._rows.add(values), _ROOT, -1)
+
+    def advance(self, work: int) -> bool:
+        """Searches for about this much work. Returns whether the search has finished."""
+        until = self._meter.work + work
+        while self._open.heap.size and self.events is None and self._meter.work < until:
+            self._meter.spend(40)
+            if not self._go_on(self._open.top()):
+                self._open.pop()
+        return self.events is not None or not self._open.heap.size
+
+    def root_nodes(self) -> list[tuple[int, Any, tuple[int, ...]]]:
+        """Returns the state, what comes next and the values, for each node of the root."""
+        found = []
+        for node in range(self._nodes.count):
+            if self._of(node, _CALL) == _ROOT:
+                source = self._places.at(self._of(node, _PLACE)).source
+                values = tuple(self._rows.rows.row(self._of(node, _VALUES)))
+                found.append((self._of(node, _STATE), source, values))
+        return found
+
+    def _of(self, node: int, column: int) -> int:
+        return self._nodes.items[4 * node + column]
+
+    def _go_on(self, node: int) -> bool:
+        """Tries the next successor of a node. Returns False if it has no more."""
+        link, calls = self._link.items[node], self._calls
+        self._stretch = self._stretch_of.items[node] if link < 0 else self._nodes.count
+        if link >= 0 and self._of(node, _PLACE) == _END:
+            self._link.items[node] = calls.waiters_of.following.items[link]
+            self._resume(link, node)
+        elif link >= 0:
+            self._link.items[node] = calls.ends_of.following.items[link]
+            self._resume(self._waiter.items[node], calls.end_node.items[link])
+        else:
+            place = self._places.ready(self._of(node, _PLACE))
+            if self._tried.items[node] == place.steps.size:
+                return False
+            self._try(node, place, place.steps.items[self._tried.items[node]])
+        return True
+
+    def _try(self, node: int, place: Place, number: int) -> None:
+        """Takes the next choice of a step, or moves on to the next step."""
+        query = self._places.ready(number).query
+        self._states.load(self._of(node, _STATE))
+        has_choice = self._choose(node, query)
+        if not (has_choice and query.has_stages):
+            self._tried.items[node] += 1
+            self._paused.items[node] = -1
+        if has_choice:
+            history, mark = self._history.items[node], self._histories.cells.size
+            if place.is_task:
+                history = self._histories.extended(history, 2 * number + 1, self._of(node, _VALUES))
+            if not self._take(node, number, history):
+                self._histories.cells.size = mark
+
+    def _choose(self, node: int, query: Query) -> bool:
+        values, pool, paused = query.values, self._pool, self._paused.items[node]
+        if paused < 0:
+            self._give(query, self._of(node, _VALUES))
+        else:
+            for k in range(values.size):
+                values.items[k] = pool.items[paused + k]
+        if not (query.first() if paused < 0 else query.next()):
+            if paused + values.size == pool.size and paused >= 0:
+                pool.size = paused
+            return False
+        if paused < 0 and query.has_stages:
+            if pool.size + values.size > 0x7FFFFFFF:
+                raise MemoryError("more choices than 31-bit numbers can name")
+            self._paused.items[node] = paused = pool.size
+            pool.size += values.size
+            pool.reserve(pool.size)
+        for k in range(values.size if paused >= 0 else 0):
+            pool.items[paused + k] = values.items[k]
+        return True
+
+    def _give(self, query: Query, row: int) -> None:
+        rows = self._rows.rows
+        for k in range(rows.length(row)):
+            query.values.items[k] = rows.items[rows.start[row] + k]
+
+    def _row(self, query: Query, begin: int, end: int) -> int:
+        for position in range(begin, end):
+            self._rows.rows.push(query.result(position))
+        return self._rows.intern()
+
+    def _take(self, node: int, number: int, history: int) -> bool:
+        """Starts the subtask that a step's query has chosen. Returns whether that led anywhere."""
+        step, calls = self._places.at(number), self._calls
+        state, caller = self._of(node, _STATE), self._of(node, _CALL)
+        if step.transition is not None:
+            return self._act(number, caller, history)
+        arguments = self._row(step.query, 0, step.arity)
+        # Merged with the root, a left recursion would try every last step after each of its ends.
+        needs_call = caller == _ROOT and self._places.at(step.task).is_left_recursive
+        if step.task == _END or (step.following == _END and self._merges_tails and not needs_call):
+            return self._add(state, step.task, arguments, caller, history)
+        kept, known = self._row(step.query, step.arity, step.query.wanted.size), calls.distance.size
+        distance = calls.distance.items[caller] + self._places.at(step.following).distance
+        call = calls.call(state, step.task, arguments, distance, caller)
+        if not calls.add_waiter(call, step.following, kept, caller, history):
+            return False
+        if call == known:
+            self._reserve(step, call)
+            self._stretch = self._nodes.count
+            self._add(state, step.task, arguments, call, -1)
+        else:
+            self._link.items[node] = calls.ends_of.first.items[call]
+            self._waiter.items[node] = calls.waiters.count - 1
+        return True
+
+    def _reserve(self, step: Place, call: int) -> None:
+        reserves = step.reserves
+        for row in range(reserves.count):
+            for k in range(reserves.start[row], reserves.start[row + 1]):
+                term = reserves.items[k]
+                self._rows.rows.push(term if term >= 0 else step.query.result(~term))
+            self._calls.reserve(call, self._rows.intern())
+
+    def _act(self, number: int, call: int, history: int) -> bool:
+        """Does a step's action, and all that follow with no choice, and keeps no state between.
+
+        A state grows with the problem, so a long network would take quadratic memory otherwise.
+        """
+        step = self._places.at(number)
+        while True:
+            query, self._arguments.size = step.query, 0
+            for position in range(step.arity):
+                self._arguments.push(query.result(position))
+            assert step.transition is not None
+            if not step.transition.apply(self._arguments):
+                return False
+            history = self._histories.extended(history, 2 * number, self._row(query, 0, step.arity))
+            number, kept = step.following, self._row(query, step.arity, query.wanted.size)
+            self._meter.spend(100)
+            if not (self._merges_tails and self._places.at(number).is_forced):
+                return self._add(self._states.save(), number, kept, call, history)
+            step = self._places.ready(number)
+            self._give(step.query, kept)
+            if not step.query.first():
+                return False
+
+    def _resume(self, waiter: int, end: int) -> None:
+        """Lets a waiter go on from a node at which its call has ended."""
+        waiters, mark = self._calls.waiters, self._histories.cells.size
+        before, inside = self._calls.waiter_history.items[waiter], self._history.items[end]
+        place, values = waiters.items[4 * waiter + _PLACE], waiters.items[4 * waiter + _VALUES]
+        caller, history = waiters.items[4 * waiter + _CALL], self._histories.joined(before, inside)
+        if not self._add(self._of(end, _STATE), place, values, caller, history):
+            self._histories.cells.size = mark
+
+    def _add(self, state: int, place: int, values: int, call: int, history: int) -> bool:
+        """Opens a node, and returns True, unless it is known."""
+        nodes, node = self._nodes, self._nodes.count
+        nodes.key[0], nodes.key[1], nodes.key[2], nodes.key[3] = state, place, values, call
+        self._meter.generated += 1
+        if nodes.intern() < node:
+            return False
+        if node >> 29:
+            raise MemoryError("more nodes than 31-bit numbers can name")
+        self._meter.expanded += 1
+        self._meter.spend(100)
+        self._history.push(history)
+        self._stretch_of.push(self._stretch)
+        self._tried.push(0)
+        self._paused.push(-1)
+        self._waiter.push(-1)
+        self._link.push(self._calls.waiters_of.first.items[call] if place == _END else -1)
+        self._states.load(state)
+        if place == _END and call == _ROOT:
+            if self._goal.first():
+                self._succeed(history)
+            return True
+        if place == _END:
+            self._calls.add_end(call, node)
+        distance = self._calls.distance.items[call] + self._places.at(place).distance
+        stretch = node if place == _END else self._stretch
+        rank = 0 if self._rank is None else self._rank.of(place, values, distance, node, stretch)
+        self._open.push(_LAST if self._calls.is_doomed.items[call] else rank, node)
+        return True
+
+    def _succeed(self, history: int) -> None:
+        self.events = []
+        for event, values in self._histories.events(history, self._meter):
+            step = self._places.at(event >> 1).source
+            assert isinstance(step, MethodStep)
+            self.events.append((step, self._rows.rows.row(values), event & 1 == 1))

@@ -1,0 +1,38 @@
+cimport cython
+
+from planner.support.containers.arrays cimport IntList, ints_of
+from planner.support.containers.bitsets cimport BitSets
+from planner.support.containers.tables cimport RowTable, TupleTable
+from planner.support.meter cimport Meter
+
+@cython.final
+cdef class States:
+    cdef BitSets current
+    cdef Meter meter
+    cdef IntList deletes, adds
+    cdef RowTable _table
+    cdef int _bits, _loaded
+    cdef int new_bit(self) except -1
+    cpdef void load(self, int state)
+    cpdef int save(self) except -1
+    @cython.locals(has_changed=bint)
+    cpdef bint commit(self) noexcept
+
+@cython.final
+cdef class Relation:
+    cdef TupleTable table
+    cdef bint is_fluent
+    cdef States states
+    cdef IntList bits
+    cdef bint holds(self, int row) noexcept
+    cdef int bit_of_key(self) except -1
+
+@cython.final
+cdef class Index:
+    cdef Relation relation
+    cdef IntList following, _position, _first, _last
+    cdef int[::1] _columns
+    cdef TupleTable _keys
+    cdef int first(self, IntList values, IntList slots) except -2
+    cdef int next_true(self, int row) except -2
+    cdef void _add(self, int row)

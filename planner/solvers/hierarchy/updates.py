@@ -1,0 +1,71 @@
+"""Changes the current state by an action, and works out its derived atoms again."""
+
+from planner.solvers.hierarchy.joins import Query
+from planner.solvers.hierarchy.states import Relation, States
+from planner.support.containers.arrays import IntList
+
+
+class Rule:
+    """Effects for each result of a query, which starts with the objects of all their atoms."""
+
+    def __init__(self, query: Query, relations: list[Relation], adds: list[bool]) -> None:
+        self._query, self._relations, self._adds = query, relations, IntList(adds)
+
+    def collect(self, arguments: IntList) -> None:
+        """Notes the changes for the next `commit`."""
+        query = self._query
+        for k in range(arguments.size):
+            query.values.items[k] = arguments.items[k]
+        has_result = query.first()
+        while has_result:
+            position = 0
+            for effect in range(self._adds.size):
+                relation = self._relations[effect]
+                for column in range(relation.table.width):
+                    relation.table.key[column] = query.result(position + column)
+                position += relation.table.width
+                states = relation.states
+                changes = states.adds if self._adds.items[effect] else states.deletes
+                changes.push(relation.bit_of_key())
+            has_result = query.next()
+
+
+class Derivation:
+    """Works out the derived atoms afresh, one stratum after the other."""
+
+    def __init__(self, derived: list[Relation], strata: list[list[Rule]], states: States) -> None:
+        self._derived, self._strata, self._states = derived, strata, states
+        self._nothing = IntList()
+
+    def close(self) -> None:
+        """Commits the changes that wait, and then derives what follows."""
+        for relation in self._derived:
+            for k in range(relation.bits.size):
+                self._states.deletes.push(relation.bits.items[k])
+            self._states.meter.spend(3 * relation.bits.size)
+        self._states.commit()
+        for rules in self._strata:
+            has_grown = True
+            while has_grown:
+                has_grown = False
+                for rule in rules:
+                    rule.collect(self._nothing)
+                    has_grown |= self._states.commit()
+
+
+class Transition:
+    """An action, apart from the literals of its precondition, which its callers test."""
+
+    def __init__(self, rest: Query, rules: list[Rule], derivation: Derivation) -> None:
+        self._rest, self._rules, self._derivation = rest, rules, derivation
+
+    def apply(self, arguments: IntList) -> bool:
+        """Returns False, and changes nothing, if the action does not apply."""
+        for k in range(arguments.size):
+            self._rest.values.items[k] = arguments.items[k]
+        if not self._rest.first():
+            return False
+        for rule in self._rules:
+            rule.collect(arguments)
+        self._derivation.close()
+        return True

@@ -1,0 +1,211 @@
+"""The search for a first temporal plan, by stages that split ever more actions.
+
+The first stage compresses every action that it can. The second splits the envelopes, and the last
+splits all. A stage joins in when those before it have failed, or have had their head start.
+"""
+
+from collections import deque
+from collections.abc import Iterator
+from contextlib import nullcontext, suppress
+from itertools import chain, count
+
+from planner.grounding.grounder import Unsolvable
+from planner.model.definitions import Problem
+from planner.search.portfolio.satisficing import SEED_STRIDE, portfolio
+from planner.solvers.request import SearchOptions
+from planner.solvers.time.explanation import why_no_plan
+from planner.solvers.time.formulation import Formulation
+from planner.solvers.time.improvement import STYLES, Candidate, Improver, followed
+from planner.solvers.time.scheduling import Host, Plans, scheduled
+from planner.solvers.time.search import TimedSearch
+from planner.solvers.time.stage import Stage, Style
+from planner.solvers.time.timetable import Miss, events_of, timetable
+from planner.solvers.time.timing import Conventions
+from planner.support.meter import Meter
+from planner.support.scheduler import Participant, for_work, in_turns
+from planner.transforms.time.sequential import SequentialProblem
+from planner.transforms.time.wording import in_temporal_terms
+
+
+class Exhausted(Exception):
+    """A stage has no further plan that its search can find."""
+
+
+class NoPlan(Exhausted):
+    """Not even a stage that splits every action has a further plan. The message says why."""
+
+
+def until_finished(search: TimedSearch) -> Iterator[None]:
+    while not search.advance(search.meter.tuning.slice_work):
+        yield None
+
+
+class StagedSearch:
+    """Grounds and searches the stages. `miss` is the narrowest miss of a deadline so far."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        options: SearchOptions,
+        meter: Meter,
+        conventions: Conventions,
+        host: Host,
+    ) -> None:
+        self.miss: Miss | None = None
+        self.problem, self._options, self._meter = problem, options, meter
+        self.conventions, self._host = conventions, host
+        self._stages: dict[Formulation, Stage] = {}
+        self._boxed = False
+
+    def use_exact_fractions(self) -> None:
+        self._stages, self._boxed = {}, True
+
+    def stage(self, formulation: Formulation) -> Stage:
+        """Returns a stage, or raises Unsolvable if grounding shows that it has no plan."""
+        if formulation not in self._stages:
+            with self._host.grounding():
+                self._stages[formulation] = Stage(
+                    self.problem, formulation, self._meter, self.conventions, self._boxed
+                )
+        return self._stages[formulation]
+
+    def plans(self, last: Formulation) -> Plans:
+        """Yields the plans of the stages up to one that splits all, and then raises NoPlan."""
+        tuning, streams = self._meter.tuning, self.of_stage(last._replace(splitting="few"))
+        few, envelopes = (SequentialProblem(self.problem, s).split for s in ("few", "envelopes"))
+        if few != envelopes:
+            second = self.of_stage(last._replace(splitting="envelopes"))
+            streams = self.joined(streams, second, tuning.envelope_head_start, 1)
+        return self.joined(
+            streams, self.of_stage(last), tuning.split_head_start, tuning.share_before_split
+        )
+
+    def joined(self, first: Plans, later: Plans, head_start: float, share: int) -> Plans:
+        """Lets one stream join another, after a head start that is shorter on a small task."""
+        meter, work = self._meter, 0
+        while work < head_start:
+            actions = max((each.context.task.actions for each in self._stages.values()), default=0)
+            if work > meter.tuning.timed_head_start_per_action * actions:
+                break
+            work -= meter.work
+            try:
+                found = next(first)
+            except StopIteration:
+                break
+            work += meter.work
+            yield found
+        yield from in_turns([Participant(first, share), Participant(later)], meter)
+
+    def of_stage(self, formulation: Formulation) -> Plans:
+        """Yields the plans of one stage. If that splits all, it raises NoPlan at its end."""
+        try:
+            stage = self.stage(formulation)
+        except Unsolvable as reason:
+            if formulation.splitting != "all":
+                return
+            raise NoPlan(in_temporal_terms(str(reason), self.problem.domain)) from None
+        split = ", ".join(sorted(stage.sequential.split))
+        self._meter.trace.line(f"[with starts and ends for {split}]" if split else "[compressed]")
+        self._host.follow(stage.context)
+        checker = stage.new_search(0)
+        searched, restarted = self._searched(stage, checker), self._restarted(stage, checker)
+        untimed = self._by_portfolio(stage, checker)
+        if stage.is_complete:  # only the timed search can say what goes wrong, so it goes first
+            searched = self.joined(searched, untimed, self._meter.tuning.timed_restart_work, 2)
+            streams = [Participant(searched, 2), Participant(restarted)]
+        elif split or self.problem.timed_effects:
+            streams = list(map(Participant, (untimed, searched, restarted)))
+        else:
+            streams = [Participant(chain(untimed, searched))]
+        if formulation.durations != "sampled":
+            streams.append(Participant(self._listed(stage, checker)))
+        with nullcontext() if stage.is_complete else suppress(Exhausted):
+            yield from in_turns(streams, self._meter)
+
+    def _by_portfolio(self, stage: Stage, checker: TimedSearch) -> Plans:
+        """Finds a plan with no regard to time, and moves it towards any deadlines."""
+        results = portfolio(stage.context, self._options.seed, self._options.techniques)
+        while (result := next(results)) is None:
+            yield None
+        if result.plan is None:
+            reason = "No order of starts and ends works, even with no regard to time."
+            raise NoPlan(f"{reason} {result.reason}") if stage.is_complete else Exhausted
+        yield scheduled(stage, followed(checker, result.plan), self._host)
+        for late in self._ever_less_late(stage, result.plan) if self.problem.timed_effects else ():
+            is_on_time = late is not None and late.value == 0
+            yield (
+                scheduled(stage, followed(checker, late.plan), self._host)
+                if late and is_on_time
+                else None
+            )
+            if is_on_time:
+                return
+
+    def _ever_less_late(self, stage: Stage, plan: list[int]) -> Iterator[Candidate | None]:
+        """Yields plans that miss their deadlines by ever less, and takes note of each."""
+        improver = Improver(stage, self._options.seed, minds_deadlines=False)
+        if (first := improver.tidied(plan)) is not None:
+            for candidate in chain([first], improver.improving(first)):
+                self._note_miss(stage, candidate)
+                yield candidate
+
+    def _searched(self, stage: Stage, checker: TimedSearch) -> Plans:
+        """Runs one search to its end. That ends the stage, unless other durations may still do."""
+        search, has_candidate = stage.thorough_search(self._options.seed), False
+        for found in self._found_by(stage, search, checker):
+            has_candidate |= search.plan is not None
+            yield found
+        if has_candidate and stage.formulation.durations != "sampled":
+            return
+        if not stage.is_complete:
+            raise Exhausted
+        if stage.formulation.is_usual:
+            self._look_for_misses()
+        raise NoPlan(why_no_plan(stage, search, self.miss))
+
+    def _found_by(self, stage: Stage, search: TimedSearch, checker: TimedSearch) -> Plans:
+        yield from until_finished(search)
+        while search.plan is not None:
+            yield scheduled(stage, followed(checker, search.plan), self._host)
+            search.resume()
+            yield from until_finished(search)
+
+    def _listed(self, stage: Stage, checker: TimedSearch) -> Plans:
+        """Tries every path of a stage whose states do not say which durations are possible."""
+        search = stage.new_search(self._options.seed)
+        search.lists_paths = True
+        search.restart([])
+        yield from self._found_by(stage, search, checker)
+
+    def _restarted(self, stage: Stage, checker: TimedSearch) -> Plans:
+        """Tries each style in turn, with new seeds and for ever more work."""
+        styles, meter = (Style(goes_deep=True), *STYLES), self._meter
+        for attempt in count():
+            rounds, position = divmod(attempt + len(styles), len(styles))
+            search = stage.new_search(self._options.seed + SEED_STRIDE * attempt)
+            stage.steer(search, styles[position], False)
+            search.restart([])
+            work = meter.tuning.timed_restart_work * (rounds & -rounds)
+            yield from for_work(until_finished(search), work, meter)
+            found = None if search.plan is None else followed(checker, search.plan)
+            yield scheduled(stage, found, self._host)
+
+    def _note_miss(self, stage: Stage, candidate: Candidate | None) -> None:
+        if candidate is None or not stage.formulation.is_usual:
+            return
+        timing, gap = stage.timing, self.conventions.gap
+        events = list(events_of(timing, stage.context, candidate.plan, candidate.ties, gap))
+        table = timetable(timing, events, gap, self._meter)
+        if table and table.miss and (self.miss is None or table.miss.amount < self.miss.amount):
+            self.miss = table.miss
+
+    def _look_for_misses(self) -> None:
+        """Gives each stage a short try at the plan that misses its deadlines by the least."""
+        work = self._meter.tuning.lateness_work
+        usual = [each for each in self._stages.values() if each.formulation.is_usual]
+        for stage in usual if self.problem.timed_effects else ():
+            search = stage.new_search(self._options.seed)
+            search.network.minds_deadlines = False
+            search.restart([])
+            if search.advance(work) and search.plan is not None:
+                deque(for_work(self._ever_less_late(stage, search.plan), work, self._meter), 0)

@@ -1,0 +1,186 @@
+"""Large neighbourhood search: take a part out of the plan, and look for a better way on."""
+
+from collections.abc import Generator, Iterator
+from itertools import count
+from random import Random
+from typing import NamedTuple
+
+from planner.search.engines.shortening import ActionElimination
+from planner.solvers.time.search import TimedSearch
+from planner.solvers.time.stage import Stage, Style
+from planner.support.containers.arrays import IntList
+
+STYLES = (
+    Style(knows_time=True, waits_for_readers=True, per_step=30),
+    Style(knows_time=True, adds_up=True, waits_for_readers=True, per_step=30),
+    Style(knows_time=True, adds_up=True, per_step=100, goes_deep=True),
+    Style(),
+)
+ROUNDING = 1e-12  # values that differ by less than this share are the same
+_ROUNDS_FOR_ONE_SEARCH = 200
+_WEIGHTS_OF_THE_WAYS = (1, 2, 3, 2)
+_SHARE_THAT_PRUNES = 0.4
+_SHARE_BY_DEADLINE = 0.7
+_NOISE_ON_DEADLINES = (0, 0.2, 1)
+
+
+class Candidate(NamedTuple):
+    """A plan of a stage. `ends` has about when each step ends, and `ties` which are tied."""
+
+    value: float
+    plan: list[int]
+    ends: list[int]
+    ties: list[int]
+
+    @property
+    def rank(self) -> tuple[float, float]:
+        """Among plans of one value, the one with fewer late steps is nearer to a better one."""
+        return self.value, sum(float(end) ** 2 for end in self.ends)
+
+
+def followed(search: TimedSearch, plan: list[int]) -> Candidate | None:
+    """Schedules those steps of a plan that can be taken. Returns them if they reach the goal."""
+    search.bound = float("inf")
+    search.restart(plan, False)
+    if search.plan is None:
+        return None
+    return Candidate(search.value, search.plan, search.times(), search.ties())
+
+
+class Improver:
+    """Improves the plans of one stage. Unless it `minds_deadlines`, it makes them less late."""
+
+    def __init__(self, stage: Stage, seed: int, minds_deadlines: bool = True) -> None:
+        self._stage, self._meter = stage, stage.meter
+        self._random = Random(seed)
+        self._minds_deadlines = minds_deadlines
+        self.search = self._new_search()
+
+    def _new_search(self) -> TimedSearch:
+        search = self._stage.new_search(self._random.randrange(1, 2**30))
+        search.network.minds_deadlines = self._minds_deadlines
+        return search
+
+    def tidied(self, plan: list[int]) -> Candidate | None:
+        """Returns a plan with its schedule, and without its needless steps if that is no worse."""
+        whole, shorter = followed(self.search, plan), self._needed(plan, None)
+        other = followed(self.search, shorter) if len(shorter) < len(plan) else None
+        return min(filter(None, (other, whole)), key=lambda each: each.value, default=None)
+
+    def _needed(self, plan: list[int], goals: list[int] | None) -> list[int]:
+        elimination = ActionElimination(self._stage.context, plan)
+        if goals is not None:
+            elimination.goals = IntList(goals)
+        elimination.advance(self._meter.tuning.elimination_work)
+        assert elimination.plan is not None
+        return elimination.plan
+
+    def improving(self, best: Candidate) -> Iterator[Candidate | None]:
+        """Yields ever better plans, and None between slices of work. It never ends.
+
+        It first tries each style from scratch, and then repairs the plan again and again.
+        """
+        current, random = best, self._random
+        ways = self._early_part, self._without_goals, self._without_object, self._reordered
+        for attempt in count():
+            if attempt % _ROUNDS_FOR_ONE_SEARCH == _ROUNDS_FOR_ONE_SEARCH - 1:
+                self.search = self._new_search()  # the old one holds every state that it has seen
+            if attempt < len(STYLES) or not current.plan:
+                yield from self._complete([], STYLES[attempt % len(STYLES)], current, False)
+            else:
+                prefix = random.choices(ways, _WEIGHTS_OF_THE_WAYS)[0](current)
+                prunes = self._minds_deadlines and random.random() < _SHARE_THAT_PRUNES
+                yield from self._complete(prefix, random.choice(STYLES), current, prunes)
+            found = self.tidied(self.search.plan) if self.search.plan is not None else None
+            if found is not None and found.rank <= current.rank:
+                current = found
+            if found is not None and (found.value, len(found.plan)) < (best.value, len(best.plan)):
+                yield (best := found)
+            yield None
+
+    def _complete(
+        self, prefix: list[int], style: Style, old: Candidate, prunes: bool
+    ) -> Iterator[None]:
+        """Searches on from a prefix for a while. If it `prunes`, it takes no plan that is worse."""
+        search, meter, tuning = self.search, self._meter, self._meter.tuning
+        self._stage.steer(search, style, prunes)
+        search.bound = old.value + ROUNDING * abs(old.value) if prunes else float("inf")
+        if not self._minds_deadlines and self._random.random() < _SHARE_BY_DEADLINE:
+            prefix = yield from self._by_deadlines(prefix)
+        search.restart(prefix)
+        missing = max(0, len(old.plan) - len(search.times()))
+        evaluations, work = tuning.repair_evaluations * (10 + missing), tuning.timed_attempt_work
+        while evaluations > 0 and work > 0 and not search.finished:
+            evaluations, work = evaluations + meter.evaluated, work + meter.work
+            search.advance(tuning.slice_work // 10)
+            evaluations, work = evaluations - meter.evaluated, work - meter.work
+            yield None
+
+    def _by_deadlines(self, prefix: list[int]) -> Generator[None, None, list[int]]:
+        """Extends a prefix by one goal at a time, about in the order of their deadlines."""
+        search, task, deadlines = self.search, self._stage.context.task, self._stage.goal_deadlines
+        noise = self._random.choice(_NOISE_ON_DEADLINES)
+        order = sorted(deadlines, key=lambda g: deadlines[g] * self._random.uniform(1, 1 + noise))
+        for reached in range(1, len(order) + 1):
+            search.goals = IntList(order[:reached])
+            search.restart(prefix)
+            search.advance(self._meter.tuning.slice_work)
+            search.goals = task.goal
+            if search.plan is None:
+                break
+            prefix = search.plan
+            yield None
+        return prefix
+
+    def _early_part(self, candidate: Candidate) -> list[int]:
+        limit = self._random.choice(candidate.ends)
+        return [
+            step for step, end in zip(candidate.plan, candidate.ends, strict=True) if end < limit
+        ]
+
+    def _late_position(self, candidate: Candidate) -> int:
+        """Returns the position of a step, and more likely that of a late one."""
+        positions = self._random.choices(
+            range(len(candidate.plan)), k=self._random.choice((1, 3, 30))
+        )
+        return max(positions, key=candidate.ends.__getitem__)
+
+    def _without_goals(self, candidate: Candidate) -> list[int]:
+        """Drops a few goals, and the steps that only they need."""
+        task, goals = self._stage.context.task, set(self._stage.context.task.goal.tolist())
+        reached = {
+            goal: end
+            for step, end in zip(candidate.plan, candidate.ends, strict=True)
+            for goal in goals.intersection(task.effect.row(step))
+            if task.is_atom.items[goal]
+        }
+        for _ in range(self._random.choice((1, 1, 2, 3, 5)) if reached else 0):
+            some = self._random.choices(list(reached), k=self._random.choice((1, 3, 30)))
+            goals.discard(max(some, key=reached.__getitem__))
+        return (
+            self._needed(candidate.plan, sorted(goals)) if reached else self._early_part(candidate)
+        )
+
+    def _without_object(self, candidate: Candidate) -> list[int]:
+        """Drops the later steps that have some object, and those that then serve no goal."""
+        steps, context = self._stage.timing.steps, self._stage.context
+        objects = steps[candidate.plan[self._late_position(candidate)]][2]
+        chosen = self._random.choice(objects) if objects else -1
+        using = [n for n, step in enumerate(candidate.plan) if chosen in steps[step][2]]
+        dropped = set(using[self._random.randrange(len(using)) :] if using else ())
+        state, kept = context.initial_state(), []
+        for position, step in enumerate(candidate.plan):
+            if position not in dropped and context.simulator.applies(state, step):
+                context.simulator.apply(state, step)
+                kept.append(step)
+        self._meter.spend(300 * len(candidate.plan))
+        return self._needed(kept, sorted(set(state.facts).intersection(context.task.goal.tolist())))
+
+    def _reordered(self, candidate: Candidate) -> list[int]:
+        """Moves a step to an earlier place, or to the end."""
+        plan, position = candidate.plan.copy(), self._late_position(candidate)
+        if self._random.random() < 0.5:
+            plan.insert(self._random.randrange(position + 1), plan.pop(position))
+        else:
+            plan.append(plan.pop(self._random.randrange(len(plan))))
+        return plan

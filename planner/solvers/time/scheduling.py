@@ -1,0 +1,83 @@
+"""From a plan that a search has found to one that can be printed."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from fractions import Fraction
+from functools import partial
+from itertools import product
+from math import ceil, floor
+from typing import NamedTuple, Protocol
+
+from planner.model.time import SEPARATION
+from planner.search.context import SearchContext
+from planner.solvers.time.improvement import Candidate
+from planner.solvers.time.stage import Stage
+from planner.solvers.time.timetable import Timetable, events_of, timetable
+from planner.solvers.time.timing import places_of, rounded
+from planner.support.numbers import Rational
+
+_WAYS: tuple[Callable[[Rational], int], ...] = round, ceil, floor
+_GAPS = [Fraction(1, 10**places) for places in (3, 4, 5, 6, 9, 15)]
+
+
+class Host(Protocol):
+    """What the search asks of the run that it is part of."""
+
+    def grounding(self) -> AbstractContextManager[None]:
+        """Counts what is done within as grounding."""
+
+    def follow(self, context: SearchContext) -> None:
+        """Takes note of the ground task that is being searched."""
+
+    def value_of(self, plan: Timetable) -> float | None:
+        """Checks a plan. Returns its value, to be made small, or None if it is invalid."""
+
+
+class Scheduled(NamedTuple):
+    stage: Stage
+    candidate: Candidate
+    timetable: Timetable
+
+
+Plans = Iterator[Scheduled | None]  # None stands for a slice of work that found nothing
+
+
+def scheduled(stage: Stage, candidate: Candidate | None, host: Host) -> Scheduled | None:
+    """Works out the exact times of a plan. Returns None if they do not fit after all."""
+    if candidate is None:
+        return None
+    is_sure = stage.formulation.is_usual and not stage.timing.read_durations
+    for table in _timetables(stage, candidate):
+        if table and not table.miss:
+            value = candidate.value if is_sure else host.value_of(table)
+            if value is not None:
+                return Scheduled(stage, candidate, table._replace(value=value))
+    return None
+
+
+def _timetables(stage: Stage, candidate: Candidate) -> Iterator[Timetable | None]:
+    """Yields the schedules to try: first those with exact durations, and those with wide gaps.
+
+    Where an effect uses a duration, the way in which that is rounded can matter, so it tries each.
+    """
+    timing, formulation, meter = stage.timing, stage.formulation, stage.meter
+    gaps = _GAPS if formulation.has_small_gaps else [timing.conventions.gap]
+    steps = partial(events_of, timing, stage.context, candidate.plan, candidate.ties)
+    if formulation.durations == "sampled":
+        for gap, way in product(gaps, _WAYS if timing.read_durations else _WAYS[:1]):
+            yield timetable(timing, list(steps(gap, partial(_rounded, way))), gap, meter)
+        return
+    from planner.solvers.time.duration_program import with_durations
+
+    slacks = [Fraction(0), SEPARATION] if formulation.durations == "tolerated" else [Fraction(0)]
+    for slack, gap in product(slacks, gaps):
+        for events in with_durations(timing, list(steps(gap)), gap, slack, meter):
+            table = timetable(timing, events, gap, meter)
+            yield table and table._replace(uses_tolerance=slack > 0)
+
+
+def _rounded(way: Callable[[Rational], int], duration: Rational, is_read: bool) -> Rational:
+    if not is_read:
+        return rounded(duration, is_read)
+    unit = 10 ** places_of(duration)
+    return Fraction(way(duration * unit), unit)

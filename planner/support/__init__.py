@@ -1,0 +1,1 @@
+"""Limits, counted work, containers and forks. Nothing in here knows of planning."""
