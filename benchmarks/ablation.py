@@ -16,7 +16,7 @@ from planner.search.portfolio.optimal import optimal
 from planner.search.portfolio.satisficing import MEMBERS, Member
 from planner.search.streams import stream_of
 from planner.solvers.ground.registry import SEARCHES, SearchEntry
-from planner.solvers.request import SearchOptions
+from planner.solvers.request import Request
 from planner.solving.run import Run
 from planner.support.budget import Budget
 from planner.support.meter import Meter
@@ -30,9 +30,7 @@ def main(techniques, domain, problem, plan):
     MEMBERS["plain"] = Member(plain, CLASSICAL)
     names = tuple(techniques.split(","))
     SEARCHES["optimal"] = SearchEntry(lambda context, _: optimal(context, names), CLASSICAL)
-    options = (
-        SearchOptions("optimal") if "optimal" in names else SearchOptions("auto", techniques=names)
-    )
+    options = Request("optimal") if "optimal" in names else Request("auto", techniques=names)
     run = Run(options, Meter(Budget()))
     result = run.solve(lambda budget: read_problem(Path(domain), Path(problem), budget))
     if result.plan is not None:

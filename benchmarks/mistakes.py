@@ -22,7 +22,7 @@ from planner.analysis.lint.diagnosis import diagnosed
 from planner.model.definitions import Problem
 from planner.model.formulas import Delete, Effect, ForEach, When
 from planner.parsing.reader import read_problem
-from planner.solving.bounded import solve_within
+from planner.solving.questions import GeneralProbe
 from planner.support.budget import Budget, LimitReached
 from planner.support.meter import Meter
 
@@ -88,7 +88,7 @@ def facts(problem: Problem) -> Iterator[tuple[str, str]]:
             problem.init, min(12, len(problem.init))
         ):
             mutant = replace(problem, init=tuple(each for each in problem.init if each is not atom))
-            if solve_within(mutant, 30_000_000, Budget()).status == "unsolvable":
+            if GeneralProbe(Meter(Budget()), 10**12, 30_000_000).solve(mutant).is_unsolvable:
                 found = diagnosed(mutant, "", Meter(Budget()))[1]
                 if found and found.plan:
                     yield "the same fact" if found.add == [str(atom)] else "another change", ""

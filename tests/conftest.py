@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import planner
-import planner.solving.run  # loads the kernels
+import planner.solvers.ground.solver  # loads the kernels
 
 
 def pytest_configure():
@@ -43,4 +43,4 @@ def _no_diagnosis_in_bulk(request, monkeypatch):
         "test_many_plans",
     )
     if request.path.stem in bulk:
-        monkeypatch.setattr(planner.solving.run.Run, "diagnoses", False)
+        monkeypatch.setattr("planner.solving.no_plan.with_cause", lambda result, *_: result)

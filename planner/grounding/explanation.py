@@ -18,11 +18,11 @@ from planner.grounding.datalog.schemas import Schema
 from planner.grounding.numeric.explanation import lacks_value, terms_in, why_never
 from planner.grounding.propositional.task import PropositionalTask
 from planner.model.formulas import EQUALS
+from planner.model.solutions import FALSE, Link, Unreachable
 from planner.model.traversal import changed_functions
 
 _MAX_BINDINGS = 2000  # kept while looking for the instance that comes closest to applying
 _MAX_LINKS = 30
-_LINKS_SHOWN = 9
 
 
 class Obstacle(NamedTuple):
@@ -33,41 +33,41 @@ class Obstacle(NamedTuple):
     types: Mapping[str, Types]
 
 
-def why_unreachable(propositional: PropositionalTask) -> str:
+def why_unreachable(propositional: PropositionalTask) -> Unreachable:
     """Explains, as in "`(on a b)` needs `stack`, which needs `(holding a)`, which needs ..."."""
     obstacle: Obstacle | None = Obstacle(propositional.program.goal, {}, {})
-    links: list[tuple[str, str]] = []
+    links: list[Link] = []
     seen: list[Literal] = []
     joint, ending = "needs", "never true"
     while obstacle is not None and len(links) < _MAX_LINKS:
         condition, binding, _ = obstacle
         if isinstance(condition, Literal):
-            links.append((joint, propositional.show(condition, binding)))
+            links.append(_link(propositional, joint, obstacle))
             seen.append(condition.substituted(binding))
             ending = _ending(propositional, condition)
             action, obstacle = _best_achiever(propositional, seen)
-            links += [("needs", action)] if action else []
+            links += [Link("needs", action, frozenset([action]))] if action else []
             joint = "needs"
             if action and obstacle is None:
                 ending = "its cost has no value in :init"
         elif isinstance(condition, Compared):
-            links.append((joint, propositional.show(condition, binding)))
+            links.append(_link(propositional, joint, obstacle))
             ending, obstacle = why_never(propositional, condition, binding), None
         else:
             if not condition.conjunctive:
-                links.append((joint, propositional.show(condition, binding)))
+                links.append(_link(propositional, joint, obstacle))
                 joint, ending = "could come from", "never true"
             obstacle = _inside(propositional, obstacle)
-    return f"The goal {_sentence(links)}: {ending}."
+    return Unreachable(links, f": {ending}")
 
 
-def _sentence(links: list[tuple[str, str]]) -> str:
-    phrases = [f", which {joint} `{text}`" for joint, text in links[1:]]
-    if len(phrases) > _LINKS_SHOWN:
-        phrases[_LINKS_SHOWN - 3 : -2] = [", and so on"]
-    if not phrases:
-        return f"`{links[0][1]}` cannot be reached"
-    return f"`{links[0][1]}`" + "".join(phrases).removeprefix(", which")
+def _link(propositional: PropositionalTask, joint: str, obstacle: Obstacle) -> Link:
+    leaves = list(_leaves(obstacle.condition))
+    terms = (
+        t for each in leaves for t in ([each] if isinstance(each, Literal) else terms_in(each))
+    )
+    names = frozenset(term.predicate for term in terms) if leaves else frozenset([FALSE])
+    return Link(joint, propositional.show(obstacle.condition, obstacle.binding), names)
 
 
 def _ending(propositional: PropositionalTask, literal: Literal) -> str:

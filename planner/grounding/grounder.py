@@ -14,6 +14,7 @@ from planner.grounding.task.constants import MAX_COST, NumberOverflow
 from planner.grounding.task.task import Objective, Task
 from planner.model.features import Capability, Feature, Features
 from planner.model.formulas import parenthesised
+from planner.model.solutions import Unsolvable
 from planner.support.containers.arrays import IntList
 from planner.support.diagnostics import InputError
 from planner.support.numbers import exact_cost
@@ -22,10 +23,6 @@ from planner.support.numbers import exact_cost
 MAY_BE_COMPILED_AWAY = frozenset(
     {Feature.DISJUNCTION, Feature.CONDITIONAL_EFFECTS, Feature.DERIVED_PREDICATES, Feature.NUMBERS}
 )
-
-
-class Unsolvable(Exception):
-    """Grounding has proved that there is no plan. The message says why."""
 
 
 def ground(
@@ -73,7 +70,7 @@ def _ground(
     if goal is None or not all(pruning.reached[literal] for literal in goal):
         from planner.grounding.explanation import why_unreachable
 
-        raise Unsolvable(why_unreachable(propositional))
+        raise why_unreachable(propositional)
     pruning.regress(goal if prune and not keep_idle else range(2 * atoms.count))
     numeric = None
     if propositional.comparisons is not None:

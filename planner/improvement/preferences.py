@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from planner.grounding.task.constants import MAX_COST
 from planner.improvement.sequences import Incumbent, improved, shortened
+from planner.model.solutions import action_of
 from planner.search.context import SearchContext
 from planner.search.portfolio.satisficing import portfolio
 from planner.search.streams import SearchResult, Stream
@@ -13,10 +14,12 @@ from planner.support.scheduler import Participant, for_work, in_turns
 _TECHNIQUES = ("lazy", "bfws")
 
 
-def weighed(context: SearchContext, plan: list[int], forgoing: str, seed: int) -> Stream:
+def weighed(
+    context: SearchContext, plan: list[int], forgoing: Collection[str], seed: int
+) -> Stream:
     """Yields cheaper plans for a fixed amount of work, and less if that brings nothing.
 
-    `forgoing` starts the name of each action that forgoes a preference.
+    `forgoing` are the names of the actions that give up a preference.
     """
     best, meter = Incumbent(context, plan, lambda: MAX_COST), context.meter
     streams = [_hardening(best, forgoing, seed), improved(best, seed, 0)]
@@ -33,7 +36,7 @@ def weighed(context: SearchContext, plan: list[int], forgoing: str, seed: int) -
             return
 
 
-def _hardening(best: Incumbent, forgoing: str, seed: int) -> Stream:
+def _hardening(best: Incumbent, forgoing: Collection[str], seed: int) -> Stream:
     """Makes one preference after another hard, the heaviest first, if a plan is then no dearer.
 
     Each round starts again with all of them soft, and gives each search more work.
@@ -41,7 +44,7 @@ def _hardening(best: Incumbent, forgoing: str, seed: int) -> Stream:
     context, task = best.context, best.context.task
     copies: dict[str, list[int]] = {}
     for action in range(task.actions if task.numbers is None else 0):
-        if (name := task.action_name(action)).startswith(forgoing) and task.cost.items[action]:
+        if task.cost.items[action] and action_of(name := task.action_name(action)) in forgoing:
             copies.setdefault(name, []).append(action)
     order = sorted(copies.values(), key=lambda actions: -task.cost.items[actions[0]])
     for rounds, work in enumerate(context.meter.tuning.hardening_work):

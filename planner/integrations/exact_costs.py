@@ -4,6 +4,7 @@ A float such as 0.1 arrives as a fraction over 2^55. The search gets each cost r
 bounds hold for the exact costs too. The exact costs then choose among the plans that it has left.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache
@@ -12,18 +13,19 @@ from math import lcm
 from statistics import median_low
 from typing import NamedTuple
 
-from planner.grounding.grounder import ground
-from planner.grounding.propositional.task import PropositionalTask
-from planner.grounding.task.constants import NumberOverflow
+from planner.grounding.task.task import Task
 from planner.heuristics.registry import HEURISTICS
 from planner.model.definitions import Problem
 from planner.model.formulas import FunctionTerm
+from planner.model.solutions import Sequential
 from planner.search.context import SearchContext
 from planner.search.engines.astar import AStar, Edges
+from planner.search.grounded import ground_and_search
 from planner.search.portfolio.optimal import heuristics_for
 from planner.support.meter import Meter
 from planner.support.numbers import Rational
-from planner.transforms.constraints.sequential import compiled, real_steps
+from planner.transforms.constraints.sequential import compiled
+from planner.transforms.transformed import Transformed
 from planner.validation.semantics.prepared import PreparedProblem
 
 _MOST_UNITS = 2**40  # in one cost, so that a million such steps cannot overflow
@@ -52,25 +54,27 @@ def rounding_of(problem: Problem) -> Rounding | None:
     return None
 
 
-def cheaper_plan(
-    rounding: Rounding, cost: Rational, meter: Meter, boxed: bool = False
-) -> list[str] | None:
+def cheaper_plan(rounding: Rounding, cost: Rational, meter: Meter) -> list[str] | None:
     """Returns a cheapest plan by the exact costs, or None if none is cheaper than this cost.
 
     A* records every transition of every plan whose rounded cost is lower than that.
     """
-    problem = rounding.rounded
-    if problem.is_constrained:
-        problem = compiled(problem, meter.budget.poll, weighs=False)
-    task = ground(PropositionalTask(problem, meter), boxed=boxed)
-    try:
-        heuristic = HEURISTICS[heuristics_for(task)[0]].create(task, meter)
-        search = AStar(SearchContext(task, meter), heuristic)
+    easier = Transformed(rounding.rounded)
+    if easier.problem.is_constrained:
+        easier = compiled(easier.problem, meter.budget.poll, weighs=False)
+
+    def real_steps(steps: list[str]) -> list[str]:
+        return easier.solution(Sequential(steps)).steps
+
+    def explored(context: SearchContext) -> Iterator[tuple[Task, Edges]]:
+        task = context.task
+        search = AStar(context, HEURISTICS[heuristics_for(task)[0]].create(task, meter))
         search.edges = edges = Edges()
         while not search.finished and search.bound * rounding.unit < cost * task.cost_scale:
             search.advance(1)
-    except NumberOverflow:
-        return cheaper_plan(rounding, cost, meter, boxed=True)
+        yield task, edges
+
+    task, edges = next(filter(None, ground_and_search(easier.problem, meter, explored)))
     prepared = PreparedProblem(rounding.exact)
 
     @cache

@@ -12,7 +12,7 @@ from planner.library.api import new_run
 from planner.model.definitions import Metric, Problem
 from planner.model.plan import Step
 from planner.model.results import PlanResult, PlanStatus
-from planner.solvers.time.timing import Conventions
+from planner.model.time import Conventions
 from planner.solving.confirmation import Checked
 from planner.solving.run import Run
 from planner.support.budget import Budget, LimitReached
@@ -111,15 +111,14 @@ class Solver:
         options, source = dict(self._options), self._conversion.source
         if (limit := seconds(options.get("time_limit"))) is not None:
             options["time_limit"] = max(round(limit - (monotonic() - self._started), 2), 1e-9)
-        run = new_run(options)
-        run.conventions = Conventions(
+        conventions = Conventions(
             gap=self._conversion.gap,
             printed=False,
             allows_self_overlap=getattr(source, "self_overlapping", False),
             allows_double_effects=False,
             allows_small_gaps=not getattr(source, "epsilon", None),
         )
-        return run
+        return new_run(options, conventions)
 
     def _value(self, checked: Checked) -> Rational:
         if self._rounding is None:

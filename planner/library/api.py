@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from threading import Event
 
     from planner.analysis.inspection.text_states import TextStates
+    from planner.model.time import Conventions
     from planner.parsing.changes import Entry, Number, Objects, Values
     from planner.solving.run import Run
     from planner.support.meter import Meter
@@ -78,9 +79,7 @@ class LoadedTask:
 
     def solve(self, **options: Unpack[SolveOptions]) -> PlanResult:
         """Searches for a plan."""
-        run = new_run(options)
-        run.like = self._checker
-        return run.solve(self._read)
+        return new_run(options).solve(self._read)
 
     def plans(self, **options: Unpack[SolveOptions]) -> Generator[PlanResult, None, None]:
         """Yields ever cheaper plans, or one result without a plan.
@@ -200,8 +199,8 @@ class LoadedTask:
         source = read_source(text, "<plan>")
         return self._checker.read_answer(source) if is_answer else self._checker.read(source)
 
-    def _read(self, _budget: Budget) -> tuple[Problem, tuple[Diagnostic, ...]]:
-        return self._problem, self.diagnostics
+    def _read(self, _budget: Budget) -> tuple[Checker, tuple[Diagnostic, ...]]:
+        return self._checker, self.diagnostics
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -277,7 +276,7 @@ def _unpickled(
     return task.with_changes(values=values) if values else task
 
 
-def new_run(options: Mapping[str, Any]) -> "Run":
+def new_run(options: Mapping[str, Any], conventions: "Conventions | None" = None) -> "Run":
     """Returns a run with the options of `solve`. Its time starts now."""
     from planner.solvers.selection import choose
     from planner.solving.run import Run
@@ -289,11 +288,8 @@ def new_run(options: Mapping[str, Any]) -> "Run":
         name: options[name]
         for name in options.keys() - {"on_progress", *LimitOptions.__annotations__}
     }
-    run = Run(choose(**how), Meter(budget))
-    run.offer = offered_task
-    if on_progress := options.get("on_progress"):
-        run.watch(on_progress)
-    return run
+    request = choose(**how)._replace(conventions=conventions)
+    return Run(request, Meter(budget), on_progress=options.get("on_progress"), offer=offered_task)
 
 
 def _budget(limits: Mapping[str, Any]) -> Budget:

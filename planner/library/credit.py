@@ -58,7 +58,7 @@ class Credit:
         return replace(verdict.result, **more) if more else verdict.result
 
     def _remaining(self, plan: Plan, verdict: Verdict, budget: Callable[[], Budget]) -> _Optimum:
-        from planner.analysis.inspection.progression import starting_in
+        from planner.validation.restart import starting_in
 
         if self._checker.problem.is_constrained:  # the way there is no part of the state
             return "unsupported", None
@@ -85,8 +85,7 @@ class Credit:
         if not self._checker.features.keys() <= CONSTRAINED:
             return "unsupported", None
         budget.seconds = budget.seconds or OPTIMAL_SECONDS
-        run = Run(choose(optimal=True), Meter(budget))
-        run.diagnoses = False
+        run = Run(choose(optimal=True)._replace(diagnoses=False), Meter(budget))
         try:
             result = run.solve(lambda _: (problem, ()))
         except InputError:

@@ -19,3 +19,13 @@ class Action(Element):
     precondition: Formula
     effects: tuple[Effect, ...]
     costs: tuple[Amount, ...]
+
+
+@record
+class HelperAction(Action):
+    """An action that a transform adds, and that no plan shows. A message gives its `meaning`."""
+
+    meaning: str
+
+
+VIOLATION = "a preference's violation"  # the meaning of a helper that gives one up, at its price

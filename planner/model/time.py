@@ -1,6 +1,7 @@
 """Durative actions, and the effects that a problem sets for fixed times."""
 
 from fractions import Fraction
+from typing import NamedTuple
 
 from planner.model.actions import Action
 from planner.model.formulas import (
@@ -91,3 +92,13 @@ class TimedEffect(Element):
 
     time: Fraction
     effect: Effect
+
+
+class Conventions(NamedTuple):
+    """What a temporal plan must be like. If it is not `printed`, its times need no decimal form."""
+
+    gap: Fraction = SEPARATION
+    printed: bool = True
+    allows_self_overlap: bool = True
+    allows_double_effects: bool = True  # two events at one time that add, or delete, one atom
+    allows_small_gaps: bool = True  # where no plan has the usual `gap`

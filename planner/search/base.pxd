@@ -23,3 +23,8 @@ cdef class Search:
     cdef void expand_blindly(self, int node)
     cpdef void succeed(self, int node)
     cdef list path_to(self, int node)
+
+cdef class Pruning:
+    cdef readonly bint merges_states
+    cpdef void prune(self, State state, IntList applicable)
+    cpdef void canonicalise(self, State state)

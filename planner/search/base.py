@@ -90,3 +90,24 @@ class Search:
             node = self.parent.items[node]
         path.reverse()
         return path
+
+
+class Pruning:
+    """A way to make a search smaller that keeps some cheapest plan. This one changes nothing.
+
+    A subclass overrides `prune` to leave out actions. Or it sets `merges_states`, and overrides
+    `canonicalise` and `real_plan`.
+    """
+
+    def __init__(self, merges_states: bool = False) -> None:
+        self.merges_states = merges_states
+
+    def prune(self, state: State, applicable: IntList) -> None:
+        """Shortens the list of the actions that apply in a state that is no goal."""
+
+    def canonicalise(self, state: State) -> None:
+        """Replaces a state by one that is just as far from the goal."""
+
+    def real_plan(self, path: list[int]) -> list[int]:
+        """Returns the plan for a path through canonical states."""
+        return path

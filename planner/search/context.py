@@ -83,6 +83,11 @@ class SearchContext:
     def landmarks(self) -> Landmarks:
         return Landmarks(self.hff, self.initial_state(), self.meter)
 
+    @property
+    def has_dropped_actions(self) -> bool:
+        """Whether an action has been left out, since a number grew too long."""
+        return self.task.numbers is not None and bool(self.task.numbers.exact.has_dropped)
+
     def initial_state(self) -> State:
         state = State(self.task)
         self.simulator.start(state)

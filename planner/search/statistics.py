@@ -1,6 +1,6 @@
 """The figures of one run, which can be read at any moment."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
 
@@ -8,6 +8,7 @@ from planner.grounding.task.constants import DEAD_END
 from planner.grounding.task.task import Objective
 from planner.model.results import Phase, Progress, Statistics
 from planner.search.context import SearchContext
+from planner.support.diagnostics import Diagnostic
 from planner.support.meter import Meter
 from planner.support.numbers import Cost, exact_cost
 
@@ -15,11 +16,13 @@ from planner.support.numbers import Cost, exact_cost
 class StatisticsCollector:
     """Collects the figures of a run, in the user's units.
 
-    `best_cost` is that of the best plan yet.
+    `best_value` is that of the best plan yet. It `has_task` once one has been grounded.
     """
 
     def __init__(self, meter: Meter) -> None:
-        self.best_cost: Cost | None = None
+        self.best_value: Fraction | None = None
+        self.has_task = False
+        self._warnings: dict[Diagnostic, None] = {}
         self.last_check_seconds = 0.0
         self._meter = meter
         self._phase: Phase = "parse"
@@ -63,7 +66,13 @@ class StatisticsCollector:
         """Includes this ground task in the figures from now on."""
         self._context, self._objective = context, context.task.objective
         self._atoms, self._actions = sum(context.task.is_atom.tolist()), context.task.actions
-        self._cost_scale = context.task.cost_scale
+        self._cost_scale, self.has_task = context.task.cost_scale, True
+
+    def warn(self, warnings: Iterable[Diagnostic]) -> None:
+        self._warnings |= dict.fromkeys(warnings)
+
+    def warnings(self) -> tuple[Diagnostic, ...]:
+        return tuple(self._warnings)
 
     def freeze(self) -> None:
         """Keeps the figures of the ground task, and lets go of the task itself."""
@@ -79,7 +88,8 @@ class StatisticsCollector:
 
     def progress(self) -> Progress:
         seconds = self._meter.budget.elapsed()
-        return Progress(self._phase, seconds, self.statistics(), self.lower_bound(), self.best_cost)
+        best = None if self.best_value is None else exact_cost(self.best_value)
+        return Progress(self._phase, seconds, self.statistics(), self.lower_bound(), best)
 
     def statistics(self) -> Statistics:
         seconds = dict(self._seconds)

@@ -19,10 +19,6 @@ class SearchResult(NamedTuple):
     times: list[int] | None = None
 
 
-class GaveUp(Exception):
-    """An incomplete search has ended without a plan."""
-
-
 # A stream does a slice of work each time that it is asked, and yields None if that found nothing.
 Stream = Iterator[SearchResult | None]
 

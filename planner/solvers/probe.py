@@ -1,23 +1,23 @@
 """Small planning questions, asked one after another out of one allowance of work."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import chain
 from typing import NamedTuple, TypeVar
 
-from planner.grounding.grounder import Unsolvable, ground
-from planner.grounding.propositional.task import PropositionalTask
-from planner.grounding.task.constants import CostOverflow, NumberOverflow
+from planner.grounding.task.constants import CostOverflow
 from planner.improvement.sequences import shortened
 from planner.model.definitions import Problem
 from planner.model.formulas import conjuncts
+from planner.model.solutions import GaveUp, Unsolvable
 from planner.search.context import SearchContext
+from planner.search.grounded import first_plan, ground_and_search
 from planner.search.portfolio.satisficing import portfolio
-from planner.search.streams import SearchResult, stream_of
+from planner.search.streams import stream_of
 from planner.support.budget import LimitReached
 from planner.support.diagnostics import InputError
 from planner.support.meter import Meter
-from planner.support.scheduler import for_work
-from planner.support.work_limit import OutOfWork, limited_meter
+from planner.support.scheduler import for_work, within
 
 Part = TypeVar("Part")
 
@@ -48,17 +48,16 @@ class Probe:
         """
         if not self.can_afford(problem):
             return Outcome()
-        meter = limited_meter(
-            min(int(share * self._each), self.left), self._meter.budget, self._tuning
-        )
+        meter, work = Meter(self._meter.budget, None, self._tuning), int(share * self._each)
         try:
-            return self._answer(problem, meter, short)
+            answer = partial(self._answer, problem, meter, short)
+            return within(min(work, self.left), answer, meter) or Outcome()
         except Unsolvable:
             return Outcome(is_unsolvable=True)
-        except (OutOfWork, InputError, CostOverflow, NumberOverflow):
+        except (GaveUp, InputError, CostOverflow):
             return Outcome()
         except LimitReached as limit:
-            self._meter.budget.poll()  # or else the grounder has reworded OutOfWork
+            self._meter.budget.poll()  # or else only this question was too large
             if limit.status == "interrupted":
                 raise
             return Outcome()
@@ -91,20 +90,17 @@ class Probe:
         return tuning.probe_work_per_action * actions + tuning.probe_work_per_atom * atoms
 
     def _answer(self, problem: Problem, meter: Meter, short: bool) -> Outcome:
-        context = SearchContext(ground(PropositionalTask(problem, meter)), meter)
-        result: SearchResult | None = None
+        search = partial(self._search, short)
+        return next(filter(None, ground_and_search(problem, meter, search)))
+
+    def _search(self, short: bool, context: SearchContext) -> Iterator[Outcome | None]:
+        stream, work = portfolio(context, 0, _TECHNIQUES), self._each // 20
         if short:
             from planner.search.textbook.uninformed import BreadthFirst
 
-            slices = for_work(stream_of(BreadthFirst(context)), self._each // 20, context.meter)
-            result = next(filter(None, slices), None)
-        is_shortest = result is not None
-        plan = (result or next(filter(None, portfolio(context, 0, _TECHNIQUES)))).plan
-        if plan is None:
-            numbers = context.task.numbers
-            return Outcome(is_unsolvable=numbers is None or not numbers.exact.has_dropped)
-        if short and plan and not is_shortest:
-            with suppress(OutOfWork):
-                for better in filter(None, shortened(context, plan, self._each // 20)):
-                    plan = better.plan or plan
-        return Outcome(list(map(context.task.action_name, plan)))
+            stream = chain(for_work(stream_of(BreadthFirst(context)), work, context.meter), stream)
+        plan = yield from first_plan(stream, context)
+        if short and plan and context.meter.work + 2 * work < min(self._each, self.left):
+            for better in filter(None, shortened(context, plan, work)):
+                plan = better.plan or plan
+        yield Outcome(list(map(context.task.action_name, plan)))

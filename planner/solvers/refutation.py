@@ -1,19 +1,19 @@
-"""Proves that a numeric task has no plan, where a search might go on for ever."""
+"""The solver that only proves that a numeric task has no plan, where a search might never end."""
 
-from collections.abc import Iterator
 from itertools import islice
 
-from planner.model.definitions import Problem
-from planner.search.streams import SearchResult
+from planner.model.solutions import Unsolvable
+from planner.solvers.job import Job, Plans
 from planner.solvers.probe import Probe
-from planner.support.meter import Meter
 from planner.transforms.fluent_projection import projections
 
 
-def refutations(problem: Problem, meter: Meter) -> Iterator[SearchResult | None]:
+def refutations(job: Job) -> Plans:
     """Searches one projection in each slice. One that has no plan gives the proof."""
-    probe = Probe(meter, *meter.tuning.projection_work)
-    for projection in islice(projections(problem), meter.tuning.most_projections):
+    probe = Probe(job.meter, *job.meter.tuning.projection_work)
+    for projection in islice(projections(job.problem), job.meter.tuning.most_projections):
+        before = probe.left
         if probe.solve(projection).is_unsolvable:
-            yield SearchResult(None, reason="There is no plan, even if some numbers are ignored.")
+            raise Unsolvable("There is no plan, even if some numbers are ignored.")
+        job.meter.spend(before - probe.left)
         yield None

@@ -1,4 +1,4 @@
-"""The options of one search, after `selection.choose` has checked them."""
+"""What is wanted of a run. `selection.choose` makes it from the user's options."""
 
 from collections.abc import Callable, Iterable, Mapping, Set
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -7,8 +7,10 @@ from planner.grounding.task.task import Task
 from planner.model.features import Capability, Feature, FeatureUse
 
 if TYPE_CHECKING:
+    from planner.model.time import Conventions
     from planner.search.k_cheapest import ManyPlans
     from planner.solvers.plug_ins import PlugIn
+    from planner.support.meter import Meter
 
 # It takes a state and gives its estimate; or if it has a `batch_size`, a list of each.
 HeuristicFunction = (
@@ -16,7 +18,9 @@ HeuristicFunction = (
 )
 
 
-class SearchOptions(NamedTuple):
+class Request(NamedTuple):
+    """A plan, the best in the time, a proof of the best, a parallel plan, or many plans."""
+
     search: str
     heuristic: str | None = None
     function: HeuristicFunction | None = None  # the user's own heuristic
@@ -26,13 +30,19 @@ class SearchOptions(NamedTuple):
     jobs: int = 1
     seed: int = 0
     techniques: tuple[str, ...] = ()  # the parts of the default portfolio to use, if it is used
+    improves: bool = False  # whether the first plan is made cheaper, for a while
+    weighs_preferences: bool = True  # as a part of that
+    may_lift: bool = False  # whether lifted search runs beside the grounder
+    diagnoses: bool = True  # whether to look for the cause, if there is no plan
     minimises: Literal["cost", "length"] | None = None  # what its plans are sure to be least in
     capabilities: tuple[Capability, ...] = ()  # each of these must support the task
     strips_for: Capability | None = None  # the one that needs the task in STRIPS form, if any
+    start: frozenset[str] = frozenset()  # the initial state, as the `function` sees it
     weight: float | None = None  # of the heuristic in weighted A*
     many: "ManyPlans | None" = None
     plug_in: "PlugIn | None" = None
-    forgoing: str = ""  # starts the name of each action that forgoes a preference, if any does
+    own_search: "Callable[[Meter], list[str]] | None" = None  # that of a plug-in, for this task
+    conventions: "Conventions | None" = None  # of a temporal plan, if not the usual ones
     job: tuple[int, int] = (0, 1)  # which of how many, in an optimal search
 
     def require(self, uses: Mapping[Feature, FeatureUse], present: Set[Feature]) -> None:

@@ -9,7 +9,7 @@ from planner.heuristics.registry import HEURISTICS
 from planner.model.features import Capability
 from planner.search.portfolio.satisficing import MEMBERS, TECHNIQUES
 from planner.solvers.ground.registry import MODES, SEARCHES
-from planner.solvers.request import HeuristicFunction, SearchOptions
+from planner.solvers.request import HeuristicFunction, Request
 from planner.support.diagnostics import OptionError
 from planner.support.posix import IS_POSIX
 
@@ -35,14 +35,14 @@ def choose(
     within: float | None = None,
     unordered: bool = False,
     diverse: int | None = None,
-) -> SearchOptions:
+) -> Request:
     """Takes the options as the user gave them. Raises OptionError if they make no sense."""
     search = _known("search", search, SEARCHES)
     many = _many(top_k, within, unordered, diverse)
     if search not in SEARCHES:
         if heuristic or optimal or anytime or parallel or weight or many:
             raise OptionError(f"{search} is from another package, and takes no other option")
-        options = SearchOptions(search, jobs=jobs, seed=seed, capabilities=(MODES["plug-in"],))
+        options = Request(search, jobs=jobs, seed=seed, capabilities=(MODES["plug-in"],))
         _check_modes(options)
         return options._replace(plug_in=_plug_in("search", search))
     function = plug_in = None
@@ -76,11 +76,11 @@ def choose(
         is_admissible = not function and (heuristic is None or HEURISTICS[heuristic].admissible)
 
     techniques: tuple[str, ...] = (search,) if search in MEMBERS else ()
-    if search == "auto" and not (optimal or parallel):
-        techniques = (*TECHNIQUES, "shortening", "lifted")
-    options = SearchOptions(
+    if is_default := search == "auto" and not (optimal or parallel):
+        techniques = TECHNIQUES
+    options = Request(
         search, heuristic, function, optimal, anytime, parallel, jobs, seed, techniques
-    )._replace(many=many, plug_in=plug_in)
+    )._replace(many=many, plug_in=plug_in, improves=is_default, may_lift=is_default and not many)
     _check_modes(options)
     if optimal and not entry.minimises:
         raise OptionError(f"{search} cannot prove a plan optimal; use astar")
@@ -97,7 +97,7 @@ def choose(
     )
 
 
-def without_effect(options: SearchOptions) -> Iterator[str]:
+def without_effect(options: Request) -> Iterator[str]:
     """Yields a sentence for each option that was given, and that the search has no use for."""
     mode = next((name for name in ("optimal", "parallel") if getattr(options, name)), None)
     is_seeded = options.search in SEARCHES and SEARCHES[options.search].seeded
@@ -139,7 +139,7 @@ def _plug_in(kind: str, name: str) -> "PlugIn":
     return loaded(kind, name)
 
 
-def _check_modes(options: SearchOptions) -> None:
+def _check_modes(options: Request) -> None:
     aims = [name for name in ("optimal", "anytime", "parallel") if getattr(options, name)]
     if len(aims) > 1:
         raise OptionError(f"{aims[0]} and {aims[1]} do not go together")
@@ -162,7 +162,7 @@ def _capability_of(search: str) -> Capability:
     return Capability(f"the search {search}", SEARCHES[search].supports, "search")
 
 
-def _capabilities(options: SearchOptions) -> Iterator[Capability]:
+def _capabilities(options: Request) -> Iterator[Capability]:
     if options.many is not None:
         yield MODES["many"]
     if options.function is not None or options.plug_in is not None:

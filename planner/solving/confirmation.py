@@ -1,46 +1,25 @@
-"""Has the checker confirm the plans of a run, and keeps the best."""
+"""Has the checker confirm the plans of a run, and keeps the best one, or a list of them."""
 
-from collections.abc import Callable, Iterable, Sequence
+import sys
+from dataclasses import replace
 from fractions import Fraction
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, assert_never
 
 from planner.model.definitions import Problem
 from planner.model.plan import Plan, Step
-from planner.model.results import Decomposition, PlanResult, Spelling, plan_text
-from planner.search.context import SearchContext
+from planner.model.results import CostedPlan, PlanResult
+from planner.model.solutions import Hierarchical, Schedule, Sequential, Solution
+from planner.model.source import Source
 from planner.search.statistics import StatisticsCollector
-from planner.search.streams import SearchResult
-from planner.support.budget import Budget, LimitReached
-from planner.support.numbers import Cost, exact_cost
+from planner.solvers.job import Found
+from planner.support.budget import LimitReached
+from planner.support.meter import Meter
+from planner.support.numbers import exact_cost
 from planner.validation.checker import Checker
 from planner.validation.verdict import Verdict
 
 if TYPE_CHECKING:
-    from planner.solvers.time.timetable import Timetable
-
-
-class Found(NamedTuple):
-    """A plan, and the task whose actions it has.
-
-    If that is compiled from the user's, `way_back` gives the real steps. If it `is_partial`, it
-    lacks the preferences, so its costs and its proofs are not the real ones.
-    """
-
-    context: SearchContext
-    result: SearchResult
-    way_back: Callable[[Iterable[str]], list[str]] = list
-    is_partial: bool = False
-
-    def steps(self) -> list[str]:
-        return self.way_back(map(self.context.task.action_name, self.result.plan or ()))
-
-    def metric(self) -> Fraction | None:
-        """Returns what the plan is worth by the task's costs, if they say."""
-        task = self.context.task
-        if task.objective.why_no_costs or self.is_partial:
-            return None
-        cost = self.context.cost_of(self.result.plan or [])
-        return task.objective.metric(Fraction(cost, task.cost_scale))
+    from planner.search.k_cheapest import ManyPlans
 
 
 class Checked(NamedTuple):
@@ -52,106 +31,158 @@ class Checked(NamedTuple):
 
 
 class Confirmed(NamedTuple):
-    """A valid plan. `value` is its cost with no rounding."""
+    """A valid plan, and whether each action of the task that it was found in costs 1."""
 
     result: PlanResult
     checked: Checked
-    value: Fraction
+    has_unit_costs: bool
 
+    @property
+    def value(self) -> Fraction:
+        """Its cost, with no rounding."""
+        return Fraction(self.checked.verdict.value)
 
-def as_plan(timetable: "Timetable", problem: Problem) -> Plan:
-    timed = zip((text[1:-1].split() for text in timetable.actions), *timetable[1:3], strict=True)
-    return Plan(
-        tuple(Step(words[0], tuple(words[1:]), problem.span, *times) for words, *times in timed)
-    )
-
-
-def _is_printable(timetable: "Timetable") -> bool:
-    return all(exact_cost(each) == each for each in (*timetable.times, *timetable.durations))
+    def saying(self, **changes: Any) -> "Confirmed":
+        return self._replace(result=replace(self.result, **changes))
 
 
 class Confirmation:
-    """Checks each plan at most once. `best` is the latest that is no worse than those before."""
+    """The link from the solvers to the checker. It counts the time of each check."""
 
-    def __init__(self, checker: Checker, budget: Budget, collector: StatisticsCollector) -> None:
-        self.best: Confirmed | None = None
-        self._checker = checker
-        self._budget = budget
-        self._collector = collector
-        self._last_plan: list[str] | Timetable | None = None
+    def __init__(self, checker: Checker, meter: Meter, collector: StatisticsCollector) -> None:
+        self.checker, self.meter, self.collector = checker, meter, collector
 
-    def of_search(self, found: Found) -> Confirmed:
-        """Checks the plan of a search, and returns the best so far."""
-        plan = found.steps()
-        if plan != self._last_plan:
-            self._offer(self.alone(found, plan))
-            self._last_plan = plan
-        assert self.best is not None
-        return self.best
+    def value_of(self, solution: Solution) -> Fraction | None:
+        """Returns what a solution is worth, or None if it is invalid."""
+        with self.collector.checking():
+            verdict = self.checker.examine(self._exactly(solution), self.meter.budget)
+        return None if verdict.fault else Fraction(verdict.value)
 
-    def alone(self, found: Found, plan: list[str]) -> Confirmed:
-        """Checks the steps of what was found, and their cost. It compares them with no others."""
-        confirmed = self._check(plan, found.result.times)
-        if found.metric() not in (None, confirmed.value):
-            raise RuntimeError(f"the checker finds another cost: {confirmed.result.cost}")
+    def confirmed(self, found: Found, solution: Solution) -> Confirmed:
+        """Writes a plan as text, for the checker to read back. An invalid one is a bug.
+
+        A schedule whose times have no decimal form is handed over as it is.
+        """
+        result, is_printable = self._as_result(solution)
+        budget = self.meter.budget.for_checking()
+        try:
+            with self.collector.checking():
+                budget.poll()
+                written = result.text if is_printable else self._exactly(solution)
+                as_read, verdict = self.checker.confirm(written, budget)
+        except LimitReached as limit:
+            steps = f"A plan of {len(solution.steps):,} steps"
+            message = f"{limit} {steps} was found, but its check did not finish."
+            raise LimitReached(limit.status, message) from None
+        if found.value not in (None, verdict.value):
+            raise RuntimeError(f"the checker finds another cost: {verdict.result.cost}")
+        said, checked = verdict.result, Checked(self.checker.problem, as_read, verdict)
+        result = replace(result, cost=said.cost, makespan=said.makespan, violated=said.violated)
+        return Confirmed(replace(result, message=found.remark), checked, found.has_unit_costs)
+
+    def _as_result(self, solution: Solution) -> tuple[PlanResult, bool]:
+        """Returns a result with the solution, and whether its text is exact."""
+        result = PlanResult(status="solved", plan=solution.steps, stats=self.collector.statistics())
+        match solution:
+            case Sequential(times=numbers):
+                return replace(result, times=None if numbers is None else list(numbers)), True
+            case Schedule():
+                times, durations = (list(map(exact_cost, each)) for each in solution[1:])
+                is_exact = (
+                    list(map(Fraction, times + durations)) == solution.times + solution.durations
+                )
+                return replace(result, times=times, durations=durations), is_exact
+            case Hierarchical(tree=tree, spelling=spelling):
+                return replace(result, decomposition=tree, _spelling=spelling), True
+            case _:
+                assert_never(solution)
+
+    def _exactly(self, solution: Solution) -> Plan:
+        if not isinstance(solution, Schedule):
+            return self.checker.read(Source("<plan>", self._as_result(solution)[0].text))
+        timed = zip((text[1:-1].split() for text in solution.steps), *solution[1:], strict=True)
+        span = self.checker.problem.span
+        return Plan(tuple(Step(words[0], tuple(words[1:]), span, *rest) for words, *rest in timed))
+
+
+class BestPlan:
+    """Keeps the best plan. A check takes time, so it checks a plan at once only for a reason.
+
+    If it `is_eager`, it checks all. The first is checked at once if it `is_wanted` early, or if its
+    value is unknown. Under a time limit, that check shows how much time to keep for the last.
+    """
+
+    is_full = False
+
+    def __init__(self, confirmation: Confirmation, is_eager: bool, is_wanted: bool) -> None:
+        self._confirmation, self._is_eager, self._is_wanted = confirmation, is_eager, is_wanted
+        self._best: Confirmed | None = None
+        self._waiting: Found | None = None
+        self._last_checked: Solution | None = None
+        self._is_optimal = False
+
+    def add(self, found: Found) -> Confirmed | None:
+        """Returns the best plan so far, if it has checked this one."""
+        meter, collector = self._confirmation.meter, self._confirmation.collector
+        if meter.trace.is_on and not isinstance(solution := found.solution(), Hierarchical):
+            meter.trace.line(f"Found a plan of length {len(solution.steps)}.")
+        if found.value is not None and not found.may_be_worse:
+            collector.best_value = found.value
+        self._waiting, self._is_optimal = found, found.optimal
+        is_due = self._best is None and (self._is_wanted or found.value is None)
+        if not (self._is_eager or found.may_be_worse or is_due):
+            return None
+        best = self.result()
+        if not self._is_eager:
+            meter.budget.held_back = collector.last_check_seconds
+        return best
+
+    def result(self) -> Confirmed | None:
+        """Returns the best plan. If the check of the last one runs out of time, that is dropped."""
+        found, is_optimal, self._waiting = self._waiting, self._is_optimal, None
+        if found is not None and (solution := found.solution()) != self._last_checked:
+            self._is_optimal = False
+            confirmed = self._confirmation.confirmed(found, solution)
+            metric = confirmed.checked.problem.metric
+            sign = -1 if metric and metric.maximises else 1
+            if self._best is None or sign * confirmed.value <= sign * self._best.value:
+                self._best = confirmed
+            self._last_checked, self._is_optimal = solution, is_optimal
+            self._confirmation.collector.best_value = self._best.value
+        return self._best and self._best.saying(optimal=self._is_optimal)
+
+
+class PlanList:
+    """Keeps each of many plans once, even if the search starts again."""
+
+    def __init__(self, confirmation: Confirmation, wanted: "ManyPlans") -> None:
+        self._confirmation, self._wanted = confirmation, wanted
+        self._plans: dict[tuple[str, ...], CostedPlan] = {}
+        self._first: Confirmed | None = None
+
+    @property
+    def is_full(self) -> bool:
+        return len(self._plans) == self._wanted.most and not self._wanted.diverse
+
+    def add(self, found: Found) -> Confirmed | None:
+        """Returns the plan as it was checked, or None if it is in the list already."""
+        steps = list(map(sys.intern, found.solution().steps))
+        if (identity := self._wanted.identity(steps)) in self._plans:
+            return None
+        confirmed = self._confirmation.confirmed(found, Sequential(steps))
+        self._plans[identity] = CostedPlan(steps, exact_cost(confirmed.value))
+        self._confirmation.meter.trace.line(f"Found plan {len(self._plans)}.")
+        is_cheapest = self._first is None or confirmed.value == self._first.value
+        confirmed = confirmed.saying(optimal=is_cheapest and not self._wanted.diverse)
+        self._first = self._first or confirmed
         return confirmed
 
-    def _offer(self, confirmed: Confirmed) -> None:
-        metric = self._checker.problem.metric
-        sign = -1 if metric and metric.maximises else 1
-        if self.best is None or sign * confirmed.value <= sign * self.best.value:
-            self.best = confirmed
+    def result(self) -> Confirmed | None:
+        """Returns the first plan, with the list of all."""
+        return self._first and self._first.saying(plans=list(self._plans.values()))
 
-    def of_timetable(self, timetable: "Timetable") -> Confirmed:
-        """Checks a temporal plan, and returns the best so far."""
-        if timetable is not self._last_plan:
-            times, durations = (list(map(exact_cost, each)) for each in timetable[1:3])
-            exact = None if _is_printable(timetable) else as_plan(timetable, self._checker.problem)
-            self._offer(self._check(timetable.actions, times, durations=durations, exact=exact))
-            self._last_plan = timetable
-        assert self.best is not None
-        return self.best
-
-    def of_steps(self, plan: list[str]) -> Confirmed:
-        """Checks a plan that belongs to no ground task, and returns the best so far."""
-        self._offer(self._check(plan, None))
-        assert self.best is not None
-        return self.best
-
-    def of_hierarchy(self, plan: list[str], tree: Decomposition, spelling: Spelling) -> Confirmed:
-        self.best = self._check(plan, None, tree, spelling)
-        return self.best
-
-    def _check(
-        self,
-        plan: list[str],
-        times: Sequence[Cost] | None,
-        tree: Decomposition | None = None,
-        spelling: Spelling | None = None,
-        durations: list[Cost] | None = None,
-        exact: Plan | None = None,
-    ) -> Confirmed:
-        """Writes a plan as text for the checker to read back, unless only `exact` can hold it."""
-        budget = self._budget.for_checking()
-        try:
-            with self._collector.checking():
-                budget.poll()
-                text = plan_text(plan, times, tree, spelling, durations)
-                as_read, verdict = self._checker.confirm(exact or text, budget)
-        except LimitReached as limit:
-            found = f"A plan of {len(plan):,} steps was found, but its check did not finish."
-            raise LimitReached(limit.status, f"{limit} {found}") from None
-        result = PlanResult(
-            status="solved",
-            plan=plan,
-            cost=verdict.result.cost,
-            makespan=verdict.result.makespan,
-            times=None if times is None else list(times),
-            durations=durations,
-            decomposition=tree,
-            violated=verdict.result.violated,
-            stats=self._collector.statistics(),
-            _spelling=spelling,
-        )
-        checked = Checked(self._checker.problem, as_read, verdict)
-        return Confirmed(result, checked, Fraction(verdict.value))
+    def shortfall(self) -> str:
+        """Returns why a list that no limit has cut is shorter than was asked for, if it is."""
+        if len(self._plans) == self._wanted.most or self._wanted.within is not None:
+            return ""
+        return "No more plans were found." if self._wanted.diverse else "There are no more plans."

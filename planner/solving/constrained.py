@@ -1,16 +1,22 @@
-"""What a run does about constraints: it checks the start, and says which leave no plan."""
+"""Constraints in a run: it checks the start, compiles them away, and finds those to blame."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from planner.grounding.grounder import Unsolvable
 from planner.model.constraints import Constraint
 from planner.model.definitions import Problem
+from planner.model.solutions import Unsolvable
+from planner.solvers.job import Job
 from planner.solvers.probe import Outcome, Probe
 from planner.support.budget import Budget, LimitReached
 from planner.support.meter import Meter
 from planner.transforms.constraints.formulas import Binding, Instances
-from planner.transforms.constraints.sequential import compiled, ground_constraints
+from planner.transforms.constraints.sequential import (
+    compiled,
+    ground_constraints,
+    weighed_preferences,
+)
+from planner.transforms.transformed import Transformed
 from planner.validation.checker import Checker
 from planner.validation.constraints.faults import instance_text, place_of
 from planner.validation.constraints.watch import breach_at_start
@@ -29,7 +35,34 @@ def require_sound_start(checker: Checker, budget: Budget) -> None:
         raise BrokenAtStart(breach)
 
 
-def listed(instances: Sequence[Instance]) -> str:
+def without_constraints(job: Job) -> Iterator[Transformed]:
+    """Compiles a sequential problem.
+
+    With preferences, the default first plans as if there were none, so that its result is never
+    worse than that.
+    """
+    is_first_plain = job.request.improves and job.request.many is None
+    for weighs in (False, True) if is_first_plain and weighed_preferences(job.problem) else (True,):
+        with job.collector.timed("ground"):
+            easier = compiled(job.problem, job.meter.budget.poll, weighs)
+        yield easier
+
+
+def without_timed_constraints(job: Job) -> Iterator[Transformed]:
+    from planner.model.time import Conventions
+    from planner.transforms.constraints.timed import compiled_with_time
+
+    def reason(cause: str) -> str:
+        constraints = _listed([(each, {}) for each in job.problem.all_constraints])
+        return f"No plan was found that keeps:{constraints}\n{cause}".rstrip()
+
+    with job.collector.timed("ground"):
+        gap = (job.request.conventions or Conventions()).gap
+        easier = compiled_with_time(job.problem, gap, job.meter.budget.poll)
+    yield easier._replace(reason=reason)
+
+
+def _listed(instances: Sequence[Instance]) -> str:
     lines = [
         f"\n  {instance_text(c, dict(b))}, on {place_of(c)}" for c, b in instances[:_MOST_NAMED]
     ]
@@ -47,7 +80,7 @@ def constraints_to_blame(problem: Problem, meter: Meter) -> str | None:
         probe.left -= len(instances) * meter.tuning.probe_work_per_action // 2  # for compiling
         if probe.left <= 0:
             return Outcome()
-        return probe.solve(compiled(problem, poll, False, instances))
+        return probe.solve(compiled(problem, poll, False, instances).problem)
 
     with suppress(LimitReached, MemoryError):
         if (free := outcome([])).is_unsolvable:
@@ -60,4 +93,4 @@ def constraints_to_blame(problem: Problem, meter: Meter) -> str | None:
     ending = "\nWithout constraints there is a plan." * (free.plan is not None)
     ending += " No one of these can be left out of the list." * (is_least and not one)
     ending += "\nThis takes step k to be at time k." * any(each.times for each, _ in blamed)
-    return f"No plan reaches the goal and keeps {which}:{listed(blamed)}{ending}"
+    return f"No plan reaches the goal and keeps {which}:{_listed(blamed)}{ending}"

@@ -1,17 +1,32 @@
 """Finds out why a task has no plan: by its constraints, or else by its goals."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from planner.analysis.lint.diagnosis import diagnosed
-from planner.grounding.grounder import Unsolvable
-from planner.model.definitions import Problem
+from planner.model.features import Feature
 from planner.model.results import PlanResult
+from planner.model.solutions import Unsolvable
 from planner.model.traversal import unconstrained
+from planner.search.grounded import Exhausted
 from planner.solvers.probe import Probe
+from planner.solving.questions import GeneralProbe
+from planner.support.budget import LimitReached
+from planner.support.diagnostics import InputError
 from planner.support.meter import Meter
+from planner.validation.checker import Checker
 
 
-def with_cause(result: PlanResult, problem: Problem, proof: Unsolvable, meter: Meter) -> PlanResult:
+def with_cause(result: PlanResult, checker: Checker, proof: Unsolvable, meter: Meter) -> PlanResult:
+    problem = checker.problem
+    if problem.network is not None:  # its solver has said why
+        return result
+    if isinstance(proof, Exhausted) and Feature.NUMBERS in checker.features:
+        from planner.analysis.inspection.blocked import numbers_in_the_way
+
+        with suppress(LimitReached, InputError):
+            numbers = numbers_in_the_way(problem, meter.budget)
+            result = replace(result, message=f"{proof} {numbers}".rstrip())
     if problem.is_constrained:
         from planner.solving.constrained import BrokenAtStart, constraints_to_blame
 
@@ -21,10 +36,6 @@ def with_cause(result: PlanResult, problem: Problem, proof: Unsolvable, meter: M
             return replace(result, message=message)
         problem = unconstrained(problem)
         result = replace(result, message="No constraint or preference is to blame.")
-    kind = Probe
-    if problem.is_temporal:
-        from planner.solving.timed_probe import TimedProbe
-
-        kind = TimedProbe
+    kind = GeneralProbe if problem.is_temporal else Probe
     message, diagnosis = diagnosed(problem, result.message, meter, kind)
     return replace(result, message=message, diagnosis=diagnosis)

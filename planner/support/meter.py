@@ -29,8 +29,13 @@ class Meter:
         self.generated = 0
         self.reopened = self.dead_ends = 0  # only A* and eager greedy search count these
         self.lower_bound = -1  # on the scaled cost of a plan, once a search has proved one
-        self.on_work: Callable[[], None] | None = None  # it is called with each poll
+        self.on_work: Callable[[], None] | None = None  # for `scheduler.in_slices` alone
         self._next_poll = 0
+
+    def count_states_of(self, other: "Meter") -> None:
+        self.expanded += other.expanded
+        self.evaluated += other.evaluated
+        self.generated += other.generated
 
     def spend(self, work: int) -> None:
         self.work += work

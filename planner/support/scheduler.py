@@ -4,20 +4,28 @@ A search takes part as a *stream*: an iterator that does a slice of work each ti
 for an item. The clock plays no part, so a run repeats exactly.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing
 from typing import Generic, TypeVar
 
+from planner.support.budget import LimitReached
 from planner.support.meter import Meter
 
 Item = TypeVar("Item")
 
 
 class Participant(Generic[Item]):
-    """A stream, its share of the work, and the work that it has had so far."""
+    """A stream, its share of the work, and the work that it has had so far.
 
-    def __init__(self, stream: Iterator[Item], share: int = 1) -> None:
+    It joins in when one with a share of 1 has had the work of its `delay`. It may count its work on
+    a `meter` of its own.
+    """
+
+    def __init__(self, stream: Iterator[Item], share: float = 1, delay: int = 0) -> None:
         self.stream = stream
         self.share = share
+        self.delay = delay
+        self.meter: Meter | None = None
         self.work = 0
 
 
@@ -29,14 +37,15 @@ def in_turns(participants: Iterable[Participant[Item]], meter: Meter) -> Iterato
     """
     running = list(participants)
     while running:
-        turn = min(running, key=lambda each: each.work / each.share)
-        before = meter.work
+        turn = min(running, key=lambda each: each.delay + each.work / each.share)
+        counter = turn.meter or meter
+        before = counter.work
         try:
             item = next(turn.stream)
         except StopIteration:
             running.remove(turn)
             continue
-        turn.work += meter.work - before + 1
+        turn.work += counter.work - before + 1
         yield item
 
 
@@ -53,3 +62,49 @@ def for_work(stream: Iterator[Item], work: int, meter: Meter) -> Iterator[Item]:
             return
         work -= meter.work - before
         yield item
+
+
+def in_slices(job: Callable[[], Item], meter: Meter, work: int = 0) -> Generator[None, None, Item]:
+    """Turns a function that cannot yield, such as the grounder, into a stream of its own.
+
+    The function runs as a coroutine, which its meter pauses after each slice of `work`. A limit
+    that is thrown into the stream is raised where the function has paused.
+    """
+    from greenlet import getcurrent, greenlet
+
+    worker, due = greenlet(job), 0
+    limit: LimitReached | None = None
+
+    def pause() -> None:
+        if meter.work >= due:
+            worker.parent.switch()
+
+    try:
+        while True:
+            due, worker.parent = meter.work + (work or meter.tuning.slice_work), getcurrent()
+            outer, meter.on_work = meter.on_work, pause
+            try:
+                result: Item = worker.switch() if limit is None else worker.throw(limit)
+            finally:
+                meter.on_work = outer
+            if worker.dead:
+                return result
+            if outer is not None:  # this stream is itself within such a function
+                outer()
+            try:
+                yield None
+            except LimitReached as thrown:
+                limit = thrown
+    finally:
+        if worker:
+            worker.throw()
+
+
+def within(work: int, job: Callable[[], Item], meter: Meter) -> Item | None:
+    """Returns the result of a function, or None if that takes more than this much work."""
+    with closing(in_slices(job, meter, max(1, work))) as slices:
+        try:
+            return next(slices)
+        except StopIteration as end:
+            result: Item = end.value
+            return result

@@ -26,10 +26,9 @@ class Tuning:
 
     # Lifted search, which takes turns with the rest of a run that has done this much work
     work_before_lifted: int = 80_000_000
-    more_before_lifted: int = 700_000_000  # if the task is ground by then
-    ground_turn: int = 10_000_000
-    lifted_turn: int = 5_000_000
-    grounding_per_lifted_turn: int = 100_000_000  # each so much of it makes that turn one longer
+    lifted_wait: int = 350_000_000  # of its own share, if the task is ground by then
+    lifted_shares: tuple[float, float] = (0.5, 6)  # the least and the most, against the grounder
+    lifted_work_for_equal_share: int = 400_000_000
     lifted_head_start: int = 30_000_000  # for the agenda alone
     lifted_work_per_goal: int = 700_000  # more of that head start
     lifted_width_share: int = 3  # against one for the agenda
@@ -68,7 +67,8 @@ class Tuning:
     few_descent_targets: int = 200  # with more, it does not compare all actions at each step
     most_lookahead_steps: int = 20_000
     lookahead_steps_per_goal: int = 20  # if that is more
-    work_before_projections: int = 100_000_000  # and ten times that of the grounding
+    work_before_projections: int = 200_000_000
+    projection_share: float = 0.1
     projection_work: tuple[int, int] = (60_000_000, 15_000_000)  # in all, and for one
     most_projections: int = 16
 

@@ -7,7 +7,7 @@ import pytest
 
 import planner
 from planner.bench.generators.blocks import problem_text
-from planner.search.portfolio import plans
+from planner.solvers.ground import plans
 from planner.solvers.selection import choose
 from planner.validation.checker import Checker
 from tests.support.commands import BLOCKS, SUSSMAN

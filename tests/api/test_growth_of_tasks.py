@@ -56,7 +56,11 @@ def test_validating(kind):
 def test_grounding_constraints(kind, monkeypatch):
     def work(size):
         meter = Meter(Budget(), tuning=AS_IF_LARGE)
-        ground(PropositionalTask(compiled(problem_of(kind, size), meter.budget.poll, True), meter))
+        ground(
+            PropositionalTask(
+                compiled(problem_of(kind, size), meter.budget.poll, True).problem, meter
+            )
+        )
         return meter.work
 
     monkeypatch.setattr(monitors, "_MOST_COPIED", 10)

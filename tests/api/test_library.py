@@ -57,7 +57,7 @@ def test_validation_loads_no_part_of_the_planner():
     script = f"""
 import sys, pathlib, planner
 planner.validate(pathlib.Path({str(BLOCKS)!r}), pathlib.Path({str(SUSSMAN)!r}), "")
-print([name for name in sys.modules if name.startswith(("planner.grounding", "planner.grounding.task"))])
+print([name for name in sys.modules if name.startswith("planner.grounding")])
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"
 

@@ -192,7 +192,6 @@ def test_the_command_loads_no_part_of_the_planner():
     )
     heavy = (
         "planner.grounding",
-        "planner.grounding.task",
         "planner.search",
         "planner.heuristics",
         "rich",

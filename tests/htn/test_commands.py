@@ -251,9 +251,7 @@ def test_a_classical_run_loads_nothing_hierarchical():
     )
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
     assert "planner.solving.run" in loaded
-    assert not any(
-        word in loaded for word in ("planner.solvers.hierarchy", "hierarchy", "decomposition")
-    )
+    assert not any(word in loaded for word in ("hierarchy", "decomposition"))
 
 
 def small(methods, network, rest=""):

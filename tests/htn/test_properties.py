@@ -12,13 +12,14 @@ from planner.parsing.text import read_source
 from planner.solvers.hierarchy.look_ahead import LookAhead
 from planner.solvers.hierarchy.problem import HtnProblem
 from planner.solvers.hierarchy.progression import Progression
+from planner.solvers.hierarchy.solver import decomposition, ranks
 from planner.solvers.hierarchy.steps import StepChains
-from planner.solvers.hierarchy.strategy import decompose, decomposition, ranks
 from planner.solvers.hierarchy.translation import Translation, recursive_groups
-from planner.solving.translated import translated_plan
+from planner.solvers.probe import Probe
 from planner.support.budget import Budget
 from planner.support.meter import Meter
 from planner.support.tuning import Tuning
+from tests.support.ground_tasks import solve_with
 from tests.support.paths import seeds
 from tests.support.random_hierarchies import HierarchyReference, Tree, random_hierarchy
 
@@ -78,8 +79,8 @@ def test_plans_and_verdicts_match_the_reference(seed, fragment):
         assert result.message
         return
 
-    steps, found = decompose(numbered, 0, translated_plan)
-    assert task.validate(plan_text(steps, None, found)).status == "valid"
+    translating = Tuning(htn_work_before_translation=-(10**9), htn_long_network=100 * (seed % 2))
+    assert task.validate(solve_with(translating, problem).text).status == "valid"
     plan, rng = read_hierarchical_plan(read_source(result.text, "plan")), random.Random(seed)
     tree = Tree(plan)
     assert reference.accepts(tree.steps, tree.root, tree.tasks)
@@ -100,10 +101,10 @@ def test_the_translation_has_a_plan_just_when_the_hierarchy_has(fragment):
         if start is None or group is None:
             continue
         translation = Translation(numbered, start, group)
-        plan = translated_plan(translation.problem, Meter(Budget()))
+        plan = Probe(Meter(Budget()), 10**12, 10**12).solve(translation.problem).plan
         assert (plan is not None) == any(map(reference.is_goal, reference.final_states())), seed
         if plan is not None:
-            steps, tree = decomposition(numbered, list(translation.events(plan)))
+            steps, tree, _ = decomposition(numbered, list(translation.events(plan)))
             assert planner.validate(*texts, plan_text(steps, None, tree)).status == "valid", seed
         solved, unsolvable = solved + (plan is not None), unsolvable + (plan is None)
     assert solved and unsolvable

@@ -10,7 +10,7 @@ from planner.support.tuning import Tuning
 from tests.support.commands import BLOCKS, run_json, write_task
 from tests.support.ground_tasks import solve_with
 
-LIFTED_FIRST = Tuning(work_before_lifted=0, more_before_lifted=0)
+LIFTED_FIRST = Tuning(work_before_lifted=-1, lifted_wait=0)
 
 # Each key opens one door, and the rare doors take only a master key. Any door takes one of those.
 KEYS = """(define (domain keys) (:predicates (has ?k) (master ?k) (rare ?d) (plain ?d) (open ?d))

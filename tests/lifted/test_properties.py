@@ -79,8 +79,8 @@ def test_the_agenda_ends_and_mostly_with_a_valid_plan():
 @pytest.mark.parametrize(
     "tuning",
     [
-        Tuning(work_before_lifted=0),
-        Tuning(work_before_lifted=0, lifted_head_start=0, lifted_work_per_goal=0, lifted_turn=1),
+        Tuning(work_before_lifted=-1),
+        Tuning(work_before_lifted=-1, lifted_head_start=0, lifted_work_per_goal=0, slice_work=1),
         Tuning(most_instances=1),
     ],
     ids=["lifted first", "short turns", "grounding fails"],

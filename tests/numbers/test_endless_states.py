@@ -9,7 +9,8 @@ from planner.parsing.reader import read_problem
 from planner.solvers.selection import choose
 from planner.solving.run import Run
 from planner.support.budget import Budget
-from planner.support.work_limit import limited_meter
+from planner.support.meter import Meter
+from planner.support.scheduler import within
 from planner.transforms.fluent_projection import projections
 from tests.support.commands import run, write_task
 from tests.support.numeric_reference import NumericReference
@@ -24,8 +25,8 @@ RELATIONS = {"<": operator.lt, "<=": operator.le, "=": operator.eq, ">=": operat
 
 def solved(domain, problem, work=400_000_000, **options):
     """The result of a run that has a fixed amount of work."""
-    planning = Run(choose(**options), limited_meter(work, Budget()))
-    return planning.solve(lambda budget: read_problem(domain, problem, budget))
+    meter, read = Meter(Budget()), read_problem(domain, problem, Budget())
+    return within(work, lambda: Run(choose(**options), meter).solve(lambda _: read), meter)
 
 
 def counting_task(rng):

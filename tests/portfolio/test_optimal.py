@@ -185,7 +185,7 @@ def test_astar_with_symmetry_and_stubborn_sets_finds_a_real_optimal_plan(name):
         context = SearchContext(task, Meter(Budget()))
         orbits = Orbits(context, generators(task, context.meter, 10**8))
         heuristic = HEURISTICS[name].create(task, context.meter)
-        search = AStar(context, heuristic, orbits, StubbornSets(task, context.meter))
+        search = AStar(context, heuristic, [orbits, StubbornSets(task, context.meter)])
         assert search.advance(10**10)
         if sample.optimum == math.inf:
             assert search.plan is None

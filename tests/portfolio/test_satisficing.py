@@ -13,10 +13,11 @@ from planner.heuristics.novelty import Novelty
 from planner.search.context import SearchContext
 from planner.search.engines.shortening import ActionElimination, Neighbourhood
 from planner.search.engines.weighted import LazyWeighted
-from planner.search.portfolio import satisficing, selection
+from planner.search.portfolio import satisficing
 from planner.search.portfolio.pruning import PRUNINGS, pruned_if_worthwhile
 from planner.search.portfolio.satisficing import LATECOMERS, MEMBERS
 from planner.search.pruning.h2 import H2Pruning
+from planner.solvers import selection
 from planner.support.budget import Budget
 from planner.support.containers.arrays import IntList
 from planner.support.meter import Meter

@@ -3,11 +3,12 @@
 from functools import cache
 
 import planner
-from planner.grounding.grounder import Unsolvable, ground
+from planner.grounding.grounder import ground
 from planner.grounding.propositional.task import PropositionalTask
 from planner.grounding.task.registry import StateRegistry
 from planner.grounding.task.successors import SuccessorGenerator
 from planner.grounding.task.task import State
+from planner.model.solutions import Unsolvable
 from planner.solvers.selection import choose
 from planner.solving.run import Run
 from planner.support.budget import Budget

@@ -40,6 +40,12 @@ def read(sample, _budget):
     return sample.loaded._problem, ()
 
 
+def stopping_run():
+    meter, request = Meter(Budget(60), tuning=QUICK), choose(anytime=True)
+    run = Run(request, meter, on_progress=lambda progress: stop_after_some_work(run, progress))
+    return run
+
+
 def stop_after_some_work(run, progress):
     if progress.stats.evaluated > 2000:
         run.wind_up(LimitReached("interrupted", "Enough."))
@@ -129,8 +135,7 @@ def test_anytime_ends_with_a_plan_as_good_as_any_on_the_grid(fragment):
             result = solve(sample, anytime=True)
             assert result.message == "" and result.cost <= best, "\n".join(sample.texts)
         elif sample.solutions:  # its states may be endless
-            run = Run(choose(anytime=True), Meter(Budget(60), tuning=QUICK))
-            run.watch(partial(stop_after_some_work, run))
+            run = stopping_run()
             result = run.solve(partial(read, sample))
             cost = result.plan is not None and sample.reference.cost(as_triples(result), GAP)
             assert result.plan is None or result.cost == exact_cost(cost)

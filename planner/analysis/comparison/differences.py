@@ -1,8 +1,8 @@
 """Finds a shortest run on which two models differ, and has the checker's semantics confirm it."""
 
-from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from typing import Literal, NamedTuple
 
 from planner.analysis.comparison.objectives import (
@@ -13,22 +13,21 @@ from planner.analysis.comparison.objectives import (
 )
 from planner.analysis.comparison.witnesses import WITNESS, Witnesses
 from planner.analysis.inspection.simulation import ActionInstance, Simulation, Snapshot
-from planner.grounding.grounder import Unsolvable, ground
-from planner.grounding.propositional.task import PropositionalTask
 from planner.grounding.task.constants import CostOverflow, NumberOverflow
 from planner.model.definitions import Problem
 from planner.model.features import NUMERIC, Capability, features_of
 from planner.model.formulas import TOTAL_COST
+from planner.model.solutions import GaveUp, Unsolvable
 from planner.search.context import SearchContext
-from planner.search.streams import GaveUp
+from planner.search.grounded import ground_and_search
 from planner.solvers.ground.plans import ever_better_plans
-from planner.solvers.request import SearchOptions
+from planner.solvers.request import Request
 from planner.solvers.selection import choose
 from planner.support.budget import Budget, LimitReached
 from planner.support.diagnostics import InputError
 from planner.support.meter import Meter
 from planner.support.numbers import number_text
-from planner.support.work_limit import OutOfWork, limited_meter
+from planner.support.scheduler import within
 from planner.validation.explain.advice import Advice
 from planner.validation.semantics.arithmetic import value_entry
 from planner.validation.semantics.facts import as_pddl
@@ -92,20 +91,20 @@ def _witnessing_plans(problem: Problem, meter: Meter) -> Iterator[tuple[list[str
     A short blind search comes first, since it is the quickest where the reachable states are few.
     """
 
-    def best_plan(context: SearchContext, options: SearchOptions) -> list[str]:
-        best = deque(ever_better_plans(context, options), maxlen=1)[0]
+    def best_plan(context: SearchContext, options: Request) -> list[str]:
+        *_, best = filter(None, ever_better_plans(context, options))
         return list(map(context.task.action_name, best.plan or ()))
 
-    try:
-        task = ground(PropositionalTask(problem, meter))
-        with suppress(OutOfWork):
-            limited = limited_meter(meter.tuning.lint_work[1] + 10 * meter.work, meter.budget)
-            blind = choose(search="astar", heuristic="blind")
-            yield best_plan(SearchContext(task, limited), blind), True
+    def search(context: SearchContext) -> Iterator[tuple[list[str], bool]]:
+        blind = partial(best_plan, context, choose(search="astar", heuristic="blind"))
+        if (plan := within(meter.tuning.lint_work[1] + 10 * meter.work, blind, meter)) is not None:
+            yield plan, True
             return
-        context = SearchContext(task, meter)
         for optimal in (False, True):
             yield best_plan(context, choose(optimal=optimal)), optimal
+
+    try:
+        yield from filter(None, ground_and_search(problem, meter, search))
     except Unsolvable:
         yield None, True
 

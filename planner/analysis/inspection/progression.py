@@ -1,17 +1,15 @@
 """Looking forward: the actions that apply, those that do not, and the state after some."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from fractions import Fraction
 from itertools import starmap
 
 from planner.analysis.inspection.simulation import Simulation
 from planner.model.definitions import Problem
-from planner.model.formulas import Atom
 from planner.model.source import Source
 from planner.parsing.plans.reader import read_plan
 from planner.support.budget import Budget
 from planner.validation.checker import Checker
+from planner.validation.restart import starting_in
 from planner.validation.semantics.arithmetic import value_entry
 from planner.validation.semantics.facts import as_pddl
 from planner.validation.semantics.state import CheckerState
@@ -32,12 +30,6 @@ def after(problem: Problem, actions: Sequence[str], budget: Budget) -> Problem:
     if verdict.fault is not None and verdict.fault.number is not None:
         raise Inapplicable(verdict.fault.message)
     return starting_in(problem, verdict.state)
-
-
-def starting_in(problem: Problem, state: CheckerState) -> Problem:
-    init = tuple(Atom(problem.span, fact[0], fact[1:]) for fact in state.basic_facts())
-    values = {**problem.values, **{term: Fraction(value) for term, value in state.values.items()}}
-    return replace(problem, init=init, values=values)
 
 
 def true_atoms(simulation: Simulation) -> list[str]:

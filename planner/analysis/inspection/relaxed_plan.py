@@ -6,7 +6,7 @@ from typing import TypedDict
 
 from planner.grounding.datalog.conditions import DEFINED, Compared
 from planner.grounding.expressions.forms import value_of
-from planner.grounding.grounder import Unsolvable, ground
+from planner.grounding.grounder import ground
 from planner.grounding.numeric.relevance import NumericOperators
 from planner.grounding.propositional.task import PropositionalTask
 from planner.grounding.task.constants import DEAD_END
@@ -15,6 +15,7 @@ from planner.heuristics.relaxation.hff import HFF
 from planner.heuristics.relaxation.hmax_hadd import HAdd, HMax
 from planner.heuristics.relaxation.relaxed_costs import RelaxedCosts, RelaxedRule
 from planner.model.formulas import parenthesised
+from planner.model.solutions import Unsolvable
 from planner.search.context import SearchContext
 from planner.support.containers.arrays import IntList
 from planner.support.numbers import Cost, exact_cost

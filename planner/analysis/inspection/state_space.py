@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from planner.analysis.inspection.simulation import ActionInstance, Simulation
 from planner.grounding.grounder import ground
-from planner.grounding.propositional.task import PropositionalTask
-from planner.grounding.task.constants import NumberOverflow
 from planner.model.definitions import Problem
 from planner.model.formulas import And
 from planner.search.context import SearchContext
+from planner.search.grounded import ground_and_search
 from planner.search.textbook.uninformed import BreadthFirst
 from planner.support.diagnostics import InputError
 from planner.support.meter import Meter
@@ -19,16 +19,17 @@ MOST_DRAWN_STATES = 10_000
 _MARKED = ", color=red, fontcolor=red, penwidth=2"
 
 
-def count_states(problem: Problem, meter: Meter, boxed: bool = False) -> int:
-    aimless = replace(problem, goal=And(problem.span, ()), metric=None)
-    task = ground(PropositionalTask(aimless, meter), prune=False, boxed=boxed)
-    search = BreadthFirst(SearchContext(task, meter), seeks_goal=False)
-    try:
+def count_states(problem: Problem, meter: Meter) -> int:
+    def count(context: SearchContext) -> Iterator[int | None]:
+        search = BreadthFirst(context, seeks_goal=False)
         while not search.advance(meter.tuning.slice_work):
-            pass
-    except NumberOverflow:
-        return count_states(problem, meter, boxed=True)
-    return search.states.count()
+            yield None
+        yield search.states.count()
+
+    aimless = replace(problem, goal=And(problem.span, ()), metric=None)
+    return next(
+        filter(None, ground_and_search(aimless, meter, count, partial(ground, prune=False)))
+    )
 
 
 class StateGraph:

@@ -7,12 +7,13 @@ from typing import TypedDict
 
 from planner.analysis.inspection.simulation import Simulation
 from planner.grounding.finite_domain.mutexes import mutex_groups
-from planner.grounding.grounder import Unsolvable, ground
+from planner.grounding.grounder import ground
 from planner.grounding.propositional.task import PropositionalTask
 from planner.grounding.task.constants import DEAD_END, MAX_ESTIMATE
 from planner.heuristics.registry import HEURISTICS
 from planner.model.actions import Action
 from planner.model.declarations import Signature
+from planner.model.solutions import Unsolvable
 from planner.search.context import SearchContext
 from planner.support.numbers import Cost, exact_cost
 

@@ -11,7 +11,7 @@ from planner.grounding.datalog.conditions import DEFINED, Compared, Literal
 from planner.grounding.datalog.schemas import Schema
 from planner.grounding.explanation import obstacles, requirements
 from planner.grounding.finite_domain.mutexes import mutex_groups
-from planner.grounding.grounder import Unsolvable, ground
+from planner.grounding.grounder import ground
 from planner.grounding.propositional.task import PropositionalTask
 from planner.grounding.task.strips import mutex_pair
 from planner.model.actions import Action
@@ -37,6 +37,7 @@ from planner.model.formulas import (
     conjuncts,
     type_name,
 )
+from planner.model.solutions import Unsolvable
 from planner.model.subtypes import TypeHierarchy
 from planner.model.traversal import formulas_in, numeric_parts_of, terms_read
 from planner.solvers.probe import Outcome
@@ -44,7 +45,7 @@ from planner.support.budget import Budget
 from planner.support.diagnostics import Diagnostic
 from planner.support.meter import Meter
 from planner.transforms.time.sequential import SequentialProblem
-from planner.transforms.time.wording import in_temporal_terms
+from planner.transforms.time.wording import in_temporal_terms, self_defeat
 
 
 def lint_domain(domain: Domain, goal: Iterable[Formula], budget: Budget) -> Iterator[Diagnostic]:
@@ -86,19 +87,8 @@ def lint_problem(
 
     `as_written` gives the outcome of a short search for a plan.
     """
-    if not problem.is_temporal:
-        yield from _ground_warnings(problem, meter, False, as_written)
-        return
-    sequential = SequentialProblem(problem, "all").problem
-    for each in _ground_warnings(sequential, meter, True, as_written):
-        yield replace(
-            each, message=in_temporal_terms(each.message, problem.domain).removesuffix(".")
-        )
-
-
-def _ground_warnings(
-    problem: Problem, meter: Meter, is_temporal: bool, as_written: Callable[[], Outcome]
-) -> Iterator[Diagnostic]:
+    sequential = SequentialProblem(problem, "all") if problem.is_temporal else None
+    problem, is_temporal = sequential.problem if sequential else problem, problem.is_temporal
     propositional = PropositionalTask(problem, meter)
     in_use = {name for each in problem.objects.values() for name in each.types}
     inhabited = TypeHierarchy(problem.domain.types).ancestors(in_use)
@@ -111,28 +101,18 @@ def _ground_warnings(
     yield from named("missing-value", _values_never_given(propositional))
     if not is_temporal and problem.network is None:
         yield from unusable_objects(propositional)
-    idle = _idle_actions(propositional, trusts_mutexes=not is_temporal)
-    yield from named("never-applies", _first_of_each_action(idle) if is_temporal else idle)
+    yield from named("never-applies", _idle_actions(propositional, sequential))
     try:
         ground(propositional, prune=False, refute=not is_temporal)
         if as_written().is_unsolvable:
             raise Unsolvable("A search shows that no reachable state meets the goal.")
     except Unsolvable as reason:
-        message = str(reason)
+        message = str(in_temporal_terms(reason, sequential) if sequential else reason)
         if not is_temporal and problem.network is None:
             message = " ".join(diagnosed(problem, message, meter)[0].split())
         yield warning(
             "no-plan", problem.goal.span, f"there is no plan. {message}".removesuffix(".")
         )
-
-
-def _first_of_each_action(warnings: Iterable[Diagnostic]) -> Iterator[Diagnostic]:
-    """Leaves out that an action can never end or be guarded, if it cannot even start."""
-    seen = set()
-    for each in warnings:
-        if (name := each.message.split("`")[1].partition(" of ")[2] or each.message) not in seen:
-            seen.add(name)
-            yield each
 
 
 def _values_never_given(propositional: PropositionalTask) -> Iterator[Diagnostic]:
@@ -203,17 +183,20 @@ def _contradictions(action: Action) -> Iterator[Diagnostic]:
             yield part.span.warning(message)
 
 
-def _idle_actions(propositional: PropositionalTask, trusts_mutexes: bool) -> Iterator[Diagnostic]:
+def _idle_actions(
+    propositional: PropositionalTask, sequential: SequentialProblem | None
+) -> Iterator[Diagnostic]:
     """Yields a warning for each action that can never apply.
 
-    Either no instance of it is reachable, or each needs two atoms of one mutex group.
+    Either no instance of it is reachable, or each needs two atoms of one mutex group. Of a
+    durative action that cannot even start, it leaves out that it cannot end.
     """
     atoms, operators, pruning = propositional.atoms, propositional.operators, propositional.pruning
     meter = propositional.database.meter
     pruning.regress(range(2 * atoms.count))
     groups_of: list[list[int]] = [[] for _ in range(2 * atoms.count)]
     for number, group in enumerate(
-        mutex_groups(atoms, operators, pruning, meter) if trusts_mutexes else ()
+        mutex_groups(atoms, operators, pruning, meter) if sequential is None else ()
     ):
         meter.spend(20 * len(group))
         for atom in group:
@@ -233,9 +216,14 @@ def _idle_actions(propositional: PropositionalTask, trusts_mutexes: bool) -> Ite
         else:
             usable.add(schema)
 
+    reported: set[str] = set()
     for schema in propositional.program.schemas:
         if not isinstance(schema.origin, Action) or schema.parent or schema in usable:
             continue
+        name = schema.action_name
+        if (whole := (sequential and sequential.schemas[name].variant) or name) in reported:
+            continue
+        reported.add(whole)
         meter.budget.poll()
         if schema in clashes:
             one, other = (
@@ -243,6 +231,8 @@ def _idle_actions(propositional: PropositionalTask, trusts_mutexes: bool) -> Ite
             )
             cause = f"it needs atoms that are never true together, such as `{one}` and `{other}`"
             yield schema.origin.span.warning(f"`{schema.action_name}` can never apply: {cause}")
+        elif sequential and (clause := self_defeat(name, sequential)):
+            yield schema.origin.span.warning(f"`{name}` can never apply: {clause}")
         else:
             yield _unreachable_action(propositional, schema, schema.origin)
 

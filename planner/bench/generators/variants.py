@@ -1,5 +1,6 @@
 """Variants of any task: new goals by a random walk, and a twin that has no plan."""
 
+import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
@@ -11,8 +12,9 @@ from planner.model.definitions import Problem
 from planner.model.features import NUMERIC, Capability, features_of
 from planner.model.formulas import And, Atom, Comparison, Formula, FunctionTerm, Not, conjuncts
 from planner.model.traversal import signed_leaves
-from planner.solving.bounded import solve_within
+from planner.solving.questions import GeneralProbe
 from planner.support.budget import Budget
+from planner.support.meter import Meter
 
 _WALKS = Capability("a random walk", NUMERIC)
 _MOST_WALKS = 20
@@ -76,7 +78,7 @@ def unsolvable_twin(problem: Problem, chance: Chance, budget: Budget) -> Problem
     kinds = chance.shuffled([_with_another_goal(problem, chance), _without_a_fact(problem, chance)])
     twins = filter(None, chain.from_iterable(zip_longest(*kinds)))
     for twin in islice(twins, _MOST_TWINS_TRIED):
-        if solve_within(twin, _WORK_FOR_A_TWIN, budget).status == "unsolvable":
+        if GeneralProbe(Meter(budget), sys.maxsize, _WORK_FOR_A_TWIN).solve(twin).is_unsolvable:
             return twin
     raise NoVariant("no small change was proved to leave the task without a plan")
 

@@ -7,6 +7,7 @@ from planner.grounding.datalog.conditions import Scope
 from planner.grounding.expressions.fluents import TIME, FluentUpdate
 from planner.grounding.expressions.forms import ZERO, Linear, fluent_form, linear_sum, value_of
 from planner.grounding.numeric.relevance import NumericOperators
+from planner.model.actions import HelperAction
 from planner.model.definitions import Metric
 from planner.model.formulas import parenthesised
 from planner.support.numbers import Rational
@@ -54,7 +55,7 @@ def metric_costs(metric: Metric, operators: NumericOperators, assume_signs: bool
         operators.propositional.database.meter.spend(1000)
         cost = signs.change_in(weights, operators.updates[operator])
         if cost is None:
-            raise NoCosts(f"the cost of `{_name(operators, operator)}` is not linear")
+            raise NoCosts(f"the cost of {_name(operators, operator)} is not linear")
         least = -costs.per_step if operators.owner[operator] == operator else 0
         for fixed in (cost.constant, least):
             varying = Linear(cost.terms, cost.constant - fixed)
@@ -64,7 +65,7 @@ def metric_costs(metric: Metric, operators: NumericOperators, assume_signs: bool
                 break
         else:
             verb = "may improve" if cost.terms else "improves"
-            reason = f"`{_name(operators, operator)}` {verb} the metric, so a cost can be negative"
+            reason = f"{_name(operators, operator)} {verb} the metric, so a cost can be negative"
             if not (cost.terms and assume_signs):
                 raise NoCosts(reason)
             costs.fixed[operator] = least
@@ -75,9 +76,11 @@ def metric_costs(metric: Metric, operators: NumericOperators, assume_signs: bool
 
 def _name(operators: NumericOperators, operator: int) -> str:
     propositional, action = operators.propositional, operators.owner[operator]
+    if isinstance(origin := propositional.schema_of(action).origin, HelperAction):
+        return origin.meaning
     objects = propositional.binding_of(action).values()
     names = (propositional.database.object_names[each] for each in objects)
-    return parenthesised(propositional.schema_of(action).action_name, *names)
+    return f"`{parenthesised(propositional.schema_of(action).action_name, *names)}`"
 
 
 class _Signs:

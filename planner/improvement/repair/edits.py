@@ -7,6 +7,7 @@ domain's own actions are insertions. The cursor must reach the end. No name in a
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
+from typing import NamedTuple
 
 from planner.model.actions import Action
 from planner.model.declarations import Signature, Type
@@ -24,18 +25,15 @@ _KEEP, _DROP, _CURSOR = "keep:", "drop:", "cursor:"
 _POSITION, _NEXT, _STEP, _LOOSE = "position:", "next:", "step:", "loose:"
 
 
-def keeps(action: str) -> bool:
-    return action.startswith(f"({_KEEP}")
+class EditProblem(NamedTuple):
+    """The `problem` of edits, with the names of the actions that keep a step and of the one that
+    drops one. `cursors` gives the position for each atom of the cursor.
+    """
 
-
-def drops(action: str) -> bool:
-    return action.startswith(f"({_DROP}")
-
-
-def cursor_position(atom: str) -> int | None:
-    """Returns the position that an atom gives the cursor, or None for any other atom."""
-    prefix = f"({_CURSOR} "
-    return int(atom.removeprefix(prefix).removesuffix(":)")) if atom.startswith(prefix) else None
+    problem: Problem
+    keeping: set[str]
+    dropping: str
+    cursors: dict[str, int]
 
 
 def _without_metric(problem: Problem) -> Problem:
@@ -56,7 +54,7 @@ def _without_metric(problem: Problem) -> Problem:
     return replace(problem, domain=domain, goal=goal, minimises_cost=False, metric=None)
 
 
-def edit_problem(problem: Problem, steps: Sequence[Step], fixed: int) -> Problem:
+def edit_problem(problem: Problem, steps: Sequence[Step], fixed: int) -> EditProblem:
     """Returns the problem whose plans are edits of these steps. The first `fixed` must stay.
 
     The steps must be well formed. Positions are not of the type `object`, so that none of the
@@ -92,7 +90,7 @@ def edit_problem(problem: Problem, steps: Sequence[Step], fixed: int) -> Problem
     for step, position, following in zip(steps, positions, positions[1:], strict=False):
         init.append(Atom(span, _NEXT, (position, following)))
         init.append(Atom(span, _STEP + step.action, (position, *step.arguments)))
-    return replace(
+    edits = replace(
         problem,
         domain=replace(
             domain,
@@ -109,3 +107,5 @@ def edit_problem(problem: Problem, steps: Sequence[Step], fixed: int) -> Problem
         minimises_cost=True,
         initial_cost=Fraction(0),
     )
+    cursors = {str(Atom(span, _CURSOR, (name,))): number for number, name in enumerate(positions)}
+    return EditProblem(edits, {_KEEP + name for name in domain.actions}, _DROP, cursors)

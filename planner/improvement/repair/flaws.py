@@ -2,7 +2,8 @@
 
 from planner.grounding.task.task import State, Task
 from planner.heuristics.base import Heuristic
-from planner.improvement.repair.edits import DROP_COST, KEEP_COST, cursor_position, keeps
+from planner.improvement.repair.edits import DROP_COST, KEEP_COST, EditProblem
+from planner.model.solutions import action_of
 from planner.support.containers.arrays import IntList, Rows, ints
 from planner.support.meter import Meter
 
@@ -16,20 +17,21 @@ class FlawCount(Heuristic):
     of `_needed` has these for the position with k steps to go.
     """
 
-    def __init__(self, task: Task, meter: Meter, steps: int, price: int) -> None:
+    def __init__(self, task: Task, meter: Meter, edits: EditProblem, price: int) -> None:
         Heuristic.__init__(self, task, meter)
-        self._price, self._steps = price, steps
+        self._price = price
+        self._steps = steps = len(edits.cursors) - 1
         self._position_of = ints(task.facts, -1)
         variable_of, cursors = task.variable_of.tolist(), {}
-        for k in range(task.facts):
-            if (position := cursor_position(task.atom_name(k))) is not None:
-                self._position_of[k] = position
-                cursors[k] = position
+        for k in range(self.task.facts):
+            self._position_of[k] = edits.cursors.get(task.atom_name(k), -1)
+            if self._position_of[k] >= 0:
+                cursors[k] = self._position_of[k]
         self._cursor_variables = IntList(sorted({variable_of[fact] for fact in cursors}))
         keeping = {
             cursors[fact]: action
             for action in range(task.actions)
-            if keeps(task.action_name(action))
+            if action_of(task.action_name(action)) in edits.keeping
             for fact in task.precondition.row(action)
             if fact in cursors
         }

@@ -2,18 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 
-from planner.analysis.inspection.progression import starting_in
-from planner.grounding.grounder import Unsolvable, ground
-from planner.grounding.propositional.task import PropositionalTask
-from planner.grounding.task.constants import NumberOverflow
 from planner.improvement.repair.edits import (
     DROP_COST,
     INSERT_COST,
     KEEP_COST,
-    drops,
+    EditProblem,
     edit_problem,
-    keeps,
 )
 from planner.improvement.repair.flaws import FlawCount
 from planner.improvement.sequences import shortened
@@ -21,17 +17,19 @@ from planner.model.definitions import Problem
 from planner.model.features import NUMERIC, Capability
 from planner.model.plan import Plan, Step
 from planner.model.results import Repair, plan_text
+from planner.model.solutions import GaveUp, NoPlan, Unsolvable, action_of
 from planner.search.base import Search
 from planner.search.context import SearchContext
 from planner.search.engines.astar import AStar
 from planner.search.engines.weighted import LazyWeighted
+from planner.search.grounded import ground_and_search, with_sound_claims
 from planner.search.portfolio.optimal import optimal
 from planner.search.portfolio.satisficing import TECHNIQUES, portfolio
-from planner.search.streams import SearchResult, Stream
 from planner.support.budget import Budget, LimitReached
 from planner.support.meter import Meter
 from planner.support.scheduler import for_work
 from planner.validation.checker import Checker
+from planner.validation.restart import starting_in
 from planner.validation.semantics.prepared import PreparedProblem
 
 REPAIR = Capability("repair", NUMERIC, "repair")
@@ -46,13 +44,12 @@ def repair(checker: Checker, plan: Plan, meter: Meter) -> Repair:
     best: list[Edit] | None = None
     message = ""
     try:
-        for boxed in (False, True):
-            with suppress(NumberOverflow):
-                for edits in _ever_closer(checker.problem, checker, plan.steps, meter, boxed):
-                    best = edits
-                break
+        for edits in _ever_closer(checker.problem, checker, plan.steps, meter):
+            best = edits
     except Unsolvable as reason:
         return Repair("unsolvable", message=str(reason))
+    except GaveUp as reason:
+        return Repair("gave-up", message=str(reason))
     except (LimitReached, MemoryError) as stop:
         limit = LimitReached.of(stop)
         if best is None:
@@ -86,7 +83,7 @@ def repair_midway(checker: Checker, plan: Plan, meter: Meter) -> Repair:
 
 
 def _ever_closer(
-    problem: Problem, checker: Checker, written: Sequence[Step], meter: Meter, boxed: bool
+    problem: Problem, checker: Checker, written: Sequence[Step], meter: Meter
 ) -> Iterator[list[Edit]]:
     steps = tuple(step._replace(time=None) for step in written)
     verdict = checker.examine(Plan(steps), meter.budget)
@@ -96,10 +93,10 @@ def _ever_closer(
         yield prefix
         return
     start, ending = starting_in(problem, verdict.state), None
-    with suppress(Unsolvable):
-        ending = _any_plan(start, meter, meter.tuning.repair_prefix_work, boxed) if prefix else None
+    with suppress(NoPlan):
+        ending = _any_plan(start, meter, meter.tuning.repair_prefix_work) if prefix else None
     if ending is None:
-        start, prefix, ending = problem, [], _any_plan(problem, meter, None, boxed)
+        start, prefix, ending = problem, [], _any_plan(problem, meter, None)
     assert ending is not None
     yield [*prefix, *((step, None) for step in ending)]
 
@@ -116,38 +113,41 @@ def _ever_closer(
         if not later or (fixed and extra <= INSERT_COST):
             continue
         edits = edit_problem(source, [step for _, step in later], fixed)
-        context = SearchContext(ground(PropositionalTask(edits, meter), boxed=boxed), meter)
-        for plan in _fewer_edits(context, len(later), KEEP_COST * len(later) + extra):
-            extra = context.cost_of(plan) - KEEP_COST * len(later)
-            yield [*prefix[:done], *_edits(map(context.task.action_name, plan), later)]
+        search = partial(_fewer_edits, edits, KEEP_COST * len(later) + extra)
+        for cost, actions in filter(None, ground_and_search(edits.problem, meter, search)):
+            if cost < KEEP_COST * len(later) + extra:
+                extra = cost - KEEP_COST * len(later)
+                yield [*prefix[:done], *_edits(edits, actions, later)]
 
 
-def _first(stream: Stream, work: int | None, meter: Meter) -> SearchResult | None:
-    return next(filter(None, stream if work is None else for_work(stream, work, meter)), None)
+def _any_plan(problem: Problem, meter: Meter, work: int | None) -> list[str] | None:
+    """Returns some plan for the problem, or None if the search runs out of work."""
+
+    def search(context: SearchContext) -> Iterator[list[str]]:
+        stream = with_sound_claims(portfolio(context, 0, TECHNIQUES), context)
+        result = next(filter(None, stream if work is None else for_work(stream, work, meter)), None)
+        if result is not None and result.plan is None:
+            raise Unsolvable(result.reason)
+        if result is not None and result.plan is not None:
+            yield list(map(context.task.action_name, _shortest(context, result.plan)))
+
+    plans = ground_and_search(problem, meter, search)
+    return next((plan for plan in plans if plan is not None), None)
 
 
-def _any_plan(problem: Problem, meter: Meter, work: int | None, boxed: bool) -> list[str] | None:
-    """Returns some plan for the problem, or None if the work runs out."""
-    context = SearchContext(ground(PropositionalTask(problem, meter), boxed=boxed), meter)
-    if (result := _first(portfolio(context, 0, TECHNIQUES), work, meter)) is None:
-        return None
-    if result.plan is None:
-        raise Unsolvable(result.reason)
-    return list(map(context.task.action_name, _shortest(context, result.plan)))
-
-
-def _fewer_edits(context: SearchContext, steps: int, bound: int) -> Iterator[list[int]]:
-    """Yields plans with ever fewer edits: the fewest if that is quick, or else greedy ones."""
-    tuning = context.meter.tuning
-    result = _first(optimal(context), tuning.repair_optimal_work, context.meter)
-    if result is not None and result.plan is not None:
-        if context.cost_of(result.plan) < bound:
-            yield result.plan
+def _fewer_edits(
+    edits: EditProblem, bound: int, context: SearchContext
+) -> Iterator[tuple[int, list[str]]]:
+    """Yields plans of edits and their costs: the cheapest if that is quick, or greedy ones."""
+    tuning, steps = context.meter.tuning, len(edits.cursors) - 1
+    exact = for_work(optimal(context), tuning.repair_optimal_work, context.meter)
+    if (result := next(filter(None, exact), None)) is not None and result.plan is not None:
+        yield context.cost_of(result.plan), list(map(context.task.action_name, result.plan))
         return
 
     def searches() -> Iterator[Search]:
         for price in tuning.repair_flaw_prices:
-            yield AStar(context, FlawCount(context.task, context.meter, steps, price))
+            yield AStar(context, FlawCount(context.task, context.meter, edits, price))
         yield LazyWeighted(context, 0, tuning.repair_weight_percent, bound)
 
     cells = steps * context.task.variables
@@ -155,9 +155,8 @@ def _fewer_edits(context: SearchContext, steps: int, bound: int) -> Iterator[lis
         search.advance(tuning.repair_greedy_work + tuning.repair_greedy_work_per_cell * cells)
         if search.plan is not None:
             plan = _shortest(context, search.plan)
-            if context.cost_of(plan) < bound:
-                bound = context.cost_of(plan)
-                yield plan
+            bound = min(bound, context.cost_of(plan))
+            yield context.cost_of(plan), list(map(context.task.action_name, plan))
 
 
 def _shortest(context: SearchContext, plan: list[int]) -> list[int]:
@@ -167,13 +166,15 @@ def _shortest(context: SearchContext, plan: list[int]) -> list[int]:
     return plan
 
 
-def _edits(actions: Iterator[str], later: Sequence[tuple[int, Step]]) -> Iterator[Edit]:
+def _edits(
+    edits: EditProblem, actions: list[str], later: Sequence[tuple[int, Step]]
+) -> Iterator[Edit]:
     old = iter(later)
     for action in actions:
-        if keeps(action):
+        if action_of(action) in edits.keeping:
             number, step = next(old)
             yield str(step), number
-        elif drops(action):
+        elif action_of(action) == edits.dropping:
             next(old)
         else:
             yield action, None

@@ -1,10 +1,8 @@
 cimport cython
 
 from planner.heuristics.base cimport Heuristic
-from planner.search.base cimport Search
+from planner.search.base cimport Pruning, Search
 from planner.support.containers.open_list cimport OpenList
-from planner.search.pruning.orbits cimport Orbits
-from planner.search.pruning.stubborn cimport StubbornSets
 from planner.support.containers.arrays cimport IntList, LongList
 from planner.grounding.task.simulator cimport Simulator
 
@@ -26,8 +24,7 @@ cdef class AStar(Search):
     cdef Heuristic _heuristic
     cdef object _function
     cdef bint _has_varying_costs
-    cdef Orbits _orbits
-    cdef StubbornSets _stubborn
+    cdef list _prunings, _mergers
     cdef Simulator _simulator
     cdef OpenList _open
     cdef LongList _g
@@ -36,8 +33,10 @@ cdef class AStar(Search):
     cpdef void step(self)
     cpdef dict values(self, int node)
     @cython.final
+    @cython.locals(pruning=Pruning)
     cdef void _expand(self, int node, long long g)
     @cython.final
+    @cython.locals(pruning=Pruning)
     cdef int _successor(self, int node, int action) except -1
     @cython.final
     cdef void _add_node(self, long long g, int h)

@@ -1,15 +1,14 @@
 """A* (Hart, Nilsson and Raphael 1968)."""
 
+from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any
 
 from planner.grounding.task.constants import DEAD_END, MAX_COST, CostOverflow
 from planner.heuristics.base import Heuristic
 from planner.heuristics.function import FunctionHeuristic
-from planner.search.base import Search
+from planner.search.base import Pruning, Search
 from planner.search.context import SearchContext
-from planner.search.pruning.orbits import Orbits
-from planner.search.pruning.stubborn import StubbornSets
 from planner.support.containers.arrays import IntList, LongList
 from planner.support.containers.open_list import OpenList
 
@@ -58,8 +57,7 @@ class AStar(Search):
         self,
         context: SearchContext,
         heuristic: Heuristic,
-        orbits: Orbits | None = None,
-        stubborn: StubbornSets | None = None,
+        prunings: Iterable[Pruning] = (),
         weight: Fraction = Fraction(1),
     ) -> None:
         Search.__init__(self, context)
@@ -68,8 +66,8 @@ class AStar(Search):
         self._has_varying_costs = context.task.has_varying_costs
         self._g_weight, self._h_weight = weight.denominator, weight.numerator
         self._most_g = MAX_COST // self._g_weight
-        self._orbits = orbits
-        self._stubborn = stubborn
+        self._prunings = list(prunings)
+        self._mergers = [each for each in self._prunings if each.merges_states]
         self._simulator = context.simulator
         self._open = OpenList(context.meter)
         self._g = LongList()
@@ -94,8 +92,8 @@ class AStar(Search):
         if self.task.is_goal(self.state):
             if self.edges is None:
                 self.succeed(node)
-                if self._orbits is not None:
-                    self.plan = self._orbits.real_plan(self.path_to(node))
+                for pruning in self._mergers:
+                    self.plan = pruning.real_plan(self.plan or [])
                 return
             self.edges.goals.push(node)
         if g > self._most_g:
@@ -110,8 +108,8 @@ class AStar(Search):
         self.meter.reopened += self._was_expanded.items[node >> 4] >> (node & 15) & 1
         self._was_expanded.items[node >> 4] |= 1 << (node & 15)
         self.begin_expansion(node)
-        if self._stubborn is not None and self._stubborn.is_on:
-            self._stubborn.prune(self.state, self.applicable)
+        for pruning in self._prunings:
+            pruning.prune(self.state, self.applicable)
         for k in range(self.applicable.size):
             action = self.applicable.items[k]
             child = self._successor(node, action)
@@ -136,12 +134,13 @@ class AStar(Search):
         return self.task.cost.items[action]
 
     def _successor(self, node: int, action: int) -> int:
-        if self._orbits is None:
+        if not self._mergers:
             return self.states.successor(node, self.state, action)
         self.meter.generated += 1
         self.child.copy_from(self.state)
         self._simulator.apply(self.child, action)
-        self._orbits.canonicalise(self.child)
+        for pruning in self._mergers:
+            pruning.canonicalise(self.child)
         return self.states.insert(self.child)
 
     def _add_node(self, g: int, h: int) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection
 from planner.grounding.task.task import Task
 from planner.heuristics.registry import HEURISTICS
 from planner.model.features import STRIPS
+from planner.search.base import Pruning
 from planner.search.context import SearchContext
 from planner.search.engines.astar import AStar
 from planner.search.portfolio.pruning import PRUNINGS, is_sound, searching
@@ -15,6 +16,7 @@ from planner.search.pruning.orbits import Orbits
 from planner.search.pruning.pruned_task import h2_cells, pruned_by_h2
 from planner.search.pruning.stubborn import StubbornSets
 from planner.search.streams import SearchResult, Stream, stream_of
+from planner.support.meter import Meter
 from planner.support.scheduler import Participant, for_work, in_turns
 
 HEURISTICS_RACED = ("lmcut", "scp")
@@ -31,17 +33,20 @@ def proving(search: AStar, title: str = "") -> Stream:
 
 
 class Contestant(Participant[SearchResult | None]):
-    """One A* of the race. It records the work that it had done each time that its bound rose."""
+    """A stream in the race, and the `bound` that it has proved on the cost of any plan.
 
-    def __init__(self, search: AStar, stream: Stream) -> None:
+    It records the work that it had done each time that its bound rose.
+    """
+
+    def __init__(self, stream: Stream, bound: Callable[[], int]) -> None:
         super().__init__(stream)
-        self._search = search
+        self._bound = bound
         self._works, self._bounds = [0], [0]
 
     def note_bound(self) -> None:
-        if self._search.bound > self._bounds[-1]:
+        if (bound := self._bound()) > self._bounds[-1]:
             self._works.append(self.work)
-            self._bounds.append(self._search.bound)
+            self._bounds.append(bound)
 
     def standing_at(self, work: int) -> tuple[int, int]:
         """Ranks it by its bound after this much work, and then by how early it got there."""
@@ -83,8 +88,8 @@ def optimal(
         per_size = tuning.head_start_per_action * task.actions
     head_start = max(tuning.optimal_head_start, per_size)
 
-    race = _race(context, heuristics, [], "stubborn" in prunings, run)
-    yield from for_work(race, head_start, meter)
+    stream = _race(context, heuristics, [], "stubborn" in prunings, run)
+    yield from for_work(stream, head_start, meter)
     pruned = pruned_by_h2(task, meter, math.inf) if use_h2 else None
     symmetries: list[Permutation] = []
     if "symmetry" in prunings:
@@ -95,10 +100,10 @@ def optimal(
         return _race(simplified, heuristics, symmetries, "stubborn" in prunings, run)
 
     if pruned:
-        race = searching(pruned, context, simplified_race)
+        stream = searching(pruned, context, simplified_race)
     elif symmetries:
-        race = simplified_race(context)
-    yield from race
+        stream = simplified_race(context)
+    yield from stream
 
 
 def _race(
@@ -108,17 +113,20 @@ def _race(
     stubborn: bool,
     run: Runner,
 ) -> Stream:
-    """Runs one A* for each heuristic.
-
-    The one with the best bound for equal work gets most turns.
-    """
+    """Races one A* for each heuristic."""
     task, meter = context.task, context.meter
-    orbits = Orbits(context, symmetries) if symmetries else None
-    contestants = []
-    for name in heuristics:
-        stubborn_sets = StubbornSets(task, meter) if stubborn else None
-        search = AStar(context, HEURISTICS[name].create(task, meter), orbits, stubborn_sets)
-        contestants.append(Contestant(search, run(search, f"astar with {name}")))
+    orbits: list[Pruning] = [Orbits(context, symmetries)] if symmetries else []
+
+    def contestant(name: str) -> Contestant:
+        prunings = [*orbits, StubbornSets(task, meter)] if stubborn else orbits
+        search = AStar(context, HEURISTICS[name].create(task, meter), prunings)
+        return Contestant(run(search, f"astar with {name}"), lambda: search.bound)
+
+    yield from race(list(map(contestant, heuristics)), meter)
+
+
+def race(contestants: list[Contestant], meter: Meter) -> Stream:
+    """Runs streams up to the first proof. The best bound for equal work gets the most turns."""
     for result in in_turns(contestants, meter):
         yield result
         if result is not None and (result.optimal or result.plan is None):

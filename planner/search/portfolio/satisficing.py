@@ -146,7 +146,7 @@ def _members(context: SearchContext, seed: int, techniques: Collection[str]) -> 
     shares = dict(meter.tuning.shares)
     turns = {name: Participant(stream, shares.get(name, 1)) for name, stream in streams.items()}
     for name in late:
-        turns[name].work = turns[name].share * meter.tuning.work_before_latecomers
+        turns[name].work = int(turns[name].share) * meter.tuning.work_before_latecomers
     results = in_turns(turns.values(), meter)
     if task.numbers is None:  # lazy search gains most from more time, and width search least
         yield from for_work(results, meter.tuning.work_before_late_shares, meter)

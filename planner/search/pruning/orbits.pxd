@@ -1,11 +1,11 @@
 cimport cython
 
+from planner.search.base cimport Pruning
 from planner.support.meter cimport Meter
 from planner.support.containers.arrays cimport IntList, Rows, ints
 from planner.grounding.task.task cimport State
 
-@cython.final
-cdef class Orbits:
+cdef class Orbits(Pruning):
     cdef object _context
     cdef Meter _meter
     cdef list _generators
@@ -14,5 +14,7 @@ cdef class Orbits:
     cdef IntList _sources, _image, _applied
     cdef int[::1] _moved
     cpdef void canonicalise(self, State state)
+    @cython.final
     cdef bint _lowers(self, int generator, State state) noexcept
+    @cython.final
     cdef void _apply(self, int generator, State state)

@@ -1,12 +1,13 @@
 """Searching one state for each set of symmetric ones (Domshlak, Katz and Shleyfman 2015)."""
 
 from planner.grounding.task.task import State
+from planner.search.base import Pruning
 from planner.search.context import SearchContext
 from planner.search.pruning.automorphisms import Permutation
 from planner.support.containers.arrays import IntList, Rows, ints
 
 
-class Orbits:
+class Orbits(Pruning):
     """Maps a state to a symmetric one, by applying generators for as long as one makes it
     lexicographically smaller. Symmetric states mostly, though not always, end up the same.
 
@@ -15,6 +16,7 @@ class Orbits:
     """
 
     def __init__(self, context: SearchContext, generators: list[Permutation]) -> None:
+        Pruning.__init__(self, merges_states=True)
         self._context = context
         self._meter = context.meter
         self._generators = generators

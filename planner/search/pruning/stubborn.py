@@ -1,6 +1,7 @@
 """Strong stubborn sets, computed over facts (Röger, Helmert, Seipp and Sievers 2020)."""
 
 from planner.grounding.task.task import State, Task
+from planner.search.base import Pruning
 from planner.support.containers.arrays import IntList, Rows, longs
 from planner.support.meter import Meter
 
@@ -15,7 +16,7 @@ class ActionMarks:
         self.spared = longs(task.variables, 0)  # that one
 
 
-class StubbornSets:
+class StubbornSets(Pruning):
     """Leaves out applicable actions that can wait, since some optimal plan starts with another.
 
     The set starts with the achievers of an unmet goal. For an action in it that applies, it takes
@@ -24,6 +25,7 @@ class StubbornSets:
     """
 
     def __init__(self, task: Task, meter: Meter) -> None:
+        Pruning.__init__(self)
         self.is_on = True
         self._task = task
         self._meter = meter
@@ -40,7 +42,8 @@ class StubbornSets:
         self._least_pruned = meter.tuning.stubborn_least_pruned
 
     def prune(self, state: State, applicable: IntList) -> None:
-        """Shortens the list of the actions that apply in a state that is no goal."""
+        if not self.is_on:
+            return
         self._round += 1
         for k in range(applicable.size):
             self._is_applicable[applicable.items[k]] = self._round

@@ -5,8 +5,9 @@ from typing import NamedTuple, assert_never
 
 from planner.grounding.task.strips import StripsTask, holds
 from planner.heuristics.relaxation.relaxed_costs import RelaxedCosts, RelaxedRule
+from planner.model.solutions import GaveUp
 from planner.search.context import SearchContext
-from planner.search.streams import GaveUp, SearchResult, Stream
+from planner.search.streams import SearchResult, Stream
 from planner.support.trace import listed
 
 

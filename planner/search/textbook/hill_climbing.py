@@ -4,8 +4,9 @@ from collections import deque
 
 from planner.grounding.task.constants import DEAD_END
 from planner.heuristics.base import Heuristic
+from planner.model.solutions import GaveUp
 from planner.search.context import SearchContext
-from planner.search.streams import GaveUp, SearchResult, Stream
+from planner.search.streams import SearchResult, Stream
 from planner.search.textbook.stepping import Stepper, Values
 
 

@@ -6,8 +6,9 @@ from itertools import count
 from typing import NamedTuple
 
 from planner.grounding.task.strips import StripsTask, holds, mutex_pair
+from planner.model.solutions import GaveUp
 from planner.search.context import SearchContext
-from planner.search.streams import GaveUp, SearchResult, Stream
+from planner.search.streams import SearchResult, Stream
 
 _START, _FINISH = 0, 1
 

@@ -1,77 +1,77 @@
 """A whole search: a first plan, then better ones, on one core or on several."""
 
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Collection, Generator, Sequence
 from contextlib import closing
 from functools import partial
 
-from planner.grounding.grounder import Unsolvable
 from planner.grounding.task.constants import DEAD_END, MAX_COST, CostOverflow
 from planner.improvement.sequences import Incumbent, cheaper_by_other_searches, improved, shortened
 from planner.search.context import SearchContext
+from planner.search.grounded import Exhausted, with_sound_claims
 from planner.search.portfolio.pruning import pruned_if_worthwhile, searching
 from planner.search.portfolio.satisficing import split
-from planner.search.streams import GaveUp, SearchResult, Stream
+from planner.search.streams import SearchResult, Stream
 from planner.solvers.ground.registry import SEARCHES
-from planner.solvers.request import SearchOptions
+from planner.solvers.request import Request
 from planner.support.diagnostics import OptionError
 from planner.support.posix import IS_POSIX
 
-SearchResults = Generator[SearchResult, None, None]
+SearchResults = Generator[SearchResult | None, None, None]
 
 
-def ever_better_plans(context: SearchContext, options: SearchOptions) -> SearchResults:
-    """Yields ever better plans, or if many are wanted, each of those.
+def ever_better_plans(
+    context: SearchContext, options: Request, forgoing: Collection[str] = ()
+) -> SearchResults:
+    """Yields ever better plans, or if many are wanted, each of those. It yields None in between.
 
-    The last may repeat the one before, now known to be optimal.
+    The last may repeat the one before, now known to be optimal. `forgoing` are the names of the
+    actions that give up a preference.
     """
     if options.many is not None:
         yield from _many_plans(context, options)
         return
     jobs = options.jobs if IS_POSIX else 1
-    best = _first_plan(context, options, jobs)
+    best = yield from _first_plan(context, options, jobs)
     yield best
-    for improve in (
-        (cheaper_by_other_searches, shortened) if "shortening" in options.techniques else ()
-    ):
-        for result in improve(context, best.plan) if best.plan else ():
-            if result is not None:
-                yield (best := result)
-    if options.forgoing and "shortening" in options.techniques and context.task.has_fixed_costs:
+    improvers: list[Callable[[SearchContext, list[int]], Stream]] = []
+    if options.improves:
+        improvers += [cheaper_by_other_searches, shortened]
+    if options.improves and forgoing and context.task.has_fixed_costs:
         from planner.improvement.preferences import weighed
 
-        assert best.plan is not None
-        for result in weighed(context, best.plan, options.forgoing, options.seed):
-            if result is not None:
-                yield (best := result)
+        improvers.append(partial(weighed, forgoing=forgoing, seed=options.seed))
+    for improve in improvers:
+        context.meter.budget.poll()  # the check of the first plan may have left no time
+        for result in improve(context, best.plan) if best.plan else ():
+            best = result or best
+            yield result
     if options.anytime and not best.optimal and context.task.has_fixed_costs:
         assert best.plan is not None
         yield from _better_plans(context, best.plan, options.seed, jobs)
 
 
-def _many_plans(context: SearchContext, options: SearchOptions) -> SearchResults:
+def _many_plans(context: SearchContext, options: Request) -> SearchResults:
     from planner.search.portfolio.many import cheapest_plans, diverse_plans
 
     assert options.many is not None
     if options.many.diverse:
-        *_, best = ever_better_plans(context, options._replace(many=None))
+        *_, best = filter(None, ever_better_plans(context, options._replace(many=None)))
         yield from diverse_plans(context, options.many, best.plan or [], options.seed)
         return
     stream = partial(cheapest_plans, context, options.many, options.heuristic)
-    for number, result in enumerate(_together([stream], context)):
-        if result.plan is None:
-            _require_trust(context)
-            if not number:
-                raise Unsolvable(result.reason)
-            return
+    has_plan = False
+    for result in _together([stream], context):
+        if result is not None and result.plan is None:
+            if has_plan:
+                return
+            raise Exhausted(result.reason)
+        has_plan |= result is not None
         yield result
 
 
-def _require_trust(context: SearchContext) -> None:
-    if context.own_heuristic and context.own_heuristic.has_pruned:
-        raise GaveUp("No plan is left once the states that the heuristic rules out are dropped.")
-
-
-def _first_plan(context: SearchContext, options: SearchOptions, jobs: int) -> SearchResult:
+def _first_plan(
+    context: SearchContext, options: Request, jobs: int
+) -> Generator[None, None, SearchResult]:
     if options.optimal and not options.proves_optimal(context.task):
         raise OptionError(f"{options.search} cannot prove a plan optimal when costs differ")
     per_job = [options]
@@ -89,10 +89,10 @@ def _first_plan(context: SearchContext, options: SearchOptions, jobs: int) -> Se
     start = SEARCHES[options.search].start
     assert start is not None
     with closing(_together([partial(start, context, each) for each in per_job], context)) as found:
-        first = next(found)
+        while (first := next(found)) is None:
+            yield None
     if first.plan is None:
-        _require_trust(context)
-        raise Unsolvable(first.reason)
+        raise Exhausted(first.reason)
     return first
 
 
@@ -120,7 +120,7 @@ def _better_plans(context: SearchContext, plan: list[int], seed: int, jobs: int)
         return searching(pruned, context, improve) if pruned else improve(context)
 
     with closing(_together([partial(part, job) for job in range(jobs)], context)) as found:
-        for result in found:
+        for result in filter(None, found):
             if result.plan is not None and context.cost_of(result.plan) < bound[0]:
                 plan = result.plan
                 bound[0] = context.cost_of(plan)
@@ -131,22 +131,12 @@ def _better_plans(context: SearchContext, plan: list[int], seed: int, jobs: int)
 
 
 def _together(streams: Sequence[Callable[[], Stream]], context: SearchContext) -> SearchResults:
-    if context.task.numbers is not None:
-        streams = [partial(_with_sound_claims, stream, context) for stream in streams]
+    def sound(stream: Callable[[], Stream]) -> Stream:
+        return with_sound_claims(stream(), context)
+
     if len(streams) == 1:
-        yield from (result for result in streams[0]() if result is not None)
+        yield from sound(streams[0])
     else:
         from planner.support.posix.forks import in_processes
 
-        yield from in_processes(streams, context.meter)
-
-
-def _with_sound_claims(stream: Callable[[], Stream], context: SearchContext) -> Stream:
-    """Takes back any proof, if an action has been left out because a number grew too long."""
-    for result in stream():
-        if result is None or not context.task.numbers.exact.has_dropped:
-            yield result
-        elif result.plan is None:
-            raise GaveUp("No plan is left that keeps every number within 3,000 digits.")
-        else:
-            yield result._replace(optimal=False)
+        yield from in_processes([partial(sound, each) for each in streams], context.meter)

@@ -19,7 +19,7 @@ from planner.model.features import (
 from planner.search.context import SearchContext
 from planner.search.portfolio.satisficing import MEMBERS, portfolio
 from planner.search.streams import Stream, stream_of
-from planner.solvers.request import SearchOptions
+from planner.solvers.request import Request
 
 DEFAULT_WEIGHT = 2
 
@@ -33,7 +33,7 @@ class SearchEntry(NamedTuple):
     no ground task has no `start`.
     """
 
-    start: Callable[[SearchContext, SearchOptions], Stream] | None
+    start: Callable[[SearchContext, Request], Stream] | None
     supports: Features
     default_heuristic: str | None = None
     minimises: Literal["cost", "length"] | None = None
@@ -42,56 +42,56 @@ class SearchEntry(NamedTuple):
     seeded: bool = False
 
 
-def _heuristic(context: SearchContext, options: SearchOptions) -> Heuristic:
+def _heuristic(context: SearchContext, options: Request) -> Heuristic:
     assert options.heuristic is not None
     return context.own_heuristic or HEURISTICS[options.heuristic].create(
         context.task, context.meter
     )
 
 
-def _portfolio(context: SearchContext, options: SearchOptions) -> Stream:
+def _portfolio(context: SearchContext, options: Request) -> Stream:
     return portfolio(context, options.seed, options.techniques)
 
 
-def _breadth_first(context: SearchContext, options: SearchOptions) -> Stream:
+def _breadth_first(context: SearchContext, options: Request) -> Stream:
     from planner.search.textbook.uninformed import BreadthFirst
 
     return stream_of(BreadthFirst(context), options.proves_optimal(context.task))
 
 
-def _depth_first(context: SearchContext, _options: SearchOptions) -> Stream:
+def _depth_first(context: SearchContext, _options: Request) -> Stream:
     from planner.search.textbook.uninformed import DepthFirst
 
     return stream_of(DepthFirst(context))
 
 
-def _deepening(context: SearchContext, options: SearchOptions) -> Stream:
+def _deepening(context: SearchContext, options: Request) -> Stream:
     from planner.search.textbook.deepening import IterativeDeepening
 
     return stream_of(IterativeDeepening(context), options.proves_optimal(context.task))
 
 
-def _regression(context: SearchContext, options: SearchOptions) -> Stream:
+def _regression(context: SearchContext, options: Request) -> Stream:
     from planner.search.textbook.regression import Regression
 
     assert context.task.strips is not None
     return Regression(context, context.task.strips).run(options.proves_optimal(context.task))
 
 
-def _goal_stack(context: SearchContext, _options: SearchOptions) -> Stream:
+def _goal_stack(context: SearchContext, _options: Request) -> Stream:
     from planner.search.textbook.goal_stack import GoalStack
 
     assert context.task.strips is not None
     return GoalStack(context, context.task.strips).run()
 
 
-def _greedy(context: SearchContext, options: SearchOptions) -> Stream:
+def _greedy(context: SearchContext, options: Request) -> Stream:
     from planner.search.engines.greedy import Greedy
 
     return stream_of(Greedy(context, _heuristic(context, options)))
 
 
-def _astar(context: SearchContext, options: SearchOptions) -> Stream:
+def _astar(context: SearchContext, options: Request) -> Stream:
     from planner.search.engines.astar import AStar
     from planner.search.portfolio.optimal import proving
 
@@ -99,40 +99,40 @@ def _astar(context: SearchContext, options: SearchOptions) -> Stream:
     return proving(search) if options.proves_optimal(context.task) else stream_of(search)
 
 
-def _weighted_astar(context: SearchContext, options: SearchOptions) -> Stream:
+def _weighted_astar(context: SearchContext, options: Request) -> Stream:
     from planner.search.engines.astar import AStar
 
     weight = Fraction(options.weight or DEFAULT_WEIGHT).limit_denominator(100)
     return stream_of(AStar(context, _heuristic(context, options), weight=weight))
 
 
-def _ida_star(context: SearchContext, options: SearchOptions) -> Stream:
+def _ida_star(context: SearchContext, options: Request) -> Stream:
     from planner.search.textbook.ida_star import IdaStar
 
     return IdaStar(context, _heuristic(context, options)).run(options.proves_optimal(context.task))
 
 
-def _hill_climbing(context: SearchContext, options: SearchOptions) -> Stream:
+def _hill_climbing(context: SearchContext, options: Request) -> Stream:
     from planner.search.textbook.hill_climbing import enforced_hill_climbing
 
     return enforced_hill_climbing(context, _heuristic(context, options))
 
 
-def _graphplan(context: SearchContext, _options: SearchOptions) -> Stream:
+def _graphplan(context: SearchContext, _options: Request) -> Stream:
     from planner.search.textbook.graphplan import Graphplan
 
     assert context.task.strips is not None
     return Graphplan(context, context.task.strips).run()
 
 
-def _partial_order(context: SearchContext, _options: SearchOptions) -> Stream:
+def _partial_order(context: SearchContext, _options: Request) -> Stream:
     from planner.search.textbook.partial_order import PartialOrder
 
     assert context.task.strips is not None
     return PartialOrder(context, context.task.strips).run()
 
 
-def _auto(context: SearchContext, options: SearchOptions) -> Stream:
+def _auto(context: SearchContext, options: Request) -> Stream:
     if options.parallel:
         from planner.search.portfolio.parallel import parallel
 

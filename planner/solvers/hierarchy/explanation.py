@@ -18,7 +18,7 @@ from planner.solvers.hierarchy.progression import Progression
 from planner.solvers.hierarchy.steps import Compound, MethodStep, StepChains
 from planner.support.budget import LimitReached
 from planner.support.meter import Meter
-from planner.support.work_limit import limited_meter
+from planner.support.scheduler import within
 
 _MOST_TASKS_FOLLOWED = 5000
 _MOST_LINKS_NAMED = 8
@@ -34,10 +34,14 @@ class _FailedTask(NamedTuple):
 
 
 def why_no_plan(problem: Problem, meter: Meter) -> str:
-    lines: list[str] = []
+    own, lines = Meter(meter.budget, None, meter.tuning), list[str]()
+
+    def explain() -> None:
+        for deeper in _Explainer(HtnProblem(problem, own)).explanations():
+            lines[:] = deeper
+
     with suppress(LimitReached, MemoryError):
-        limited = limited_meter(meter.tuning.htn_explanation_work[0], meter.budget, meter.tuning)
-        lines = _Explainer(HtnProblem(problem, limited)).lines()
+        within(meter.tuning.htn_explanation_work[0], explain, own)
     return "\n".join(lines) or "No decomposition of the initial network can be carried out."
 
 
@@ -48,26 +52,23 @@ class _Explainer:
         self._goals = [(goal, problem.queries.test([goal], (), {})) for goal in problem.goals]
         self._failed: list[_FailedTask] = []  # the subtasks that have stopped the methods at hand
 
-    def lines(self) -> list[str]:
-        """Follows failing subtasks down to one that fails by itself, and leads with that."""
+    def explanations(self) -> Iterator[list[str]]:
+        """Follows failing subtasks down to one that fails by itself, and yields lines on each."""
         problem = self._problem
         start = StepChains(problem, LookAhead(problem, infers=False)).start
         progress = self._how_far(problem.root, problem.initial_state, start, ())
-        lines, path = [f"The initial network {progress}."], dict[_FailedTask, None]()
-        with suppress(LimitReached):
-            while len(path) < _MOST_TASKS_FOLLOWED:
-                if (
-                    failed := next((each for each in self._failed if each not in path), None)
-                ) is None:
-                    break
-                self._failed = []
-                lines = list(self._methods_of(failed))
-                path[failed] = None
-        if len(path) > 1:
-            lines.append(
-                f"It is needed for {', then for '.join(self._folded(list(path)[-2::-1]))}."
-            )
-        return lines
+        yield [f"The initial network {progress}."]
+        path: dict[_FailedTask, None] = {}
+        while len(path) < _MOST_TASKS_FOLLOWED:
+            if (failed := next((each for each in self._failed if each not in path), None)) is None:
+                return
+            self._failed = []
+            lines = list(self._methods_of(failed))
+            if path:
+                needers = ", then for ".join(self._folded(list(reversed(path))))
+                lines.append(f"It is needed for {needers}.")
+            path[failed] = None
+            yield lines
 
     def _methods_of(self, failed: _FailedTask) -> Iterator[str]:
         state, task, arguments = failed

@@ -9,30 +9,32 @@ from collections.abc import Iterator
 from contextlib import nullcontext, suppress
 from itertools import chain, count
 
-from planner.grounding.grounder import Unsolvable
-from planner.model.definitions import Problem
+from planner.model.solutions import NoPlan, Unsolvable
+from planner.model.time import Conventions
 from planner.search.portfolio.satisficing import SEED_STRIDE, portfolio
-from planner.solvers.request import SearchOptions
+from planner.solvers.job import Job
 from planner.solvers.time.explanation import why_no_plan
 from planner.solvers.time.formulation import Formulation
 from planner.solvers.time.improvement import STYLES, Candidate, Improver, followed
-from planner.solvers.time.scheduling import Host, Plans, scheduled
+from planner.solvers.time.scheduling import Plans, scheduled
 from planner.solvers.time.search import TimedSearch
 from planner.solvers.time.stage import Stage, Style
 from planner.solvers.time.timetable import Miss, events_of, timetable
-from planner.solvers.time.timing import Conventions
-from planner.support.meter import Meter
 from planner.support.scheduler import Participant, for_work, in_turns
 from planner.transforms.time.sequential import SequentialProblem
 from planner.transforms.time.wording import in_temporal_terms
 
 
-class Exhausted(Exception):
+class StageEnded(Exception):
     """A stage has no further plan that its search can find."""
 
 
-class NoPlan(Exhausted):
-    """Not even a stage that splits every action has a further plan. The message says why."""
+class LastStageEnded(StageEnded):
+    """Not even a stage that splits every action has a further plan, for this `reason`."""
+
+    def __init__(self, reason: NoPlan) -> None:
+        super().__init__(reason)
+        self.reason = reason
 
 
 def until_finished(search: TimedSearch) -> Iterator[None]:
@@ -43,34 +45,24 @@ def until_finished(search: TimedSearch) -> Iterator[None]:
 class StagedSearch:
     """Grounds and searches the stages. `miss` is the narrowest miss of a deadline so far."""
 
-    def __init__(
-        self,
-        problem: Problem,
-        options: SearchOptions,
-        meter: Meter,
-        conventions: Conventions,
-        host: Host,
-    ) -> None:
+    def __init__(self, job: Job, boxed: bool) -> None:
         self.miss: Miss | None = None
-        self.problem, self._options, self._meter = problem, options, meter
-        self.conventions, self._host = conventions, host
+        self.problem, self._options, self._meter = job.problem, job.request, job.meter
+        self.conventions, self._job = job.request.conventions or Conventions(), job
         self._stages: dict[Formulation, Stage] = {}
-        self._boxed = False
-
-    def use_exact_fractions(self) -> None:
-        self._stages, self._boxed = {}, True
+        self._boxed = boxed
 
     def stage(self, formulation: Formulation) -> Stage:
         """Returns a stage, or raises Unsolvable if grounding shows that it has no plan."""
         if formulation not in self._stages:
-            with self._host.grounding():
+            with self._job.collector.timed("ground"):
                 self._stages[formulation] = Stage(
                     self.problem, formulation, self._meter, self.conventions, self._boxed
                 )
         return self._stages[formulation]
 
     def plans(self, last: Formulation) -> Plans:
-        """Yields the plans of the stages up to one that splits all, and then raises NoPlan."""
+        """Yields the plans of the stages up to one that splits all, and then LastStageEnded."""
         tuning, streams = self._meter.tuning, self.of_stage(last._replace(splitting="few"))
         few, envelopes = (SequentialProblem(self.problem, s).split for s in ("few", "envelopes"))
         if few != envelopes:
@@ -97,16 +89,18 @@ class StagedSearch:
         yield from in_turns([Participant(first, share), Participant(later)], meter)
 
     def of_stage(self, formulation: Formulation) -> Plans:
-        """Yields the plans of one stage. If that splits all, it raises NoPlan at its end."""
+        """Yields the plans of one stage. If that splits all, it raises LastStageEnded."""
         try:
             stage = self.stage(formulation)
         except Unsolvable as reason:
             if formulation.splitting != "all":
                 return
-            raise NoPlan(in_temporal_terms(str(reason), self.problem.domain)) from None
+            raise LastStageEnded(
+                in_temporal_terms(reason, formulation.sequential(self.problem))
+            ) from None
         split = ", ".join(sorted(stage.sequential.split))
         self._meter.trace.line(f"[with starts and ends for {split}]" if split else "[compressed]")
-        self._host.follow(stage.context)
+        self._job.collector.follow(stage.context)
         checker = stage.new_search(0)
         searched, restarted = self._searched(stage, checker), self._restarted(stage, checker)
         untimed = self._by_portfolio(stage, checker)
@@ -119,7 +113,7 @@ class StagedSearch:
             streams = [Participant(chain(untimed, searched))]
         if formulation.durations != "sampled":
             streams.append(Participant(self._listed(stage, checker)))
-        with nullcontext() if stage.is_complete else suppress(Exhausted):
+        with nullcontext() if stage.is_complete else suppress(StageEnded):
             yield from in_turns(streams, self._meter)
 
     def _by_portfolio(self, stage: Stage, checker: TimedSearch) -> Plans:
@@ -129,12 +123,16 @@ class StagedSearch:
             yield None
         if result.plan is None:
             reason = "No order of starts and ends works, even with no regard to time."
-            raise NoPlan(f"{reason} {result.reason}") if stage.is_complete else Exhausted
-        yield scheduled(stage, followed(checker, result.plan), self._host)
+            raise (
+                LastStageEnded(NoPlan(f"{reason} {result.reason}"))
+                if stage.is_complete
+                else StageEnded
+            )
+        yield scheduled(stage, followed(checker, result.plan), self._job)
         for late in self._ever_less_late(stage, result.plan) if self.problem.timed_effects else ():
             is_on_time = late is not None and late.value == 0
             yield (
-                scheduled(stage, followed(checker, late.plan), self._host)
+                scheduled(stage, followed(checker, late.plan), self._job)
                 if late and is_on_time
                 else None
             )
@@ -158,15 +156,15 @@ class StagedSearch:
         if has_candidate and stage.formulation.durations != "sampled":
             return
         if not stage.is_complete:
-            raise Exhausted
+            raise StageEnded
         if stage.formulation.is_usual:
             self._look_for_misses()
-        raise NoPlan(why_no_plan(stage, search, self.miss))
+        raise LastStageEnded(why_no_plan(stage, search, self.miss))
 
     def _found_by(self, stage: Stage, search: TimedSearch, checker: TimedSearch) -> Plans:
         yield from until_finished(search)
         while search.plan is not None:
-            yield scheduled(stage, followed(checker, search.plan), self._host)
+            yield scheduled(stage, followed(checker, search.plan), self._job)
             search.resume()
             yield from until_finished(search)
 
@@ -188,7 +186,7 @@ class StagedSearch:
             work = meter.tuning.timed_restart_work * (rounds & -rounds)
             yield from for_work(until_finished(search), work, meter)
             found = None if search.plan is None else followed(checker, search.plan)
-            yield scheduled(stage, found, self._host)
+            yield scheduled(stage, found, self._job)
 
     def _note_miss(self, stage: Stage, candidate: Candidate | None) -> None:
         if candidate is None or not stage.formulation.is_usual:

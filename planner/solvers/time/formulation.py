@@ -4,9 +4,8 @@ from fractions import Fraction
 from typing import Literal, NamedTuple
 
 from planner.model.definitions import Problem
-from planner.model.time import SEPARATION
+from planner.model.time import SEPARATION, Conventions
 from planner.solvers.time.constants import TICKS_PER_UNIT
-from planner.solvers.time.timing import Conventions
 from planner.transforms.time.ranges import Ranges
 from planner.transforms.time.sequential import SequentialProblem, Splitting
 

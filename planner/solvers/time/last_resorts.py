@@ -9,10 +9,9 @@ from contextlib import suppress
 from itertools import chain
 from math import inf
 
-from planner.grounding.grounder import Unsolvable
-from planner.search.streams import GaveUp
+from planner.model.solutions import GaveUp, Unsolvable
 from planner.solvers.time.explanation import check_goal_outlasts
-from planner.solvers.time.first_plan import NoPlan, StagedSearch, until_finished
+from planner.solvers.time.first_plan import LastStageEnded, StagedSearch, until_finished
 from planner.solvers.time.formulation import LENIENT, SPLIT, Formulation
 from planner.solvers.time.scheduling import Plans, Scheduled
 from planner.support.meter import Meter
@@ -23,7 +22,7 @@ _SELF_OVERLAP = " A plan in which an action overlaps itself may have been missed
 
 
 def _quietly(plans: Plans) -> Plans:
-    with suppress(NoPlan):
+    with suppress(LastStageEnded):
         yield from plans
 
 
@@ -49,16 +48,16 @@ class FirstPlans:
         usual, unusual = self._together(self._sampled, self._solved), self._unusual()
         try:
             yield from stages.joined(usual, unusual, inf, meter.tuning.share_before_split)
-        except NoPlan as failure:
-            reason = str(failure)
+        except LastStageEnded as failure:
+            reason = failure.reason
         work = meter.tuning.last_resort_work + (meter.work - began) // 2
         if (yield from self._is_refuted(4 * work)):
-            raise Unsolvable(reason)
+            raise Unsolvable(str(reason), reason.names)
         yield from for_work(self._together(self._solved, unusual), work, meter)
         if stages.conventions.printed:
             lenient = (_quietly(stages.of_stage(each)) for each in self._lenient())
             yield from for_work(self._together(*lenient), work, meter)
-        raise GaveUp(f"No plan was found. {reason}{self._doubt}")
+        raise GaveUp(f"No plan was found. {reason}{self._doubt}", reason.names)
 
     def rival_of(self, first: Scheduled) -> Plans:
         """Gives a short try to the other way with durations, if there is one. Either may win."""
@@ -95,14 +94,13 @@ class FirstPlans:
                 stage = self._stages.stage(formulation)
             except Unsolvable:
                 return formulation.sequential(self._stages.problem).is_faithful
-            search, numbers = stage.thorough_search(0), stage.context.task.numbers
+            search = stage.thorough_search(0)
             yield from for_work(until_finished(search), work // formulation.copies**2, self._meter)
             if not search.finished or search.plan is not None:
                 return False
             if not search.has_refused_overlap:
                 is_exact = stage.timing.is_exact or not search.has_lacked_time
-                has_dropped = numbers is not None and numbers.exact.has_dropped
-                has_dropped |= search.network.has_overflowed
+                has_dropped = stage.context.has_dropped_actions or search.network.has_overflowed
                 return stage.sequential.is_faithful and is_exact and not has_dropped
             self._doubt = self._doubt or _SELF_OVERLAP
         return False

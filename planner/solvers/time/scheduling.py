@@ -1,36 +1,22 @@
 """From a plan that a search has found to one that can be printed."""
 
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
 from fractions import Fraction
 from functools import partial
 from itertools import product
 from math import ceil, floor
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from planner.model.time import SEPARATION
-from planner.search.context import SearchContext
+from planner.solvers.job import Job
 from planner.solvers.time.improvement import Candidate
 from planner.solvers.time.stage import Stage
 from planner.solvers.time.timetable import Timetable, events_of, timetable
 from planner.solvers.time.timing import places_of, rounded
-from planner.support.numbers import Rational
+from planner.support.numbers import Rational, approximate
 
 _WAYS: tuple[Callable[[Rational], int], ...] = round, ceil, floor
 _GAPS = [Fraction(1, 10**places) for places in (3, 4, 5, 6, 9, 15)]
-
-
-class Host(Protocol):
-    """What the search asks of the run that it is part of."""
-
-    def grounding(self) -> AbstractContextManager[None]:
-        """Counts what is done within as grounding."""
-
-    def follow(self, context: SearchContext) -> None:
-        """Takes note of the ground task that is being searched."""
-
-    def value_of(self, plan: Timetable) -> float | None:
-        """Checks a plan. Returns its value, to be made small, or None if it is invalid."""
 
 
 class Scheduled(NamedTuple):
@@ -42,17 +28,23 @@ class Scheduled(NamedTuple):
 Plans = Iterator[Scheduled | None]  # None stands for a slice of work that found nothing
 
 
-def scheduled(stage: Stage, candidate: Candidate | None, host: Host) -> Scheduled | None:
+def scheduled(stage: Stage, candidate: Candidate | None, job: Job) -> Scheduled | None:
     """Works out the exact times of a plan. Returns None if they do not fit after all."""
     if candidate is None:
         return None
     is_sure = stage.formulation.is_usual and not stage.timing.read_durations
     for table in _timetables(stage, candidate):
         if table and not table.miss:
-            value = candidate.value if is_sure else host.value_of(table)
+            value = candidate.value if is_sure else _checked_value(table, job)
             if value is not None:
                 return Scheduled(stage, candidate, table._replace(value=value))
     return None
+
+
+def _checked_value(table: Timetable, job: Job) -> float | None:
+    """Has a plan checked. Returns its value, to be made small, or None if it is invalid."""
+    value, metric = job.value_of(table.schedule()), job.problem.metric
+    return None if value is None else approximate(-value if metric and metric.maximises else value)
 
 
 def _timetables(stage: Stage, candidate: Candidate) -> Iterator[Timetable | None]:

@@ -9,13 +9,14 @@ from planner.grounding.grounder import ground
 from planner.grounding.propositional.task import PropositionalTask
 from planner.heuristics.relaxation.relaxed_task import REAL_COSTS
 from planner.model.definitions import Problem
+from planner.model.time import Conventions
 from planner.search.context import SearchContext
 from planner.solvers.time.arrivals import Arrivals
 from planner.solvers.time.constants import FOREVER, LONGEST_DURATION, START, WHOLE
 from planner.solvers.time.deadlines import set_latest_starts
 from planner.solvers.time.formulation import Formulation
 from planner.solvers.time.search import TimedSearch
-from planner.solvers.time.timing import Conventions, DurationForms, Timing
+from planner.solvers.time.timing import DurationForms, Timing
 from planner.solvers.time.valuation import Valuation, fluents_to_keep, metric_form
 from planner.support.containers.arrays import LongList
 from planner.support.meter import Meter

@@ -3,42 +3,30 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from planner.grounding.task.constants import NumberOverflow
 from planner.improvement.sequences import shortened
-from planner.solvers.request import SearchOptions
-from planner.solvers.time.first_plan import Exhausted, StagedSearch, until_finished
+from planner.solvers.job import Job
+from planner.solvers.time.first_plan import StagedSearch, StageEnded, until_finished
 from planner.solvers.time.improvement import ROUNDING, Candidate, Improver, followed
 from planner.solvers.time.last_resorts import FirstPlans
-from planner.solvers.time.scheduling import Host, Plans, Scheduled, scheduled
+from planner.solvers.time.scheduling import Plans, Scheduled, scheduled
 from planner.solvers.time.search import TimedSearch
 from planner.solvers.time.stage import Stage, Style
 from planner.solvers.time.timetable import Timetable
-from planner.support.meter import Meter
 from planner.support.scheduler import Participant, for_work, in_turns
 
 
 class TemporalPlanner:
     """The search of one job."""
 
-    def __init__(
-        self, stages: StagedSearch, options: SearchOptions, meter: Meter, host: Host
-    ) -> None:
-        self._stages, self._options, self._meter, self._host = stages, options, meter, host
+    def __init__(self, stages: StagedSearch, job: Job) -> None:
+        self._stages, self._options, self._meter, self._job = stages, job.request, job.meter, job
         self._best = float("inf"), 0
 
     def timetables(self) -> Iterator[Timetable | None]:
         """Yields ever better plans, and None between slices of work.
 
-        Without a plan, it raises Unsolvable or GaveUp. If an integer overflows, it starts again
-        with exact fractions.
+        Without a plan, it raises Unsolvable or GaveUp.
         """
-        try:
-            yield from self._timetables()
-        except NumberOverflow:
-            self._stages.use_exact_fractions()
-            yield from self._timetables()
-
-    def _timetables(self) -> Iterator[Timetable | None]:
         attempts = FirstPlans(self._stages, self._meter)
         plans = attempts.plans()
         while (first := next(plans)) is None:
@@ -79,7 +67,7 @@ class TemporalPlanner:
                 firsts, key=lambda each: each.stage.formulation.durations != "sampled"
             ).stage
             both = in_turns(map(Participant, streams), meter), self._by_snap_actions(stage)
-            with suppress(Exhausted):
+            with suppress(StageEnded):
                 yield from in_turns(map(Participant, both, tuning.timed_anytime_shares), meter)
 
     def _improved(self, stage: Stage, best: Candidate) -> Plans:
@@ -88,12 +76,12 @@ class TemporalPlanner:
             results = shortened(stage.timed_context, best.plan)
             plans += [each.plan for each in results if each and each.plan][-1:]
         best = min([*filter(None, map(improver.tidied, plans)), best], key=lambda each: each.rank)
-        yield scheduled(stage, best, self._host)
+        yield scheduled(stage, best, self._job)
         for candidate in improver.improving(best):
-            yield scheduled(stage, candidate, self._host)
+            yield scheduled(stage, candidate, self._job)
 
     def _by_snap_actions(self, earlier: Stage) -> Plans:
-        """Looks for better plans in the last stage, and raises Exhausted once it can find none."""
+        """Looks for better plans in the last stage, and raises StageEnded once it can find none."""
         stage = self._stages.stage(earlier.formulation._replace(splitting="all"))
         search, checker = stage.new_search(self._options.seed), stage.new_search(0)
         search.is_complete = True
@@ -101,7 +89,7 @@ class TemporalPlanner:
         yield from until_finished(search)
         first = None if search.plan is None else followed(checker, search.plan)
         if first is None:
-            raise Exhausted
+            raise StageEnded
         streams = self._improved(stage, first), self._below_the_best(stage, search, checker)
         yield from in_turns(map(Participant, streams), self._meter)
 
@@ -112,12 +100,12 @@ class TemporalPlanner:
         search.restart([])
         while not search.finished or search.plan is not None:
             if search.plan is not None:
-                yield scheduled(stage, followed(checker, search.plan), self._host)
+                yield scheduled(stage, followed(checker, search.plan), self._job)
                 search.resume()
             search.bound = self._bound()
             search.advance(self._meter.tuning.slice_work)
             yield None
-        raise Exhausted
+        raise StageEnded
 
     def _bound(self) -> float:
         return self._best[0] - ROUNDING * abs(self._best[0])

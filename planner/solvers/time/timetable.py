@@ -10,6 +10,7 @@ from fractions import Fraction
 from math import lcm
 from typing import NamedTuple
 
+from planner.model.solutions import Schedule
 from planner.model.time import DurativeAction, TimedEffect
 from planner.search.context import SearchContext
 from planner.solvers.time.constants import END, INSTANT, LAST, ROWS_PER_BLOCK, START, TIMED, WHOLE
@@ -39,6 +40,9 @@ class Timetable(NamedTuple):
     miss: Miss | None = None
     value: float = 0.0  # as the search sees it
     uses_tolerance: bool = False  # whether it is valid only since a duration may be a little off
+
+    def schedule(self) -> Schedule:
+        return Schedule(self.actions, self.times, self.durations)
 
     @property
     def rank(self) -> tuple[float, int]:

@@ -4,7 +4,6 @@ from collections.abc import Container, Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import cached_property, partial
 from itertools import accumulate, pairwise
-from typing import NamedTuple
 
 from planner.grounding.datalog.conditions import Scope
 from planner.grounding.datalog.database import Objects
@@ -12,9 +11,9 @@ from planner.grounding.expressions.fluents import NumericFluents
 from planner.grounding.expressions.forms import Form, fluents_in, value_of
 from planner.grounding.propositional.task import PropositionalTask
 from planner.grounding.task.task import State, Task
-from planner.model.actions import Action
+from planner.model.actions import Action, HelperAction
 from planner.model.formulas import And, parenthesised
-from planner.model.time import SEPARATION, DurativeAction, TimedEffect
+from planner.model.time import Conventions, DurativeAction, TimedEffect
 from planner.model.traversal import function_terms
 from planner.solvers.time.constants import (
     END,
@@ -42,7 +41,6 @@ from planner.solvers.time.footprints import (
 from planner.solvers.time.step_table import StepTable
 from planner.support.containers.arrays import IntList, Rows
 from planner.support.numbers import Rational
-from planner.transforms.constraints import HELPER
 from planner.transforms.time.durations import reads_duration
 from planner.transforms.time.sequential import SequentialProblem, StepSchema, chains
 
@@ -57,16 +55,6 @@ _KINDS = {
 _SHORT = Fraction(1, 100)
 
 Bounds = tuple[Rational, Rational | None]  # on a duration; None is no bound
-
-
-class Conventions(NamedTuple):
-    """What a plan must be like. If it is not `printed`, its times need no decimal form."""
-
-    gap: Fraction = SEPARATION
-    printed: bool = True
-    allows_self_overlap: bool = True
-    allows_double_effects: bool = True  # two events at one time that add, or delete, one atom
-    allows_small_gaps: bool = True  # where no plan has the usual `gap`
 
 
 def ticks(duration: Rational) -> int:
@@ -208,7 +196,9 @@ class Timing:
         for step, (name, schema, objects) in enumerate(self.steps):
             self._database.meter.spend(300)
             table.kind[step] = kind = _KINDS[schema.kind]
-            table.is_helper[step] = kind != TIMED and (schema.variant or name).startswith(HELPER)
+            table.is_helper[step] = isinstance(
+                getattr(schema.origin, "start", schema.origin), HelperAction
+            )
             if kind == TIMED:
                 table.instance[step] = numbers[id(schema.origin)]
             elif kind in (START, END, GUARD):

@@ -38,11 +38,11 @@ def _shared_integers(count: int) -> memoryview:
 
 def in_processes(
     streams: Sequence[Callable[[], Iterator[Item | None]]], meter: Meter
-) -> Generator[Item, None, None]:
-    """Yields the items of all the streams, except None. Closing the generator ends the processes.
+) -> Generator[Item | None, None, None]:
+    """Yields the items of all the streams, and None while it waits. Closing it ends the processes.
 
     This process only watches. It adds up the children's counters, and holds what they allocate
-    against the one memory limit. The children wait while the generator is suspended.
+    against the one memory limit. The children wait while an item is being dealt with.
     """
     before = [getattr(meter, name) for name in _COUNTERS]
     is_paused = _shared_integers(1)
@@ -76,6 +76,7 @@ def in_processes(
                     is_paused[0] = False
             meter.budget.poll()
             meter.budget.reserve(sum(_growth(child, inherited) for child in children))
+            yield None
     finally:
         for process in children:
             with suppress(psutil.Error, ChildProcessError):

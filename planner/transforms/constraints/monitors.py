@@ -10,7 +10,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
-from planner.model.actions import Action
+from planner.model.actions import Action, HelperAction
 from planner.model.constraints import Constraint
 from planner.model.declarations import Signature
 from planner.model.definitions import Axiom, Problem
@@ -28,7 +28,6 @@ from planner.model.formulas import (
     When,
 )
 from planner.model.traversal import numeric_parts, unconstrained
-from planner.transforms.constraints import HELPER
 from planner.transforms.constraints.formulas import (
     FALSE,
     NOWHERE,
@@ -69,8 +68,11 @@ def increasing(term: FunctionTerm) -> Update:
     return Update(NOWHERE, "increase", term, Fraction(1))
 
 
-def helper(name: str, precondition: Formula, *effects: Effect) -> Action:
-    return Action(NOWHERE, HELPER + name, (), precondition, effects, ())
+def helper(
+    name: str, precondition: Formula, *effects: Effect, meaning: str = "a constraint"
+) -> HelperAction:
+    """Returns a helper action. No name in a file has a slash, so it cannot clash with any."""
+    return HelperAction(NOWHERE, f"/{name}", (), precondition, effects, (), meaning)
 
 
 class Compilation:

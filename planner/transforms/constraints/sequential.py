@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import product
 
-from planner.model.actions import Action
+from planner.model.actions import VIOLATION, Action, HelperAction
 from planner.model.constraints import Constraint, Preference
 from planner.model.definitions import Problem
 from planner.model.formulas import (
@@ -22,8 +22,8 @@ from planner.model.formulas import (
     FunctionTerm,
     When,
 )
+from planner.model.solutions import Sequential, Solution, action_of
 from planner.model.traversal import function_terms, with_terms
-from planner.transforms.constraints import HELPER
 from planner.transforms.constraints.formulas import (
     NOWHERE,
     TRUE,
@@ -40,15 +40,9 @@ from planner.transforms.constraints.monitors import (
     helper,
     increasing,
 )
+from planner.transforms.transformed import Transformed
 
-FORGOING = f"({HELPER}forgo"
 _MOST_SPLITS = 2  # of one action, which each double it; more preferences become conditional costs
-
-
-def real_steps(steps: Iterable[str]) -> list[str]:
-    """Returns a plan of the compiled problem as one of the original."""
-    words = (step[1:-1].split() for step in steps if not step.startswith(f"({HELPER}"))
-    return [f"({' '.join([name.partition(HELPER)[0], *objects])})" for name, *objects in words]
 
 
 def ground_constraints(
@@ -69,7 +63,7 @@ def compiled(
     poll: Callable[[], None],
     weighs: bool,
     only: Iterable[tuple[Constraint, Binding]] | None = None,
-) -> Problem:
+) -> Transformed:
     """Keeps the hard constraints, or `only` some instances, and if it `weighs`, the preferences.
 
     The initial state must not break a hard constraint.
@@ -82,9 +76,14 @@ def compiled(
             compiler.include(monitor)
             goals += [monitor.final, TRUE if compiler.is_immediate(monitor) else monitor.safe]
     if weighs and weighed_preferences(problem):
-        return compiler.weighing(all_of(*goals))
+        return compiler.transformed(compiler.weighing(all_of(*goals)), True)
     compiler.index_monitors()
-    return compiler.problem(map(compiler.monitored, problem.domain.actions.values()), goals)
+    actions = map(compiler.monitored, problem.domain.actions.values())
+    return compiler.transformed(compiler.problem(actions, goals), not weighed_preferences(problem))
+
+
+def _reason(reason: str) -> str:
+    return reason or "No plan reaches the goal and keeps the constraints."
 
 
 class _Compiler(Compilation):
@@ -92,6 +91,23 @@ class _Compiler(Compilation):
         super().__init__(problem, instances)
         self._original = problem
         self._counts: dict[tuple[str, ...], FunctionTerm] = {}
+        self._copied: dict[str, str] = {}  # the action that each copy stands for
+
+    def transformed(self, easier: Problem, keeps_values: bool) -> Transformed:
+        """Adds the way back: helper steps are dropped, and a copy becomes its action again."""
+        actions, copied = easier.domain.actions, self._copied
+
+        def real_plan(plan: Solution) -> Sequential:
+            named = ((action_of(step), step) for step in plan.steps)
+            return Sequential(
+                [
+                    step.replace(name, copied.get(name, name), 1)
+                    for name, step in named
+                    if not isinstance(actions[name], HelperAction)
+                ]
+            )
+
+        return Transformed(easier, real_plan, _reason, keeps_values=keeps_values)
 
     def monitors_of(self, constraint: Constraint, binding: Binding) -> list[Monitor]:
         """Returns the monitors of one instance. A long invariant has one for each conjunct."""
@@ -116,7 +132,13 @@ class _Compiler(Compilation):
                     moves_on, pays = (deleting(turn), adding(following)), self._paying(preference)
                     helpers += [
                         helper(f"collect{number}", all_of(turn, kept), *moves_on),
-                        helper(f"forgo{number}", all_of(turn, negated(kept)), *moves_on, pays),
+                        helper(
+                            f"forgo{number}",
+                            all_of(turn, negated(kept)),
+                            *moves_on,
+                            pays,
+                            meaning=VIOLATION,
+                        ),
                     ]
                     turn = following
         self.index_monitors()
@@ -174,9 +196,11 @@ class _Compiler(Compilation):
         for number, truths in enumerate(product((True, False), repeat=len(splits))):
             chosen = list(zip(splits, truths, strict=True))
             conditions = [holds if truth else negated(holds) for (holds, _), truth in chosen]
+            name = action.name + f"/{number}" * bool(number)
+            self._copied[name] = action.name
             yield replace(
                 action,
-                name=action.name + f"{HELPER}{number}" * bool(number),
+                name=name,
                 precondition=And(NOWHERE, (action.precondition, *conditions)),
                 effects=(*effects, *(pays for (_, pays), truth in chosen if not truth)),
             )

@@ -8,11 +8,13 @@ Events that a monitor reads can no longer share a time, so a few plans are lost.
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
+from itertools import compress
 
-from planner.model.actions import Action
+from planner.model.actions import Action, HelperAction
 from planner.model.constraints import Constraint
 from planner.model.definitions import Problem
 from planner.model.formulas import Atom, Formula, FunctionTerm
+from planner.model.solutions import Schedule, Solution, action_of
 from planner.model.time import DurationBound, DurativeAction, TimedEffect
 from planner.support.diagnostics import Diagnostic, InputError
 from planner.transforms.constraints.formulas import (
@@ -28,9 +30,10 @@ from planner.transforms.constraints.formulas import (
 )
 from planner.transforms.constraints.monitors import Compilation, Monitor, adding, deleting, helper
 from planner.transforms.constraints.sequential import ground_constraints
+from planner.transforms.transformed import Transformed
 
 
-def compiled_with_time(problem: Problem, gap: Fraction, poll: Callable[[], None]) -> Problem:
+def compiled_with_time(problem: Problem, gap: Fraction, poll: Callable[[], None]) -> Transformed:
     """Takes the `gap` between events that interfere. The initial state must break no constraint."""
     for preference in problem.all_preferences:
         raise _refusal(preference.span.error, f"preferences, such as `{preference.name}`")
@@ -38,7 +41,20 @@ def compiled_with_time(problem: Problem, gap: Fraction, poll: Callable[[], None]
     compiler = _TimedCompiler(problem, instances, gap)
     for constraint, binding in ground_constraints(problem, instances):
         compiler.add(constraint, [instances.of(each, binding) for each in constraint.formulas])
-    return compiler.result()
+    easier = compiler.result()
+    steps = [
+        *easier.domain.actions.values(),
+        *(a.start for a in easier.domain.durative_actions.values()),
+    ]
+    helpers = {each.name for each in steps if isinstance(each, HelperAction)}
+
+    def real_plan(plan: Solution) -> Schedule:
+        assert isinstance(plan, Schedule)
+        real = [action_of(step) not in helpers for step in plan.steps]
+        times, durations = (list(compress(each, real)) for each in (plan.times, plan.durations))
+        return Schedule(list(compress(plan.steps, real)), times, durations)
+
+    return Transformed(easier, real_plan, keeps_no_plan=False)
 
 
 def _refusal(error: Callable[[str], Diagnostic], what: str) -> InputError:

@@ -78,6 +78,7 @@ class SequentialProblem:
         domain = temporal.domain
         self.schemas: dict[str, StepSchema] = {}
         self.split: set[str] = set()
+        self.running: set[str] = set()  # the predicates that say that a split action runs
         self._needs, self._unifier = Needs(self.temporal.domain.axioms), Unifier(temporal)
         effects = [e for action in self.temporal.domain.timeless_actions() for e in action.effects]
         effects += [each.effect for each in temporal.timed_effects]
@@ -247,6 +248,7 @@ class SequentialProblem:
     ) -> None:
         span, start, end, invariant = action.span, action.start, action.end, action.invariant
         self.split.add(origin.name)
+        self.running.add(running.predicate)
         self._goals.append(Forall(span, action.parameters, Not(span, running)))
         first, last = self._spanning_effects(name, action)
         held = () if origin.name in self._joint_ends else (invariant,)

@@ -1,30 +1,37 @@
 """Turns what grounding says of the sequential problem into the terms of the temporal one."""
 
-import re
-
-from planner.model.definitions import Domain
 from planner.model.formulas import Add, Delete, Formula, Not, conjuncts
+from planner.model.solutions import FALSE, Link, NoPlan, Unreachable
 from planner.model.time import DurativeAction
-
-_THROUGH_END = re.compile(
-    r"`end of ([^`]+)`, which needs `\(running [^`]+`(?:, which needs `start of \1`)?"
-)
-_NEVER_STARTS = re.compile(r"(`end of [^`]+`, which needs `\(running [^`]+`): false at the start.*")
-_NO_CONDITION = re.compile(
-    r"`start of ([^` ]+)[^`]*`(, which needs| can never apply: its precondition) `\(or\)`.*"
-)
+from planner.transforms.time.sequential import SequentialProblem
 
 
-def in_temporal_terms(message: str, domain: Domain) -> str:
-    """Leaves the predicates that say that an action runs out of a chain of reasons."""
-    if (found := _NO_CONDITION.search(message)) and (
-        lost := _broken_at_start(domain.durative_actions[found[1]])
-    ):
-        reason = f"its start makes its own `over all` condition `{lost}` false"
-        verb = ", but" if found[2].startswith(",") else " can never apply:"
-        message = f"{message[: found.start()]}`start of {found[1]}`{verb} {reason}."
-    message = _NEVER_STARTS.sub(r"\1: it cannot start without one of those.", message)
-    return _THROUGH_END.sub(r"`\1`", message)
+def in_temporal_terms(reason: NoPlan, sequential: SequentialProblem) -> NoPlan:
+    """Shortens a chain of reasons. An end that needs its action to run becomes just that action."""
+    if not isinstance(reason, Unreachable):
+        return reason
+    links, ending = list(reason.links), reason.ending
+    for position, link in enumerate(links[1:]):
+        if link.names == {FALSE} and (clause := self_defeat(links[position].text, sequential)):
+            links, ending = links[: position + 1], f", but {clause}"
+            break
+    kept: list[Link] = []
+    for before, link in zip([None, *links], links, strict=False):
+        if link.names & sequential.running and kept and kept[-1].text in sequential.schemas:
+            kept[-1] = kept[-1]._replace(text=sequential.schemas[kept[-1].text].variant)
+            ending = ": it cannot start without one of those" if link is links[-1] else ending
+        elif not (before and before.names & sequential.running and link.text in sequential.schemas):
+            kept.append(link)
+    return Unreachable(kept, ending)
+
+
+def self_defeat(step: str, sequential: SequentialProblem) -> str:
+    """Returns a clause on how this step, if it is a start, breaks its own invariant, or else ""."""
+    schema = sequential.schemas.get(step)
+    if schema is None or schema.kind != "start" or not isinstance(schema.origin, DurativeAction):
+        return ""
+    lost = _broken_at_start(schema.origin)
+    return f"its start makes its own `over all` condition `{lost}` false" if lost else ""
 
 
 def _broken_at_start(action: DurativeAction) -> Formula | None:

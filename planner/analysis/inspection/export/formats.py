@@ -5,8 +5,8 @@ from typing import NamedTuple
 from planner.analysis.inspection.export.ground_pddl import pddl_texts, unsolvable_pddl
 from planner.analysis.inspection.export.ground_task import exported_task
 from planner.analysis.inspection.export.sas import MOST_COST, sas_text, trivial_sas
-from planner.grounding.grounder import Unsolvable
 from planner.model.definitions import Problem
+from planner.model.solutions import Unsolvable
 from planner.support.diagnostics import InputError
 from planner.support.meter import Meter
 from planner.support.numbers import number_text

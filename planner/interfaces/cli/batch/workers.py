@@ -149,10 +149,9 @@ class Planner(_RowWorker):
             raise Refusal("An anytime search in a batch needs a time limit.")
         if isinstance(task := self._tasks.of(fields, budget), Failure):
             return self._failed(task)
-        run = Run(options, Meter(budget))
-        run.offer = offered_task
+        run = Run(options, Meter(budget), offer=offered_task)
         with printing_apart(options.plug_in):
-            result = run.solve(lambda _: (task.checker.problem, task.warnings))
+            result = run.solve(lambda _: (task.checker, task.warnings))
         if run.ended_by == "interrupted":
             raise LimitReached("interrupted", result.message)
         return plan_record(result, run.collector.statistics())

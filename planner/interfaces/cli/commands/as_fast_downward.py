@@ -197,13 +197,10 @@ class _Driver:
         click.echo(f"The {asked} runs as `plan{''.join(flags)}`.")
         remove_plan(given.plan_file)
         remove_stale(given.plan_file, 1)
-        run = self._run = Run(
-            options._replace(capabilities=(_SHIM, *options.capabilities)), self._meter
-        )
-        run.diagnoses = False
-        run.watch(self._watch)
-        if options.anytime:
-            run.on_better_plan = lambda result: self._report(run, result, True)
+        request = options._replace(capabilities=(_SHIM, *options.capabilities), diagnoses=False)
+        report = (lambda result: self._report(run, result, True)) if options.anytime else None
+        run: Run = Run(request, self._meter, report, self._watch)
+        self._run = run
         result = run.solve(self._read)
         self._watch_phase(run.collector.progress())
         _log_warnings(result.diagnostics)

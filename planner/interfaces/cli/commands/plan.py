@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import asdict
 from inspect import signature
 from pathlib import Path
@@ -23,7 +23,7 @@ from planner.interfaces.cli.options import (
 )
 from planner.interfaces.cli.plan_files import plan_texts, save_numbered
 from planner.interfaces.cli.records import plan_record
-from planner.interfaces.cli.render.progress import live_progress
+from planner.interfaces.cli.render.progress import ProgressLine
 from planner.interfaces.cli.reporting import (
     EXIT_CODES,
     FAILURES,
@@ -40,7 +40,7 @@ from planner.model.results import PlanResult, Statistics, total_seconds
 from planner.model.validation_results import violation_text
 from planner.parsing.reader import read_problem
 from planner.solvers.ground.registry import SEARCHES
-from planner.solvers.request import SearchOptions
+from planner.solvers.request import Request
 from planner.solvers.selection import choose, without_effect
 from planner.solving.run import Run
 from planner.support.budget import Budget
@@ -123,12 +123,6 @@ def plan(
     if trace and how["jobs"] > 1:
         raise click.UsageError("--trace follows one job, so it does not go with --jobs.")
     options = _chosen(how)
-    run = Run(options, Meter(budget, Trace(tell if trace else None)))
-    if options.plug_in is not None:
-        from planner.library.api import offered_task
-
-        run.offer = offered_task
-    on_first_signal(run.wind_up)
     if not quiet:
         for sentence in without_effect(options):
             tell(f"warning: {sentence}")
@@ -141,11 +135,18 @@ def plan(
             with suppress(OSError):
                 replace_file(plan_file, plan_texts(result, run.has_unit_costs)[0])
 
-    if plan_file and (plan_file.is_file() or not plan_file.exists()):
-        run.on_better_plan = save_early
+    offer, progress = None, ProgressLine(not (quiet or trace))
+    if options.plug_in is not None:
+        from planner.library.api import offered_task
+
+        offer = offered_task
+    can_save = plan_file and (plan_file.is_file() or not plan_file.exists())
+    meter = Meter(budget, Trace(tell if trace else None))
+    run = Run(options, meter, save_early if can_save else None, progress.observer, offer)
+    on_first_signal(run.wind_up)
     outcome: PlanResult | Failure
     try:
-        with live_progress(run, not (quiet or trace)), printing_apart(options.plug_in):
+        with closing(progress), printing_apart(options.plug_in):
             outcome = run.solve(lambda budget: read_problem(Path(domain), Path(problem), budget))
     except OptionError as error:
         raise click.UsageError(f"{error}.") from None
@@ -202,7 +203,7 @@ def check_options(arguments: Sequence[str]) -> None:
     _chosen({name: given[name] for name in signature(choose).parameters})
 
 
-def _chosen(how: dict[str, Any]) -> SearchOptions:
+def _chosen(how: dict[str, Any]) -> Request:
     try:
         return choose(**how)
     except OptionError as error:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from planner.interfaces.cli.downward.arguments import limit_of
 from planner.model.definitions import Problem
 from planner.model.results import PlanResult, total_seconds
-from planner.solvers.request import SearchOptions
+from planner.solvers.request import Request
 from planner.support.meter import Meter
 from planner.support.numbers import digits, number_text
 from planner.validation.semantics.prepared import PreparedProblem
@@ -57,7 +57,7 @@ def plan_lines(result: PlanResult, problem: Problem, meter: Meter) -> Iterator[s
     )
 
 
-def statistics_lines(result: PlanResult, options: SearchOptions, meter: Meter) -> list[str]:
+def statistics_lines(result: PlanResult, options: Request, meter: Meter) -> list[str]:
     """Returns the statistics. Only the searches that count reopenings and dead ends print those."""
     stats, lines = result.stats, []
     if stats.initial_h is not None:

@@ -1,52 +1,90 @@
-"""The whole of hierarchical search: depth-first in the written order, and then a portfolio."""
+"""The solvers for hierarchies: depth-first search and a portfolio, and a classical translation."""
 
 import random
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
+from functools import cache, partial
 
 from planner.grounding.datalog.conditions import Literal
 from planner.grounding.datalog.database import Objects, bind
-from planner.grounding.grounder import Unsolvable
-from planner.model.definitions import Problem
 from planner.model.formulas import parenthesised
 from planner.model.results import DecomposedTask, Decomposition
+from planner.model.solutions import Hierarchical, Unsolvable
+from planner.search.statistics import StatisticsCollector
 from planner.solvers.hierarchy.look_ahead import LookAhead
 from planner.solvers.hierarchy.problem import HtnProblem
 from planner.solvers.hierarchy.progression import Event, Progression
 from planner.solvers.hierarchy.ranks import Rank
+from planner.solvers.hierarchy.spelling import declared_spelling
 from planner.solvers.hierarchy.steps import MethodStep, StepChains
+from planner.solvers.job import Found, Job, Plans, through
+from planner.solvers.request import Request
 from planner.support.budget import LimitReached
+from planner.support.diagnostics import InputError
 from planner.support.meter import Meter
 from planner.support.scheduler import Participant, for_work, in_turns
+from planner.transforms.transformed import Transformed
 
-# Plans for a classical problem on a meter. It returns None if it has found no plan.
-ClassicalPlanner = Callable[[Problem, Meter], list[str] | None]
-
-
-class _Finished(Exception):
-    """The hierarchical searches have ended, while the classical planner waited for its turn."""
-
-    def __init__(self, outcome: Progression | LimitReached) -> None:
-        self.outcome = outcome
+_TECHNIQUES = ("lazy", "bfws", "restarts")  # for the classical translation
 
 
-def decompose(
-    problem: HtnProblem, seed: int, classical: ClassicalPlanner
-) -> tuple[list[str], Decomposition]:
-    """Returns a plan and its decomposition, or raises Unsolvable.
+def decompositions(job: Job) -> Plans:
+    """Runs the hierarchical searches. Each is complete, so the first to finish has the answer.
 
     A seed other than 0 shuffles the methods.
     """
-    if seed:
-        chance = random.Random(seed)
+    with job.collector.timed("ground"):
+        problem = HtnProblem(job.problem, job.meter)
+    if job.request.seed:
+        chance = random.Random(job.request.seed)
         for methods in problem.methods.values():
             chance.shuffle(methods)
     start = StepChains(problem, LookAhead(problem)).start
-    if start is None or (events := _search(problem, start, classical)) is None:
-        from planner.solvers.hierarchy.explanation import why_no_plan
+    for search in _in_turns(problem, start) if start else ():
+        if search is None:
+            yield None
+        elif search.events is None:
+            break
+        else:
+            yield Found(partial(decomposition, problem, search.events), has_unit_costs=True)
+            return
+    from planner.solvers.hierarchy.explanation import why_no_plan
 
-        raise Unsolvable(why_no_plan(problem.model, problem.meter))
-    return decomposition(problem, events)
+    raise Unsolvable(why_no_plan(job.problem, job.meter))
+
+
+def decompositions_by_translation(job: Job) -> Plans:
+    """Plans for the classical translation, if there is one and it is not too large to ground.
+
+    It claims no proof. The hierarchical searches have the last word, since they can say why.
+    """
+    from planner.solvers.ground.solver import ground_plans
+    from planner.solvers.hierarchy.translation import Translation, recursive_groups
+
+    problem, meter = HtnProblem(job.problem, job.meter), job.meter
+    group = recursive_groups(problem)
+    if group is None or (start := StepChains(problem, LookAhead(problem)).start) is None:
+        return
+    translation = Translation(problem, start, group)
+    easier = Transformed(
+        translation.problem,
+        lambda plan: decomposition(problem, list(translation.events(plan.steps))),
+        keeps_no_plan=False,
+        keeps_values=False,
+    )
+    request, figures = Request("auto", techniques=_TECHNIQUES), StatisticsCollector(meter)
+    classical = job._replace(request=request, collector=figures, uses={})
+    most_work = meter.work + meter.tuning.htn_translated_grounding_work
+    try:
+        with suppress(InputError), closing(through(easier, ground_plans, classical)) as plans:
+            for found in plans:
+                if not figures.has_task and meter.work > most_work:
+                    return
+                yield found
+    except LimitReached as limit:
+        if limit.status != "out-of-memory":
+            meter.budget.poll()  # for the plain message, which names no action of the translation
+            raise
 
 
 def ranks(problem: HtnProblem) -> list[Rank]:
@@ -73,24 +111,6 @@ def _supply(problem: HtnProblem) -> Iterator[int]:
             yield from (relation.bit(table.row(row)) for row in range(count))
 
 
-def _search(
-    problem: HtnProblem, start: MethodStep, classical: ClassicalPlanner
-) -> list[Event] | None:
-    """Runs the searches in turns. Each is complete, so the first to finish has the answer."""
-    meter = problem.meter
-    turns = _in_turns(problem, start)
-    for search in for_work(turns, meter.tuning.htn_work_before_translation, meter):
-        if search is not None:
-            return search.events
-    try:
-        events = _by_translation(problem, start, classical, turns)
-    except _Finished as finished:
-        if isinstance(finished.outcome, LimitReached):
-            raise finished.outcome from None
-        return finished.outcome.events
-    return next(filter(None, turns)).events if events is None else events
-
-
 def _in_turns(problem: HtnProblem, start: MethodStep) -> Iterator[Progression | None]:
     """Gives depth-first search a head start. In a long run, most work goes to the stretches.
 
@@ -110,38 +130,6 @@ def _in_turns(problem: HtnProblem, start: MethodStep) -> Iterator[Progression | 
     yield from turns
 
 
-def _by_translation(
-    problem: HtnProblem,
-    start: MethodStep,
-    classical: ClassicalPlanner,
-    turns: Iterator[Progression | None],
-) -> list[Event] | None:
-    """Plans for the classical translation, if there is one. The `turns` get half of the work."""
-    from planner.solvers.hierarchy.translation import Translation, recursive_groups
-
-    if (group := recursive_groups(problem)) is None:
-        return None
-    translation, meter = Translation(problem, start, group), problem.meter
-    own, begun = Meter(meter.budget, None, meter.tuning), meter.work
-
-    def catch_up() -> None:
-        try:
-            while meter.work - begun < own.work:
-                if (search := next(turns)) is not None:
-                    raise _Finished(search)
-        except (LimitReached, MemoryError) as limit:
-            raise _Finished(LimitReached.of(limit)) from None
-
-    own.on_work = catch_up
-    try:
-        plan = classical(translation.problem, own)
-    finally:
-        meter.expanded += own.expanded
-        meter.evaluated += own.evaluated
-        meter.generated += own.generated
-    return None if plan is None else list(translation.events(plan))
-
-
 def _slices(search: Progression, meter: Meter) -> Iterator[Progression | None]:
     """Yields None after each slice of work, and then the search, once it has finished."""
     while not search.advance(meter.tuning.slice_work):
@@ -149,7 +137,7 @@ def _slices(search: Progression, meter: Meter) -> Iterator[Progression | None]:
     yield search
 
 
-def decomposition(problem: HtnProblem, events: Sequence[Event]) -> tuple[list[str], Decomposition]:
+def decomposition(problem: HtnProblem, events: Sequence[Event]) -> Hierarchical:
     """Builds the plan and its tree from the events, which are in preorder."""
     plan: list[str] = []
     tree = Decomposition([], [])
@@ -176,4 +164,4 @@ def decomposition(problem: HtnProblem, events: Sequence[Event]) -> tuple[list[st
             parents[-1][0].append(node.id)
             parents.append((node.subtasks, len(method.subtasks)))
             tree.tasks.append(node)
-    return plan, tree
+    return Hierarchical(plan, tree, declared_spelling(problem.model))

@@ -1,0 +1,65 @@
+"""The solver that does not ground: one goal at a time, and beside that a complete search."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from planner.model.solutions import Sequential, Unsolvable
+from planner.solvers.job import Found, Job, Plans
+from planner.solvers.lifted.agenda import LiftedAgenda
+from planner.solvers.lifted.schemas import LiftedProblem
+from planner.solvers.lifted.task import LiftedTask
+from planner.solvers.lifted.width import LiftedWidth
+from planner.support.meter import Meter
+from planner.support.scheduler import Participant, for_work, in_turns
+
+_Steps = Iterator[list[str] | None]
+
+
+def lifted_plans(job: Job) -> Plans:
+    """Yields one plan. Its first slice is the agenda's head start, which grows with the goals."""
+    job.request.require(job.uses, job.uses.keys())
+    for steps in _steps(LiftedProblem(job.problem, job.meter), job.meter):
+        if steps is not None:
+            yield Found(partial(Sequential, steps), has_unit_costs=not job.problem.minimises_cost)
+            return
+        yield None
+
+
+def lifted_plans_beside_grounding(job: Job) -> Plans:
+    """Searches for as long as the task is not ground.
+
+    If it is ground before the first turn, this waits for a long while, and then has one slice.
+    """
+    if job.collector.has_task:
+        job.meter.work += job.meter.tuning.lifted_wait
+        yield None
+    for found in lifted_plans(job):
+        yield found
+        if job.collector.has_task:
+            return
+
+
+def _steps(lifted: LiftedProblem, meter: Meter) -> _Steps:
+    agenda, tuning = _by_agenda(LiftedTask(lifted, meter)), meter.tuning
+    head_start = tuning.lifted_head_start + tuning.lifted_work_per_goal * len(lifted.goal)
+    yield next((plan for plan in for_work(agenda, head_start, meter) if plan is not None), None)
+    width = _by_width(lifted, meter)
+    yield from in_turns([Participant(agenda), Participant(width, tuning.lifted_width_share)], meter)
+
+
+def _by_agenda(task: LiftedTask) -> _Steps:
+    for plan in LiftedAgenda(task).plans():
+        yield None if plan is None else task.names(plan)
+
+
+def _by_width(lifted: LiftedProblem, meter: Meter) -> _Steps:
+    meter.trace.line("Width search joins in. Its steps are not shown.")
+    task = LiftedTask(lifted, meter)
+    search = LiftedWidth(task.matcher, task.goal, meter)
+    while not search.advance(meter.tuning.slice_work):
+        yield None
+    if search.plan is None:
+        states = search.differences.count
+        counted = f"{states:,} state{'' if states == 1 else 's'}"
+        raise Unsolvable(f"The search exhausted the state space, after {counted}.")
+    yield task.names(search.plan)

@@ -1,0 +1,122 @@
+"""Solves a job by the table: it applies the transforms, and lets the solvers take turns."""
+
+from collections.abc import Generator
+from contextlib import closing, nullcontext
+from typing import NamedTuple
+
+from planner.model.solutions import GaveUp
+from planner.solvers.job import Found, Job, Plans, through
+from planner.solving import table
+from planner.support.budget import LimitReached
+from planner.support.memory import release_memory
+from planner.support.scheduler import Participant, in_turns
+
+
+def plans_for(job: Job) -> Plans:
+    """Yields the plans of the first solver to find any. It is a solver itself."""
+    for transform in table.TRANSFORMS:
+        if transform.applies(job):
+            for easier in transform.make(job):
+                yield from through(easier, plans_for, job)
+            return
+    lines = [line for line in table.SOLVERS if line.applies(job)]
+    with nullcontext() if lines[0].grounds else job.collector.timed("search"):
+        winner, first = yield from _Race(job, lines).first_plan()
+        with closing(winner.plans):
+            yield first
+            yield from winner.plans
+    for line in lines if job.request.anytime and not winner.line.improves else ():
+        if line.improves:
+            yield from (found and found._replace(may_be_worse=True) for found in line.solve(job))
+
+
+class _Won(NamedTuple):
+    entrant: "_Entrant"
+    found: Found
+
+
+class _Entrant(Participant[_Won | None]):
+    """A solver in a race. It starts at its first turn, and notes why it gives up, if it does."""
+
+    def __init__(self, line: table.SolverLine, job: Job, is_late: bool) -> None:
+        self.line, self.job, self.plans = line, job, self._started(line, job)
+        self.gave_up: GaveUp | None = None
+        tuning = job.meter.tuning
+        super().__init__(self._turns(), line.share(tuning, 0), line.delay(tuning) * is_late)
+        self.meter = job.meter
+
+    @staticmethod
+    def _started(line: table.SolverLine, job: Job) -> Plans:
+        yield from line.solve(job)
+
+    def _turns(self) -> Generator[_Won | None, None, None]:
+        try:
+            for found in self.plans:
+                yield found and _Won(self, found)
+                self.share = self.line.share(self.job.meter.tuning, self.work)
+        except GaveUp as reason:
+            self.gave_up = reason
+
+
+class _Race:
+    """Runs solvers in turns, up to the first plan or the first proof that there is none."""
+
+    def __init__(self, job: Job, lines: list[table.SolverLine]) -> None:
+        self._job = job
+        self._leader = _Entrant(lines[0], job, True)
+        self._entrants = [self._leader, *(_Entrant(line, job.apart(), True) for line in lines[1:])]
+
+    def first_plan(self) -> Generator[None, None, _Won]:
+        """Returns the winner and its plan, and stops the others.
+
+        If memory runs out, the solvers that do not ground go on alone.
+        """
+        won = None
+        try:
+            won = yield from self._in_turns()
+        except (LimitReached, MemoryError) as stop:
+            limit = self._in_the_leaders_words(LimitReached.of(stop))
+            spared = [each.line for each in self._entrants if not each.line.grounds]
+            if limit.status != "out-of-memory" or len(spared) in (0, len(self._entrants)):
+                raise limit from None
+            shortage = str(limit)
+            del limit  # its traceback holds all that was grounded
+        finally:
+            for entrant in self._entrants:
+                if won is None or entrant is not won.entrant:
+                    entrant.plans.close()
+        return won or (yield from self._without_grounding(spared, shortage))
+
+    def _in_turns(self) -> Generator[None, None, _Won]:
+        meter = self._job.meter
+        for won in in_turns(self._entrants, meter):
+            if won is not None:
+                if won.entrant.meter is not meter:
+                    meter.count_states_of(won.entrant.job.meter)
+                return won
+            yield None
+        raise self._leader.gave_up or GaveUp("No solver has found a plan.")
+
+    def _in_the_leaders_words(self, limit: LimitReached) -> LimitReached:
+        """Lets the leader add what it knows, if the limit was reached in another's turn."""
+        try:
+            self._leader.plans.throw(limit)
+        except LimitReached as worded:
+            return worded
+        return limit
+
+    def _without_grounding(
+        self, lines: list[table.SolverLine], shortage: str
+    ) -> Generator[None, None, _Won]:
+        """Starts these solvers again, after the `shortage` of memory."""
+        release_memory()
+        self._entrants = [_Entrant(line, self._job, False) for line in lines]
+        try:
+            return (yield from self._in_turns())
+        except GaveUp:
+            raise LimitReached("out-of-memory", shortage) from None
+        except LimitReached as later:
+            message = f"{later} The search was lifted, since grounding had failed: {shortage}"
+            raise LimitReached(
+                later.status, shortage if later.status == "out-of-memory" else message
+            ) from None

@@ -1,0 +1,106 @@
+"""The transforms and the solvers, and the tasks and requests that each is for.
+
+This is the one place that knows of them all. A line's module is imported only when it is used.
+"""
+
+from collections.abc import Callable, Iterator
+from importlib import import_module
+from math import sqrt
+from typing import Any, NamedTuple
+
+from planner.model.features import CONSTRAINED, STRIPS, Feature
+from planner.solvers.job import Job, Solver
+from planner.support.tuning import Tuning
+from planner.transforms.transformed import Transformed
+
+
+class TransformLine(NamedTuple):
+    """If it `applies` to a job, each problem that `make` yields is solved in turn instead."""
+
+    applies: Callable[[Job], bool]
+    make: Callable[[Job], Iterator[Transformed]]
+
+
+class SolverLine(NamedTuple):
+    """A solver, and the jobs that it `applies` to.
+
+    It joins in once the others have done the work of its `delay`. Its `share` of the work may
+    depend on how much it has had. One that `grounds` is dropped if memory runs out. In an anytime
+    run, one that `improves` takes over from another solver that has ended with a plan.
+    """
+
+    applies: Callable[[Job], bool]
+    solve: Solver
+    delay: Callable[[Tuning], int] = lambda _: 0
+    share: Callable[[Tuning, int], float] = lambda _, work: 1
+    grounds: bool = False
+    improves: bool = False
+
+
+def _lazily(module: str, name: str) -> Callable[[Job], Any]:
+    return lambda job: getattr(import_module(f"planner.{module}"), name)(job)
+
+
+def _is_for_grounding(job: Job) -> bool:
+    is_ours = job.request.own_search is None and job.request.search != "lifted"
+    return is_ours and job.uses.keys() <= CONSTRAINED
+
+
+def _lifted_share(tuning: Tuning, work: int) -> float:
+    """The longer the grounding takes, the less likely it is to end, so this share grows."""
+    least, most = tuning.lifted_shares
+    return min(max(least, sqrt(work / tuning.lifted_work_for_equal_share)), most)
+
+
+TRANSFORMS = [
+    TransformLine(
+        lambda job: job.problem.is_constrained and job.problem.is_temporal,
+        _lazily("solving.constrained", "without_timed_constraints"),
+    ),
+    TransformLine(
+        lambda job: job.problem.is_constrained,
+        _lazily("solving.constrained", "without_constraints"),
+    ),
+]
+
+# Those that apply take turns. The first of them leads: it has the run's trace and its figures.
+SOLVERS = [
+    SolverLine(
+        lambda job: job.request.own_search is not None,
+        _lazily("solving.plug_ins", "plugged_plans"),
+    ),
+    SolverLine(lambda job: job.problem.is_temporal, _lazily("solvers.time.solver", "schedules")),
+    SolverLine(
+        lambda job: Feature.HIERARCHY in job.uses,
+        _lazily("solvers.hierarchy.solver", "decompositions"),
+    ),
+    SolverLine(
+        lambda job: Feature.HIERARCHY in job.uses,
+        _lazily("solvers.hierarchy.solver", "decompositions_by_translation"),
+        delay=lambda tuning: tuning.htn_work_before_translation,
+        grounds=True,
+    ),
+    SolverLine(
+        lambda job: job.request.search == "lifted",
+        _lazily("solvers.lifted.solver", "lifted_plans"),
+    ),
+    SolverLine(
+        _is_for_grounding,
+        _lazily("solvers.ground.solver", "ground_plans"),
+        grounds=True,
+        improves=True,
+    ),
+    SolverLine(
+        lambda job: job.request.may_lift and job.uses.keys() <= STRIPS,
+        _lazily("solvers.lifted.solver", "lifted_plans_beside_grounding"),
+        delay=lambda tuning: tuning.work_before_lifted,
+        share=_lifted_share,
+    ),
+    SolverLine(
+        lambda job: _is_for_grounding(job) and Feature.NUMBERS in job.uses,
+        _lazily("solvers.refutation", "refutations"),
+        delay=lambda tuning: tuning.work_before_projections,
+        share=lambda tuning, _: tuning.projection_share,
+        grounds=True,
+    ),
+]

@@ -1,0 +1,31 @@
+"""What every transform returns: an easier problem, and the ways back from it."""
+
+from collections.abc import Callable
+from typing import NamedTuple, TypeVar
+
+from planner.model.definitions import Problem
+from planner.model.solutions import Solution
+
+Same = TypeVar("Same")
+
+
+def _unchanged(given: Same) -> Same:
+    return given
+
+
+class Transformed(NamedTuple):
+    """An easier `problem`, and what its results say of the original one.
+
+    `solution` turns a solution of the easier problem into one of the original. `reason` does the
+    same for the sentence on why there is none. That sentence is empty if it would name something
+    that the transform has added.
+
+    If it `keeps_no_plan`, a proof that the easier problem has no plan holds for the original too.
+    If it `keeps_values`, each plan is worth the same in both, so "optimal" carries over.
+    """
+
+    problem: Problem
+    solution: Callable[[Solution], Solution] = _unchanged
+    reason: Callable[[str], str] = _unchanged
+    keeps_no_plan: bool = True
+    keeps_values: bool = True
