@@ -33,6 +33,24 @@ class Tuning:
     lifted_work_per_goal: int = 700_000  # more of that head start
     lifted_width_share: int = 3  # against one for the agenda
     backchaining_work: int = 50_000_000  # for one relaxed plan
+    lifted_rounds: int = 5  # over all the goals, in one attempt of the agenda
+    lifted_retries: tuple[str, ...] = ("order", "clearing", "harmless")  # see LiftedAgenda
+    lifted_promotions: int = 3  # attempts that put the goals of another kind first
+    lifted_steps_in_a_slice: int = 200
+    most_goal_sharers: int = 8  # an atom that more goals need orders none of them
+    most_effects_compared: int = 200  # with a precondition; if there are more, one is taken to fit
+    means_ends_tries: int = 12  # for one literal on the stack
+    most_precondition_rank: int = 20  # in the order that it learns for preconditions
+    backchaining_widenings: int = 4
+    most_open_preconditions: int = 10  # of one schema, in backchaining
+    harm_to_needed: int = 20  # the penalty for deleting what the stack needs
+    harm_to_settled: int = 1000  # and for deleting a goal that is settled
+    state_candidates: int = 2  # for one pattern, before any widening
+    static_candidates: int = 64  # the same, where only static atoms bind it
+    tries_for_a_candidate: int = 8
+    misfits_for_a_candidate: int = 128
+    longest_for_pairs: int = 100  # in a state with more differences, only single atoms are novel
+    first_successors: int = 256  # of one schema, in lifted width search
 
     # The default search
     shares: tuple[tuple[str, int], ...] = (  # any other search has one
@@ -57,6 +75,10 @@ class Tuning:
     agenda_losses_before_protection: int = 2
     novelty_words: int = 1 << 26  # 256 MiB
     landmark_label_bits: int = 1_040_000_000  # 128 MiB
+    narrow_noise: int = 4  # what narrow width search adds to a count of goals is less than this
+    memory_watched_from: float = 0.25  # of the limit: past that, each search's growth is measured
+    memory_dropped_at: float = 2 / 3  # past that, the search that has grown most is dropped
+    least_memory_dropped: float = 1 / 16  # if it has grown by this much
 
     # Numbers
     supply_rounds: int = 3  # of adding producers to a relaxed plan, for what it uses up
@@ -71,6 +93,9 @@ class Tuning:
     projection_share: float = 0.1
     projection_work: tuple[int, int] = (60_000_000, 15_000_000)  # in all, and for one
     most_projections: int = 16
+    longest_jump: int = 10_000  # the most repeats of one action, in numeric width search
+    turns_for_each_oldest: int = 64  # and its expansions for each one of the oldest node
+    repeats_if_useless: int = 1000  # the estimate for an action that does not help just now
 
     # Time
     envelope_head_start: int = 20_000_000  # of the compressed task, if there are envelopes
@@ -89,6 +114,13 @@ class Tuning:
     least_timed_work: int = 5_000_000
     most_timed_work: int = 500_000_000
     timed_patience: int = 250_000_000  # after so much with no better plan, the default stops
+    rounds_for_one_search: int = 200  # of improvement, before its memory is freed
+    weights_of_removals: tuple[float, ...] = (1, 2, 3, 2)  # the ways to take steps out
+    share_that_prunes: float = 0.4  # of those rounds
+    share_by_deadline: float = 0.7  # of the rounds on a late plan
+    noise_on_deadlines: tuple[float, ...] = (0, 0.2, 1)
+    grains_in_longest_duration: int = 10_000  # units of cost, for the heuristics
+    newton_steps: int = 12  # for durations in a product or a quotient
 
     # h2 pruning. Its cost is measured in cells: see `h2_cells`.
     work_before_h2: int = 100_000_000
@@ -145,6 +177,7 @@ class Tuning:
     refined_patterns: tuple[tuple[int, int], ...] = ((300_000, 20), (1_200_000, 6), (5_000_000, 2))
     most_partitions: int = 12
     quick_partitions: int = 2  # those that a state is tried with when it is generated
+    most_pattern_refusals: int = 3  # variables that do not fit, before a pattern is left as it is
 
     # The searches of a planning course, and --parallel
     deepening_table_cells: int = 2_000_000

@@ -15,8 +15,6 @@ from planner.heuristics.relaxation.hff import HFF
 from planner.heuristics.relaxation.relaxed_task import UNIT_COSTS
 from planner.support.meter import Meter
 
-_MOST_REFUSALS = 3  # variables that do not fit, before a pattern is taken as it is
-
 
 def cartesian_databases(
     task: Task, projector: Projector, meter: Meter
@@ -72,7 +70,7 @@ class PatternRefiner:
     def _grown(self, goal: int, room: int, seen: set[Pattern]) -> Iterator[PatternDatabase | None]:
         pattern: Pattern = ()
         wanted, refused, best = [goal], set[int](), None
-        while wanted and len(refused) < _MOST_REFUSALS:
+        while wanted and len(refused) < self._meter.tuning.most_pattern_refusals:
             larger = tuple(sorted((*pattern, added := self._random.choice(wanted))))
             if (projection := self._projector.project(larger, room)) is None:
                 refused.add(added)

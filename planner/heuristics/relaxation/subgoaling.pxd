@@ -5,13 +5,14 @@ from planner.heuristics.relaxation.relaxed_task cimport RelaxedTask
 from planner.grounding.task.numbers cimport Numbers
 from planner.grounding.task.task cimport State
 
-cdef int ALWAYS, MAX_ESTIMATE, NEVER, _MOST_REPEATS, _REPEATS_IF_USELESS
+cdef int ALWAYS, MAX_ESTIMATE, NEVER, _MOST_REPEATS
 cdef double _ROUNDING
 
 @cython.locals(whole=int)
 cdef int _ceiling(double repeats) noexcept
 
 cdef class NumericRelaxedTask(RelaxedTask):
+    cdef int _repeats_if_useless
     cdef Numbers numbers
     cdef bint _admissible
     cdef IntList _update_of

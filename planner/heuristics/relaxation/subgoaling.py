@@ -10,7 +10,6 @@ from planner.support.containers.arrays import IntList, Ints, Rows, grouped, ints
 from planner.support.meter import Meter
 
 _MOST_REPEATS = 1_000_000
-_REPEATS_IF_USELESS = 1000
 _ROUNDING = 1e-9
 
 
@@ -30,6 +29,7 @@ class NumericRelaxedTask(RelaxedTask):
         self._admissible = admissible
         self._update_of = IntList([-1])  # for each label; -1 if the edge's action is steady
         RelaxedTask.__init__(self, task, meter, weights)
+        self._repeats_if_useless = meter.tuning.repeats_if_useless
         edges = self.edge_fact.size
         self.repeats = ints(edges, 1)
         self.gain = array("d", bytes(8 * edges))  # of one application, in the last state
@@ -161,7 +161,7 @@ class NumericRelaxedTask(RelaxedTask):
             # Once the amount has the right sign, it will be about one step of its first fluent.
             step = numbers.weight.items[numbers.slots.start[form]]
             return _ceiling(gap / max(1.0, abs(1.0 * weight * step)))
-        return _REPEATS_IF_USELESS + _ceiling(gap)
+        return self._repeats_if_useless + _ceiling(gap)
 
     def _measured_gain(self, state: State, edge: int) -> float:
         numbers, update = self.numbers, self._update_of.items[self.edge_label.items[edge]]

@@ -8,7 +8,7 @@ from planner.search.base cimport Search
 from planner.grounding.task.numbers cimport Numbers
 from planner.grounding.task.task cimport State
 
-cdef int _LONGEST_JUMP, _LARGEST_GAP, _BY_FACT, _BY_STATE, _TURNS_FOR_EACH_OLDEST
+cdef int _LARGEST_GAP, _BY_FACT, _BY_STATE
 
 @cython.final
 cdef class Records:
@@ -30,6 +30,7 @@ cdef class NumericWidth(Search):
     cdef int[::1] _can_jump
     cdef long long _turns
     cdef int _oldest
+    cdef int _longest_jump, _turns_for_each_oldest
     cdef int _oldest_open(self) noexcept
     @cython.locals(is_linear=bint)
     cdef void _find_jumps(self)

@@ -11,10 +11,8 @@ from planner.support.containers.open_list import Alternation
 from planner.support.containers.tables import TupleTable
 from planner.support.meter import Meter
 
-_LONGEST_JUMP = 10_000
 _LARGEST_GAP = 2**30 - 1
 _BY_FACT, _BY_STATE = 0, 1
-_TURNS_FOR_EACH_OLDEST = 64
 
 
 class Records:
@@ -81,6 +79,8 @@ class NumericWidth(Search):
         self._least_gap = IntList([_LARGEST_GAP])
         self._is_expanded = IntList([0])
         self._turns = self._oldest = 0
+        self._longest_jump = meter.tuning.longest_jump
+        self._turns_for_each_oldest = meter.tuning.turns_for_each_oldest
         self._can_jump = ints(task.actions, 0)
         self._find_jumps()
         self._queues.queue(_BY_FACT).push(0, 0, 0)
@@ -102,7 +102,9 @@ class NumericWidth(Search):
 
     def step(self) -> None:
         self._turns += 1
-        node = self._queues.pop() if self._turns % _TURNS_FOR_EACH_OLDEST else self._oldest_open()
+        node = (
+            self._queues.pop() if self._turns % self._turns_for_each_oldest else self._oldest_open()
+        )
         if node < 0:
             self.finished = True
             return
@@ -125,7 +127,7 @@ class NumericWidth(Search):
         return self._oldest if self._oldest < self._is_expanded.size else -1
 
     def _jump(self, node: int, action: int) -> None:
-        numbers, conditions, most = self._numbers, self.task.precondition, _LONGEST_JUMP
+        numbers, conditions, most = self._numbers, self.task.precondition, self._longest_jump
         for k in range(conditions.start[action], conditions.start[action + 1]):
             comparison = numbers.comparison_of[conditions.items[k]]
             loss = -numbers.steady_gain(action, comparison) if comparison >= 0 else 0.0
@@ -133,7 +135,7 @@ class NumericWidth(Search):
                 most = min(most, 1 + numbers.value(self.state, comparison) // int(loss))
             elif loss > 0:
                 return
-        if 1 < most < _LONGEST_JUMP:
+        if 1 < most < self._longest_jump:
             self.child.copy_from(self.state)
             for _ in range(most):
                 numbers.prepare(self.child, action, -1)

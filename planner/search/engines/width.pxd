@@ -8,9 +8,10 @@ from planner.support.containers.open_list cimport OpenList
 from planner.support.containers.arrays cimport IntList, LongList, Rows, ints
 from planner.grounding.task.simulator cimport Simulator
 
-cdef int DEAD_END, _SPREAD
+cdef int DEAD_END
 
 cdef class BestFirstWidth(Search):
+    cdef int _narrow_noise
     cdef HFF _hff
     cdef Simulator _simulator
     cdef Novelty _novelty

@@ -9,7 +9,6 @@ from planner.support.containers.bitsets import bit_count
 from planner.support.containers.open_list import OpenList
 
 _MOST_RELEVANT_FACTS = 62
-_SPREAD = 4  # the noise in a count of goals is less than this
 
 
 class BestFirstWidth(Search):
@@ -32,6 +31,7 @@ class BestFirstWidth(Search):
         self._simulator = context.simulator
         self._novelty = Novelty(task, context.meter, narrow)
         self._narrow = narrow
+        self._narrow_noise = context.meter.tuning.narrow_noise
         self._open = OpenList(context.meter)
         self._relevant = Rows()
         self._row = IntList([-1])  # for each node; -1 if it needs a relaxed plan of its own
@@ -111,6 +111,6 @@ class BestFirstWidth(Search):
         self._novelty.toggle(gained, lost)
         rank, depth = novelty * (self.task.goal.size + 1) + missing, self._depth.items[child]
         if self._narrow and novelty == 3:
-            rank, depth = rank + child * 48271 % 1009 % _SPREAD, 0x7FFFFFFF - depth
+            rank, depth = rank + child * 48271 % 1009 % self._narrow_noise, 0x7FFFFFFF - depth
         self._open.push(rank, depth, child)
         self.meter.spend(60)

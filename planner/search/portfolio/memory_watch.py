@@ -8,9 +8,6 @@ from planner.support.meter import Meter
 
 Item = TypeVar("Item")
 
-# As parts of the limit. Measuring takes time, so it is done after each turn only past the first.
-_WATCHED_FROM, _DROPPED_AT, _LEAST_GROWTH = 1 / 4, 2 / 3, 1 / 16
-
 
 class MemoryWatch(Generic[Item]):
     """Charges the growth of the process to the stream whose turn it was.
@@ -32,7 +29,7 @@ class MemoryWatch(Generic[Item]):
 
     def _with_weighing(self, stream: Generator[Item, None, None]) -> Iterator[Item]:
         for item in stream:
-            if self._resident > self._limit * _WATCHED_FROM:
+            if self._resident > self._limit * self._meter.tuning.memory_watched_from:
                 self._weigh(stream)
             elif self._meter.work >= self._due:
                 self._due = self._meter.work + 10 * self._meter.tuning.slice_work
@@ -43,8 +40,14 @@ class MemoryWatch(Generic[Item]):
         before, self._resident = self._resident, resident_bytes()
         self._growth[stream] += self._resident - before
         hungriest = max(self._growth, key=self._growth.__getitem__)
-        is_worth_it = self._growth[hungriest] > self._limit * _LEAST_GROWTH
-        if self._resident > self._limit * _DROPPED_AT and is_worth_it and len(self._growth) > 1:
+        is_worth_it = (
+            self._growth[hungriest] > self._limit * self._meter.tuning.least_memory_dropped
+        )
+        if (
+            self._resident > self._limit * self._meter.tuning.memory_dropped_at
+            and is_worth_it
+            and len(self._growth) > 1
+        ):
             del self._growth[hungriest]
             hungriest.close()
             release_memory()

@@ -8,10 +8,6 @@ from planner.solvers.lifted.means_ends import MeansEnds
 from planner.solvers.lifted.task import LiftedTask, Step
 from planner.support.containers.arrays import Rows
 
-_MOST_ROUNDS = 5  # over all the goals, in one attempt
-_MOST_PROMOTIONS = 3
-_STEPS_IN_A_SLICE = 200
-
 _Work = Generator[None, None, bool]  # it yields between slices, and returns whether it succeeded
 
 
@@ -33,6 +29,7 @@ class LiftedAgenda:
         }
         self._position_of = {goal >> 1: position for position, goal in enumerate(task.goal)}
         self._solver = MeansEnds(task)
+        self._tuning = task.meter.tuning
         self._sequence = list(range(len(task.goal)))
         self._clears_first = False
         self._harmless: list[int] = []  # the schemas to apply at once
@@ -41,17 +38,19 @@ class LiftedAgenda:
 
     def plans(self) -> Iterator[list[Step] | None]:
         """Yields None between slices of work, and last the plan, if it finds one."""
-        promotions = 0
+        promotions, retries = 0, self._tuning.lifted_retries
         while not (yield from self._attempt()):
             self._solver.undo(0)
-            if self._has_lost_goal:
+            if self._has_lost_goal and "order" in retries:
                 continue  # the solver has learnt an order, which it does only so often
-            if self._has_broken_chain and not self._clears_first:
+            if self._has_broken_chain and not self._clears_first and "clearing" in retries:
                 self._clears_first = True
-            elif promotions < _MOST_PROMOTIONS and self._promote(self._failed):
+            elif promotions < self._tuning.lifted_promotions and self._promote(self._failed):
                 promotions += 1
-            elif not self._harmless and (harmless := list(self._harmless_schemas())):
-                self._harmless = harmless
+            elif "harmless" in retries and not self._harmless:
+                self._harmless = list(self._harmless_schemas())
+                if not self._harmless:
+                    return
             else:
                 return
         yield self._solver.plan
@@ -61,7 +60,7 @@ class LiftedAgenda:
         trace = self._task.meter.trace
         trace.line("The agenda starts from the initial state.")
         self._take_harmless_steps()
-        for _ in range(_MOST_ROUNDS):
+        for _ in range(self._tuning.lifted_rounds):
             self._begin_round()
             if self._clears_first and not (yield from self._clear_the_way()):
                 return False
@@ -131,7 +130,7 @@ class LiftedAgenda:
             if self._has_lost_goal or (self._has_broken_chain and not self._clears_first):
                 solver.give_up()
                 return False
-            if steps % _STEPS_IN_A_SLICE == 0:
+            if steps % self._tuning.lifted_steps_in_a_slice == 0:
                 yield None
         yield None
         return True

@@ -5,8 +5,7 @@ from planner.support.containers.bitsets cimport bit_count
 from planner.solvers.lifted.state cimport IndexedState, Matcher, Schemas
 from planner.support.meter cimport Meter
 
-cdef int _UNSOLVED, _MOST_OPEN, _NEEDED_HARM, _SETTLED_HARM, _FROM_THE_STATE, _FROM_STATICS
-cdef int _TRIES_FOR_A_CANDIDATE, _MISFITS_FOR_A_CANDIDATE
+cdef int _UNSOLVED
 
 @cython.final
 cdef class Backchainer:
@@ -17,6 +16,8 @@ cdef class Backchainer:
     cdef IndexedState _state
     cdef Schemas _schemas
     cdef Meter _meter
+    cdef int _most_open_preconditions, _harm_to_needed, _harm_to_settled, _state_candidates
+    cdef int _static_candidates, _tries_for_a_candidate, _misfits_for_a_candidate
     cdef int _round, _era, _width
     cdef long long _version
     cdef bint _spares, _may_be_alive

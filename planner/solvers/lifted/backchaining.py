@@ -6,10 +6,6 @@ from planner.support.containers.bitsets import bit_count
 from planner.support.meter import Meter
 
 _UNSOLVED = 2**30
-_MOST_OPEN = 10
-_NEEDED_HARM, _SETTLED_HARM = 20, 1000
-_FROM_THE_STATE, _FROM_STATICS = 2, 64  # the most candidates of one pattern, at a width of 0
-_TRIES_FOR_A_CANDIDATE, _MISFITS_FOR_A_CANDIDATE = 8, 128
 
 
 class Backchainer:
@@ -32,6 +28,13 @@ class Backchainer:
         self.is_partial = self.has_spared = False
         self._matcher, self._state, self._schemas = matcher, matcher.state, matcher.schemas
         self._meter = meter
+        self._most_open_preconditions = meter.tuning.most_open_preconditions
+        self._harm_to_needed = meter.tuning.harm_to_needed
+        self._harm_to_settled = meter.tuning.harm_to_settled
+        self._state_candidates = meter.tuning.state_candidates
+        self._static_candidates = meter.tuning.static_candidates
+        self._tries_for_a_candidate = meter.tuning.tries_for_a_candidate
+        self._misfits_for_a_candidate = meter.tuning.misfits_for_a_candidate
         self._round, self._era, self._version = 0, 1, -1
         self._may_be_alive = False
         self._width, self._spares = 0, True
@@ -142,7 +145,7 @@ class Backchainer:
                 schemas.is_negative.items[row] or is_bound
             )
             matcher.is_skipped[row] = schemas.is_achievable.items[row] and not self._is_open[row]
-            if self._is_open[row] and open_rows.size < _MOST_OPEN:
+            if self._is_open[row] and open_rows.size < self._most_open_preconditions:
                 open_rows.push(row)
             if is_bound and matcher.is_skipped[row] and self._is_ruled_out(row, literal):
                 return
@@ -155,7 +158,11 @@ class Backchainer:
                 if bit_count(pattern) == size:
                     for i in range(open_rows.size):
                         matcher.is_skipped[open_rows.items[i]] = pattern >> i & 1
-                    most = _FROM_STATICS if 0 < size == open_rows.size else _FROM_THE_STATE
+                    most = (
+                        self._static_candidates
+                        if 0 < size == open_rows.size
+                        else self._state_candidates
+                    )
                     self._match(literal, schema, most << 3 * self._width)
             sizes_left -= 1 if self._head.size > before else 0
 
@@ -175,8 +182,8 @@ class Backchainer:
 
     def _match(self, literal: int, schema: int, most: int) -> None:
         self._matcher.begin()
-        until, tries = self._head.size + most, _TRIES_FOR_A_CANDIDATE * most
-        misfits = _MISFITS_FOR_A_CANDIDATE * most
+        until, tries = self._head.size + most, self._tries_for_a_candidate * most
+        misfits = self._misfits_for_a_candidate * most
         while self._matcher.next():
             if self._head.size == until or tries == 0 or misfits == 0:
                 self.is_partial = self._may_be_alive = True
@@ -223,8 +230,8 @@ class Backchainer:
             if self.is_settled.items[lost] and self._spares:
                 self.has_spared = True
                 return -1
-            harm += was_true + _NEEDED_HARM * self.needs.items[lost]
-            harm += _SETTLED_HARM * self.is_settled.items[lost]
+            harm += was_true + self._harm_to_needed * self.needs.items[lost]
+            harm += self._harm_to_settled * self.is_settled.items[lost]
         return harm if achieves else -1
 
     def _add_candidate(self, head: int, harm: int) -> None:

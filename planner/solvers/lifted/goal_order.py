@@ -8,7 +8,6 @@ from planner.solvers.lifted.schemas import LiftedAction, LiftedProblem
 from planner.support.meter import Meter
 
 # An atom that more goals than this need or use up is a shared resource, and says nothing of one.
-_MOST_SHARERS = 8
 
 
 class LiftedGoalOrder:
@@ -21,14 +20,14 @@ class LiftedGoalOrder:
 
     def __init__(self, lifted: LiftedProblem, meter: Meter) -> None:
         self._lifted, self._meter = lifted, meter
-        shared = cache(self._shared)
+        shared, most = cache(self._shared), meter.tuning.most_goal_sharers
         consumers: dict[Literal, list[int]] = {}
         enablers: dict[Literal, list[int]] = {}
         for position, goal in enumerate(lifted.goal):
             for table, atoms in zip((enablers, consumers), shared(goal), strict=True):
                 for atom in atoms:
                     table.setdefault(atom, []).append(position)
-        self.enablers = {a: goals for a, goals in enablers.items() if len(goals) <= _MOST_SHARERS}
+        self.enablers = {a: goals for a, goals in enablers.items() if len(goals) <= most}
         self.later: list[list[int]] = []
         landmarks, ordering = [], set[str]()
         for position, goal in enumerate(lifted.goal):
@@ -39,7 +38,7 @@ class LiftedGoalOrder:
             pairs = [
                 (other, atom.predicate)
                 for atom in landmarks[-1]
-                if len(consumers.get(atom, ())) <= _MOST_SHARERS
+                if len(consumers.get(atom, ())) <= most
                 for other in consumers.get(atom, ())
                 if other != position
             ]

@@ -6,10 +6,6 @@ from planner.solvers.lifted.backchaining import Backchainer
 from planner.solvers.lifted.task import LiftedTask, Step
 from planner.support.containers.arrays import Rows
 
-_MOST_TRIES = 12  # for one literal on the stack
-_MOST_RANK = 20
-_GREATEST_WIDTH = 4
-
 
 @dataclass(slots=True)
 class _Frame:
@@ -35,6 +31,7 @@ class MeansEnds:
     def __init__(self, task: LiftedTask) -> None:
         self.plan: list[Step] = []
         self.chainer = Backchainer(task.matcher, task.meter)
+        self._tuning = task.meter.tuning
         self.changes: list[list[int]] = []  # beside the plan
         self._task, self._state, self._matcher = task, task.state, task.matcher
         self._rank = [0] * task.matcher.schemas.rows.count
@@ -58,7 +55,9 @@ class MeansEnds:
             return True
         self._learn_order(frame)
         frame.tries += 1
-        action = self._supporter(frame.literal) if frame.tries <= _MOST_TRIES else -1
+        action = (
+            self._supporter(frame.literal) if frame.tries <= self._tuning.means_ends_tries else -1
+        )
         if action < 0:
             self.give_up()
             return False
@@ -91,7 +90,8 @@ class MeansEnds:
         (earlier, undone), (later, _) = frame.achieved[-2:]
         schema_of, rank = self._matcher.schemas.schema_of.items, self._rank
         is_news = (
-            schema_of[earlier] == schema_of[later] and rank[later] <= rank[earlier] < _MOST_RANK
+            schema_of[earlier] == schema_of[later]
+            and rank[later] <= rank[earlier] < self._tuning.most_precondition_rank
         )
         if is_news and earlier != later and not self._state.holds(undone):
             rank[later] = rank[earlier] + 1
@@ -99,9 +99,9 @@ class MeansEnds:
             self._forget_achieved(frame)
 
     def _supporter(self, literal: int) -> int:
-        chainer, work = self.chainer, self._task.meter.tuning.backchaining_work
+        chainer, work = self.chainer, self._tuning.backchaining_work
         until = self._task.meter.work + work
-        for width in range(_GREATEST_WIDTH + 1):
+        for width in range(self._tuning.backchaining_widenings + 1):
             action = chainer.supporter(literal, width, True, work)
             if action < 0 and chainer.has_spared:
                 action = chainer.supporter(literal, width, False, work)

@@ -21,7 +21,6 @@ from planner.model.subtypes import TypeHierarchy
 from planner.support.meter import Meter
 
 _FALSE = Literal("(false)", ())
-_MOST_COMPARED = 200
 
 
 class LiftedAction(NamedTuple):
@@ -134,6 +133,6 @@ class LiftedProblem:
     def may_be_achieved(self, literal: Literal, action: LiftedAction) -> bool:
         """Returns False only if no action has an effect that could be this literal."""
         writers = self.writers.get((literal.predicate, literal.positive), [])
-        return len(writers) > _MOST_COMPARED or any(
+        return len(writers) > self._meter.tuning.most_effects_compared or any(
             self.may_be_same(literal, action, effect, writer) for writer, effect in writers
         )

@@ -6,10 +6,11 @@ from planner.support.containers.tables cimport RowTable, TupleTable
 from planner.solvers.lifted.state cimport IndexedState, Matcher
 from planner.support.meter cimport Meter
 
-cdef int _LONGEST_FOR_PAIRS, _FIRST_SHARE, _NOT_NOVEL
+cdef int _NOT_NOVEL
 
 @cython.final
 cdef class LiftedWidth:
+    cdef int _longest_for_pairs, _first_successors
     cdef readonly bint finished
     cdef readonly list plan
     cdef readonly Rows differences

@@ -6,8 +6,6 @@ from planner.support.containers.open_list import OpenList
 from planner.support.containers.tables import RowTable, TupleTable
 from planner.support.meter import Meter
 
-_LONGEST_FOR_PAIRS = 100  # beyond so many differences, only single atoms make a state novel
-_FIRST_SHARE = 256  # of the successors of one schema
 _NOT_NOVEL = 2
 
 
@@ -23,6 +21,8 @@ class LiftedWidth:
 
     def __init__(self, matcher: Matcher, goal: list[int], meter: Meter) -> None:
         self.finished = False
+        self._longest_for_pairs = meter.tuning.longest_for_pairs
+        self._first_successors = meter.tuning.first_successors
         self.plan: list[list[int]] | None = None
         self._states = RowTable(meter)
         self.differences = self._states.rows
@@ -32,7 +32,7 @@ class LiftedWidth:
         self._most_seen = meter.tuning.novelty_words // 8
         self._actions = Rows([[0]])  # for each node, the one that leads to it
         self._parent, self._depth, self._unmet = IntList([-1]), IntList([0]), IntList([0])
-        self._share = IntList([_FIRST_SHARE])
+        self._share = IntList([self._first_successors])
         self._goal_weight = IntList([0] * matcher.state.is_true.size)  # 1 to be true, -1 false
         self._loaded, self._goals = 0, len(goal)
         for literal in goal:
@@ -94,7 +94,7 @@ class LiftedWidth:
         self._parent.push(node)
         self._depth.push(self._depth.items[node] + 1)
         self._unmet.push(unmet)
-        self._share.push(_FIRST_SHARE)
+        self._share.push(self._first_successors)
         if unmet == 0:
             self._succeed(child)
         else:
@@ -114,7 +114,9 @@ class LiftedWidth:
 
     def _novelty(self, node: int, parent: int) -> int:
         rows, changed, novelty = self.differences, self._matcher.changed, _NOT_NOVEL
-        uses_pairs = rows.length(node) <= _LONGEST_FOR_PAIRS and self._seen.count < self._most_seen
+        uses_pairs = (
+            rows.length(node) <= self._longest_for_pairs and self._seen.count < self._most_seen
+        )
         for i in range(changed.size):
             atom = changed.items[i]
             if rows.contains(parent, atom):

@@ -22,7 +22,6 @@ _PLACES = 3, 4, 6, 9, 12  # the decimals that a duration is tried with
 _ROUNDING = Fraction(1, 10**6)  # by how much a duration that depends on others may be off
 _MARGIN = Fraction(1, 10**12)  # by how much a strict comparison must hold
 _FIRST_SHARES = Fraction(1, 2), Fraction(1, 10), Fraction(1)  # of the range of each duration
-_NEWTON_STEPS = 12
 _COST_OF_ERROR = 10**6  # of a duration that is off, against that of a later event
 
 
@@ -38,7 +37,7 @@ def with_durations(
         point: list[Rational] = [
             low + share * (low + 1 if high is None else high - low) for low, high in limits
         ]
-        for _ in range(_NEWTON_STEPS):
+        for _ in range(meter.tuning.newton_steps):
             program = _Program(timing, events, point, gap, slack, meter)
             if has_solution := program.fix_durations():
                 yield events

@@ -17,11 +17,6 @@ STYLES = (
     Style(),
 )
 ROUNDING = 1e-12  # values that differ by less than this share are the same
-_ROUNDS_FOR_ONE_SEARCH = 200
-_WEIGHTS_OF_THE_WAYS = (1, 2, 3, 2)
-_SHARE_THAT_PRUNES = 0.4
-_SHARE_BY_DEADLINE = 0.7
-_NOISE_ON_DEADLINES = (0, 0.2, 1)
 
 
 class Candidate(NamedTuple):
@@ -52,6 +47,7 @@ class Improver:
 
     def __init__(self, stage: Stage, seed: int, minds_deadlines: bool = True) -> None:
         self._stage, self._meter = stage, stage.meter
+        self._tuning = stage.meter.tuning
         self._random = Random(seed)
         self._minds_deadlines = minds_deadlines
         self.search = self._new_search()
@@ -71,7 +67,7 @@ class Improver:
         elimination = ActionElimination(self._stage.context, plan)
         if goals is not None:
             elimination.goals = IntList(goals)
-        elimination.advance(self._meter.tuning.elimination_work)
+        elimination.advance(self._tuning.elimination_work)
         assert elimination.plan is not None
         return elimination.plan
 
@@ -83,13 +79,13 @@ class Improver:
         current, random = best, self._random
         ways = self._early_part, self._without_goals, self._without_object, self._reordered
         for attempt in count():
-            if attempt % _ROUNDS_FOR_ONE_SEARCH == _ROUNDS_FOR_ONE_SEARCH - 1:
+            if (attempt + 1) % self._tuning.rounds_for_one_search == 0:
                 self.search = self._new_search()  # the old one holds every state that it has seen
             if attempt < len(STYLES) or not current.plan:
                 yield from self._complete([], STYLES[attempt % len(STYLES)], current, False)
             else:
-                prefix = random.choices(ways, _WEIGHTS_OF_THE_WAYS)[0](current)
-                prunes = self._minds_deadlines and random.random() < _SHARE_THAT_PRUNES
+                prefix = random.choices(ways, self._tuning.weights_of_removals)[0](current)
+                prunes = self._minds_deadlines and random.random() < self._tuning.share_that_prunes
                 yield from self._complete(prefix, random.choice(STYLES), current, prunes)
             found = self.tidied(self.search.plan) if self.search.plan is not None else None
             if found is not None and found.rank <= current.rank:
@@ -102,10 +98,10 @@ class Improver:
         self, prefix: list[int], style: Style, old: Candidate, prunes: bool
     ) -> Iterator[None]:
         """Searches on from a prefix for a while. If it `prunes`, it takes no plan that is worse."""
-        search, meter, tuning = self.search, self._meter, self._meter.tuning
+        search, meter, tuning = self.search, self._meter, self._tuning
         self._stage.steer(search, style, prunes)
         search.bound = old.value + ROUNDING * abs(old.value) if prunes else float("inf")
-        if not self._minds_deadlines and self._random.random() < _SHARE_BY_DEADLINE:
+        if not self._minds_deadlines and self._random.random() < self._tuning.share_by_deadline:
             prefix = yield from self._by_deadlines(prefix)
         search.restart(prefix)
         missing = max(0, len(old.plan) - len(search.times()))
@@ -119,12 +115,12 @@ class Improver:
     def _by_deadlines(self, prefix: list[int]) -> Generator[None, None, list[int]]:
         """Extends a prefix by one goal at a time, about in the order of their deadlines."""
         search, task, deadlines = self.search, self._stage.context.task, self._stage.goal_deadlines
-        noise = self._random.choice(_NOISE_ON_DEADLINES)
+        noise = self._random.choice(self._tuning.noise_on_deadlines)
         order = sorted(deadlines, key=lambda g: deadlines[g] * self._random.uniform(1, 1 + noise))
         for reached in range(1, len(order) + 1):
             search.goals = IntList(order[:reached])
             search.restart(prefix)
-            search.advance(self._meter.tuning.slice_work)
+            search.advance(self._tuning.slice_work)
             search.goals = task.goal
             if search.plan is None:
                 break

@@ -22,8 +22,6 @@ from planner.support.containers.arrays import LongList
 from planner.support.meter import Meter
 from planner.transforms.time.sequential import SequentialProblem
 
-_GRAINS_IN_THE_LONGEST = 10_000
-
 
 class Style(NamedTuple):
     """How a search is guided: by plain h_FF, or by one that knows the time.
@@ -86,10 +84,12 @@ class Stage:
         """The ticks in a unit of cost: as many as divide all durations, or else not too few."""
         times = [*set(self._durations), *self.timing.table.timed_at.tolist()]
         times = [time for time in times if time < LONGEST_DURATION] or times
-        return max(1, gcd(*times), max(times, default=0) // _GRAINS_IN_THE_LONGEST)
+        return max(
+            1, gcd(*times), max(times, default=0) // self.meter.tuning.grains_in_longest_duration
+        )
 
     def _in_grains(self, duration: int) -> int:
-        return min(duration // self._grain, 100 * _GRAINS_IN_THE_LONGEST)
+        return min(duration // self._grain, 100 * self.meter.tuning.grains_in_longest_duration)
 
     @cached_property
     def timed_context(self) -> SearchContext:
