@@ -18,7 +18,7 @@ _HIGHEST = 1e300
 
 
 def checked(function: Callable[[Any], Any]) -> Callable[[Any], Any]:
-    """Returns the user's function, made to raise ValueError for what is no estimate."""
+    """Wraps the user's function, to raise ValueError unless it returns a number from 0 up."""
     size = getattr(function, "batch_size", None)
     if size is not None and not size >= 1:
         raise ValueError(f"the heuristic's batch_size is {size!r}, and not from 1 up")
@@ -41,8 +41,8 @@ def _estimate(value: float) -> float:
 class FunctionHeuristic(Heuristic):
     """Calls the user's function with all true atoms, including those that no action changes.
 
-    `evaluate` has to round, so a search orders its nodes by the two keys, which do not. They rely
-    on each node being evaluated once, in the order of the nodes' numbers.
+    `evaluate` must round to an integer, so a search orders its nodes by `major_key` and `minor_key`
+    instead. Those need each node to be evaluated once, in the order of the nodes' numbers.
 
     A function with a `batch_size` takes a list of states. It gets the new successors of a state all
     together, just before that state is expanded.
@@ -106,13 +106,13 @@ class FunctionHeuristic(Heuristic):
         return round(min(estimate * self.task.cost_scale, MAX_ESTIMATE))
 
     def major_key(self, node: int, g: float) -> int:
-        """Returns an integer below 2^62 that is in the order of g + h.
+        """Returns an integer below 2^62 that sorts like g + h.
 
-        The bits of positive floats are in the order of their values.
+        It uses the bits of the float, which for positive floats sort like their values.
         """
         value = g / self.task.cost_scale + self._estimates[node]
         return int.from_bytes(struct.pack(">d", value)) >> 1
 
     def minor_key(self, node: int) -> int:
-        """Returns an integer below 2^31 that is in the order of h, to break ties."""
+        """Returns an integer below 2^31 that sorts like h, to break ties."""
         return self.major_key(node, 0) >> 31

@@ -1,4 +1,4 @@
-"""The heuristics on offer. The tests run over this table."""
+"""Lists the heuristics that a user can choose by name."""
 
 from importlib import import_module
 from typing import NamedTuple
@@ -12,8 +12,7 @@ from planner.support.meter import Meter
 class HeuristicEntry(NamedTuple):
     """Names a class in this package, which is imported only when it is used.
 
-    `supports` has the features for which its dead ends are real, and it is `admissible` if it says
-    so.
+    `supports` has the features on which its dead ends are real, and on which `admissible` holds.
     """
 
     module: str

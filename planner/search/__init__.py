@@ -1,1 +1,1 @@
-"""The search algorithms, and what they share."""
+"""Searches a ground task: the engines, their portfolios, pruning, SAT and textbook methods."""

@@ -1,4 +1,4 @@
-"""What the searches on one task share. Each part is built when it is first asked for."""
+"""Holds what the searches on one task share. Each part is built on its first use."""
 
 from functools import cached_property
 from typing import TYPE_CHECKING

@@ -60,7 +60,7 @@ def ground_and_search(
 
 
 def with_sound_claims(stream: Stream, context: SearchContext) -> Stream:
-    """Takes back a search's proofs, if a part of the state space was dropped.
+    """Withdraws a search's proofs if a part of the state space was dropped.
 
     A number that grows too long drops an action, and the user's heuristic may drop a state.
     """

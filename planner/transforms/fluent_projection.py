@@ -1,8 +1,8 @@
 """Relaxes a problem by forgetting some numeric functions.
 
-Each comparison that reads a forgotten function is taken to be whatever helps. So every plan stays
-a plan, and if the projection has none, the problem has none. The projection may have few states
-where the problem has endless ones.
+Each comparison that reads a forgotten function counts as satisfied, and so does its negation. So
+every plan stays a plan, and if the projection has none, the problem has none. The projection may
+have few states where the problem has infinitely many.
 """
 
 from collections.abc import Collection, Iterator
@@ -57,8 +57,8 @@ def projections(problem: Problem) -> Iterator[Problem]:
 def projected(problem: Problem, forgotten: Collection[str]) -> Problem:
     """Returns the problem without these functions, costs or a metric.
 
-    It keeps a function that a rule or the condition of a kept effect reads, since no one truth
-    value helps there.
+    It keeps a function that a rule or the condition of a kept effect reads, since neither truth
+    value is always the more permissive one there.
     """
     forgotten = _without_needed(problem, set(forgotten))
     actions = {

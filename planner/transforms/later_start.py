@@ -42,7 +42,7 @@ def require_no_clock(problem: Problem) -> None:
 def started_at(problem: Problem, time: Fraction, known: Container[tuple[str, ...]]) -> Problem:
     """Returns the problem with a clock that starts at this time.
 
-    Its atoms are those of that time already, and so are the values of the `known` terms.
+    The initial atoms, and the values of the `known` terms, must already be those of that time.
     """
     for each in _about_the_past(problem):
         if not (each.operator in ("sometime", "within") and _is_shown(each.formulas[0], problem)):
@@ -64,8 +64,8 @@ def _with_later_literals(
 ) -> Problem:
     """Drops the timed literals that have passed, and makes the others earlier by this time.
 
-    One of that very time stays, since a step at that time may interfere with it. So does the last
-    one, if nothing else makes the problem temporal. These two set what holds already.
+    A literal at exactly that time stays, since a step at that time may interfere with it. The last
+    one also stays if nothing else makes the problem temporal. Both are rewritten to change nothing.
     """
     values, passed = dict(problem.values), [e for e in problem.timed_effects if e.time <= time]
     for effect in (each.effect for each in passed):

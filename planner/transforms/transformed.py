@@ -1,4 +1,4 @@
-"""What every transform returns: an easier problem, and the ways back from it."""
+"""Defines the result of a transform: an easier problem, and how to map its results back."""
 
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar

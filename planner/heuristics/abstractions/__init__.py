@@ -1,1 +1,1 @@
-"""Pattern databases and their cost partitioning."""
+"""Builds pattern databases and Cartesian abstractions, and partitions costs among them."""

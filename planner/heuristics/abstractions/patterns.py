@@ -1,4 +1,4 @@
-"""Choosing patterns by saturated cost partitioning (Seipp 2019)."""
+"""Chooses patterns by saturated cost partitioning (Seipp 2019)."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -75,9 +75,7 @@ class CausalGraph:
         self._additions = cache(self._find_additions)
 
     def interesting_patterns(self, too_large: set[Pattern]) -> Iterator[Pattern]:
-        """Yields the connected patterns in which every variable leads to a goal, the smallest
-        first.
-        """
+        """Yields the connected patterns in which each variable leads to a goal, smallest first."""
         level: dict[Pattern, None] = {(goal,): None for goal in sorted(self._goals)}
         yield from level
         while level:
@@ -94,9 +92,7 @@ class CausalGraph:
                         yield larger
 
     def _find_additions(self, variable: int) -> set[int]:
-        """Returns the variables that a change of this one depends on, and the goals that it
-        affects.
-        """
+        """Returns the variables that this one depends on, and the goal variables it affects."""
         task = self._task
         needed: set[int] = set()
         changed: set[int] = set()

@@ -88,10 +88,7 @@ class PatternRefiner:
             yield PatternDatabase(*best, self._costs.claim(*best))
 
     def _flaws(self, steps: list[list[int]]) -> list[int]:
-        """Runs an abstract plan.
-
-        Returns the basic variables that stop it, or that miss the goal.
-        """
+        """Runs an abstract plan, and returns the basic variables on which it fails."""
         task, simulator, state = self._task, self._simulator, self._state
         needed = task.goal.tolist()
         for actions in steps:

@@ -1,4 +1,4 @@
-"""The delete relaxation on literals as written, for showing and for small tasks."""
+"""Computes relaxed costs of literals in plain Python, for explanations and small tasks."""
 
 import heapq
 from collections.abc import Callable, Collection, Container, Iterable, Sequence

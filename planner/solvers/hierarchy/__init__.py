@@ -1,1 +1,1 @@
-"""Hierarchical planning: progression through totally ordered networks, with no grounding."""
+"""Plans for totally ordered task networks, by progression or by a classical translation."""

@@ -1,4 +1,4 @@
-"""What each task may change, whichever way it is decomposed."""
+"""Finds the atoms that each task may add or delete, in any of its decompositions."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple

@@ -82,7 +82,7 @@ class _Explainer:
             yield f"  and {len(methods) - _MOST_METHODS_NAMED} more"
 
     def _folded(self, path: list[_FailedTask]) -> list[str]:
-        """Names each kind of task once, by its outermost use, with the number of the others."""
+        """Names each task of a path once, by its outermost use, and says how often it recurs."""
         uses = Counter(each.task.name for each in path)
         outermost = {each.task.name: each for each in path}
         names = [

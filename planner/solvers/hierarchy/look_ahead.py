@@ -32,7 +32,7 @@ class LookAhead:
     Their variables are "0", "1" and so on, for the task's arguments. A task that no decomposition
     ever finishes is absent.
 
-    Unless it `infers`, a compound task needs nothing, and any task can achieve anything.
+    If `infers` is false, a compound task needs nothing, and any task can achieve anything.
     """
 
     def __init__(self, problem: HtnProblem, infers: bool = True) -> None:
@@ -61,9 +61,7 @@ class LookAhead:
     def preconditions_in(
         self, method: NumberedMethod, afterwards: Sequence[Literal] = ()
     ) -> Iterator[InferredPrecondition]:
-        """Yields the preconditions of each subtask of a usable method, and then those of
-        `afterwards`.
-        """
+        """Yields the preconditions of a method's subtasks, and last the literals `afterwards`."""
         for due, (task, terms, _) in enumerate(method.subtasks):
             arguments = {str(column): term for column, term in enumerate(terms)}
             for needed in self.preconditions[task]:
@@ -74,7 +72,10 @@ class LookAhead:
             yield InferredPrecondition(literal, self._earliest(literal, method, due), due)
 
     def _earliest(self, literal: Literal, method: NumberedMethod, due: int) -> int:
-        """Returns the position after the last subtask that may achieve the literal, or later."""
+        """Returns the position after the last subtask before `due` that may achieve a literal.
+
+        It looks back only a limited number of subtasks. A later position is always safe.
+        """
         if not self.infers or literal.predicate in self._problem.axioms.predicates:
             return due
         if literal.predicate not in self._problem.database.fluents:

@@ -40,7 +40,7 @@ _PLANNING_WORK = 1000
 
 
 class Queries:
-    """Makes queries over `relations`. The initial atoms wait among the adds of `states`."""
+    """Builds queries over `relations`. The initial atoms hold only after `states.commit`."""
 
     def __init__(self, problem: Problem, database: Database) -> None:
         self.database = database

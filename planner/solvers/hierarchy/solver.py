@@ -1,4 +1,4 @@
-"""The solvers for hierarchies: depth-first search and a portfolio, and a classical translation."""
+"""Solves a hierarchical problem by a portfolio of searches, or by a classical translation."""
 
 import random
 from collections.abc import Iterator, Sequence
@@ -56,7 +56,7 @@ def decompositions(job: Job) -> Plans:
 def decompositions_by_translation(job: Job) -> Plans:
     """Plans for the classical translation, if there is one and it is not too large to ground.
 
-    It claims no proof. The hierarchical searches have the last word, since they can say why.
+    It claims no proof. That is left to the hierarchical searches, which can give a reason.
     """
     from planner.solvers.ground.solver import ground_plans
     from planner.solvers.hierarchy.translation import Translation, recursive_groups
@@ -88,7 +88,7 @@ def decompositions_by_translation(job: Job) -> Plans:
 
 
 def ranks(problem: HtnProblem) -> list[Rank]:
-    """Returns a rank for each best-first search. The last is by stretches."""
+    """Returns a rank for each best-first search. The last one has `by_stretch`."""
     queries = problem.queries
     goal = [
         queries.relations[each.predicate].bit(bind(each.terms, {}))
@@ -104,7 +104,7 @@ def ranks(problem: HtnProblem) -> list[Rank]:
 
 
 def _supply(problem: HtnProblem) -> Iterator[int]:
-    """Yields the bits of the atoms that can only be used up. Using them is often the progress."""
+    """Yields the bits of the initial atoms that no action adds. Deleting one is often progress."""
     for name, count in problem.database.initial_rows.items():
         if name not in problem.added and name not in problem.axioms.predicates:
             relation, table = problem.queries.relations[name], problem.database.tables[name]
@@ -112,9 +112,9 @@ def _supply(problem: HtnProblem) -> Iterator[int]:
 
 
 def _in_turns(problem: HtnProblem, start: MethodStep) -> Iterator[Progression | None]:
-    """Gives depth-first search a head start. In a long run, most work goes to the stretches.
+    """Runs depth-first search alone, then all searches in turns, then mostly the last rank.
 
-    The head start is long enough for a loop over all the objects, however much its joins cost.
+    The first phase is long enough for a loop over all the objects, however much its joins cost.
     """
     meter = problem.meter
     depth_first = _slices(Progression(problem, start), meter)

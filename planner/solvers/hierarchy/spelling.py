@@ -1,4 +1,4 @@
-"""The names of a hierarchical plan as they were declared. The competition's verifier minds case."""
+"""Restores the declared letter case of names, since the competition's verifier compares case."""
 
 from collections.abc import Mapping
 

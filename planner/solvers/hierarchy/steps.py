@@ -47,8 +47,8 @@ class MethodStep:
     distance: int  # of all the subtasks from here on
     queries: Queries
     is_forced: bool = False  # an action with all its arguments known, in a long network
-    reserves: Sequence[Literal] = ()  # what a later action uses up for good, with all terms bound
-    narrower: Sequence[tuple[int, Range]] = ()  # arguments of which a method takes only some
+    reserves: Sequence[Literal] = ()  # atoms that a later action deletes and no action adds
+    narrower: Sequence[tuple[int, Range]] = ()  # arguments whose type the method restricts
 
     @property
     def conditions(self) -> list[Condition]:
@@ -163,7 +163,7 @@ class StepChains:
         return step or MethodStep(method, 0, None, 0, head, guards[0], (), None, 0, queries)
 
     def _used_up(self, method: NumberedMethod) -> Iterator[tuple[Literal, int]]:
-        """Yields the atoms that an action needs and deletes and none adds, with its position."""
+        """Yields each atom that a subtask needs and deletes and no action adds, and where."""
         for position, (name, terms, _) in enumerate(method.subtasks):
             if action := self._problem.actions.get(name):
                 for needed in action.literals:

@@ -28,7 +28,7 @@ def _conditional_rule(schema: Schema, queries: Queries) -> Rule:
 
 
 class Axioms:
-    """The derived `predicates`, and their `derivation`."""
+    """Holds the names of the derived `predicates`, and the `derivation` that computes them."""
 
     def __init__(self, schemas: Iterable[Schema], queries: Queries) -> None:
         rules = [(s.origin.stratum, s) for s in schemas if isinstance(s.origin, Axiom)]
@@ -50,7 +50,7 @@ class Primitive:
         self.name, self._queries = self.schema.action_name, queries
         parts = parts_of(self.schema.condition, conjunctive=True)
         self.literals = [part for part in parts if isinstance(part, Literal)]
-        # Each other condition, with what a message says before it, and as what it shows it.
+        # The other conditions. For a message, each has a prefix and the condition to show.
         self._rest: list[tuple[Condition, str, Condition]] = [
             (part, "", part) for part in parts if not isinstance(part, Literal)
         ]

@@ -61,7 +61,7 @@ def recursive_groups(problem: HtnProblem) -> dict[str, str] | None:
 
 
 class Translation:
-    """The classical `problem`, and the way back from its plans."""
+    """Builds the classical `problem`, and turns its plans back into decompositions."""
 
     def __init__(self, numbered: HtnProblem, start: MethodStep, group: dict[str, str]) -> None:
         self._model, self._names = numbered.model, numbered.database.object_names
@@ -81,7 +81,7 @@ class Translation:
         self.problem = self._assembled(first)
 
     def events(self, plan: Iterable[str]) -> Iterator[Event]:
-        """Yields the events of the decomposition that a plan of the classical problem spells."""
+        """Yields the events of the decomposition that a classical plan stands for."""
         numbers = {name: number for number, name in enumerate(self._names)}
         for text in plan:
             kind, number, *objects = text[1:-1].split()

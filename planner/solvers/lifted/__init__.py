@@ -1,1 +1,1 @@
-"""Planning without grounding, for tasks that have too many actions to list."""
+"""Plans without grounding, for STRIPS tasks that have too many actions to list."""

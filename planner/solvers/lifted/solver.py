@@ -1,4 +1,4 @@
-"""The solver that does not ground: one goal at a time, and beside that a complete search."""
+"""Solves a task without grounding: one goal at a time, in turns with a complete width search."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -26,9 +26,10 @@ def lifted_plans(job: Job) -> Plans:
 
 
 def lifted_plans_beside_grounding(job: Job) -> Plans:
-    """Searches for as long as the task is not ground.
+    """Runs the lifted search until the grounder has finished.
 
-    If it is ground before the first turn, this waits for a long while, and then has one slice.
+    If the grounder finishes before the first turn, this waits for `lifted_wait` units of work, and
+    then runs for one slice.
     """
     if job.collector.has_task:
         job.meter.work += job.meter.tuning.lifted_wait

@@ -1,4 +1,4 @@
-"""A lifted problem, loaded into the kernels that search it."""
+"""Loads a lifted problem into the kernels that search it."""
 
 from collections.abc import Iterable
 

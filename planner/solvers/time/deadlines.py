@@ -1,4 +1,4 @@
-"""When each step must begin at the latest, to use an atom that a timed literal ends for good."""
+"""Finds the latest start of each step that needs an atom which a timed literal deletes forever."""
 
 from collections.abc import Container, Iterator, Mapping
 
@@ -51,7 +51,7 @@ def last_deletes(problem: Problem) -> dict[Atom, TimedEffect]:
 def _needs(
     schema: StepSchema, predicates: Container[str], numbers: Mapping[str, int]
 ) -> Iterator[tuple[Literal, bool]]:
-    """Yields the atoms that a step needs, each with whether it does so until its action ends."""
+    """Yields the atoms that a step needs, and for each, whether it is needed until the end."""
     origin = schema.origin
     if isinstance(origin, TimedEffect):
         return

@@ -1,4 +1,4 @@
-"""Why a temporal problem has no plan."""
+"""Explains why a temporal problem has no plan."""
 
 from fractions import Fraction
 

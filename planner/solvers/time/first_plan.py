@@ -1,7 +1,8 @@
-"""The search for a first temporal plan, by stages that split ever more actions.
+"""Searches for a first temporal plan, in stages that split more and more actions.
 
-The first stage compresses every action that it can. The second splits the envelopes, and the last
-splits all. A stage joins in when those before it have failed, or have had their head start.
+The first stage compresses every action that it can. The second splits the envelopes, which are
+actions that others may have to run inside. The last splits all. A stage starts when those before it
+have failed, or have run alone for a while.
 """
 
 from collections import deque
@@ -30,7 +31,7 @@ class StageEnded(Exception):
 
 
 class LastStageEnded(StageEnded):
-    """Not even a stage that splits every action has a further plan, for this `reason`."""
+    """The stage that splits every action has no further plan. `reason` says why."""
 
     def __init__(self, reason: NoPlan) -> None:
         super().__init__(reason)
@@ -43,7 +44,7 @@ def until_finished(search: TimedSearch) -> Iterator[None]:
 
 
 class StagedSearch:
-    """Grounds and searches the stages. `miss` is the narrowest miss of a deadline so far."""
+    """Grounds and searches the stages. `miss` is the smallest miss of a deadline so far."""
 
     def __init__(self, job: Job, boxed: bool) -> None:
         self.miss: Miss | None = None
@@ -62,7 +63,7 @@ class StagedSearch:
         return self._stages[formulation]
 
     def plans(self, last: Formulation) -> Plans:
-        """Yields the plans of the stages up to one that splits all, and then LastStageEnded."""
+        """Yields the plans of all stages up to `last`, and then raises LastStageEnded."""
         tuning, streams = self._meter.tuning, self.of_stage(last._replace(splitting="few"))
         few, envelopes = (SequentialProblem(self.problem, s).split for s in ("few", "envelopes"))
         if few != envelopes:
@@ -73,7 +74,7 @@ class StagedSearch:
         )
 
     def joined(self, first: Plans, later: Plans, head_start: float, share: int) -> Plans:
-        """Lets one stream join another, after a head start that is shorter on a small task."""
+        """Runs `first` alone for a head start, which is shorter on a small task, and then both."""
         meter, work = self._meter, 0
         while work < head_start:
             actions = max((each.context.task.actions for each in self._stages.values()), default=0)
@@ -89,7 +90,7 @@ class StagedSearch:
         yield from in_turns([Participant(first, share), Participant(later)], meter)
 
     def of_stage(self, formulation: Formulation) -> Plans:
-        """Yields the plans of one stage. If that splits all, it raises LastStageEnded."""
+        """Yields the plans of one stage. One that splits all ends by raising LastStageEnded."""
         try:
             stage = self.stage(formulation)
         except Unsolvable as reason:
@@ -101,9 +102,9 @@ class StagedSearch:
         split = ", ".join(sorted(stage.sequential.split))
         self._meter.trace.line(f"[with starts and ends for {split}]" if split else "[compressed]")
         self._job.collector.follow(stage.context)
-        checker = stage.new_search(0)
-        searched, restarted = self._searched(stage, checker), self._restarted(stage, checker)
-        untimed = self._by_portfolio(stage, checker)
+        replayer = stage.new_search(0)
+        searched, restarted = self._searched(stage, replayer), self._restarted(stage, replayer)
+        untimed = self._by_portfolio(stage, replayer)
         if stage.is_complete:  # only the timed search can say what goes wrong, so it goes first
             searched = self.joined(searched, untimed, self._meter.tuning.timed_restart_work, 2)
             streams = [Participant(searched, 2), Participant(restarted)]
@@ -112,12 +113,12 @@ class StagedSearch:
         else:
             streams = [Participant(chain(untimed, searched))]
         if formulation.durations != "sampled":
-            streams.append(Participant(self._listed(stage, checker)))
+            streams.append(Participant(self._listed(stage, replayer)))
         with nullcontext() if stage.is_complete else suppress(StageEnded):
             yield from in_turns(streams, self._meter)
 
-    def _by_portfolio(self, stage: Stage, checker: TimedSearch) -> Plans:
-        """Finds a plan with no regard to time, and moves it towards any deadlines."""
+    def _by_portfolio(self, stage: Stage, replayer: TimedSearch) -> Plans:
+        """Finds a plan by classical search, and repairs it if it misses a deadline."""
         results = portfolio(stage.context, self._options.seed, self._options.techniques)
         while (result := next(results)) is None:
             yield None
@@ -128,11 +129,11 @@ class StagedSearch:
                 if stage.is_complete
                 else StageEnded
             )
-        yield scheduled(stage, followed(checker, result.plan), self._job)
+        yield scheduled(stage, followed(replayer, result.plan), self._job)
         for late in self._ever_less_late(stage, result.plan) if self.problem.timed_effects else ():
             is_on_time = late is not None and late.value == 0
             yield (
-                scheduled(stage, followed(checker, late.plan), self._job)
+                scheduled(stage, followed(replayer, late.plan), self._job)
                 if late and is_on_time
                 else None
             )
@@ -140,17 +141,17 @@ class StagedSearch:
                 return
 
     def _ever_less_late(self, stage: Stage, plan: list[int]) -> Iterator[Candidate | None]:
-        """Yields plans that miss their deadlines by ever less, and takes note of each."""
+        """Yields plans that are less and less late, and records the smallest miss."""
         improver = Improver(stage, self._options.seed, minds_deadlines=False)
         if (first := improver.tidied(plan)) is not None:
             for candidate in chain([first], improver.improving(first)):
                 self._note_miss(stage, candidate)
                 yield candidate
 
-    def _searched(self, stage: Stage, checker: TimedSearch) -> Plans:
-        """Runs one search to its end. That ends the stage, unless other durations may still do."""
+    def _searched(self, stage: Stage, replayer: TimedSearch) -> Plans:
+        """Runs one search to its end, and then ends the stage unless other durations may work."""
         search, has_candidate = stage.thorough_search(self._options.seed), False
-        for found in self._found_by(stage, search, checker):
+        for found in self._found_by(stage, search, replayer):
             has_candidate |= search.plan is not None
             yield found
         if has_candidate and stage.formulation.durations != "sampled":
@@ -161,22 +162,22 @@ class StagedSearch:
             self._look_for_misses()
         raise LastStageEnded(why_no_plan(stage, search, self.miss))
 
-    def _found_by(self, stage: Stage, search: TimedSearch, checker: TimedSearch) -> Plans:
+    def _found_by(self, stage: Stage, search: TimedSearch, replayer: TimedSearch) -> Plans:
         yield from until_finished(search)
         while search.plan is not None:
-            yield scheduled(stage, followed(checker, search.plan), self._job)
+            yield scheduled(stage, followed(replayer, search.plan), self._job)
             search.resume()
             yield from until_finished(search)
 
-    def _listed(self, stage: Stage, checker: TimedSearch) -> Plans:
-        """Tries every path of a stage whose states do not say which durations are possible."""
+    def _listed(self, stage: Stage, replayer: TimedSearch) -> Plans:
+        """Enumerates all paths, since two paths to one state may allow different durations."""
         search = stage.new_search(self._options.seed)
         search.lists_paths = True
         search.restart([])
-        yield from self._found_by(stage, search, checker)
+        yield from self._found_by(stage, search, replayer)
 
-    def _restarted(self, stage: Stage, checker: TimedSearch) -> Plans:
-        """Tries each style in turn, with new seeds and for ever more work."""
+    def _restarted(self, stage: Stage, replayer: TimedSearch) -> Plans:
+        """Restarts the search with each style in turn, with new seeds and growing work limits."""
         styles, meter = (Style(goes_deep=True), *STYLES), self._meter
         for attempt in count():
             rounds, position = divmod(attempt + len(styles), len(styles))
@@ -185,7 +186,7 @@ class StagedSearch:
             search.restart([])
             work = meter.tuning.timed_restart_work * (rounds & -rounds)
             yield from for_work(until_finished(search), work, meter)
-            found = None if search.plan is None else followed(checker, search.plan)
+            found = None if search.plan is None else followed(replayer, search.plan)
             yield scheduled(stage, found, self._job)
 
     def _note_miss(self, stage: Stage, candidate: Candidate | None) -> None:
@@ -198,7 +199,7 @@ class StagedSearch:
             self.miss = table.miss
 
     def _look_for_misses(self) -> None:
-        """Gives each stage a short try at the plan that misses its deadlines by the least."""
+        """Searches each stage briefly for the plan that misses its deadlines by the least."""
         work = self._meter.tuning.lateness_work
         usual = [each for each in self._stages.values() if each.formulation.is_usual]
         for stage in usual if self.problem.timed_effects else ():

@@ -1,4 +1,12 @@
-"""What each event reads and writes, and from that the slots that it waits for and marks."""
+"""Finds what each event reads and writes, so that only events that interfere are ordered.
+
+A *resource* is a ground atom or fluent. It has several *slots*, and each holds the earliest time at
+which a later event may use the resource in one way. An event *waits for* a slot if it cannot come
+before that time. It *marks* a slot if it raises that time to its own, perhaps plus a gap.
+
+For example, an event that reads `(open door)` waits for that atom's TO_READ. It marks TO_ADD and
+TO_DELETE with a gap, so a later step that closes the door is scheduled after it.
+"""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -49,7 +57,7 @@ _RULES = {
 
 
 class Use(NamedTuple):
-    """A way to use an atom or a fluent. It stands for all values of `quantified` variables."""
+    """Says how an action uses an atom or a fluent, for all values of the `quantified` variables."""
 
     way: int
     literal: Literal
@@ -68,9 +76,9 @@ class Footprint:
 
 
 class Footprints:
-    """Finds the uses of action schemas. What never changes is left out.
+    """Finds the footprint of an action schema, without the static atoms and fluents.
 
-    Unless `effects_commute`, an add or a delete counts as both, so no two come at the same time.
+    If `effects_commute` is false, two adds of one atom interfere, and so do two deletes.
     """
 
     def __init__(self, problem: Problem, objects: dict[str, int], effects_commute: bool) -> None:
@@ -198,7 +206,7 @@ class Slots:
         return self.first_slot[resource]
 
     def ground(self, uses: Iterable[Use], binding: Binding) -> set[tuple[int, int]]:
-        """Returns the way and the first slot of each instance. A derived atom brings its rules."""
+        """Grounds uses to pairs of a way and a first slot. A derived atom uses its rules too."""
         found: dict[tuple[int, Resource], None] = {}
         waiting, made = [(uses, binding)], set[Resource]()
         for uses, binding in waiting:

@@ -1,4 +1,4 @@
-"""The ways to turn a temporal problem into a sequential one, and the time that goes with each."""
+"""Lists the ways to turn a temporal problem into a sequential one."""
 
 from fractions import Fraction
 from typing import Literal, NamedTuple
@@ -16,11 +16,11 @@ _SLACK = SEPARATION + 2 * _TICK
 
 
 class Formulation(NamedTuple):
-    """What a stage splits, how many `copies` of an action may run at once, and how it treats time.
+    """Says which actions a stage splits, how many `copies` of one may overlap, and its precision.
 
     A duration that a condition or an effect uses is "sampled" from a few values, or "solved" for
     once the steps are known. If durations are "tolerated", each may also be off as much as the
-    checker allows, and events need no gap. Only that has all the plans that the checker accepts.
+    checker allows, and events need no gap. Only then is every valid plan included.
     """
 
     splitting: Splitting
@@ -38,7 +38,7 @@ class Formulation(NamedTuple):
         return SequentialProblem(problem, self.splitting, self.copies, ranges)
 
     def adapted(self, conventions: Conventions) -> Conventions:
-        """Returns the conventions that the search goes by."""
+        """Returns the conventions with the gap and the rounding that this formulation uses."""
         if self.durations == "tolerated":
             return conventions._replace(gap=Fraction(0), printed=False)
         return conventions._replace(gap=_TICK) if self.has_small_gaps else conventions

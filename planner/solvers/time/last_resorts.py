@@ -1,4 +1,4 @@
-"""What is tried beside the usual stages and after them, and the proof that there is no plan.
+"""Looks for plans that the usual stages cannot find, and proves that there is no plan.
 
 The usual stages keep gaps of 0.001, try a few values for a duration that an effect uses, and let no
 action overlap itself. The checker accepts more than that, so their failure proves nothing.
@@ -60,7 +60,7 @@ class FirstPlans:
         raise GaveUp(f"No plan was found. {reason}{self._doubt}", reason.names)
 
     def rival_of(self, first: Scheduled) -> Plans:
-        """Gives a short try to the other way with durations, if there is one. Either may win."""
+        """Briefly tries solved durations if `first` has sampled ones, and the other way round."""
         is_solved = first.stage.formulation.durations == "solved"
         other = _quietly(self._sampled) if is_solved else self._solved
         for found in for_work(other, self._meter.tuning.timed_restart_work, self._meter):
@@ -88,7 +88,7 @@ class FirstPlans:
         return [LENIENT, LENIENT._replace(copies=self._meter.tuning.self_overlaps[0])]
 
     def _is_refuted(self, work: int) -> Generator[None, None, bool]:
-        """Returns whether a search of all that the checker accepts ends with no plan."""
+        """Returns whether a complete search proves that the checker would accept no plan."""
         for formulation in self._lenient():
             try:
                 stage = self._stages.stage(formulation)

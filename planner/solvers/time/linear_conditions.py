@@ -43,7 +43,7 @@ from planner.transforms.time.polarity import Change
 from planner.transforms.time.ranges import OPPOSITES
 
 Inequality = tuple[Linear, bool]  # a form that must be at least 0, and whether more than 0
-Ways = list[list[Inequality]]  # of which one must hold, with all its inequalities
+Ways = list[list[Inequality]]  # a disjunction of conjunctions
 
 _MOST_WAYS = 8
 _ALWAYS: Ways = [[]]
@@ -67,11 +67,11 @@ def _key(name: str, terms: Iterable[str], binding: Binding) -> _Key:
 
 
 class SymbolicState:
-    """A state whose values are forms over unknowns. `duration` is the form of `?duration`.
+    """Holds a state whose values are linear forms over unknowns, as `duration` is for `?duration`.
 
-    `needs` has the ways to meet each condition so far. A conditional effect that can take place is
-    made to. A product or a quotient of unknowns is replaced by its tangent at the `point`, which
-    has a value for each, and then the state `is_approximate`.
+    `needs` collects the conditions so far. If the condition of a conditional effect can hold, it is
+    required to hold. A product or a quotient of unknowns is replaced by its tangent at `point`,
+    which has a value for each unknown. That sets `is_approximate`.
     """
 
     def __init__(
@@ -119,7 +119,7 @@ class SymbolicState:
         return linear_sum([left.times(1 / b), right.times(-a / b**2), Linear((), a / b)])
 
     def ways(self, formula: Formula, binding: Binding, truth: bool = True) -> Ways:
-        """Returns the ways for a formula to have this truth."""
+        """Returns the inequalities under which a formula has this truth value."""
         self._meter.spend(3000)
         match formula:
             case Atom():

@@ -1,4 +1,4 @@
-"""From a plan that a search has found to one that can be printed."""
+"""Turns a plan that a search has found into a schedule with exact times."""
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
@@ -42,7 +42,7 @@ def scheduled(stage: Stage, candidate: Candidate | None, job: Job) -> Scheduled 
 
 
 def _checked_value(table: Timetable, job: Job) -> float | None:
-    """Has a plan checked. Returns its value, to be made small, or None if it is invalid."""
+    """Runs the checker. Returns the plan's value, where lower is better, or None if invalid."""
     value, metric = job.value_of(table.schedule()), job.problem.metric
     return None if value is None else approximate(-value if metric and metric.maximises else value)
 

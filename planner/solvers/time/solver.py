@@ -1,4 +1,4 @@
-"""The solver for temporal problems, on one core or on several."""
+"""Solves a temporal problem, on one core or on several."""
 
 from collections.abc import Iterator
 from contextlib import closing

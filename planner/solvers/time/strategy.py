@@ -1,4 +1,4 @@
-"""A whole search for a temporal problem: a first plan, and then better ones."""
+"""Runs the whole search for a temporal problem: first for any plan, and then for better ones."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -16,8 +16,6 @@ from planner.support.scheduler import Participant, for_work, in_turns
 
 
 class TemporalPlanner:
-    """The search of one job."""
-
     def __init__(self, stages: StagedSearch, job: Job) -> None:
         self._stages, self._options, self._meter, self._job = stages, job.request, job.meter, job
         self._best = float("inf"), 0
@@ -46,7 +44,7 @@ class TemporalPlanner:
         return found.timetable
 
     def _better(self, firsts: list[Scheduled]) -> Plans:
-        """Yields better plans: for a limited amount of work, unless anytime."""
+        """Yields better plans. The work is limited, unless the request is for anytime search."""
         tuning, meter, streams = self._meter.tuning, self._meter, list[Plans]()
         for stage, candidate, _ in firsts:
             plan = candidate.plan
@@ -83,24 +81,24 @@ class TemporalPlanner:
     def _by_snap_actions(self, earlier: Stage) -> Plans:
         """Looks for better plans in the last stage, and raises StageEnded once it can find none."""
         stage = self._stages.stage(earlier.formulation._replace(splitting="all"))
-        search, checker = stage.new_search(self._options.seed), stage.new_search(0)
+        search, replayer = stage.new_search(self._options.seed), stage.new_search(0)
         search.is_complete = True
         search.restart([])
         yield from until_finished(search)
-        first = None if search.plan is None else followed(checker, search.plan)
+        first = None if search.plan is None else followed(replayer, search.plan)
         if first is None:
             raise StageEnded
-        streams = self._improved(stage, first), self._below_the_best(stage, search, checker)
+        streams = self._improved(stage, first), self._below_the_best(stage, search, replayer)
         yield from in_turns(map(Participant, streams), self._meter)
 
-    def _below_the_best(self, stage: Stage, search: TimedSearch, checker: TimedSearch) -> Plans:
+    def _below_the_best(self, stage: Stage, search: TimedSearch, replayer: TimedSearch) -> Plans:
         """Runs a complete search for a plan that is better than any so far."""
         stage.steer(search, Style(), True)
         search.bound = self._bound()
         search.restart([])
         while not search.finished or search.plan is not None:
             if search.plan is not None:
-                yield scheduled(stage, followed(checker, search.plan), self._job)
+                yield scheduled(stage, followed(replayer, search.plan), self._job)
                 search.resume()
             search.bound = self._bound()
             search.advance(self._meter.tuning.slice_work)

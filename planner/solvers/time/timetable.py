@@ -1,7 +1,7 @@
 """Gives the steps of a sequential plan their times, in exact arithmetic.
 
-The search has worked in ticks, and has kept only the end of the schedule. This goes through the
-plan again by the same table. Each event comes as early as it can.
+The search rounds times to ticks, and does not keep the times of earlier events. So this goes
+through the plan again, with the same `StepTable`. Each event comes as early as it can.
 """
 
 from collections.abc import Callable, Iterator
@@ -24,7 +24,7 @@ Rounding = Callable[[Rational, bool], Rational]
 
 
 class Miss(NamedTuple):
-    """A timed effect that must come after an action, which is so much too late for that."""
+    """Says that `action` is too late by `amount` for a timed effect that must come after it."""
 
     amount: Fraction
     deadline: TimedEffect
@@ -52,7 +52,7 @@ class Timetable(NamedTuple):
 
 @dataclass(eq=False)
 class Event:
-    """An event with the `rows` that it obeys.
+    """An event, with the `rows` of the `StepTable` that say what it waits for and marks.
 
     Each of its `links` is an earlier event, with the least and the most time since. An end has
     links to its `start` first. An event that is `tied_to` the one before it has that link last.
@@ -135,7 +135,7 @@ def _bounds(
 
 
 class _Schedule:
-    """The earliest times of the events, in whole `unit`ths, by the method of Bellman and Ford."""
+    """Finds the earliest times of the events by Bellman-Ford, in multiples of 1 / `unit`."""
 
     def __init__(self, timing: Timing, events: list[Event], unit: int, gap: int) -> None:
         self._timing, self._events, self._unit, self._gap = timing, events, unit, gap

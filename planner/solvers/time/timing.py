@@ -1,4 +1,4 @@
-"""The timing of the steps of a ground sequential task: their durations and their footprints."""
+"""Computes the durations and the footprints of the steps of a ground sequential task."""
 
 from collections.abc import Container, Iterable, Iterator, Mapping
 from fractions import Fraction
@@ -139,8 +139,9 @@ def _reads_any(schema: StepSchema, functions: Container[str]) -> bool:
 class Timing:
     """Fills in the `table` of a task, and describes a step when the table asks for it.
 
-    It `is_exact` while no wait has been cut short, and no event has been ordered for the sake of a
-    conditional effect, which might not take place. `moments` has the timed effects' times in ticks.
+    `is_exact` becomes false if the table may forbid a valid schedule: for example if a long wait
+    was shortened, or events were ordered for a conditional effect that might not take place.
+    `moments` has the times of the timed effects in ticks.
     """
 
     def __init__(
@@ -271,7 +272,7 @@ class Timing:
         return max(0, least, *lower), min(upper, default=None)
 
     def bounds(self, state: State | None, step: int) -> tuple[int, int]:
-        """Returns the bounds in ticks. They are the wrong way round if no duration fits."""
+        """Returns the least and the greatest duration in ticks, or (1, 0) if none fits."""
         self._database.meter.spend(3000)
         exact, origin = (
             self.exact_bounds(state, step, self.conventions.gap),

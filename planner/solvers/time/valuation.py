@@ -1,4 +1,4 @@
-"""What a temporal plan is worth, as a number to make small."""
+"""Computes the value of a temporal plan, where lower is better."""
 
 from fractions import Fraction
 
@@ -27,10 +27,10 @@ def fluents_to_keep(form: Form, task: Task) -> list[int]:
 
 
 class Valuation:
-    """Gives the metric, or its negative if it is maximised.
+    """Evaluates the metric, or its negative if it is maximised.
 
-    `lower_bound` has the weights of a tick and of a unit of cost, and a constant. No plan is worth
-    less than that sum is for any prefix of it.
+    `lower_bound` is (a, b, c) such that a plan's value is at least a * makespan + b * cost + c, for
+    the makespan in ticks and the cost of any prefix of it.
     """
 
     def __init__(self, problem: Problem, form: Form, task: Task, in_state: bool) -> None:

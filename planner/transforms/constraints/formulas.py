@@ -1,4 +1,4 @@
-"""The formulas of constraints: their instances, and what an action does to them."""
+"""Instantiates the formulas of constraints, and regresses them through an action's effects."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -95,7 +95,7 @@ def simplified(
 
 
 def bound(formula: Formula, binding: Binding) -> Formula:
-    """Puts in the objects, and renames each quantified variable so that no action has its name."""
+    """Substitutes the objects, and renames quantified variables apart from action parameters."""
     match formula:
         case Atom():
             return replace(formula, terms=tuple(binding.get(t, t) for t in formula.terms))
@@ -189,7 +189,7 @@ class Instances:
         return simplified(bound(formula, binding), self._unless_static, self._if_guarded)
 
     def conjuncts(self, formula: Formula) -> Iterator[Formula]:
-        """Takes an instance apart at each outer `and`, and by the first variable of a `forall`."""
+        """Splits an instance at each outer `and`, and over the first variable of a `forall`."""
         for part in conjuncts(formula):
             if not isinstance(part, Forall) or not part.variables:
                 yield part
@@ -212,9 +212,9 @@ class Instances:
                 return 1
 
     def _if_guarded(self, formula: Exists | Forall) -> Formula:
-        """Writes a quantifier out if a static atom with an object says which instances matter.
+        """Expands a quantifier if a static atom with a constant limits the instances that matter.
 
-        Its atoms then name their objects, and so concern only the actions that change those.
+        The atoms then have objects for arguments, so fewer actions can affect the formula.
         """
         types = {each.name: each.types for each in formula.variables}
         kind = Or if isinstance(formula, Exists) else And

@@ -1,8 +1,9 @@
-"""Monitors: atoms that the actions keep up to date, and that remember what a constraint needs.
+"""Builds *monitors*: extra atoms that remember what a constraint needs to know of the past.
 
-An action updates a monitor from the state before it, so the plan gains no step, and the goal looks
-at the last state itself. Only the actions that may change a constraint's conditions take part,
-since a repeated state means nothing to it.
+For example, `(sometime p)` gets an atom that is added once p has held. An action updates a monitor
+from the state before it, so the plan needs no extra step, and the goal tests the last state itself.
+Only the actions that may change a constraint's conditions take part, since repeating a state does
+not affect the constraint.
 """
 
 from collections.abc import Iterable, Sequence
@@ -49,7 +50,7 @@ _Watched = list[Atom | FunctionTerm] | None
 
 
 class Monitor(NamedTuple):
-    """Each state must be `safe`, and the last `final`. Each update is a condition and an effect."""
+    """Holds what every state must meet (`safe`), what the last must meet, and guarded effects."""
 
     safe: Formula = TRUE
     final: Formula = TRUE
@@ -76,7 +77,7 @@ def helper(
 
 
 class Compilation:
-    """The additions to a problem. `monitored` builds the included monitors into an action."""
+    """Collects what is added to a problem. `monitored` builds the monitors into an action."""
 
     def __init__(self, problem: Problem, instances: Instances) -> None:
         self.plain = plain = unconstrained(problem)
@@ -104,7 +105,7 @@ class Compilation:
         return FunctionTerm(NOWHERE, name, ())
 
     def two_valued(self, formula: Formula, parameters: tuple[TypedName, ...] = ()) -> Formula:
-        """Returns a formula whose negation holds just if this one does not, undefined or not."""
+        """Returns an equivalent formula that is false, not undefined, if a fluent has no value."""
         return self._named(formula, parameters) if any(numeric_parts([formula])) else formula
 
     def _named(
@@ -174,12 +175,12 @@ class Compilation:
         return Monitor(in_time, monitor.final, monitor.updates + counting)
 
     def _steps(self, relation: str, time: Fraction) -> Comparison:
-        """Compares the number of steps so far. The count stops once no constraint cares."""
+        """Returns a comparison of the step count with a time. Counting stops after the latest."""
         self._clock, self._horizon = self._clock or self.counter("steps"), max(self._horizon, time)
         return Comparison(NOWHERE, relation, self._clock, time)
 
     def is_immediate(self, monitor: Monitor) -> bool:
-        """Returns whether an action can tell if its own outcome is safe."""
+        """Returns whether `safe` can be regressed into preconditions: it has only basic atoms."""
         return all(
             is_atom and (is_atom, n) not in self._derived
             for is_atom, n in _subjects([monitor.safe])
@@ -188,7 +189,7 @@ class Compilation:
     def _watched(self, monitor: Monitor, is_exact: bool) -> _Watched:
         """Returns what the monitor depends on, or None if any step may matter to it.
 
-        If it `is_exact`, a new derived atom counts as what its formula reads.
+        With `is_exact`, a new derived atom counts as what its formula reads.
         """
         formulas = [monitor.safe, *(condition for condition, _ in monitor.updates)]
         read = list(dict.fromkeys(reads(formulas)))
@@ -214,8 +215,9 @@ class Compilation:
     def _with_watched(self) -> list[tuple[Monitor, _Watched]]:
         """Returns each monitor with what it watches.
 
-        Where any step may matter, every action tests the monitor, which finds a dead end soonest.
-        If that would be too many, they watch only what they must, or else share one test.
+        A monitor that any step may affect is tested by every action, which finds dead ends early.
+        If there are too many of those, their dependencies are worked out more exactly, and the
+        rest share one derived atom.
         """
         pairs = [(each, self._watched(each, False)) for each in self._monitors]
         if sum(read is None for _, read in pairs) <= _MOST_COPIED:

@@ -42,7 +42,7 @@ from planner.transforms.constraints.monitors import (
 )
 from planner.transforms.transformed import Transformed
 
-_MOST_SPLITS = 2  # of one action, which each double it; more preferences become conditional costs
+_MOST_SPLITS = 2  # each doubles an action's copies; further preferences become conditional costs
 
 
 def ground_constraints(
@@ -64,7 +64,7 @@ def compiled(
     weighs: bool,
     only: Iterable[tuple[Constraint, Binding]] | None = None,
 ) -> Transformed:
-    """Keeps the hard constraints, or `only` some instances, and if it `weighs`, the preferences.
+    """Compiles away the hard constraints (or `only` some), and with `weighs`, the preferences.
 
     The initial state must not break a hard constraint.
     """
@@ -155,7 +155,7 @@ class _Compiler(Compilation):
         return replace(self.problem([*actions, *helpers], [hard_goal, turn]), metric=metric)
 
     def _counted(self, term: FunctionTerm) -> FunctionTerm:
-        """Gives violations, and the real steps, a fluent that counts them."""
+        """Replaces `is-violated` and `total-time` by fluents that count violations and steps."""
         if term.function not in (IS_VIOLATED, TOTAL_TIME):
             return term
         if (key := (term.function, *term.terms)) not in self._counts:

@@ -1,8 +1,9 @@
 """Turns a temporal problem with hard constraints into one without.
 
-Each start and each end keeps the monitors, as an action of a sequential problem does. For a
-constraint with a time, a helper step that the plan leaves out must fit in before a timed literal.
-Events that a monitor reads can no longer share a time, so a few plans are lost.
+Each start and each end updates the monitors, as an action of a sequential problem does. A
+constraint with a time gets a helper step that must happen before a new timed literal. Helper steps
+are removed from the plan. Events that affect one monitor can no longer be simultaneous, so a few
+plans are lost.
 """
 
 from collections.abc import Callable
@@ -34,7 +35,10 @@ from planner.transforms.transformed import Transformed
 
 
 def compiled_with_time(problem: Problem, gap: Fraction, poll: Callable[[], None]) -> Transformed:
-    """Takes the `gap` between events that interfere. The initial state must break no constraint."""
+    """Compiles the constraints away. The initial state must not break any.
+
+    `gap` is the least time between two events that interfere.
+    """
     for preference in problem.all_preferences:
         raise _refusal(preference.span.error, f"preferences, such as `{preference.name}`")
     instances = Instances(problem, poll)
@@ -108,7 +112,7 @@ class _TimedCompiler(Compilation):
         return atom
 
     def _witness(self, holds: Formula, in_time: Formula) -> Atom:
-        """Adds a helper step that the goal needs, and that needs both of these."""
+        """Adds a helper step that needs both conditions, and a goal that only it achieves."""
         self._goals.append(seen := self.atom("has-held"))
         self._helpers.append(
             helper(f"see{len(self._helpers)}", all_of(holds, in_time), adding(seen))
@@ -130,9 +134,10 @@ class _TimedCompiler(Compilation):
         return Monitor(safe=any_of(is_free, self.two_valued(holds)))
 
     def _answering(self, constraint: Constraint, formulas: list[Formula]) -> Monitor:
-        """Allows a wait for the answer only at first, or while a helper step acts as a timer.
+        """Compiles `always-within`. A wait is allowed only at the start, or while a timer runs.
 
-        The timer starts one gap before the wait, and ends one gap after it.
+        The timer is a durative helper action. It starts one gap before the wait, and ends one gap
+        after it.
         """
         (delay,), gap = constraint.times, self._gap
         monitor = self.monitor(replace(constraint, operator="sometime-after", times=()), formulas)

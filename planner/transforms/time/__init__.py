@@ -1,1 +1,1 @@
-"""From a temporal problem to a sequential one, whose plans can then be scheduled."""
+"""Turns a temporal problem into a sequential one, whose plans can then be scheduled."""

@@ -1,4 +1,4 @@
-"""Compresses a durative action into one step: its start, and at once its end.
+"""Compresses a durative action into one step, which does its start and then at once its end.
 
 What the action needs later is regressed through the effects of its start. Wherever the step
 applies, the start, the invariant and the end apply in turn, with the same result. The converse may
@@ -47,7 +47,7 @@ _SIGNS = {"increase": "+", "decrease": "-", "scale-up": "*", "scale-down": "/"}
 
 
 class NotCompressible(Exception):
-    """The start has an effect under `when` or `forall`, or behind a rule, that matters later."""
+    """The start's `when` or `forall` effect, or a derived atom it changes, matters later on."""
 
 
 class Unifier:
@@ -78,9 +78,10 @@ class Unifier:
 
 
 class Regression:
-    """Rewrites what is read after the start of an action, to be read before it.
+    """Regresses a formula through the start effects of an action, so it can be tested before.
 
-    `assumed` collects conditions that keep apart the fluents which are written differently.
+    It assumes that fluents with different arguments are different fluents. `assumed` collects the
+    conditions that make this true.
     """
 
     def __init__(self, action: DurativeAction, unifier: Unifier, needs: Needs) -> None:
@@ -206,7 +207,7 @@ def compressed(action: DurativeAction, regression: Regression) -> Action:
 
 
 class _Merger:
-    """Makes the effects of the end win over those of the start, though they share a step."""
+    """Merges the start and end effects into one step, in which those of the end win."""
 
     def __init__(self, action: DurativeAction, regression: Regression) -> None:
         self._regression = regression
@@ -258,7 +259,7 @@ class _Merger:
         return Update(update.span, "assign", target, result_of(update, between))
 
     def early_effects(self, effects: Iterable[Effect], types: _Types) -> Iterator[Effect]:
-        """Yields the effects of the start, less those that the end undoes. It is called last."""
+        """Yields the start effects that the end does not undo. Call it after `late_effects`."""
         for effect in effects:
             if isinstance(effect, When | ForEach):
                 variables = effect.variables if isinstance(effect, ForEach) else ()

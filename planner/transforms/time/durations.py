@@ -49,7 +49,7 @@ def is_fixed(action: DurativeAction) -> bool:
 
 
 def without_duration(action: DurativeAction) -> DurativeAction | None:
-    """Returns the action as it is if it lasts 0, so that its `over all` conditions ask nothing.
+    """Returns the variant of duration 0, whose `over all` conditions hold trivially.
 
     Returns None if it has no such condition, or plainly cannot last 0.
     """
@@ -101,7 +101,10 @@ def closed(bound: DurationBound) -> DurationBound:
 def remembered(
     action: DurativeAction, value: Expression, name: str, changing: Container[str]
 ) -> tuple[Expression, list[Effect], list[Effect]]:
-    """Returns what stands later for a value at the start, and effects for the start and the end."""
+    """Stores a value at the start of an action, if it can change, so that the end can read it.
+
+    Returns the expression to read later, the effects for the start, and those for the end.
+    """
     if not any(term.function in changing for term in function_terms(value)):
         return value, [], []
     span, names = action.span, tuple(parameter.name for parameter in action.parameters)

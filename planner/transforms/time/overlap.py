@@ -1,4 +1,4 @@
-"""Which durative actions may have to overlap, as far as the names in a domain tell."""
+"""Finds the durative actions that may have to overlap, from predicate and function names alone."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -48,12 +48,12 @@ def _temporary(action: DurativeAction) -> Iterator[Way]:
 
 
 def starting_together(domain: Domain, needs: Needs) -> set[str]:
-    """Returns the actions that may have to start at once, each to give another its invariant."""
+    """Returns the actions that may have to start together, to achieve each other's invariants."""
     return _on_cycles(domain, needs, lambda action: _changes(moves(action.start.effects)))
 
 
 def ending_together(domain: Domain, needs: Needs) -> set[str]:
-    """Returns the actions that may have to end at once, since each breaks another's invariant."""
+    """Returns the actions that may have to end together, since they break each other's invariants."""
 
     def harms(action: DurativeAction) -> set[Way]:
         last = [*action.end.effects, *(each.timeless() for each in action.spanning)]

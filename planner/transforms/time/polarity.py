@@ -1,4 +1,4 @@
-"""Which way conditions want each predicate and function to go, and which way effects move it."""
+"""Finds in which direction effects move predicates and functions, and which helps a condition."""
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
@@ -49,7 +49,7 @@ def simple_effects(effects: Iterable[Effect]) -> Iterator[Change]:
 
 
 def moves(effects: Iterable[Effect]) -> set[Way]:
-    """Returns the ways in which the effects are meant to go. An amount is taken to be positive."""
+    """Returns the directions of the effects. An amount that is not a constant counts as positive."""
     ways = set()
     for effect in simple_effects(effects):
         if not isinstance(effect, Update):

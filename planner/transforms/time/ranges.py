@@ -1,7 +1,7 @@
 """Replaces each number that depends on a duration by its least and its greatest value.
 
 This is an interval relaxation: a comparison holds if it does for some values within the ranges.
-A plan that is found so has no durations yet, and there may be none that make it valid.
+A plan of the relaxation has no durations yet, and there may be none that make it valid.
 """
 
 from collections.abc import Iterable, Iterator
@@ -40,7 +40,7 @@ from planner.transforms.time.polarity import simple_effects
 # For each relation, those of which one holds if it does not.
 OPPOSITES = {"<": (">=",), "<=": (">",), "=": ("<", ">"), ">=": ("<",), ">": ("<=",)}
 
-_LONG = Fraction(10**12)  # is taken for a missing upper bound, where no proof is wanted
+_LONG = Fraction(10**12)  # stands for a missing upper bound, if no proof is wanted
 _SIDES = False, True  # the least value and the greatest
 
 _Range = tuple[Expression | None, Expression | None]  # None is no limit
@@ -52,13 +52,12 @@ def _named(function: str, is_most: bool) -> str:
 
 
 class Ranges:
-    """Rewrites the parts of a problem. The functions that depend on a duration are `varying`.
+    """Rewrites a problem so that each function that depends on a duration holds an interval.
 
-    Each of those has two `sides`, which are functions for its least and its greatest value.
-
-    With a `slack`, each duration may be off by that much, and if the result `is_relaxation`, it
-    keeps every plan. Without one, it takes factors to be positive and durations to be bounded,
-    which guides a search better.
+    Those functions are `varying`. Each has two `sides`, which are functions for its least and its
+    greatest value. With a `slack`, each duration may be off by that much, and `is_relaxation` then
+    says whether every plan is kept. Without a slack, it assumes that factors are positive and
+    durations are bounded, which guides a search better.
     """
 
     def __init__(self, problem: Problem, slack: Fraction | None = None) -> None:

@@ -62,11 +62,12 @@ class StepSchema(NamedTuple):
 
 
 class SequentialProblem:
-    """The `problem`, with the `schemas` of its actions and the names of those that are `split`.
+    """Builds the sequential `problem`, the `schemas` of its actions and the set that is `split`.
 
-    With "few", it splits only what cannot be compressed. So many `copies` of a split action can
-    run at once. With `ranges`, it leaves the durations open that conditions and effects use. If it
-    `is_faithful`, it has each valid plan that needs no more copies, so things can be proved on it.
+    With "few", it splits only what cannot be compressed. Up to `copies` instances of one split
+    action can overlap. With `ranges`, a duration that a condition or an effect uses stays
+    undecided. `is_faithful` means that every valid plan that needs no more copies is kept, which a
+    proof of unsolvability requires.
     """
 
     def __init__(
@@ -164,7 +165,7 @@ class SequentialProblem:
                 yield origin, [replace(each, name=origin.name) for each in usable]
 
     def _add_copies(self, name: str, copies: list[DurativeAction], origin: DurativeAction) -> None:
-        """Splits each copy. Only the first that is idle can start, or else the last."""
+        """Splits each copy. Only the first idle copy can start, or the last if all others run."""
         span, busy = origin.span, list[Formula]()
         for number, action in enumerate(copies):
             own = name + " again" * number
@@ -179,7 +180,10 @@ class SequentialProblem:
         self.schemas[name] = schema
 
     def _as_val_types(self, action: Action) -> Iterator[Formula]:
-        """Yields conditions that keep to the types that VAL sees, unless all plans must stay."""
+        """Yields conditions that allow an object only its last declared type, as VAL does.
+
+        It yields none if all actions are split, since then no plan may be lost.
+        """
         span = action.span
         for name, types in self.temporal.last_types.items() if self.splitting != "all" else ():
             for parameter in action.parameters:

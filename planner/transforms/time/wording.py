@@ -1,4 +1,4 @@
-"""Turns what grounding says of the sequential problem into the terms of the temporal one."""
+"""Rewords the grounder's reason for "no plan" in the terms of the temporal problem."""
 
 from planner.model.formulas import Add, Delete, Formula, Not, conjuncts
 from planner.model.solutions import FALSE, Link, NoPlan, Unreachable
@@ -7,7 +7,7 @@ from planner.transforms.time.sequential import SequentialProblem
 
 
 def in_temporal_terms(reason: NoPlan, sequential: SequentialProblem) -> NoPlan:
-    """Shortens a chain of reasons. An end that needs its action to run becomes just that action."""
+    """Shortens a chain of reasons, by merging an action's end and start into the action."""
     if not isinstance(reason, Unreachable):
         return reason
     links, ending = list(reason.links), reason.ending
