@@ -1,1 +1,5 @@
-"""From the lifted model to the ground task."""
+"""Turns the lifted model into a ground task.
+
+`datalog` finds what is reachable, `propositional` makes operators of it, `finite_domain` and
+`numeric` encode those, and `task` holds the result. `expressions` has the numeric expressions.
+"""

@@ -1,4 +1,4 @@
-"""Why a goal is out of reach even when deletes are ignored: the chain to the missing fact."""
+"""Explains why a goal is unreachable even without deletes, by a chain to the missing fact."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice

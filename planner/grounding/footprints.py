@@ -1,4 +1,4 @@
-"""The atoms that each ground action mentions, which decide what it can run beside."""
+"""Finds the atoms that each ground action reads and writes, to tell which can run in parallel."""
 
 from collections.abc import Hashable, Iterator
 

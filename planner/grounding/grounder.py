@@ -1,4 +1,4 @@
-"""The second half of grounding: relevance, mutex groups, and the finite-domain task."""
+"""Does the second half of grounding: relevance, mutex groups, and the finite-domain task."""
 
 from collections.abc import Callable, Collection
 from fractions import Fraction

@@ -16,7 +16,7 @@ from planner.support.containers.arrays import grouped
 def strips_task(
     propositional: PropositionalTask, sources: list[int], groups: list[list[int]], user: Capability
 ) -> StripsTask:
-    """Returns the STRIPS form, or raises the refusal of its `user` if the task has none."""
+    """Returns the STRIPS form, or raises an error that names `user` if the task has none."""
     atoms, operators, database = (
         propositional.atoms,
         propositional.operators,

@@ -18,7 +18,7 @@ from planner.search.streams import SearchResult, Stream
 
 
 class ManyPlans(NamedTuple):
-    """Which plans the user wants: `most` of them at most, `within` a factor of the optimum."""
+    """Says which plans the user wants: up to `most` plans, `within` a factor of the optimum."""
 
     most: int | None
     within: Fraction | None
@@ -38,7 +38,7 @@ class Step(NamedTuple):
 
 
 class Detour(NamedTuple):
-    """Another way into the node at some `position` of a best path, and what it costs `extra`."""
+    """An edge off a best path (a sidetrack) into its node at `position`, and its `extra` cost."""
 
     extra: int
     position: int

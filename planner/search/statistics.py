@@ -1,4 +1,4 @@
-"""The figures of one run, which can be read at any moment."""
+"""Collects the statistics of one run, which can be read at any moment."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -14,9 +14,10 @@ from planner.support.numbers import Cost, exact_cost
 
 
 class StatisticsCollector:
-    """Collects the figures of a run, in the user's units.
+    """Collects the statistics of a run, with costs in the user's units.
 
-    `best_value` is that of the best plan yet. It `has_task` once one has been grounded.
+    `best_value` is the value of the best plan so far. `has_task` says whether grounding has
+    finished.
     """
 
     def __init__(self, meter: Meter) -> None:

@@ -1,4 +1,4 @@
-"""A search as a stream of results, which is the form in which searches take turns."""
+"""Wraps a search as a stream of results, so that several searches can take turns."""
 
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -1,1 +1,1 @@
-"""What is wrong with a model: the warnings of `planner check`, and why there is no plan."""
+"""Finds likely mistakes in a model for `planner check`, and explains why a task has no plan."""

@@ -1,4 +1,4 @@
-"""All that `planner check` does."""
+"""Runs all the checks of `planner check`."""
 
 from collections.abc import Collection, Iterator
 from functools import cache
@@ -40,7 +40,7 @@ def lint(
 ) -> Iterator[Diagnostic]:
     """Yields the warnings that neither the caller nor a comment has switched off.
 
-    If it `is_quick`, it looks for no invariants, and does not ground or search.
+    With `is_quick`, it looks for no invariants, and does not ground or search.
     """
     off = {
         *ignored,

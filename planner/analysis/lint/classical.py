@@ -1,4 +1,4 @@
-"""What is legal in a domain or a problem, but almost surely a mistake."""
+"""Warns of unused parts, actions that never apply, missing values and unreachable goals."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -188,8 +188,8 @@ def _idle_actions(
 ) -> Iterator[Diagnostic]:
     """Yields a warning for each action that can never apply.
 
-    Either no instance of it is reachable, or each needs two atoms of one mutex group. Of a
-    durative action that cannot even start, it leaves out that it cannot end.
+    Either no instance of it is reachable, or each needs two atoms of one mutex group. A
+    durative action gets only one warning, even if neither its start nor its end can apply.
     """
     atoms, operators, pruning = propositional.atoms, propositional.operators, propositional.pruning
     meter = propositional.database.meter

@@ -1,4 +1,4 @@
-"""What the start and the actions do with the groups of atoms of each suspected invariant."""
+"""Counts how the initial state and the actions fill and empty each suspected invariant's groups."""
 
 from collections import Counter
 from functools import cached_property
@@ -14,9 +14,10 @@ _Key = frozenset[tuple[str, tuple[int, ...]]]
 
 
 class Exchanges(NamedTuple):
-    """How many moves trade an atom of a group for another, and how many leave a group empty.
+    """Counts the moves that replace an atom of a group (`trades`) or only delete one (`losses`).
 
-    The predicates are those of the invariant that the trades delete, and those that they add.
+    `consumed` has the predicates of the invariant that the trades delete, and `produced` those that
+    they add.
     """
 
     trades: int
@@ -46,7 +47,7 @@ class _Tally:
 
 
 class Invariants:
-    """The `findings` of the synthesis. Those that are `holding` have no gap."""
+    """Holds the `findings` of invariant synthesis. `holding` has the invariants with no gap."""
 
     def __init__(self, domain: Domain, problem: Problem | None, budget: Budget) -> None:
         self.domain, self.synthesis = domain, Synthesis(domain, budget)
@@ -78,7 +79,7 @@ class Invariants:
         return self._tally(invariant).emptying
 
     def exchanges(self, invariant: Invariant, but: Move) -> Exchanges:
-        """Returns what all the moves do, but for one."""
+        """Counts the trades and the losses of all the moves except `but`."""
         whole, own = self._tally(invariant), _Tally()
         for move in self._alike.get((but.action.name, but.adds), ()):
             own.add(invariant, move)

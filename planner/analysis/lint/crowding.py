@@ -1,4 +1,4 @@
-"""Finds two atoms in :init of which the actions keep only one true."""
+"""Finds two atoms in :init that seem to be mutex, such as two places for one truck."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -16,7 +16,7 @@ from planner.support.diagnostics import Diagnostic
 def crowded_starts(
     invariants: Invariants, problem: Problem, probe: Probe | None
 ) -> Iterator[Diagnostic]:
-    """Warns of two atoms in one group, unless the invariant seems to count several things."""
+    """Warns of two initial atoms in one mutex group, unless several seem to be intended."""
     sound = {name for each in filter(invariants.fits_start, invariants.holding) for name in each}
     reported: set[Atom] = set()
     for invariant in invariants.holding:
@@ -42,7 +42,7 @@ def crowded_starts(
 
 
 def _is_stock(invariants: Invariants, invariant: Invariant, atom: Atom) -> bool:
-    """Returns whether the atom is one of many that are only used up, or only collected."""
+    """Returns whether the atom is one of many that are never added or never deleted."""
     name, synthesis = atom.predicate, invariants.synthesis
     comes_and_goes = name in synthesis.adders and name in synthesis.deleters
     return len(atom.terms) > len(invariant[name]) and not comes_and_goes

@@ -33,8 +33,8 @@ def diagnosed(
 ) -> tuple[str, Diagnosis | None]:
     """Returns the message for a task that `proof` shows to have no plan, and the same as data.
 
-    A `kind` of probe that can plan for the task answers the questions. A limit only cuts the
-    diagnosis short, since the answer is known.
+    `kind` is the class of probe that solves the changed problems. Reaching a limit only makes the
+    diagnosis shorter, since it is already known that there is no plan.
     """
     diagnoser = _Diagnoser(problem, meter, kind)
     with suppress(LimitReached, MemoryError):
@@ -107,7 +107,7 @@ class _Diagnoser:
         return conflict
 
     def _closest(self, conflict: list[Formula]) -> None:
-        """Keeps the run that meets the most goals, or else what applies of the excuse's plan."""
+        """Finds the run that meets the most goals, or else the valid start of the excuse's plan."""
         runs = [each.plan for each in self._outcomes.values() if each.plan]
         for dropped in (*({goal} for goal in conflict[:3]), set(conflict)):
             if (rest := [g for g in self._goals if g not in dropped]) and (

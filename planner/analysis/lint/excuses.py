@@ -46,7 +46,7 @@ _QUICK = 0.2  # of the work for one question
 class Excuse(NamedTuple):
     """Atoms to add to :init or, if they are there, to remove. The changed problem has this plan.
 
-    It `crowds` if it adds an atom beside another, of which the actions keep only one true.
+    `crowds` says that an added atom seems to be mutex with an initial one.
     """
 
     atoms: list[Atom]
@@ -85,7 +85,7 @@ def _first_excuse(problem: Problem, offers: "_Offers", probe: Probe, meter: Mete
 
 
 class _Offers:
-    """The atoms whose change could help. Those that meet or waive a goal are the last resort."""
+    """Lists the atoms whose change could help. Those that directly satisfy a goal come last."""
 
     def __init__(self, problem: Problem, meter: Meter) -> None:
         self._problem, self._meter, domain = problem, meter, problem.domain
@@ -128,7 +128,10 @@ class _Offers:
         return list(self._goals), [atom for atom in self._premises if atom not in self._goals]
 
     def by_likelihood(self) -> Iterator[list[Atom]]:
-        """Yields links that lack a reverse, then what has no place, then fixed facts."""
+        """Yields lists of atoms to change, the most likely mistakes first.
+
+        Those are a link that lacks its reverse, an object that has no place, and a static fact.
+        """
         yield [reverse for (_, reverse), _ in one_way_links(self._problem, self._meter.budget)]
         filling, crowding, last = self._filling, self.crowding, self._goals | self._premises
         placing = [atom for atom in filling if atom not in crowding and atom not in last]
@@ -141,9 +144,10 @@ class _Offers:
         yield from _gathered(others)
 
     def _fit_with_invariants(self) -> tuple[Counter[Atom], set[Atom]]:
-        """Returns how many empty groups each absent atom would fill, and those that crowd one.
+        """Returns how many empty groups each false atom fills, and the atoms that overfill one.
 
-        An invariant counts even if the start breaks it in one group of several, such as a table's.
+        An invariant still counts if just one of several groups is overfull at the start, as when
+        many blocks are on the table.
         """
         filling, crowding = Counter[Atom](), set[Atom]()
         for invariant in self._invariants.holding:
@@ -226,7 +230,7 @@ def _conditions_in(effects: Sequence[Effect]) -> Iterator[Formula]:
 
 
 def _choose_one(problem: Problem, atoms: Sequence[Atom], probe: Probe) -> Excuse | None:
-    """Halves the choice while it is too hard, since a useless change can keep a search busy."""
+    """Finds one atom whose change gives a plan. It halves the list if the search is too hard."""
     waiting = [atoms]
     while waiting and probe.left > 0:
         if len(some := waiting.pop()) == 1:

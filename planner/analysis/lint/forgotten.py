@@ -40,10 +40,11 @@ def shown_run(steps: Sequence[str]) -> str:
 
 
 class Forgotten:
-    """Judges the suspicions of `Synthesis`.
+    """Warns of the missing effects that `Synthesis` suspects, if tests support them.
 
-    With a problem and a `probe`, it tries each mend: the mended domain must still have a plan, and
-    the written one must reach the absurd state. Without, it reports only the plainest cases.
+    With a problem and a `probe`, it tries each fix: the fixed domain must still have a plan, and it
+    looks for a run that breaks the invariant in the domain as written. Without them, it reports
+    only the clearest cases.
     """
 
     def __init__(
@@ -75,9 +76,9 @@ class Forgotten:
         return False
 
     def _strength(self, finding: Finding) -> int:
-        """Returns _PLAIN for a gap in a cycle that loses nothing, and 0 for one with no support.
+        """Rates how likely a gap is a mistake, from 0 for no evidence up to _PLAIN.
 
-        The support is that other actions trade these same predicates.
+        The evidence is that other actions replace atoms of these same predicates by each other.
         """
         invariant, gap = finding
         assert gap is not None
@@ -144,9 +145,9 @@ class Forgotten:
                 yield warning("forgotten-delete", (kept or move.action).span, message)
 
     def _is_harmless(self, move: Move, atom: Atom, is_doubtful: bool = False) -> bool:
-        """Returns False if one more delete is proved to leave the task without a plan.
+        """Returns False if adding the delete is proved to leave the task without a plan.
 
-        If the task has none as it is, that speaks only against a doubtful suspicion.
+        If the task has no plan as written either, that counts only against a doubtful suspicion.
         """
         if self._problem is None or self._probe is None:
             return not is_doubtful
@@ -154,7 +155,7 @@ class Forgotten:
         return not mended.is_unsolvable or (not is_doubtful and self._as_written().is_unsolvable)
 
     def _evidence(self, gap: Gap, strength: int) -> str | None:
-        """Returns the end of the message, or None if the suspicion falls."""
+        """Returns the end of the message, or None if the suspicion is to be dropped."""
         problem, probe, action = self._problem, self._probe, gap.move.action
         if problem is None or probe is None:
             return "" if strength == _PLAIN else None
@@ -194,7 +195,7 @@ class Forgotten:
             yield warning("forgotten-add", lost.span, message)
 
     def _losses(self) -> Iterator[tuple[Invariant, Move, Atom, bool]]:
-        """Yields each move that alone empties a group, and whether that is plainly a slip."""
+        """Yields each move that is the only one to empty a group, and if that is clearly wrong."""
         never_added = [
             {name: tuple(p for p in range(arity) if p != free)}
             for name in self._synthesis.deleters

@@ -1,4 +1,4 @@
-"""What is legal in a hierarchy, but almost surely a mistake."""
+"""Warns of what is legal in a hierarchy, but almost surely a mistake."""
 
 from collections.abc import Iterator
 

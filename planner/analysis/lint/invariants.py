@@ -1,7 +1,9 @@
-"""Finds what the actions keep "in one place at a time", and what they would but for one effect.
+"""Finds mutex invariants of the action schemas, and those that one missing delete breaks.
 
-This is Helmert's invariant synthesis (2009) on the schemas, made optimistic: different variables
-are taken to be different objects. What it finds is a suspicion, for a caller to confirm.
+An example is "a truck is in one place at a time". A *group* is the atoms of which at most one
+holds, here those for one truck. This is Helmert's invariant synthesis (2009), made optimistic:
+different variables are taken to be different objects. So a result is only a suspicion, for a caller
+to confirm.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -49,7 +51,7 @@ class Move(NamedTuple):
 
 
 class Gap(NamedTuple):
-    """A move that adds an atom to a group, and leaves the atom that was there: `kept`."""
+    """A move that adds an atom to a group, but does not delete the atom `kept` from it."""
 
     move: Move
     added: Atom
@@ -103,7 +105,7 @@ def moves_of(action: Action) -> Iterator[Move]:
 
 
 class Synthesis:
-    """Refines candidates until each add is balanced by a delete, but for one at most."""
+    """Refines candidate invariants until every add, or all but one, is balanced by a delete."""
 
     def __init__(self, domain: Domain, budget: Budget) -> None:
         self.moves: list[Move] = []

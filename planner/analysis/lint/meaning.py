@@ -1,4 +1,4 @@
-"""Conditions, effects and facts that are legal, but seldom say what their writer meant."""
+"""Warns of conditions, effects and facts that are legal, but seldom mean what was intended."""
 
 from collections.abc import Container, Iterable, Iterator
 from itertools import combinations
@@ -115,9 +115,10 @@ def _quantifiers(
 
 
 def one_way_links(problem: Problem, budget: Budget) -> Iterator[tuple[tuple[Atom, Atom], int]]:
-    """Yields the few facts of a map that lack a reverse, with that and the two-way links' number.
+    """Finds the few links of a map that have no reverse, where most links go both ways.
 
-    Any further argument, such as a direction, is taken from the reverse of a similar link.
+    It yields ((link, missing reverse), number of two-way links). A third argument, such as a
+    direction, is taken from the reverse of a similar link.
     """
     actions = problem.domain.timeless_actions()
     deleted = {atom.predicate for a in actions for move in moves_of(a) for atom in move.deletes}

@@ -12,10 +12,10 @@ _MOST_NAMED = 3
 
 
 def unusable_objects(propositional: PropositionalTask) -> Iterator[Diagnostic]:
-    """Warns of an object that no reachable action takes, if it stands out.
+    """Warns of an object that no reachable action takes, if it differs from the others.
 
-    It does so if no fact mentions it, or if it alone among its type lacks some changing fact. Walls
-    and spare numbers are unused too, but they come in numbers and have their facts.
+    It differs if no fact mentions it, or if it alone among its type lacks some changing fact.
+    Objects such as walls are unused too, but there are many of them, and they have their facts.
     """
     problem, database = propositional.problem, propositional.database
     used: set[int] = set()

@@ -1,4 +1,4 @@
-"""Changed problems, whose plans confirm or refute a suspicion about an action."""
+"""Builds changed problems, whose plans confirm or refute a suspicion about an action."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -57,7 +57,7 @@ def context_of(
 
 
 def reaching(problem: Problem, gap: Gap) -> Problem:
-    """Returns a problem whose plans lead to a state in which the gap shows."""
+    """Returns a problem whose plans end with the gap's move, while its `kept` atom holds."""
     action, span = gap.move.action, gap.added.span
     variables, conditions = context_of(action.effects, gap.added, action.parameters, ())
     condition = And(span, (action.precondition, *conditions, gap.kept, Not(span, gap.added)))

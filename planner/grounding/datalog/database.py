@@ -100,9 +100,7 @@ class Database:
     def extensions(
         self, atom: Literal, binding: Binding, types: Mapping[str, Types]
     ) -> Iterator[Binding]:
-        """Yields each way to bind the atom's other variables, within their types, to one of its
-        rows.
-        """
+        """Yields each well-typed way to bind the atom's free variables to one of its rows."""
         unbound = [
             (column, term, self.objects_of(types[term]))
             for column, term in enumerate(atom.terms)
@@ -123,9 +121,8 @@ class Database:
     ) -> Iterator[Binding]:
         """Yields the bindings of `variables` that extend `binding`.
 
-        It may skip those that lack a guard.
-
-        Variables are bound from the guard with the fewest matches, or failing that by type.
+        It may skip a binding under which one of the `guards` is not in the database. Variables are
+        bound from the guard with the fewest matches, or else by their type.
         """
         unbound = [variable for variable in variables if variable not in binding]
         if not unbound:

@@ -51,7 +51,8 @@ class _BodyAtom(NamedTuple):
 class _Views:
     """Makes views, one for all the body atoms of the same shape.
 
-    If a relation has many, those with objects do not scan it. Each row is handed to those it fits.
+    If a relation has many views, those with constants do not scan it. They are indexed by their
+    constants, and are given only the rows that match.
     """
 
     def __init__(self, database: Database) -> None:
@@ -176,9 +177,7 @@ class _DatalogRule:
         return Scan(first.view, first.slots, (), start, self._join, self._chain(order, first.mask))
 
     def _chain(self, order: Sequence[int], bound: int) -> JoinStep:
-        """Returns the steps for atoms in this order, with each absence tested as soon as it is
-        bound.
-        """
+        """Returns the join steps for this order. Each negated atom is tested once it is bound."""
         bound_before = [bound]
         for position in order:
             bound_before.append(bound_before[-1] | self.present[position].mask)

@@ -20,7 +20,7 @@ from planner.grounding.task.task import Objective, Task
 
 
 class NumericEncoder:
-    """Works in two steps, before and after the classical encoder.
+    """Encodes the numbers. Create it before the classical encoder runs, and `encode` after.
 
     It raises NumberOverflow if a number does not fit into an integer. With `boxed`, none has to.
     """
@@ -150,7 +150,7 @@ class NumericEncoder:
         ]
 
     def _form(self, form: Form, scale: int) -> int:
-        """Returns the number of a form that gives so many steps for each unit, or for 0, a box."""
+        """Returns the number of a form that is multiplied by `scale`, or is boxed if that is 0."""
         if (form, scale) not in self._forms:
             linear = in_steps(form, self._scales) if scale else None
             self._forms[form, scale] = self._add_form(linear and linear.times(scale), form)

@@ -59,7 +59,7 @@ class ExactArithmetic:
         return approximate(self.value(state, self._fluents[slot]) or 0)
 
     def slack(self, state: State, comparison: int) -> float:
-        """Returns about the value of an inequality. The sign is exact: it holds from 0 up."""
+        """Returns an inequality's approximate value, which is at least 0 exactly if it holds."""
         self._meter.spend(_WORK)
         form, is_strict = self.inequalities[comparison]
         value = value_of(form, partial(self.value, state))

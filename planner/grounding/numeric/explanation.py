@@ -1,4 +1,4 @@
-"""Why a comparison can never hold."""
+"""Explains why a comparison can never hold."""
 
 from collections.abc import Iterator
 

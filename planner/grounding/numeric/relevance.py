@@ -1,4 +1,4 @@
-"""The updates of the reachable operators, and which fluents a state has to hold."""
+"""Collects the updates of the reachable operators, and finds which fluents a state must hold."""
 
 from collections.abc import Iterable, Iterator
 

@@ -1,4 +1,4 @@
-"""Finds the parts of a long junction that matter under one binding.
+"""Finds the parts of a long conjunction or disjunction that matter under one binding.
 
 A compiled constraint adds a part such as `(imply (= ?x a) ...)` to an action, and there may be one
 for each object. Looking them up saves going through all of them for each instance of the action.

@@ -1,4 +1,4 @@
-"""The first half of grounding: all that is reachable when deletes are ignored."""
+"""Does the first half of grounding: it finds all that is reachable when deletes are ignored."""
 
 from typing import TYPE_CHECKING
 
@@ -94,9 +94,7 @@ class PropositionalTask:
         return written(condition, binding, self.database.object_names)
 
     def undefined_costs(self) -> list[Diagnostic]:
-        """Returns a warning for each action that could be used in some case if its cost had a
-        value.
-        """
+        """Returns a warning for each action with a reachable instance whose cost has no value."""
         by_schema: dict[Schema, list[int]] = {}
         for operator in self.pruning.without_cost.tolist():
             by_schema.setdefault(self.schema_of(operator), []).append(operator)

@@ -1,4 +1,4 @@
-"""The searches behind `--top-k`, `--within` and `--diverse`."""
+"""Finds many plans, for `--top-k`, `--within` and `--diverse`."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -36,7 +36,10 @@ def cheapest_plans(context: SearchContext, wanted: ManyPlans, heuristic: str | N
 def diverse_plans(
     context: SearchContext, wanted: ManyPlans, first: Plan, seed: int
 ) -> Iterator[SearchResult]:
-    """Yields plans that share few actions, the cheapest first. A limit only ends the gathering."""
+    """Yields plans that share few actions, the cheapest first.
+
+    At a limit, it still yields a choice of the plans found so far, and then raises.
+    """
     assert wanted.most is not None
     name_of, stop = cache(context.task.action_name), None
     pool = {wanted.identity(list(map(name_of, first))): first}

@@ -1,4 +1,4 @@
-"""The search behind `--optimal`: A* with several heuristics in a race, on a simplified task."""
+"""Finds a cheapest plan for `--optimal`, by racing A* with several heuristics."""
 
 import math
 from bisect import bisect_right
@@ -75,9 +75,9 @@ def optimal(
 ) -> Stream:
     """Finds a cheapest plan with those of the `techniques` that are sound for the task.
 
-    The race starts on the task as it is. h2 and the symmetries are worked out only after it has run
-    for a fair part of what they cost. The race then starts again. As one
-    `job` of so many, it races only its part of the heuristics.
+    The race starts on the task as it is, so an easy task does not pay for h2 and the symmetries.
+    After a head start they are computed, and the race starts again with them. `job` is (i, n) for
+    process i of n, which races only every nth heuristic.
     """
     task, meter, tuning = context.task, context.meter, context.meter.tuning
     prunings = [name for name in PRUNINGS if name in techniques and is_sound(name, task)]

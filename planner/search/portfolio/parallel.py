@@ -1,4 +1,4 @@
-"""The search behind `--parallel`: a SAT solver, beside a search that may prove there is no plan."""
+"""Finds a parallel plan by SAT, in turns with a search that can prove that there is no plan."""
 
 from planner.grounding.task.strips import StripsTask
 from planner.search.context import SearchContext

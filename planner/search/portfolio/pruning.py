@@ -1,4 +1,4 @@
-"""The prunings, what each is sound for, and how to search a task that h2 has pruned."""
+"""Lists the pruning methods and the features they are sound for, and searches a pruned task."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING

@@ -1,4 +1,4 @@
-"""The search `auto`: searches that win on different tasks take turns, by counted work."""
+"""Runs the portfolio `auto`, in which several searches take turns by counted work."""
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress

@@ -1,1 +1,1 @@
-"""Symmetries and stubborn sets, which let A* skip states and still be optimal."""
+"""Prunes a search by h2 mutexes, symmetries and stubborn sets. Each keeps some cheapest plan."""

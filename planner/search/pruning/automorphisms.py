@@ -1,4 +1,4 @@
-"""Finding the symmetries of a task, by individualisation and refinement (McKay 1981)."""
+"""Finds the symmetries of a task, by individualisation and refinement (McKay 1981)."""
 
 from collections.abc import Iterator
 
@@ -92,10 +92,7 @@ def _guesses(
 
 
 class SymmetryCheck:
-    """Tests exactly whether a permutation is a symmetry.
-
-    Colours are only hashes, and can mislead.
-    """
+    """Tests exactly whether a permutation is a symmetry, since colours are only hashes."""
 
     def __init__(self, task: Task, meter: Meter) -> None:
         self._task = task

@@ -39,9 +39,7 @@ class StepFormula:
             yield [each + shift if each > 0 else each - shift for each in clause]
 
     def _relate_states(self) -> None:
-        """Adds that an action implies its preconditions and effects, and a change implies an
-        action.
-        """
+        """Adds the clauses for preconditions and effects, and the explanatory frame axioms."""
         for number, action in enumerate(self._strips.actions):
             self._meter.spend(2000)
             for literals, time in ((action.preconditions, 0), (sorted(action.effects), 1)):
@@ -79,9 +77,7 @@ class StepFormula:
         return self._width
 
     def _at_most_one(self, variables: Sequence[int]) -> None:
-        """Allows at most one of the variables: pair by pair, or by a sequential counter (Sinz
-        2005).
-        """
+        """Allows at most one true variable, pairwise or by a sequential counter (Sinz 2005)."""
         self._meter.spend(500 * len(variables))
         if len(variables) <= self._meter.tuning.sat_most_pairwise:
             self._clauses += [[-one, -other] for one, other in combinations(variables, 2)]

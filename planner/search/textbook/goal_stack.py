@@ -16,10 +16,7 @@ class Goal(NamedTuple):
 
 
 class CompoundGoal(NamedTuple):
-    """A conjunction of goals.
-
-    `failed_in` has the states in which it was checked and did not hold.
-    """
+    """A conjunction of goals. `failed_in` has the states in which it was found false."""
 
     literals: tuple[int, ...]
     failed_in: tuple[frozenset[int], ...] = ()
@@ -34,10 +31,7 @@ StackItem = Goal | CompoundGoal | Operator
 
 
 class StackState(NamedTuple):
-    """A node of the search.
-
-    The top of the stack is its first item, and `note` says what led here.
-    """
+    """A node of the search. The stack's top is its first item, and `note` says what led here."""
 
     state: frozenset[int]
     stack: tuple[StackItem, ...]
@@ -117,9 +111,7 @@ class GoalStack:
                 assert_never(top)
 
     def _achievers(self, literal: int, state: frozenset[int], pursued: set[int]) -> list[int]:
-        """Returns the achievers that do not need a goal which is being pursued, by least h_add
-        first.
-        """
+        """Returns the achievers that need no goal already being pursued, least h_add first."""
         if literal in pursued:
             return []
         strips = self._strips

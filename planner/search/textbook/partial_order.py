@@ -14,10 +14,7 @@ _START, _FINISH = 0, 1
 
 
 class Link(NamedTuple):
-    """The step `producer` gives a literal to the step `consumer`.
-
-    Nothing may undo it in between.
-    """
+    """A causal link: `producer` gives a literal to `consumer`, and no step between undoes it."""
 
     producer: int
     literal: int

@@ -53,7 +53,7 @@ def starting_together(domain: Domain, needs: Needs) -> set[str]:
 
 
 def ending_together(domain: Domain, needs: Needs) -> set[str]:
-    """Returns the actions that may have to end together, since they break each other's invariants."""
+    """Returns the actions that may have to end together, as each breaks another's invariant."""
 
     def harms(action: DurativeAction) -> set[Way]:
         last = [*action.end.effects, *(each.timeless() for each in action.spanning)]

@@ -49,7 +49,7 @@ def simple_effects(effects: Iterable[Effect]) -> Iterator[Change]:
 
 
 def moves(effects: Iterable[Effect]) -> set[Way]:
-    """Returns the directions of the effects. An amount that is not a constant counts as positive."""
+    """Returns the directions of the effects. A variable amount is taken to be positive."""
     ways = set()
     for effect in simple_effects(effects):
         if not isinstance(effect, Update):
