@@ -1,1 +1,1 @@
-"""The checker. It interprets the lifted model and shares no code with the planner."""
+"""Checks plans. The checker interprets the lifted model and shares no code with the planner."""

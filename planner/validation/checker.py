@@ -44,7 +44,7 @@ class Checker:
     In a temporal plan, events that interfere must be `tolerance` apart, and a duration may be off
     by that much. Without one, any gap will do, and a duration may be off by 0.001.
 
-    A checker that it is `like` lends it its tables of actions, if those are the same.
+    `like` is another checker. If its actions are the same, its tables are reused to save time.
     """
 
     def __init__(
@@ -101,8 +101,8 @@ class Checker:
     ) -> Verdict:
         """Checks a plan as `check` does, and returns the details too.
 
-        The observer sees each step. If it `goes_on`, it applies a step whose precondition fails
-        all the same, to find the later faults.
+        The observer sees each step. With `goes_on`, a step is applied even if its precondition
+        fails, to find the later faults.
         """
         run: Execution | TimedExecution
         if plan.why_absent:

@@ -96,10 +96,7 @@ class Execution:
         return fault._replace(message=f"{fault.message}\nThe step comes from {origin}.")
 
     def execute(self, between: Callable[[int], Fault | None] | None = None) -> Fault | None:
-        """Runs the steps.
-
-        `between` is called in each state, with the number of steps that led to it.
-        """
+        """Runs the steps. It calls `between` in each state, with the number of steps so far."""
         steps, state, ground_action = self._steps, self.state, self._prepared.ground_action
         group: list[NumberedStep] = []  # the actions of this time stamp so far
         for number, step in enumerate(steps, 1):

@@ -1,4 +1,4 @@
-"""Whether actions that all apply in a state may be one parallel step.
+"""Decides whether actions that all apply in a state may be one parallel step.
 
 They may if none deletes a precondition or an add effect of another, nor adds what another needs
 false. A condition that is more than a conjunction of literals must hold whichever of the others'
@@ -137,9 +137,7 @@ class _ParallelStep:
                 return
 
     def _disturbance(self, victim: int, others: Sequence[int]) -> str | None:
-        """Returns what the changes of the others can do to the victim, or None if they are
-        harmless.
-        """
+        """Returns how the changes of the other actions can harm the victim, or else None."""
         number, _, action = self._group[victim]
         _, _, rest, binding = action.precondition
         lower, upper = self._state.bounds(

@@ -1,4 +1,4 @@
-"""Conditions that remember their truth, and are tested again only when what they read changes."""
+"""Caches the truth of conditions, and tests one again only when something that it read changes."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from operator import itemgetter
@@ -54,7 +54,7 @@ class Readers:
         readers.setdefault(key(fact), {})[self.current] = None
 
     def outdated(self, state: CheckerState) -> Iterator[int]:
-        """Makes the readers of what has changed forget their truth, and yields their owners."""
+        """Clears the cached truth of each condition that read a change, and yields its owner."""
         for predicate in self._derived:
             state.table(predicate)  # which brings it up to date
         while self._changed:
@@ -100,7 +100,8 @@ class _NotingJoins(Joins):
 class Shape:
     """A formula that is compiled once for all its bindings, and can be split into parts.
 
-    It has the truth `decided` as soon as one part has the truth `deciding`, and else the other.
+    If any part has the truth value `deciding`, the whole has the value `decided`, and otherwise
+    the opposite. For example, one false part makes a conjunction false.
     """
 
     def __init__(
@@ -139,8 +140,8 @@ class Shape:
 class Condition:
     """A formula with a binding. Its `owner` is a number, or the condition that it is a part of.
 
-    It is tested as a whole, until that has cost more than it would to keep its parts. From then on
-    it knows the part that decides it, if one does, and the parts whose truth is not known.
+    At first it is tested as a whole. Once those tests have read many facts, it is split into parts
+    that are cached one by one. It then tracks the part that decides it, and those to test again.
     """
 
     __slots__ = ("_binding", "_decider", "_owner", "_reads", "_shape", "_truth", "_unknown")
@@ -175,7 +176,7 @@ class Condition:
         return self._shape.decided == (self._decider is not None)
 
     def forget(self) -> tuple[int, ...]:
-        """Forgets the truth. Returns the number of the owner, unless that has been told before."""
+        """Clears the cached truth. Returns the owner's number, unless it was already cleared."""
         if self._truth is None:
             return ()
         self._truth, owner = None, self._owner

@@ -21,8 +21,8 @@ from planner.validation.verdict import Cause, Fault
 class Moment(NamedTuple):
     """When a state begins and ends, and the changes that have led to it.
 
-    `marks` are what the state has recorded those by. `named` gives for a mark the number of its
-    step, or 0 for a timed literal, and a phrase such as "step 2, (open) on line 2".
+    `marks` are the numbers under which the state has recorded those changes. For a mark, `named`
+    gives its step's number (0 for a timed literal) and a phrase such as "step 2, (open) on line 2".
     """
 
     time: Rational

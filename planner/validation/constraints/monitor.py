@@ -1,4 +1,4 @@
-"""What each operator of PDDL 3 means (Gerevini et al. 2009), one state at a time."""
+"""Evaluates the trajectory operators of PDDL 3 (Gerevini et al. 2009), one state at a time."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -67,7 +67,7 @@ class Monitor:
                 return self._after(state, time, until)
 
     def alarm(self, time: Rational) -> Rational | None:
-        """Returns the next time that matters by itself, after the state that began at `time`.
+        """Returns the next time bound of the constraint, after the state that began at `time`.
 
         Until then, a state in which the conditions are as they were need not be observed.
         """

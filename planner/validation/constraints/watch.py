@@ -35,7 +35,7 @@ _Instance = tuple[Preference, Substitution, list[Monitor]]
 
 
 class Watch:
-    """It is shown each state in turn, and each step before that happens.
+    """Runs the monitors. The caller shows it each state in turn, and each step beforehand.
 
     All monitors see the first state and the last. In between, a monitor sees a state only if
     something that it has read has changed, or if one of its times has come.
@@ -161,7 +161,10 @@ class Watch:
     def violations(
         self, metric: Metric | None, values: Values, makespan: Rational
     ) -> list[Violation] | None:
-        """Takes the result of `with_counts`. A weight is what the metric would gain, per time."""
+        """Returns the violated preferences, each with what one violation costs in the metric.
+
+        `values` must come from `with_counts`.
+        """
         expression = Fraction(0) if metric is None else metric.expression
         sign = -1 if metric is not None and metric.maximises else 1
         real, ideals = with_each_kept(expression, {**values, (TOTAL_TIME,): makespan}) or (None, {})

@@ -1,4 +1,4 @@
-"""What the metric would be if one preference had been kept, for all preferences in one pass."""
+"""Computes, for all preferences in one pass, what the metric would be if that one were kept."""
 
 from planner.model.formulas import IS_VIOLATED, Arithmetic, Expression, FunctionTerm
 from planner.support.numbers import Rational

@@ -1,4 +1,4 @@
-"""What would mend a step: a right name, or an action that makes a false condition true."""
+"""Suggests a fix for a step: the right name, or an action that makes a false condition true."""
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
@@ -115,9 +115,7 @@ def _actions_setting(
 
 
 def _actions_helping(prepared: PreparedProblem, formula: Formula) -> Iterator[str]:
-    """Yields the actions that move an atom of the formula the right way, also through derived
-    rules.
-    """
+    """Yields the actions that move an atom of the formula the right way, also through rules."""
     waiting = list(_helpful_changes(Normaliser(prepared.objects).node(formula, {}), True))
     seen = set(waiting)
     for lifted, truth in waiting:
@@ -156,7 +154,10 @@ def _helpful_changes(
 def _helpful_updates(
     expression: Expression, rises: bool | None
 ) -> Iterator[tuple[FunctionTerm, bool]]:
-    """Yields each term, and whether it must rise for the expression to. None is either way."""
+    """Yields each term, and whether it must rise to move the expression as `rises` says.
+
+    If `rises` is None, both directions help.
+    """
     if isinstance(expression, FunctionTerm):
         yield from ((expression, way) for way in ((True, False) if rises is None else (rises,)))
     elif isinstance(expression, Arithmetic):

@@ -35,9 +35,7 @@ class FailureExplainer:
         self._alongside = [(other, other.action.changes(state)) for other in alongside]
 
     def lines(self, unmet: Sequence[Unmet]) -> Iterator[str]:
-        """Yields a line for each condition: that it is false, since when, and what would make it
-        true.
-        """
+        """Yields a line for each false condition: since when, and what would make it true."""
         literals = [(formula, self._basic_literal(formula)) for formula, _ in unmet]
         compound = [f for f, literal in literals if literal is None and not _is_comparison(f)]
         undone_by = self._replay(compound)

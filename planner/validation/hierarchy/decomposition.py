@@ -94,9 +94,7 @@ class TreeCheck:
         return self._steps.get(number) or self._tree.applications[number].task
 
     def _root(self) -> tuple[int, ...]:
-        """Returns the ids of the initial network, skipping the artificial top task of some
-        planners.
-        """
+        """Returns the ids of the initial network, without the `__top` task of some planners."""
         root = self._tree.root
         top = self._tree.applications.get(root[0]) if len(root) == 1 else None
         if top is None or top.task.action in self._hierarchy.tasks:
@@ -119,7 +117,7 @@ class TreeCheck:
         return tuple(words)
 
     def _fits_as_before(self, number: int) -> bool:
-        """Accepts a decomposition in the same words as an earlier one, if its ids are new."""
+        """Accepts a decomposition that repeats an earlier one, if its subtask ids are new."""
         subtasks = self._tree.applications[number].subtasks
         if (earlier := self._fitting.get(self._words(number))) is None:
             return False

@@ -1,4 +1,4 @@
-"""The effects of an action, with their nesting taken out."""
+"""Flattens the nested `when` and `forall` effects of an action."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -69,8 +69,9 @@ def conditional_effects(
 def guarded_updates(
     action: Action, objects: ObjectsByType
 ) -> list[tuple[BindingSearch, tuple[str, ...], list[Update]]]:
-    """Returns the updates of an action, in groups. Each has a search for the bindings under which
-    it takes place, and the variables of its `forall`s.
+    """Returns the updates of an action in groups, each with its search and `forall` variables.
+
+    The search finds the bindings under which the group takes place.
     """
     return list(_Flattener(action, objects, True).updates(action.effects))
 

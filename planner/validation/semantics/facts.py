@@ -60,10 +60,7 @@ class FactSet:
         return FactSet(self.facts.copy())
 
     def change(self, deletes: Iterable[Fact], adds: Collection[Fact]) -> list[Fact]:
-        """Deletes and then adds, so a fact that is in both stays.
-
-        Returns the facts that changed.
-        """
+        """Deletes and then adds, so a fact in both stays. Returns the facts that changed."""
         facts, changed = self.facts, []
         for fact in deletes:
             if fact in facts and fact not in adds:

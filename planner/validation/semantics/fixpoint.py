@@ -19,9 +19,9 @@ from planner.validation.semantics.state import CheckerState
 class Fixpoint:
     """The facts of a group in one state. `changed_inputs` collects changes until the next update.
 
-    Each fact has a rank, and a proof that uses only facts of a lower rank. So no facts can hold
-    each other up in a circle. `_users` lists a fact under each part of that proof's support,
-    unless it is still in `_unrecorded`.
+    Each fact has a rank, and a proof that uses only facts of a lower rank. So no proof is
+    circular. `_users` maps each fact or predicate to the facts whose proofs use it. The proofs of
+    the facts in `_unrecorded` have not been entered there yet.
     """
 
     def __init__(self, group: RuleGroup) -> None:
@@ -58,7 +58,7 @@ class Fixpoint:
         state.derived[NEWEST] = FactSet(self.changed_inputs)
         candidates = self._new_heads(searches, state)
 
-        # A new fact that needs none of the group's gets the lowest rank, to hold up any other.
+        # A new fact that needs none of the group's gets the lowest rank, so any proof may use it.
         self._updates += 1
         founded = {fact: None for fact in candidates if self._prove(fact, -inf, state)}
         self._add(founded, -self._updates)

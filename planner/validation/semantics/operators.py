@@ -29,8 +29,10 @@ from planner.validation.semantics.updates import PreparedUpdates
 
 
 class PreparedCondition:
-    """A formula as a conjunction of basic atoms that are `required`, ones that are `forbidden`,
-    and the `rest`, which is None for STRIPS."""
+    """Splits a formula into `required` and `forbidden` basic atoms, and a test of the `rest`.
+
+    `rest` is None for STRIPS.
+    """
 
     def __init__(
         self,
@@ -61,10 +63,7 @@ class GroundCondition(NamedTuple):
     binding: Substitution
 
     def holds(self, state: CheckerState) -> bool:
-        """Returns whether the condition holds.
-
-        The state must be an ordinary one, and not a bound.
-        """
+        """Returns whether the condition holds. The state must not come from `bounds`."""
         required, forbidden, rest, binding = self
         fluent, static = state.fluent.facts, state.static.facts
         for fact in required:
@@ -184,8 +183,10 @@ def _is_instance(fact: Fact, lifted: LiftedFact, ranges: Mapping[str, TypeMember
 
 
 class GroundAction(NamedTuple):
-    """An operator with objects for its parameters. `cost` is a function term, such as
-    ("length", "a", "b"), if the action needs its value and the problem gives none."""
+    """An operator with objects for its parameters.
+
+    If its cost needs a value that is not given, `cost` is that term, such as ("length", "a", "b").
+    """
 
     operator: PreparedAction
     precondition: GroundCondition

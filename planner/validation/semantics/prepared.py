@@ -55,7 +55,7 @@ class Writer(NamedTuple):
 
 
 class PreparedProblem:
-    """It shares the tables of actions with a problem that it is `like`: see `has_same_actions`."""
+    """Holds a problem's tables. It reuses those of `like`, which must have the same actions."""
 
     def __init__(self, problem: Problem, like: "PreparedProblem | None" = None) -> None:
         self.problem = problem

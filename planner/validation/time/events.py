@@ -29,7 +29,7 @@ from planner.validation.semantics.prepared import PreparedProblem
 
 
 class Event(NamedTuple):
-    """What a step, or with the `number` 0 the problem, does at one time.
+    """Something that happens at one time. `number` is that of its step, or 0 for timed literals.
 
     An instantaneous action is one event, and so are all the timed literals of one time. Events with
     the same time make a *happening*.
@@ -57,7 +57,7 @@ class Event(NamedTuple):
 
 
 class TimedProblem:
-    """A temporal problem, prepared as a plain one that has an action for each part of its own.
+    """Prepares a temporal problem as a plain one, with an action for each part of a durative one.
 
     The start of a durative action keeps its name. Its other parts have a word after the name, so
     no plan can name them: "end", "all" for the invariant, and "start reads" and "end reads" for all

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 
 class TimedExecution:
-    """One execution of one plan. If it `goes_on`, it passes over conditions that fail.
+    """Executes one plan. With `goes_on`, it continues after a condition has failed.
 
     The metric is read after the plan's last happening, and the goal after the last timed literal.
     """

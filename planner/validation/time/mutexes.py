@@ -1,4 +1,4 @@
-"""Which events of a temporal plan interfere, by the rule of Fox and Long (2003).
+"""Finds the events of a temporal plan that interfere, by the rule of Fox and Long (2003).
 
 Two events are mutex if one changes an atom or a value that the other mentions, if one adds what the
 other deletes, or if both update a fluent and not just by increases and decreases.

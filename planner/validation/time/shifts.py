@@ -1,4 +1,4 @@
-"""Finds the smallest shift of one step that mends a fault, by trying the shifts that could."""
+"""Finds the smallest shift in time of one step that removes a fault, by trying candidates."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
@@ -16,7 +16,7 @@ _FEWEST_TRIES = 4
 
 
 class _Shift(NamedTuple):
-    """In order of preference: small, of the first step named, and later before earlier."""
+    """A shift of one step. Shifts sort by size, then by the step's `rank`, then later first."""
 
     size: Rational
     rank: int
@@ -65,7 +65,7 @@ class ShiftFinder:
         return [use for use in uses if use.fact in self._facts]
 
     def _candidates(self) -> Iterator[_Shift]:
-        """Yields the shifts that put an end of a step at or beside an event that may bear on it."""
+        """Yields the shifts that put a step's start or end at, or one gap from, a related event."""
         run = Happenings(self._timed, self._timed.in_order(self._events), self._poll)
         anchors, gap = [], self._timed.advised_gap
         for effects in (each for happening in run for each in happening):
