@@ -1,1 +1,1 @@
-"""What can be said of a task besides its plans: warnings, causes, differences and views."""
+"""Analyses a task: it warns of mistakes, explains "no plan", compares models and gives views."""

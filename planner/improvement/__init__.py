@@ -1,1 +1,1 @@
-"""Better plans from a first one, and the repair of a plan that is wrong."""
+"""Improves a first plan, and repairs a plan that is invalid."""

@@ -1,4 +1,4 @@
-"""What comes after the first plan: a quick shortening, or the open-ended work of `--anytime`."""
+"""Improves a sequential plan: briefly by default, and without end for `--anytime`."""
 
 from collections.abc import Callable
 from itertools import count
@@ -28,10 +28,7 @@ class Incumbent:
         return min(self.cost, self._elsewhere())
 
     def offer(self, plan: list[int] | None) -> SearchResult | None:
-        """Keeps the plan if it is cheaper, or as cheap and shorter.
-
-        It then returns it as a result.
-        """
+        """Keeps a plan that is cheaper, or as cheap and shorter, and returns it as a result."""
         if plan is not None and self.context.task.numbers is not None:
             from planner.search.engines.cancellation import without_opposites
 

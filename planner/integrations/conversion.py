@@ -164,7 +164,7 @@ class Conversion:
         return [step for step in steps if step.action not in self._fixed]
 
     def _check_parts(self) -> None:
-        """Refuses what would otherwise be passed over, if the caller has skipped the checks."""
+        """Refuses the unsupported parts of a problem, even if the caller skipped the checks."""
         source = self.source
         if type(source).__name__ != "Problem":
             raise unsupported(f"a {type(source).__name__}")

@@ -134,7 +134,7 @@ class Effects:
     def _outcomes(
         self, effect: Any, others: Sequence[Any]
     ) -> Iterator[tuple[tuple[Formula, ...], Expression]]:
-        """Yields the new value of the effect's fluent, in each case of which others add to it."""
+        """Yields (conditions, new value) for each subset of `others` that changes this fluent."""
         terms = self._terms
         own = (terms.formula(effect.condition),) if effect.is_conditional() else ()
         if effect.is_assignment():

@@ -56,7 +56,7 @@ class Solver:
         return -outcome.value if self._metric and self._metric.maximises else outcome.value
 
     def _fitting(self) -> Iterator[Outcome]:
-        """Leaves out each plan whose times do not fit. If none does, it keeps all events apart."""
+        """Drops each plan whose times do not fit. If none fits, it retries with events apart."""
         for _ in range(2):
             fits = False
             for result, checked in self._by_any_metric():
@@ -126,7 +126,7 @@ class Solver:
         return Checker(self._rounding.exact).confirm(checked.plan, Budget())[1].value
 
     def _proved(self, outcome: Outcome) -> Outcome:
-        """Makes good a claim that rests on rounded costs or on PDDL's time, or takes it back."""
+        """Verifies a claim that rests on rounded costs or on PDDL's time, or withdraws it."""
         result, problem, meter = outcome.result, self._problem, Meter(self._budget)
         try:
             if result.optimal and self._rounding is not None:

@@ -1,1 +1,1 @@
-"""What `import planner` offers."""
+"""Implements the functions and classes that `import planner` offers."""

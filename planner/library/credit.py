@@ -1,4 +1,4 @@
-"""What a verdict has only on request: the steps read, the final state, and the optimal costs."""
+"""Adds the optional parts of a verdict: the steps read, the final state and the optimal costs."""
 
 from collections.abc import Callable
 from dataclasses import replace

@@ -1,1 +1,1 @@
-"""The lifted model: a domain, a problem and a plan as they were written."""
+"""Defines the lifted model: domains, problems and plans as written, solutions and results."""

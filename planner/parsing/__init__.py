@@ -1,1 +1,1 @@
-"""From text to the lifted model, with diagnostics."""
+"""Reads domains, problems and plans into the lifted model, with diagnostics, and formats PDDL."""

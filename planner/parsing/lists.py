@@ -1,4 +1,4 @@
-"""A file as nested lists of words and comments, for the tools that must keep all that was typed.
+"""Reads a file as nested lists of words and comments, for tools that must keep all of its text.
 
 It reads any text, so an editor can use it on a file that is half written.
 """

@@ -1,4 +1,4 @@
-"""Collects what is wrong with the input, and keeps a flood of it readable."""
+"""Collects errors and warnings about the input, and limits how many are shown."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable
@@ -24,10 +24,7 @@ class _Entry(NamedTuple):
 
 
 class Report:
-    """Collects diagnostics.
-
-    Those of one `kind`, by default of one wording, show only a few times.
-    """
+    """Collects diagnostics. It shows only a few of each `kind`, which defaults to the message."""
 
     def __init__(self, sources: Iterable[Source]) -> None:
         self._sources = list(sources)

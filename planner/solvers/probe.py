@@ -1,4 +1,4 @@
-"""Small planning questions, asked one after another out of one allowance of work."""
+"""Solves small changed problems one after another, within one shared limit on work."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -32,7 +32,7 @@ class Outcome(NamedTuple):
 
 
 class Probe:
-    """Answers questions until `work` is used up. No one question gets more than `each`."""
+    """Solves problems until `work` is used up. No single problem gets more than `each`."""
 
     def __init__(self, meter: Meter, work: int, each: int) -> None:
         self.left = work

@@ -1,4 +1,4 @@
-"""The solver that only proves that a numeric task has no plan, where a search might never end."""
+"""Proves that a numeric task has no plan, by projections, where a search might never end."""
 
 from itertools import islice
 

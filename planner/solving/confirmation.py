@@ -106,10 +106,11 @@ class Confirmation:
 
 
 class BestPlan:
-    """Keeps the best plan. A check takes time, so it checks a plan at once only for a reason.
+    """Keeps the best plan. A check takes time, so most plans are checked only at the end.
 
-    If it `is_eager`, it checks all. The first is checked at once if it `is_wanted` early, or if its
-    value is unknown. Under a time limit, that check shows how much time to keep for the last.
+    With `is_eager`, each plan is checked at once. So is a plan that may be worse than the last, and
+    the first one if `is_wanted` or if its value is unknown. The time of that check is held back
+    from the time limit, for the last check.
     """
 
     is_full = False

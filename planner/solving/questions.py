@@ -1,4 +1,4 @@
-"""Small planning questions about a task of any kind."""
+"""Provides a `Probe` that can solve a task of any kind."""
 
 from contextlib import closing
 

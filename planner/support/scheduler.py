@@ -17,8 +17,8 @@ Item = TypeVar("Item")
 class Participant(Generic[Item]):
     """A stream, its share of the work, and the work that it has had so far.
 
-    It joins in when one with a share of 1 has had the work of its `delay`. It may count its work on
-    a `meter` of its own.
+    It gets its first turn once a participant with a share of 1 has done `delay` units of work. It
+    may count its work on a `meter` of its own.
     """
 
     def __init__(self, stream: Iterator[Item], share: float = 1, delay: int = 0) -> None:

@@ -1,4 +1,4 @@
-"""The working of a search, for a reader who wants to follow it."""
+"""Writes the trace of a search, for a reader who wants to follow its steps."""
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import takewhile

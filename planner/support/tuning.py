@@ -6,19 +6,19 @@ milliseconds. The meter of a run carries its `Tuning`, so a test or a benchmark 
 
 
 class Tuning:
-    """The constants, with some changed. A named tuple of this size would slow every start."""
+    """Holds the constants. It is not a named tuple, since one this large slows every start."""
 
     # A search does this much work at a time, before another may have its turn.
     slice_work: int = 1_000_000
 
-    # If a task has more, an action derives again only those that read what it has changed.
+    # With more derived variables than this, they are updated incrementally after an action.
     few_derived_variables: int = 900
 
     # Grounding
     most_instances: int = 20_000_000  # of one action, effect, rule or predicate
     most_operator_copies: int = 8  # a disjunction with more alternatives becomes an axiom
     most_exported_copies: int = 500  # the same for an export, since few searches take axioms
-    few_views: int = 100  # of one relation, which each scan it; any more are handed their rows
+    few_views: int = 100  # of one relation; further views are indexed by their constants
     invariant_work: int = 10_000_000
     invariant_work_per_effect: int = 200
     invariant_candidates_per_seed: int = 200
@@ -130,7 +130,7 @@ class Tuning:
 
     # Making the first plan cheaper
     least_shortening_work: int = 2_000_000
-    small_task_actions: int = 300  # a task with more gets that much less of the least work
+    small_task_actions: int = 300  # a larger task gets less than `least_shortening_work`
     most_shortening_work: int = 100_000_000
     most_cheaper_plan_work: int = 40_000_000  # for one try of width search
 
@@ -153,7 +153,7 @@ class Tuning:
 
     # Preferences: the work in all, and with no better plan; and for one search, in each round
     preference_work: tuple[int, int] = (900_000_000, 250_000_000)
-    most_demands: int = 40  # the plans that it takes by asking for a better metric
+    most_demands: int = 40  # how many times to ask for a plan with a better metric
     hardening_work: tuple[int, ...] = (4_000_000, 20_000_000, 100_000_000)
 
     # --diverse
@@ -195,7 +195,7 @@ class Tuning:
     htn_work_before_translation: int = 150_000_000
     htn_translated_grounding_work: int = 200_000_000  # at most
     htn_look_ahead: int = 100  # subtasks, so that a long network takes linear time
-    htn_long_network: int = 100  # subtasks, beyond which no state is kept where there is no choice
+    htn_long_network: int = 100  # subtasks; a longer network stores no state where it has no choice
     htn_explanation_work: tuple[int, int] = (100_000_000, 10_000_000)  # in all, and for a network
 
     # Why there is no plan, and the warnings of `check`: the work in all, and for one question

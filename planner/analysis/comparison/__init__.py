@@ -1,1 +1,1 @@
-"""Sets a model beside a reference with the same names, for `planner compare`."""
+"""Compares a model with a reference that has the same names, for `planner compare`."""

@@ -44,7 +44,11 @@ Kind = Literal["start", "allowed", "state", "cost", "goal"]
 
 
 class Comparison(NamedTuple):
-    """If they "differ", `proved` says that no shorter `run` shows it. It may be empty."""
+    """The result of a comparison.
+
+    If the models "differ", `run` shows it, and may be empty. `proved` then says that no shorter run
+    does.
+    """
 
     status: Literal["agree", "differ"]
     proved: bool
@@ -204,7 +208,7 @@ class _Pair:
                 yield words[: 1 + len(action.parameters)]
 
     def _ends_differ(self, states: list[CheckerState], run: list[str]) -> Comparison | None:
-        """Compares what the two would make of a plan that ended here."""
+        """Compares the goals and the values of the two models, for a plan that ends here."""
         self._budget.poll()
         return self._goals_differ(states, run) or self._values_differ(states, run)
 

@@ -1,4 +1,4 @@
-"""Which numbers stand in the way, in a small task that has no plan."""
+"""Finds the numeric conditions that block the goal, in a small task that has no plan."""
 
 from dataclasses import replace
 

@@ -18,7 +18,7 @@ class Size(NamedTuple):
 
 
 class Generator(NamedTuple):
-    """`sketch` takes a Chance, the main size, which is at most `most`, and the other `sizes`."""
+    """A generator. `sketch` takes a Chance, the main size (up to `most`) and the `sizes`."""
 
     sketch: Callable[..., Sketch] | None
     sizes: Mapping[str, Size]

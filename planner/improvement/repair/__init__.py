@@ -1,1 +1,1 @@
-"""Mending an invalid plan with as few changes as can be found."""
+"""Repairs an invalid plan with as few changes as it can find."""

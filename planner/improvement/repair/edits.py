@@ -26,8 +26,9 @@ _POSITION, _NEXT, _STEP, _LOOSE = "position:", "next:", "step:", "loose:"
 
 
 class EditProblem(NamedTuple):
-    """The `problem` of edits, with the names of the actions that keep a step and of the one that
-    drops one. `cursors` gives the position for each atom of the cursor.
+    """The `problem` whose plans are edits, and the names of its actions that keep or drop a step.
+
+    `cursors` gives the position for each atom of the cursor.
     """
 
     problem: Problem

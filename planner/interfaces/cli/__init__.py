@@ -1,7 +1,7 @@
-"""The commands. Only this package prints or exits.
+"""Implements the commands. Only this package prints or exits.
 
-A command owns its process, so it may spare itself the cycle collector's scans: of each module as it
-loads, of the growing model again and again, and of everything on the way out.
+A command owns its process, so it may switch off Python's cycle collector. That saves scans of each
+module as it loads, of the growing model, and of everything at exit.
 """
 
 import atexit

@@ -94,7 +94,7 @@ class Project:
         return filter(None, map(self.file, sorted(paths)[:_MOST_NEIGHBOURS]))
 
     def domain_of(self, file: File) -> File | None:
-        """Finds a problem's domain as `bench` does, unless only another has the name it gives."""
+        """Finds a problem's domain as `bench` does, but prefers one named as in `:domain`."""
         if file.kind == "domain":
             return file
         if file.kind == "plan":

@@ -1,1 +1,1 @@
-"""Views of benchmark results: scores, CSV and the HTML report."""
+"""Builds the HTML page of a plan, and the scores, CSV and HTML report of a benchmark."""

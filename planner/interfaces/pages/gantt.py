@@ -89,7 +89,7 @@ def _rows_needed(lanes: dict[int, str], bars: Sequence[_Bar]) -> int:
 
 
 def _windows(problem: Problem) -> Iterator[tuple[str, list[list[float | None]]]]:
-    """Yields each atom of a timed literal, with the times from and to which those keep it true."""
+    """Yields each atom of a timed literal, with the intervals in which they make it true."""
     initial, spans = set(problem.init), dict[str, list[list[float | None]]]()
     for timed in problem.timed_effects:
         if isinstance(effect := timed.effect, Add | Delete):

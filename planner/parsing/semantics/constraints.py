@@ -58,7 +58,7 @@ class ConstraintReader:
         return part._replace(items=[self._hard_part(item, (), "") for item in part.items])
 
     def _hard_part(self, syntax: Any, outer: Variables, time: str) -> Any:
-        """Notes the preferences in a condition, and returns it with nothing in their place."""
+        """Records the preferences in a condition, and returns the condition without them."""
         self._vocabulary.budget.poll()
         match syntax:
             case PreferenceSyntax():

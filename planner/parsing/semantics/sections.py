@@ -1,4 +1,4 @@
-"""Which sections a definition has, in what order, and how often."""
+"""Checks which sections a definition has, in what order, and how often."""
 
 from collections.abc import Iterable, Mapping
 
@@ -58,10 +58,7 @@ def check_sections(definition: Definition, report: Report) -> None:
 def distinct_parts(
     listed: Iterable[Section], owner: str, report: Report, synonyms: Mapping[str, str] = {}
 ) -> dict[str, Section]:
-    """Returns the parts of an action, a method or the like, by keyword.
-
-    A repeated one is an error.
-    """
+    """Returns the parts of an action or a method by keyword. A repeated one is an error."""
     parts: dict[str, Section] = {}
     for part in listed:
         keyword = synonyms.get(part.keyword, part.keyword)

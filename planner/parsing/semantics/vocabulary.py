@@ -107,7 +107,7 @@ class Vocabulary:
 
     @cached_property
     def _mixed(self) -> set[tuple[str, ...]]:
-        """The ways to be of two types, neither of which is below the other."""
+        """The lists of types that one object or type has together, by multiple inheritance."""
         mixed = [each.parents for each in self.types.values()]
         mixed += [each.types for each in self.objects.values()]
         return {types for types in mixed if len(types) > 1}

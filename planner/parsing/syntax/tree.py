@@ -62,7 +62,7 @@ class Mismatch(NamedTuple):
 
 
 class Section(NamedTuple):
-    """A keyword and what follows it, as the grammar lists it. The parts of an action are too."""
+    """A keyword and what follows it. The parts of an action, such as `:effect`, count too."""
 
     span: Span
     keyword: str

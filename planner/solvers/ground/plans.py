@@ -1,4 +1,4 @@
-"""A whole search: a first plan, then better ones, on one core or on several."""
+"""Searches a ground task for a first plan and then better ones, on one core or on several."""
 
 from collections.abc import Callable, Collection, Generator, Sequence
 from contextlib import closing

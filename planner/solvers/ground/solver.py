@@ -70,7 +70,7 @@ def _named(context: SearchContext, result: SearchResult) -> Sequential:
 
 
 def _value(context: SearchContext, result: SearchResult) -> Fraction | None:
-    """Returns what a plan is worth by the task's costs, if they say."""
+    """Returns a plan's value by the task's costs, or None if they do not give the metric."""
     task = context.task
     if task.objective.why_no_costs:
         return None

@@ -36,7 +36,7 @@ def _written(records: list[Record]) -> Answered:
 
 
 class _RowWorker(ABC):
-    """`options` are those of the command. A row may set some of them for itself."""
+    """Answers rows with the `options` of the command. A row may override some of them."""
 
     def __init__(self, tasks: Tasks, options: Mapping[str, Any]) -> None:
         self._tasks, self._options = tasks, options

@@ -12,7 +12,7 @@ _PHASES = {"parse": "Reading", "ground": "Grounding", "search": "Searching"}
 
 
 class ProgressLine:
-    """Its `observer` is None unless the line is `wanted`, and standard error is a terminal."""
+    """Shows progress. `observer` is None unless `wanted` and standard error is a terminal."""
 
     def __init__(self, wanted: bool) -> None:
         self.observer = self._show if wanted and sys.stderr and sys.stderr.isatty() else None
