@@ -46,7 +46,7 @@ VisibleVariables = Mapping[str, TypedName]
 OPERATIONS = ("assign", "increase", "decrease", "scale-up", "scale-down")
 
 
-class ConditionChecker:
+class ConditionReader:
     """Checks the formulas of one file: a domain if `in_domain`, and otherwise a problem."""
 
     def __init__(self, vocabulary: Vocabulary, in_domain: bool) -> None:

@@ -8,7 +8,7 @@ from planner.model.constraints import ANONYMOUS, Constraint, Preference
 from planner.model.definitions import Domain, Problem
 from planner.model.formulas import IS_VIOLATED, And, Arithmetic, Forall, FunctionTerm, TypedName
 from planner.model.traversal import function_terms
-from planner.parsing.semantics.conditions import ConditionChecker
+from planner.parsing.semantics.conditions import ConditionReader
 from planner.parsing.semantics.vocabulary import Vocabulary
 from planner.parsing.syntax.tree import (
     AndGroup,
@@ -33,7 +33,7 @@ class ConstraintReader:
         self.preferences: list[Preference] = []
         self.has_anonymous = False
         self._vocabulary = vocabulary
-        self._checker = ConditionChecker(vocabulary, in_domain=definition.kind == "domain")
+        self._reader = ConditionReader(vocabulary, in_domain=definition.kind == "domain")
         self._action, self._parameters = "", Variables()
         self.rest = definition._replace(sections=list(map(self._section, definition.sections)))
 
@@ -95,7 +95,7 @@ class ConstraintReader:
         self._vocabulary.need(":preferences", syntax.span, "`preference`")
         self._vocabulary.preferences.setdefault(name, syntax.span)
         constraints = tuple(self._constraints(syntax.parts[0], outer, (), time))
-        self._checker.bind(outer, {})
+        self._reader.bind(outer, {})
         self.preferences.append(Preference(syntax.span, name, outer, constraints, self._action))
         self.has_anonymous |= not syntax.name
 
@@ -116,11 +116,9 @@ class ConstraintReader:
                 if isinstance(syntax, Modality)
                 else Modality(syntax.span, time, [], [syntax])
             )
-            scope = self._checker.bind(
-                inner, {each.name: each for each in self._parameters + outer}
-            )
-            formulas = tuple(self._checker.condition(each, scope) for each in written.formulas)
-            times = tuple(map(self._checker.number, written.times))
+            scope = self._reader.bind(inner, {each.name: each for each in self._parameters + outer})
+            formulas = tuple(self._reader.condition(each, scope) for each in written.formulas)
+            times = tuple(map(self._reader.number, written.times))
             for token in (
                 token for token, value in zip(written.times, times, strict=True) if value < 0
             ):

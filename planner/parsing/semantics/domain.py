@@ -24,7 +24,7 @@ from planner.model.formulas import (
     is_variable,
 )
 from planner.model.source import Span
-from planner.parsing.semantics.conditions import OPERATIONS, ConditionChecker, VisibleVariables
+from planner.parsing.semantics.conditions import OPERATIONS, ConditionReader, VisibleVariables
 from planner.parsing.semantics.sections import distinct_parts
 from planner.parsing.semantics.strata import stratify
 from planner.parsing.semantics.vocabulary import Vocabulary
@@ -48,7 +48,7 @@ class DomainBuilder:
         self._usual_parts = [":parameters"] if is_hierarchical else [":parameters", ":effect"]
         self._vocabulary = vocabulary
         self._report = vocabulary.report
-        self._checker = ConditionChecker(vocabulary, in_domain=True)
+        self._reader = ConditionReader(vocabulary, in_domain=True)
 
     def build(self, definition: Definition) -> Domain:
         vocabulary = self._vocabulary
@@ -65,7 +65,7 @@ class DomainBuilder:
         if sections := definition.all(":durative-action"):
             from planner.parsing.semantics.durative import DurativeReader
 
-            reader = DurativeReader(vocabulary, self._checker, partial(self._effects, costs=None))
+            reader = DurativeReader(vocabulary, self._reader, partial(self._effects, costs=None))
             return replace(domain, durative_actions=reader.actions(sections, domain.actions))
         return domain
 
@@ -74,11 +74,11 @@ class DomainBuilder:
         rules = []
         for head, body in (section.items for section in sections):
             vocabulary.need(":derived-predicates", head.span, "`:derived`")
-            scope = self._checker.bind(head.parameters, {})
+            scope = self._reader.bind(head.parameters, {})
             terms = tuple(parameter.name for parameter in head.parameters)
             span = head.span.through((head, *head.parameters)[-1].span)
-            self._checker.atom(Atom(span, head.name, terms), scope)
-            rules.append((head, self._checker.condition(body, scope)))
+            self._reader.atom(Atom(span, head.name, terms), scope)
+            rules.append((head, self._reader.condition(body, scope)))
         bodies = [(head.name, body) for head, body in rules]
         strata = stratify(bodies, self._report, vocabulary.budget)
         return tuple(
@@ -106,8 +106,8 @@ class DomainBuilder:
         given = {keyword: part.items[0] for keyword, part in parts.items()}
         parameters = given.get(":parameters", ())
         precondition = given.get(":precondition") or And(name.span, ())
-        scope = self._checker.bind(parameters, {})
-        precondition = self._checker.condition(precondition, scope)
+        scope = self._reader.bind(parameters, {})
+        precondition = self._reader.condition(precondition, scope)
         costs: Costs = []
         effects = self._effects(given.get(":effect") or AndGroup(name.span, []), scope, costs)
         return Action(name.span, name.text, parameters, precondition, tuple(effects), tuple(costs))
@@ -136,12 +136,12 @@ class DomainBuilder:
                 return [e for part in effect.parts for e in self._effects(part, scope, costs)]
             case WhenSyntax():
                 self._vocabulary.need(":conditional-effects", effect.span, "`when`")
-                condition = self._checker.condition(effect.condition, scope)
+                condition = self._reader.condition(effect.condition, scope)
                 inner = self._effects(effect.effect, scope, None)
                 return [When(effect.span, condition, tuple(inner))]
             case ForallSyntax():
                 self._vocabulary.need(":conditional-effects", effect.span, "`forall` in an effect")
-                scope = self._checker.bind(effect.variables, scope)
+                scope = self._reader.bind(effect.variables, scope)
                 inner = self._effects(effect.effect, scope, None)
                 return [ForEach(effect.span, effect.variables, tuple(inner))]
             case Update():
@@ -163,13 +163,13 @@ class DomainBuilder:
         if rule := self._vocabulary.derived.get(atom.predicate):
             message = f"`{atom.predicate}` is a derived predicate, so an effect cannot change it"
             self._report.error(atom.span, message, (rule, "derived here"))
-        self._checker.atom(atom, scope)
+        self._reader.atom(atom, scope)
         return atom
 
     def _update(self, update: Update, scope: VisibleVariables, costs: Costs | None) -> list[Effect]:
         target, value, vocabulary = update.target, update.value, self._vocabulary
-        self._checker.function_term(target, scope)
-        self._checker.expression(value, scope)
+        self._reader.function_term(target, scope)
+        self._reader.expression(value, scope)
         if target.function == TOTAL_COST and TOTAL_COST not in vocabulary.functions:
             message = "`total-cost` should be declared in `:functions`"
             self._report.warning(target.word_spans()[0], message)

@@ -20,7 +20,7 @@ from planner.model.formulas import (
 from planner.model.source import Span
 from planner.model.time import DurationBound, DurativeAction, SpanningEffect
 from planner.model.traversal import function_terms
-from planner.parsing.semantics.conditions import ConditionChecker, VisibleVariables
+from planner.parsing.semantics.conditions import ConditionReader, VisibleVariables
 from planner.parsing.semantics.sections import distinct_parts
 from planner.parsing.semantics.vocabulary import Vocabulary
 from planner.parsing.syntax.tree import (
@@ -46,12 +46,12 @@ class DurativeReader:
     def __init__(
         self,
         vocabulary: Vocabulary,
-        checker: ConditionChecker,
+        reader: ConditionReader,
         effects: Callable[[EffectSyntax, VisibleVariables], list[Effect]],
     ) -> None:
         self._vocabulary = vocabulary
         self._report = vocabulary.report
-        self._checker = checker
+        self._reader = reader
         self._instant_effects = effects
 
     def actions(
@@ -78,7 +78,7 @@ class DurativeReader:
             if keyword not in given:
                 self._report.warning(span, f"{owner} has no `{keyword}`", kind=keyword)
         parameters, nothing = given.get(":parameters", ()), AndGroup(span, [])
-        scope = self._checker.bind(parameters, {DURATION: TypedName(span, DURATION, ("number",))})
+        scope = self._reader.bind(parameters, {DURATION: TypedName(span, DURATION, ("number",))})
         bounds = tuple(self._bounds(given.get(":duration", nothing), scope, False))
         conditions = list(self._conditions(given.get(":condition", nothing), scope))
         effects = list(self._effects(given.get(":effect", nothing), scope, (), []))
@@ -112,7 +112,7 @@ class DurativeReader:
                 self._report.error(span, message)
             if relation != "=":
                 self._vocabulary.need(":duration-inequalities", span, f"`{relation}` on a duration")
-            self._checker.expression(right, scope)
+            self._reader.expression(right, scope)
             yield DurationBound(span, relation, right, at_end)
 
     def _conditions(self, syntax: Any, scope: VisibleVariables) -> Iterator[tuple[str, Formula]]:
@@ -123,13 +123,13 @@ class DurativeReader:
             self._vocabulary.need(
                 ":universal-preconditions", syntax.span, "`forall` in a condition"
             )
-            inner = self._checker.bind(syntax.variables, scope)
+            inner = self._reader.bind(syntax.variables, scope)
             for time, body in self._conditions(syntax.effect, inner):
                 yield time, Forall(syntax.span, syntax.variables, body)
         elif isinstance(syntax, PreferenceSyntax):
-            self._checker.condition(syntax, scope)  # which says that it cannot stand here
+            self._reader.condition(syntax, scope)  # which says that it cannot stand here
         else:
-            yield syntax.time.text, self._checker.condition(syntax.body, scope)
+            yield syntax.time.text, self._reader.condition(syntax.body, scope)
 
     def _effects(
         self,
@@ -148,7 +148,7 @@ class DurativeReader:
                 if each.name in scope and each.name != DURATION:
                     related = scope[each.name].span, "first declared here"
                     self._report.error(each.span, f"`{each.name}` is declared twice", related)
-            inner = self._checker.bind(syntax.variables, scope)
+            inner = self._reader.bind(syntax.variables, scope)
             yield from self._effects(syntax.effect, inner, variables + syntax.variables, conditions)
         elif isinstance(syntax, WhenSyntax):
             self._vocabulary.need(":conditional-effects", syntax.span, "`when`")

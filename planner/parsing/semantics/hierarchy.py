@@ -21,7 +21,7 @@ from planner.model.formulas import (
 )
 from planner.model.hierarchy import Hierarchy, Method, Network
 from planner.model.source import Span
-from planner.parsing.semantics.conditions import ConditionChecker, VisibleVariables
+from planner.parsing.semantics.conditions import ConditionReader, VisibleVariables
 from planner.parsing.semantics.sections import distinct_parts
 from planner.parsing.semantics.vocabulary import Vocabulary
 from planner.parsing.syntax.hierarchy import Labelled, Precedence
@@ -42,7 +42,7 @@ class HierarchyReader:
         self._vocabulary = vocabulary
         self._report = vocabulary.report
         self._domain = domain
-        self._checker = ConditionChecker(vocabulary, in_domain=True)
+        self._reader = ConditionReader(vocabulary, in_domain=True)
         listed = [self._task(*section.items) for section in domain.all(":task")]
         self._tasks = vocabulary.read_signatures(listed, "task")
         self._signatures = {n: Signature(a.span, n, a.parameters) for n, a in actions.items()}
@@ -70,7 +70,7 @@ class HierarchyReader:
             return None
         section = problem.all(":htn")[0]
         self._vocabulary.need(":hierarchy", section.span, "`:htn`")
-        self._checker = ConditionChecker(self._vocabulary, in_domain=False)
+        self._reader = ConditionReader(self._vocabulary, in_domain=False)
         parts = distinct_parts(section.items, "`:htn`", self._report, _SYNONYMS)
         return self._network(section.span, parts)[0]
 
@@ -99,9 +99,9 @@ class HierarchyReader:
         self, span: Span, parts: Mapping[str, Section]
     ) -> tuple[Network, VisibleVariables]:
         parameters = _given(parts, ":parameters", ())
-        scope = self._checker.bind(parameters, {})
+        scope = self._reader.bind(parameters, {})
         precondition = _given(parts, ":precondition", And(span, ()))
-        precondition = self._checker.condition(precondition, scope)
+        precondition = self._reader.condition(precondition, scope)
         constraints = _given(parts, ":constraints", And(span, ()))
         self._constraint(constraints, scope)
 
@@ -129,7 +129,7 @@ class HierarchyReader:
         self._vocabulary.budget.poll()
         name = subtask.predicate
         if signature := self._signatures.get(name):
-            self._checker.arguments(subtask, signature, scope)
+            self._reader.arguments(subtask, signature, scope)
         elif name in self._vocabulary.predicates:
             message = f"`{name}` is a predicate, and a subtask must be a task or an action"
             self._report.error(subtask.word_spans()[0], message)
@@ -146,9 +146,9 @@ class HierarchyReader:
             case Not():
                 self._constraint(formula.body, scope)
             case Exists():
-                self._constraint(formula.body, self._checker.bind(formula.variables, scope))
+                self._constraint(formula.body, self._reader.bind(formula.variables, scope))
             case Atom() if formula.predicate == EQUALS:
-                self._checker.equality(formula, scope)
+                self._reader.equality(formula, scope)
             case Atom() | Comparison() | Or() | Imply() | Forall():
                 message = (
                     "a constraint is `(= ?x ?y)` or `(sortof ?x - TYPE)`; "

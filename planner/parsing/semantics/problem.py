@@ -23,7 +23,7 @@ from planner.model.formulas import (
 )
 from planner.model.source import Span
 from planner.model.traversal import with_terms
-from planner.parsing.semantics.conditions import ConditionChecker
+from planner.parsing.semantics.conditions import ConditionReader
 from planner.parsing.semantics.vocabulary import Vocabulary
 from planner.parsing.spelling import did_you_mean
 from planner.parsing.syntax.tree import (
@@ -48,7 +48,7 @@ class ProblemBuilder:
         self._vocabulary = vocabulary
         self._domain = domain
         self._report = vocabulary.report
-        self._checker = ConditionChecker(vocabulary, in_domain=False)
+        self._reader = ConditionReader(vocabulary, in_domain=False)
         self._true: _AtomsByKey = {}
         self._false: _AtomsByKey = {}
         self._timed: list[Timed] = []
@@ -72,7 +72,7 @@ class ProblemBuilder:
 
         self._facts(definition.items(":init"))
         self._check_consistency()
-        goals = [self._checker.condition(goal, {}) for goal in definition.items(":goal")]
+        goals = [self._reader.condition(goal, {}) for goal in definition.items(":goal")]
         timed = self._timed_effects()
         for each in timed:
             if each.time < 0:
@@ -98,7 +98,7 @@ class ProblemBuilder:
             return ()
         from planner.parsing.semantics.timed_effects import timed_effects
 
-        return timed_effects(self._timed, self._vocabulary, self._checker)
+        return timed_effects(self._timed, self._vocabulary, self._reader)
 
     def _apply_at_start(self, timed: "TimedEffect") -> None:
         """Changes the initial state by a timed literal whose time is before the plan begins."""
@@ -142,7 +142,7 @@ class ProblemBuilder:
                     assert_never(fact)
 
     def _atom(self, atom: Atom, atoms: _AtomsByKey) -> None:
-        self._checker.atom(atom, {})
+        self._reader.atom(atom, {})
         atoms.setdefault((atom.predicate, atom.terms), atom)
         if rule := self._vocabulary.derived.get(atom.predicate):
             message = f"`{atom.predicate}` is a derived predicate, so `:init` cannot set it"
@@ -172,8 +172,8 @@ class ProblemBuilder:
             hint = did_you_mean(term.function, functions)
             self._report.warning(term.word_spans()[0], message + hint)
             return
-        self._checker.function_term(term, {})
-        value = self._checker.number(number)
+        self._reader.function_term(term, {})
+        value = self._reader.number(number)
         is_cost = term.function in self._cost_functions or term.function == TOTAL_COST
         if is_cost and value.numerator < 0:
             clause, kind = f"but `{term}` is {number.text}", ("negative", term.function)
@@ -207,5 +207,5 @@ class ProblemBuilder:
                 self._report.warning(term.word_spans()[1], message)
                 return Fraction(0)
         elif term.function != TOTAL_TIME or term.terms:
-            self._checker.function_term(term, {})
+            self._reader.function_term(term, {})
         return term

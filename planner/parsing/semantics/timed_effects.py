@@ -6,21 +6,21 @@ from typing import Any
 
 from planner.model.formulas import EQUALS, Add, Atom, Delete, FunctionTerm, Not, Update
 from planner.model.time import TimedEffect
-from planner.parsing.semantics.conditions import ConditionChecker
+from planner.parsing.semantics.conditions import ConditionReader
 from planner.parsing.semantics.vocabulary import Vocabulary
 from planner.parsing.syntax.tree import AndGroup, FunctionValue, Timed, unparenthesised
 
 
 def timed_effects(
-    entries: Iterable[Timed], vocabulary: Vocabulary, checker: ConditionChecker
+    entries: Iterable[Timed], vocabulary: Vocabulary, reader: ConditionReader
 ) -> tuple[TimedEffect, ...]:
     """Returns the effects in order of time. No two of one time are about the same thing."""
     report = vocabulary.report
     found: dict[tuple[Fraction, Atom | FunctionTerm], TimedEffect] = {}
     for span, written, body in entries:
         vocabulary.need(":timed-initial-literals", span, "a timed literal")
-        time = checker.number(written)
-        for effect in _effects(body, vocabulary, checker):
+        time = reader.number(written)
+        for effect in _effects(body, vocabulary, reader):
             subject = effect.target if isinstance(effect, Update) else effect.atom
             first = found.setdefault((time, subject), TimedEffect(span, time, effect))
             if first.effect != effect:
@@ -30,34 +30,34 @@ def timed_effects(
 
 
 def _effects(
-    fact: Any, vocabulary: Vocabulary, checker: ConditionChecker
+    fact: Any, vocabulary: Vocabulary, reader: ConditionReader
 ) -> Iterator[Add | Delete | Update]:
     atom = fact.body if isinstance(fact, Not) else fact
     if isinstance(fact, AndGroup):
         for part in fact.parts:
-            yield from _effects(part, vocabulary, checker)
+            yield from _effects(part, vocabulary, reader)
     elif isinstance(fact, FunctionValue):
-        checker.function_term(fact.term, {})
-        yield Update(fact.term.span, "assign", fact.term, checker.number(fact.number))
+        reader.function_term(fact.term, {})
+        yield Update(fact.term.span, "assign", fact.term, reader.number(fact.number))
     elif isinstance(fact, Update) and isinstance(fact.value, Fraction):
-        checker.function_term(fact.target, {})
+        reader.function_term(fact.target, {})
         yield fact
     elif isinstance(atom, Atom) and atom.predicate != EQUALS:
-        checker.atom(atom, {})
+        reader.atom(atom, {})
         if rule := vocabulary.derived.get(atom.predicate):
             message = f"`{atom.predicate}` is a derived predicate, so `:init` cannot set it"
             vocabulary.report.error(atom.span, message, (rule, "derived here"))
         yield Add(fact.span, atom) if atom is fact else Delete(fact.span, atom)
-    elif (update := _assignment(fact, checker)) is not None:
-        yield from _effects(update, vocabulary, checker)
+    elif (update := _assignment(fact, reader)) is not None:
+        yield from _effects(update, vocabulary, reader)
     else:
         message = "a time is followed by an atom, its negation or `(= (FUNCTION ...) NUMBER)`"
         vocabulary.report.error(fact.span, message)
 
 
-def _assignment(fact: Any, checker: ConditionChecker) -> Update | None:
+def _assignment(fact: Any, reader: ConditionReader) -> Update | None:
     """Returns `(= fuel 1)`, which has the form of an atom, as an update."""
-    if not (isinstance(fact, Atom) and checker.is_numeric(fact)):
+    if not (isinstance(fact, Atom) and reader.is_numeric(fact)):
         return None
     target, value = unparenthesised(fact)
     return Update(fact.span, "assign", target, value) if isinstance(target, FunctionTerm) else None
