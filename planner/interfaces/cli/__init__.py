@@ -1,7 +1,7 @@
 """Implements the commands. Only this package prints or exits.
 
-A command owns its process, so it may switch off Python's cycle collector. That saves scans of each
-module as it loads, of the growing model, and of everything at exit.
+A command owns its process, so it may run Python's cycle collector less often. That saves scans of
+each module as it loads, of the growing model, and of everything at exit.
 """
 
 import atexit

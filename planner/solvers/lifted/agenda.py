@@ -12,13 +12,16 @@ _Work = Generator[None, None, bool]  # it yields between slices, and returns whe
 
 
 class LiftedAgenda:
-    """A goal is *ready* when those before it are settled, and *settled* when it then holds.
+    """Works through a goal agenda, and starts again with another strategy if that fails.
 
-    If an attempt fails, the next one starts from the beginning, and does one thing more:
+    A goal is *ready* when all goals ordered before it are settled. It is *settled* once it is
+    reached in its turn. After a failure, the next attempt adds one of these:
 
-    - If a settled goal of a chain had to be undone, it first clears the way for all the goals.
-    - If a goal was out of reach, the goals of its kind go first, since their supply may be scarce.
-    - If that does not help, it takes every action that can do no harm as soon as it applies.
+    - If a settled goal that others come after was undone, it first achieves the `clearing` atoms of
+      all goals. In Blocksworld, that takes the towers apart.
+    - If a goal could not be reached, the goals with the same achievers go first, since they may
+      need a scarce resource.
+    - If that does not help, it applies each harmless action as soon as it is applicable.
     """
 
     def __init__(self, task: LiftedTask) -> None:
@@ -87,7 +90,7 @@ class LiftedAgenda:
             self._settle(position)
 
     def _agenda(self) -> Iterator[int]:
-        """Yields the ready goals. Where the order has a circle, it yields one all the same."""
+        """Yields the ready goals. If a cycle in the order leaves none ready, it yields another."""
         for fallback in self._sequence:
             while not self._done[fallback]:
                 position = self._ready.popleft() if self._ready else fallback
@@ -108,7 +111,7 @@ class LiftedAgenda:
                         waiting.append(other)
 
     def _clear_the_way(self) -> _Work:
-        """Reaches no goal meanwhile, since that might be in the way again."""
+        """Achieves the `clearing` atoms. It takes no goal on the way, which could block others."""
         for position in self._sequence:
             for atom in () if self._done[position] else self._order.clearing[position]:
                 if not (yield from self._achieve(self._task.literal(atom), False)):
@@ -165,7 +168,10 @@ class LiftedAgenda:
                 matcher.begin()
 
     def _harmless_schemas(self) -> Iterator[int]:
-        """Yields those that use up one of their preconditions, and only what no other needs."""
+        """Yields the schemas that consume a precondition, and delete only what is safe to lose.
+
+        An atom is safe to lose if no other schema needs it and no schema adds it.
+        """
         lifted = self._task.lifted
         for number, action in enumerate(lifted.actions):
             deleted = [each._replace(positive=True) for each in action.effects if not each.positive]
@@ -181,7 +187,7 @@ class LiftedAgenda:
                 yield number
 
     def _promote(self, failed: int) -> bool:
-        """Puts first the goals that the same schemas can achieve. Returns whether that is news."""
+        """Moves goals with the same achievers as `failed` to the front. Tells if any moved."""
         kind, before = self._kind(failed), self._sequence
         self._sequence = sorted(before, key=lambda position: self._kind(position) != kind)
         return self._sequence != before

@@ -7,15 +7,16 @@ from planner.grounding.datalog.conditions import Literal, Term
 from planner.solvers.lifted.schemas import LiftedAction, LiftedProblem
 from planner.support.meter import Meter
 
-# An atom that more goals than this need or use up is a shared resource, and says nothing of one.
+# An atom that more goals than this need or delete is a shared resource, and orders no goals.
 
 
 class LiftedGoalOrder:
-    """Goal A comes before goal B if every way to B deletes an atom that every way to A needs.
+    """Puts goal A before goal B if every achiever of B deletes an atom that A always needs.
 
-    Goals are known by their positions. `later` has those that each must come before. `enablers` has
-    for some atoms the goals whose last action needs them. `clearing` has for each goal the atoms
-    that it needs, of the predicates that order goals.
+    A goal is named by its position. `later` lists for each goal those that must come after it.
+    `enablers` maps an atom to the goals whose achievers all need it. `clearing` lists for each goal
+    the atoms that it needs and whose predicates cause some ordering, such as `clear` in
+    Blocksworld.
     """
 
     def __init__(self, lifted: LiftedProblem, meter: Meter) -> None:

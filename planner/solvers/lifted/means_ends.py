@@ -1,4 +1,4 @@
-"""Means-ends analysis on the schemas: it achieves one literal, by way of what that needs."""
+"""Achieves one literal by means-ends analysis on the action schemas."""
 
 from dataclasses import dataclass, field
 
@@ -9,7 +9,7 @@ from planner.support.containers.arrays import Rows
 
 @dataclass(slots=True)
 class _Frame:
-    """A literal to achieve, from a plan of length `start` on.
+    """A literal to achieve. `start` is the length of the plan when the work on it began.
 
     `achieved` has the row and the literal of each precondition that has been pursued for it.
     """
@@ -25,7 +25,7 @@ class MeansEnds:
 
     It picks an action for the literal by a relaxed plan, achieves one false precondition of that,
     and then picks again. If achieving one precondition undoes another, it takes those steps back,
-    and from then on ranks the one above the other.
+    and from then on achieves the two in the opposite order.
     """
 
     def __init__(self, task: LiftedTask) -> None:
@@ -47,7 +47,7 @@ class MeansEnds:
         return bool(self._stack)
 
     def step(self) -> bool:
-        """Works on the literal that it took up last. If that fails, it drops all and says False."""
+        """Works on the top literal of the stack. On failure, empties it and returns False."""
         frame, holds = self._stack[-1], self._state.holds
         self._task.meter.spend(1000)
         if holds(frame.literal):
@@ -110,13 +110,13 @@ class MeansEnds:
         return action
 
     def achieve_at_once(self, literal: int) -> None:
-        """Takes an action that achieves a literal, if one applies and spares what is settled."""
+        """Achieves a literal by one applicable action that undoes no settled goal, if any does."""
         action = self.chainer.supporter(literal, 0, True, 0)
         if action >= 0 and not self.chainer.missing(action):
             self.apply(self.chainer.actions, action)
 
     def apply(self, actions: Rows, action: int) -> None:
-        """Takes a step, and stops to work on any literal that it has achieved."""
+        """Applies an action, and pops the stack past each literal that it has achieved."""
         self._matcher.load(actions, action)
         self._matcher.find_changes()
         self.plan.append(actions.row(action))
@@ -133,7 +133,7 @@ class MeansEnds:
                 self._pop()
 
     def undo(self, length: int) -> None:
-        """Takes back all but so many steps."""
+        """Takes back steps until the plan has this length."""
         self.chainer.forget_dead_ends()
         while len(self.plan) > length:
             self.plan.pop()

@@ -1,4 +1,4 @@
-"""A STRIPS problem as lists of literals over numbered objects, with its variables still free."""
+"""Represents a STRIPS problem as lists of literals over numbered objects and free variables."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache

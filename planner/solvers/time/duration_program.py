@@ -49,7 +49,7 @@ def with_durations(
 
 
 class _Program:
-    """The program of one plan. Variable i is the time of event i.
+    """Builds the linear program of one plan. Variable i is the time of event i.
 
     With n events, variable n + i is by how much the action that ends with event i is too long or
     too short. That is at most the `slack`, and as little as can be. The `point` has a guess at the
@@ -77,7 +77,7 @@ class _Program:
         meter.spend(100_000 + 30_000 * len(events))
 
     def fix_durations(self) -> bool:
-        """Links each end to its start by a duration in decimals. Returns whether all then fit."""
+        """Gives each action a decimal duration that fits. Returns whether that was possible."""
         self._run()
         ways = all_of(self.state.needs)
         if ways:

@@ -1,4 +1,4 @@
-"""Large neighbourhood search: take a part out of the plan, and look for a better way on."""
+"""Improves a plan by large neighbourhood search: it removes a part, and plans the rest again."""
 
 from collections.abc import Generator, Iterator
 from itertools import count
@@ -20,7 +20,7 @@ ROUNDING = 1e-12  # values that differ by less than this share are the same
 
 
 class Candidate(NamedTuple):
-    """A plan of a stage. `ends` has about when each step ends, and `ties` which are tied."""
+    """A plan of a stage, with about when each step ends and whether it is tied to the next."""
 
     value: float
     plan: list[int]
@@ -29,7 +29,7 @@ class Candidate(NamedTuple):
 
     @property
     def rank(self) -> tuple[float, float]:
-        """Among plans of one value, the one with fewer late steps is nearer to a better one."""
+        """Orders plans by value, and then prefers the one whose steps end earlier."""
         return self.value, sum(float(end) ** 2 for end in self.ends)
 
 
@@ -43,7 +43,7 @@ def followed(search: TimedSearch, plan: list[int]) -> Candidate | None:
 
 
 class Improver:
-    """Improves the plans of one stage. Unless it `minds_deadlines`, it makes them less late."""
+    """Improves the plans of one stage. If `minds_deadlines` is false, it reduces lateness."""
 
     def __init__(self, stage: Stage, seed: int, minds_deadlines: bool = True) -> None:
         self._stage, self._meter = stage, stage.meter
@@ -97,7 +97,7 @@ class Improver:
     def _complete(
         self, prefix: list[int], style: Style, old: Candidate, prunes: bool
     ) -> Iterator[None]:
-        """Searches on from a prefix for a while. If it `prunes`, it takes no plan that is worse."""
+        """Searches briefly from a prefix. With `prunes`, it accepts no plan worse than `old`."""
         search, meter, tuning = self.search, self._meter, self._tuning
         self._stage.steer(search, style, prunes)
         search.bound = old.value + ROUNDING * abs(old.value) if prunes else float("inf")

@@ -1,4 +1,4 @@
-"""One sequential form of a temporal problem, grounded, with the parts that its searches share."""
+"""Grounds one sequential form of a temporal problem, and holds what its searches share."""
 
 from dataclasses import replace
 from functools import cached_property
@@ -24,7 +24,7 @@ from planner.transforms.time.sequential import SequentialProblem
 
 
 class Style(NamedTuple):
-    """How a search is guided: by plain h_FF, or by one that knows the time.
+    """Chooses the heuristic of a search: plain h_FF, or `Arrivals` if `knows_time`.
 
     `per_step` is what each action costs on top of its duration, in percent of the mean duration.
     """
@@ -71,7 +71,7 @@ class Stage:
 
     @cached_property
     def _durations(self) -> list[int]:
-        """The least duration of each step in ticks. One that varies is taken from the start."""
+        """The least duration of each step in ticks, in the initial state if it varies."""
         table, start = self.timing.table, self.context.initial_state()
         durations = []
         for step in range(self.context.task.actions):
@@ -81,7 +81,7 @@ class Stage:
 
     @cached_property
     def _grain(self) -> int:
-        """The ticks in a unit of cost: as many as divide all durations, or else not too few."""
+        """The ticks in a unit of cost: the gcd of all times, or more if costs would be huge."""
         times = [*set(self._durations), *self.timing.table.timed_at.tolist()]
         times = [time for time in times if time < LONGEST_DURATION] or times
         return max(
@@ -148,7 +148,7 @@ class Stage:
 
 
 def _keep_timed_steps(sequential: SequentialProblem, propositional: PropositionalTask) -> None:
-    """Saves the timed steps from pruning. One that helps no goal must still be got past."""
+    """Protects the timed steps from pruning, since they happen even if they help no goal."""
     timed = {
         number
         for number, schema in enumerate(propositional.program.schemas)
