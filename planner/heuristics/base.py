@@ -1,4 +1,4 @@
-"""What every heuristic offers."""
+"""Defines the base class of the heuristics."""
 
 from planner.grounding.task.task import State, Task
 from planner.support.meter import Meter
@@ -20,10 +20,7 @@ class Heuristic:
         raise NotImplementedError
 
     def revise(self, state: State, estimate: int) -> int:
-        """Returns a new estimate just before expansion.
-
-        A higher one sends the state back to wait.
-        """
+        """Returns a new estimate just before expansion. If it is higher, A* requeues the state."""
         return estimate
 
     def evaluate_successor(self, state: State, action: int) -> int:

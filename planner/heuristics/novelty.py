@@ -60,7 +60,7 @@ class Novelty:
         return novelty
 
     def _record_pairs(self, row: int, fact: int) -> bool:
-        """Returns whether any of them was new."""
+        """Records the pairs of a fact with the current state. Returns whether any was new."""
         if self._partners is None:
             return self._seen_with.unite(row, self._current, 0)
         return self._seen_with.unite_common(row, self._current, self._partners, fact)

@@ -1,4 +1,4 @@
-"""What the forward searches share."""
+"""Defines the base classes of the forward searches and of the pruning methods."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""Counted work: the clock of the kernels."""
+"""Counts work, which the searches use in place of time."""
 
 from collections.abc import Callable
 

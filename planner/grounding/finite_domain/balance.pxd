@@ -7,7 +7,7 @@ from planner.support.containers.arrays cimport IntList, Rows, grouped, ints
 from planner.support.containers.tables cimport TupleTable
 
 @cython.final
-cdef class BalanceChecker:
+cdef class BalanceProver:
     cdef Atoms _atoms
     cdef Operators _operators
     cdef Meter _meter

@@ -1,4 +1,4 @@
-"""The proof, by induction over the ground actions, that a candidate's groups are mutex groups."""
+"""Proves that a candidate's groups are mutex groups, by induction over the ground actions."""
 
 from collections.abc import Mapping
 
@@ -9,7 +9,7 @@ from planner.support.containers.tables import TupleTable
 from planner.support.meter import Meter
 
 
-class BalanceChecker:
+class BalanceProver:
     """Checks one candidate invariant at a time.
 
     A candidate maps predicates to argument positions. Atoms with the same objects at those
@@ -54,10 +54,7 @@ class BalanceChecker:
         self.kept_atoms = grouped(kept, len(atoms.predicates))
 
     def holds(self, candidate: Mapping[int, tuple[int, ...]]) -> bool:
-        """Returns whether the candidate is an invariant.
-
-        Groups that start out broken do not count.
-        """
+        """Returns whether the candidate holds, ignoring groups with several initial atoms."""
         self._select(candidate)
         self.threat = -1
         if not self._count_initial():
@@ -67,9 +64,7 @@ class BalanceChecker:
         return self._all_balanced(samples) and self._all_balanced(self._operators.count + 1)
 
     def groups(self) -> list[list[int]]:
-        """Returns the groups of the candidate that was just proved, with only the atoms that are
-        kept.
-        """
+        """Returns the groups of the candidate just proved, with only the atoms that are kept."""
         members, keys = IntList(), IntList()
         for predicate in self._predicates:
             for k in range(self.kept_atoms.start[predicate], self.kept_atoms.start[predicate + 1]):
@@ -95,9 +90,7 @@ class BalanceChecker:
         self._stamp += 1
 
     def _group_of(self, atom: int) -> int:
-        """Returns the atom's group, or -1 if it has none or the group starts with several true
-        atoms.
-        """
+        """Returns the atom's group, or -1 if it has none or that has several initial atoms."""
         predicate = self._atoms.predicate.items[atom]
         if predicate < 0 or self._first_position[predicate] < 0:
             return -1
@@ -113,10 +106,7 @@ class BalanceChecker:
         return self._group[atom] if self._true_at_start.items[self._group[atom]] < 2 else -1
 
     def _count_initial(self) -> bool:
-        """Counts each group's true atoms at the start.
-
-        Returns False if all that have any have several.
-        """
+        """Counts each group's initial atoms. Returns False if all nonempty ones have several."""
         initial = self._initial_atoms
         for predicate in self._predicates:
             self._meter.spend(10 * initial.length(predicate))

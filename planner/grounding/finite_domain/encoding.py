@@ -1,4 +1,4 @@
-"""From propositional operators to the finite-domain task."""
+"""Encodes the propositional operators as a finite-domain task."""
 
 from collections.abc import Iterable
 

@@ -7,7 +7,7 @@ fails because an add has no matching delete is refined with each atom that the c
 from collections.abc import Iterator
 from itertools import combinations, islice, product
 
-from planner.grounding.finite_domain.balance import BalanceChecker
+from planner.grounding.finite_domain.balance import BalanceProver
 from planner.grounding.propositional.operators import Atoms, Operators
 from planner.grounding.propositional.pruning import Pruning
 from planner.support.meter import Meter
@@ -25,13 +25,13 @@ def mutex_groups(
 
     The work is capped, so some groups may be missed.
     """
-    checker = BalanceChecker(atoms, operators, pruning, meter)
+    prover = BalanceProver(atoms, operators, pruning, meter)
     tuning, most = meter.tuning, meter.tuning.invariant_candidates_per_seed
     deadline = meter.work + tuning.invariant_work
     deadline += tuning.invariant_work_per_effect * operators.effect.size
     seen: set[tuple[tuple[int, tuple[int, ...]], ...]] = set()
     groups: dict[tuple[int, ...], None] = {}
-    for seed in _seeds(atoms, checker):
+    for seed in _seeds(atoms, prover):
         stack, checks = [seed], 0
         while stack and checks < most and meter.work < deadline:
             candidate = _canonical(stack.pop())
@@ -40,21 +40,19 @@ def mutex_groups(
             seen.add(key)
             checks += 1
             meter.spend(_WORK_PER_CANDIDATE + 100 * len(candidate))
-            if checker.holds(candidate):
-                groups.update(dict.fromkeys(map(tuple, checker.groups())))
-            elif checker.threat >= 0:
-                stack += _refinements(candidate, atoms, checker, most)
+            if prover.holds(candidate):
+                groups.update(dict.fromkeys(map(tuple, prover.groups())))
+            elif prover.threat >= 0:
+                stack += _refinements(candidate, atoms, prover, most)
     return [list(group) for group in groups]
 
 
-def _seeds(atoms: Atoms, checker: BalanceChecker) -> Iterator[Candidate]:
+def _seeds(atoms: Atoms, prover: BalanceProver) -> Iterator[Candidate]:
     """Yields the first candidates: one predicate, with one, none, two or all arguments free."""
     arities = {
-        predicate: atoms.objects.length(
-            checker.kept_atoms.items[checker.kept_atoms.start[predicate]]
-        )
+        predicate: atoms.objects.length(prover.kept_atoms.items[prover.kept_atoms.start[predicate]])
         for predicate in range(len(atoms.predicates))
-        if checker.kept_atoms.length(predicate)
+        if prover.kept_atoms.length(predicate)
     }
     for free in (1, 0, 2):
         for predicate, arity in arities.items():
@@ -72,16 +70,16 @@ def _canonical(candidate: Candidate) -> Candidate:
 
 
 def _refinements(
-    candidate: Candidate, atoms: Atoms, checker: BalanceChecker, most: int
+    candidate: Candidate, atoms: Atoms, prover: BalanceProver, most: int
 ) -> Iterator[Candidate]:
     """Yields each larger candidate that might balance the add effect on which this one failed.
 
     It puts an atom that the same operator requires and deletes into the group that it adds to.
     """
-    added = checker.threatened_atom
+    added = prover.threatened_atom
     objects = atoms.objects.row(added)
     shared = [objects[position] for position in candidate[atoms.predicate.items[added]]]
-    for atom in checker.consumed_by_threat():
+    for atom in prover.consumed_by_threat():
         predicate = atoms.predicate.items[atom]
         if predicate in candidate:
             continue

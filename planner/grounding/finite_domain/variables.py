@@ -1,4 +1,4 @@
-"""The choice of finite-domain variables."""
+"""Chooses the finite-domain variables."""
 
 import heapq
 

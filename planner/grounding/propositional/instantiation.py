@@ -1,4 +1,4 @@
-"""From the bindings of each schema to ground operators."""
+"""Turns the bindings of each schema into ground operators."""
 
 from math import lcm
 
@@ -86,10 +86,7 @@ class Instantiator:
             self._action_of_row = ints(tables[schema.name].count, -1)
 
     def _templates(self, literals: list[Literal], slots: dict[str, int]) -> LiteralTemplates:
-        """Returns templates for the fluent literals.
-
-        The joins have already tested the static ones.
-        """
+        """Returns templates for the fluent literals. The joins have tested the static ones."""
         tables, first = self._database.tables, self._atoms.first
         return LiteralTemplates(
             [

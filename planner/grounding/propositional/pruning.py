@@ -1,4 +1,4 @@
-"""Which literals and operators can come about, and which of those can matter to the goal."""
+"""Finds which literals and operators are reachable, and which of those are relevant to the goal."""
 
 from collections.abc import Iterable
 

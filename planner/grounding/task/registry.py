@@ -36,10 +36,7 @@ class StateRegistry:
         self._table.intern()
 
     def _lay_out_fields(self) -> int:
-        """Packs the variables into words, by best fit in decreasing size.
-
-        Returns the number of words.
-        """
+        """Packs the variables into words, by best fit decreasing. Returns the number of words."""
         first = self._task.first_fact.tolist()
         bits = [(first[v + 1] - first[v] - 1).bit_length() for v in range(len(self._word))]
         with_room: list[list[int]] = [[] for _ in range(_WORD_BITS + 1)]

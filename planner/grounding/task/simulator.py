@@ -1,4 +1,4 @@
-"""Applying actions to an unpacked state, in place."""
+"""Applies actions to an unpacked state, in place."""
 
 from planner.grounding.task.axioms import AxiomEvaluator, AxiomUpdater
 from planner.grounding.task.numbers import Numbers
@@ -8,10 +8,7 @@ from planner.support.meter import Meter
 
 
 class Simulator:
-    """Applies actions.
-
-    Afterwards, each fact in `gained` has replaced the one beside it in `lost`.
-    """
+    """Applies actions. Afterwards, each fact `gained[i]` has replaced the fact `lost[i]`."""
 
     def __init__(self, task: Task, meter: Meter) -> None:
         self.gained = IntList()

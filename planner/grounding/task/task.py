@@ -14,10 +14,10 @@ if TYPE_CHECKING:
 
 
 class Objective(NamedTuple):
-    """How the costs of a task's actions stand to what the user wants.
+    """Relates the action costs of a task to the user's metric.
 
-    The metric is `start` plus their sum, or the negative of that if it `maximises`. If there is a
-    reason `why_no_costs`, they are all 1 and say nothing of the metric. A `doubt` says why a
+    The metric is `start` plus the sum of the costs, or the negative of that with `maximises`. If
+    `why_no_costs` is not empty, all costs are 1 and say nothing of the metric. `doubt` says why a
     varying cost might be negative, which has to be ruled out before any search.
     """
 

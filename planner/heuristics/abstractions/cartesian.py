@@ -12,7 +12,7 @@ _BEYOND, _ROOT = 0, 1
 
 
 class Refinement:
-    """An abstraction of the way to a `target` fact that every plan of a STRIPS task reaches.
+    """Refines an abstraction of a STRIPS task whose goal is one landmark, `target` (CEGAR).
 
     An abstract state is a set of facts for each variable. The root has the facts that can hold
     before the target, and all other states are `_BEYOND`, the one abstract goal. Each round finds a
@@ -148,7 +148,7 @@ class Refinement:
         return False
 
     def _split(self, old: int, variable: int, wanted: int, end: int) -> None:
-        """Moves the `wanted` fact to a new state, or if it is -1, those that `end` has."""
+        """Splits a state. The new one gets the `wanted` fact, or for -1, the facts of `end`."""
         sets, first = self._sets, self._task.first_fact
         new = sets.add_row()
         sets.copy(new, sets, old)

@@ -8,15 +8,16 @@ from planner.support.meter import Meter
 
 
 class Projection:
-    """An explicit transition system. A state's number is the sum of each variable's value times
-    its multiplier.
+    """Stores an abstract transition system explicitly.
 
-    The `actions` that change the pattern are grouped under *labels*, which look alike within it.
-    Row t of `sources` has the states with a transition into t, and `label` runs parallel to it.
-    Transitions from a state to itself are left out, and `loops` flags the labels that have one.
+    A state's number is the sum of each variable's value times its multiplier. The `actions` that
+    change the pattern are grouped into *labels*: those of one label act alike on the pattern. Row t
+    of `sources` has the states with a transition into t, and `label` has the label of each entry.
+    Self-loops are left out, and `loops` flags the labels that have one.
 
-    A Cartesian abstraction has no pattern, and finds a state's number in a `tree`. A node there has
-    a variable, and where its children are, less the variable's first fact. A leaf is negative.
+    A Cartesian abstraction has no pattern, and finds a state's number in a decision `tree`. A node
+    is a variable and an offset: the child for a fact is at offset + fact. The leaf of state s is
+    ~s.
     """
 
     def __init__(self, pattern: tuple[int, ...]) -> None:

@@ -9,11 +9,11 @@ from planner.support.meter import Meter
 
 
 class RemainingCosts:
-    """The action costs that no projection has claimed yet.
+    """Tracks the action costs that no projection has claimed yet.
 
-    A table of goal distances needs, of each action, only the most that the action lowers it: its
-    *saturated* cost. That is negative for an action that always leads away from the goal. Tables
-    that are found one after another, each on what the last left, may be added up.
+    The *saturated* cost of an action is the least cost that keeps a table's goal distances. That is
+    the greatest drop in distance along the action's transitions, and it may be negative. If each
+    table is computed with the costs that the earlier ones left, their sum is admissible.
     """
 
     def __init__(self, task: Task, meter: Meter) -> None:
@@ -62,9 +62,9 @@ class RemainingCosts:
         return distance
 
     def plan(self, projection: Projection, distance: Ints, start: int) -> list[list[int]]:
-        """Returns a cheapest abstract plan, as the actions that would do for each step.
+        """Returns a cheapest abstract plan, with a list of equally good actions for each step.
 
-        The `distance` must be the last that was worked out.
+        `distance` must come from the latest call of `distances`.
         """
         sources, queue = projection.sources, IntList(projection.goals.tolist())
         following, via = ints(projection.states, -1), ints(projection.states, -1)

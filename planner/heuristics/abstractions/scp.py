@@ -16,8 +16,10 @@ from planner.support.scheduler import Participant, for_work, in_turns
 
 
 class Partition:
-    """Distance tables that may be added up. Row t of `_terms` has the variables of table t, each
-    followed by its multiplier."""
+    """Sums the distance tables of one cost partitioning.
+
+    Row t of `_terms` has the variables of table t, each followed by its multiplier.
+    """
 
     def __init__(self) -> None:
         self._terms = Rows()
@@ -77,7 +79,7 @@ class SaturatedDatabases(Heuristic):
 
     It starts small. Under A*, it then spends a share of the search's work on more patterns, and on
     orders for states that are about to be expanded. A successor gets a quick estimate from the
-    partitions that last sent a state back, and only `revise` asks them all.
+    partitions that most recently raised an estimate, and only `revise` asks them all.
     """
 
     def __init__(self, task: Task, meter: Meter) -> None:

@@ -13,9 +13,10 @@ class GoalOrder:
     Goal p comes before goal q if q is false just before or just after every action that achieves p.
     Cycles are broken.
 
-    Where each way to p rules out some other goal, but not the same one, the order is found from the
-    end: p can be the last of some goals if one of its achievers rules out none of them. It then
-    comes before the goals that this achiever does rule out.
+    An achiever *rules out* the goals that are mutex with its precondition or effect. If the
+    achievers of p rule out different goals, the order is built backwards. Among the goals not yet
+    placed, p can be last if some achiever of p rules out none of them. Then p comes before the
+    goals that this achiever does rule out.
 
     `goals` lists the goal facts with predecessors first, and row i of `before` has the
     predecessors of `goals[i]`. `groups_of` has each fact's mutex groups.
@@ -78,7 +79,7 @@ class GoalOrder:
 def _from_the_end(
     goals: list[int], ways: dict[int, list[tuple[int, ...]]]
 ) -> dict[int, tuple[int, ...]]:
-    """Returns a way for each goal that has one which rules out only goals that come later."""
+    """Chooses for each goal, if it can, an achiever that rules out only later goals."""
     chosen: dict[int, tuple[int, ...]] = {}
     waiting: dict[int, list[tuple[int, tuple[int, ...]]]] = {goal: [] for goal in goals}
     queue = [(goal, way) for goal in goals for way in ways.get(goal, [()]) if not way]

@@ -82,9 +82,10 @@ class Exploration:
 
     Facts are settled in order of cost. A conjunction fires when its last fact settles, at the sum
     of their costs if `additive` and otherwise at their maximum, which is the last one's. Its
-    *counter* holds that sum above the count of unsettled facts, so one addition updates both.
+    *counter* has that sum in its high bits and the number of unsettled facts in its low bits, so
+    one addition updates both.
 
-    The facts of the state cost nothing, unless there are `delays`: then each costs its own.
+    The facts of the state cost 0, or their entry in `delays` if that is set.
     """
 
     def __init__(self, task: Task, meter: Meter, additive: bool, weights: Weights) -> None:
@@ -107,9 +108,9 @@ class Exploration:
         self._prepare()
 
     def _prepare(self) -> None:
-        """Indexes the conjunctions.
+        """Numbers the conjunctions, and lists in `watchers` those that contain each fact.
 
-        Number i is node `root + 1 + i`; `watchers` lists them by fact.
+        Conjunction i is node `root + 1 + i`.
         """
         graph = self.graph
         conjunctions = Rows()

@@ -10,11 +10,11 @@ from planner.support.meter import Meter
 
 
 class HFF(Heuristic):
-    """The cost of a relaxed plan: the supporters of the goals, of their conditions and so on, with
-    each action counted once.
+    """Returns the cost of a relaxed plan, with each action counted once.
 
-    After a call, `wanted` has the facts that needed a supporter, and `steps` has one edge of the
-    relaxed task for each action of the plan, and each axiom. `in_plan` flags the actions.
+    The plan has the best supporters of the goals, of their conditions, and so on. After a call,
+    `wanted` has the facts that needed a supporter, and `steps` has one edge of the relaxed task for
+    each action and axiom of the plan. `in_plan` flags the actions.
     """
 
     def __init__(self, task: Task, meter: Meter, weights: Weights = REAL_COSTS) -> None:

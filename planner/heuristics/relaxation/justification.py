@@ -65,10 +65,7 @@ class JustificationGraph(DeleteRelaxation):
         self._queue = MonotoneQueue(facts + 256, pushes)
 
     def explore(self, state: State) -> None:
-        """Computes h_max from a state.
-
-        It stops early only if the goal is free, which leaves no cut.
-        """
+        """Computes h_max from a state. It stops early only if the goal costs 0."""
         queue, watchers = self._queue, self._watchers
         queue.clear()
         self.unmet[:] = self._all_unmet

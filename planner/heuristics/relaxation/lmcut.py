@@ -9,8 +9,9 @@ from planner.support.meter import Meter
 
 
 class LandmarkCut(Heuristic):
-    """Finds sets of actions of which every plan needs one, and charges each set what its cheapest
-    action still costs, until h_max is 0.
+    """Sums the costs of disjunctive action landmarks, which it finds until h_max is 0.
+
+    Each landmark costs what its cheapest action still costs, and that is taken off all its actions.
 
     The *goal zone* is the facts from which the goal follows for free. The *cut* is every reachable
     action that enters the zone from outside (the quick cut of Lauer and Fickert 2020). The effects
@@ -109,10 +110,7 @@ class LandmarkCut(Heuristic):
         self.meter.spend(work)
 
     def _starts_in_zone(self, operator: int) -> bool:
-        """Returns whether a precondition is in the zone.
-
-        Such an operator is never the first to enter.
-        """
+        """Returns whether a precondition is in the goal zone, so the operator is not in the cut."""
         preconditions = self._graph.preconditions
         for k in range(preconditions.start[operator], preconditions.start[operator + 1]):
             if self._in_zone[preconditions.items[k]] == self._round:
@@ -120,7 +118,7 @@ class LandmarkCut(Heuristic):
         return False
 
     def _find_cut(self) -> int:
-        """Returns the cost of its cheapest action."""
+        """Fills `_cut`, and returns the cost of its cheapest action."""
         self._cut.size = 0
         cheapest = MAX_ESTIMATE
         for k in range(self._entering.size):

@@ -1,4 +1,4 @@
-"""h_FF with repetition counts (Scala et al. 2020), which also pays for what its plan uses up."""
+"""Computes numeric h_FF with repetition counts (Scala et al. 2020), and with consumption."""
 
 from array import array
 
@@ -140,7 +140,7 @@ class NumericHFF(HFF):
         return True
 
     def _cheapest_producer(self, state: State, comparison: int, gap: float) -> int:
-        """Returns the edge that closes the gap at least cost, or -1. What is wanted is paid for."""
+        """Returns the cheapest edge that closes the gap, or -1. Facts in the plan cost 0."""
         graph, best, least = self.graph, -1, 0
         self.exploration.complete()
         for k in range(graph.achievers.start[comparison], graph.achievers.start[comparison + 1]):

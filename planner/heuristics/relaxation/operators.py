@@ -20,10 +20,9 @@ class DeleteRelaxation:
         self.new_effects = IntList()
 
     def add_operator(self, preconditions: Rows, row: int, action: int) -> None:
-        """Stores the operator with this row of preconditions, and with `new_effects`, which may be
-        empty.
+        """Stores an operator with this row of preconditions and the effects in `new_effects`.
 
-        `action` is -1 for a free operator.
+        There may be no effects. `action` is -1 for a free operator.
         """
         raise NotImplementedError
 

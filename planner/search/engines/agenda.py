@@ -30,7 +30,7 @@ class Agenda(LazyGreedy):
         self._set_targets()
 
     def advance(self, work: int) -> bool:
-        """Searches for this much work, and then keeps its turn while its rounds are short."""
+        """Searches for this much work, and goes on for as long as each round stays short."""
         LazyGreedy.advance(self, work)
         while not self.finished and self._visits < self._patience and self.choices.size:
             self.step()

@@ -1,4 +1,4 @@
-"""Makes a set of comparisons hold, by steepest descent on how far they are from it."""
+"""Satisfies a set of numeric comparisons, by steepest descent on their total violation."""
 
 from array import array
 
@@ -14,9 +14,10 @@ _LEAST_PROGRESS = 1e-9
 class Descent:
     """Applies the action that lowers the weighted sum of the gaps most, again and again.
 
-    A relaxed plan takes comparisons one at a time, and so goes east for one and west for the next.
-    This looks at all of them together. At a local minimum, those that fail get more weight, as in
-    the breakout method (Morris 1993). It uses no action that undoes one of the facts to `keep`.
+    The *gap* of a comparison is how far it is from holding. A relaxed plan treats each comparison
+    alone, so it may raise a fluent for one and lower it for the next. This looks at all together.
+    At a local minimum, those that fail get more weight, as in the breakout method (Morris 1993).
+    It uses no action that undoes one of the facts to `keep`.
 
     Fill `targets` with comparisons, and `keep`. After a run, `path` has the actions.
     """

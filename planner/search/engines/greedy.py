@@ -51,7 +51,7 @@ class Greedy(Search):
                 self._g.items[child] = child_g
 
     def _add_node(self, node: int, g: int) -> int:
-        """Returns its h."""
+        """Evaluates and queues a node, and returns its h."""
         self.states.load(node, self.child)
         self._g.push(g)
         h = self._heuristic.evaluate(self.child)

@@ -1,4 +1,4 @@
-"""What the lazy searches share: they queue edges, and build a state only when one is popped."""
+"""Defines the base class of the lazy searches, which use deferred evaluation."""
 
 from planner.heuristics.relaxation.hff import HFF
 from planner.search.base import Search

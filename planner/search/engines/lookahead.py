@@ -8,9 +8,10 @@ from planner.support.containers.arrays import IntList, ints
 class Lookahead:
     """Applies the pending steps of the last relaxed plan, cheapest first.
 
-    A step waits, if another can go, when what it adds is mutex with what other steps need. When
-    none applies, one action from outside the plan may *repair* it by adding a needed fact: relaxed
-    plans leave out the way back. A step is dropped once nothing that it adds is missing.
+    A step is put off if what it adds is mutex with what other steps need, unless no other step
+    applies. When none applies, one action from outside the plan may *repair* it by adding a needed
+    fact, such as a return trip that the relaxation did not need. A step is dropped once nothing
+    that it adds is missing.
 
     `_need[f]` counts the pending steps and goals that need fact f, and `_demand[g]` the pending
     steps' preconditions within mutex group g. After a run, `path` has the actions, and `passed` the
@@ -130,8 +131,7 @@ class Lookahead:
         return best
 
     def _repair_rank(self, state: State, action: int) -> int:
-        """Returns -1 if the action adds no fact that is needed, and otherwise a rank: lower is
-        better.
+        """Ranks an action as a repair, where lower is better. It is -1 if it adds nothing needed.
 
         It ranks by the needed facts and goals that the action undoes, then by urgency, then by
         whether it reaches a choice, and last by the number of its deletes.

@@ -16,7 +16,7 @@ _BY_FACT, _BY_STATE = 0, 1
 
 
 class Records:
-    """The highest and the lowest value that each fluent has had, in each of many contexts.
+    """Tracks the highest and lowest value of each fluent in each context, for numeric novelty.
 
     Only a direction in which some comparison gains is watched. Once the table is full, a new
     context gets no row.
@@ -183,7 +183,10 @@ class NumericWidth(Search):
         return is_new
 
     def _is_new_by_state(self, state: State) -> bool:
-        """Two sets of facts may share a hash, and that only makes the search a little less wide."""
+        """Returns whether the state sets a record among those with the same facts.
+
+        The facts are hashed. A collision only makes a novel state look old.
+        """
         code = 0
         for variable in range(len(state.facts)):
             code = (code * 48271 + state.facts[variable]) % 0x7FFFFFFF

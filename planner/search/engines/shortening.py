@@ -1,4 +1,4 @@
-"""Making a plan cheaper, by the two methods of Nakhost and Müller (2010)."""
+"""Makes a plan cheaper, by the two methods of Nakhost and Müller (2010)."""
 
 from planner.search.base import Search
 from planner.search.context import SearchContext
@@ -45,8 +45,10 @@ class ActionElimination(Search):
 
 
 class Neighbourhood(Search):
-    """Explores breadth first from all the states of a plan at once. `cheapest_plan` is then the
-    best path through what it has seen, which also cuts out every loop."""
+    """Explores breadth-first from all the states of a plan at once.
+
+    `cheapest_plan` then returns the best path through the states seen, which has no loops.
+    """
 
     def __init__(self, context: SearchContext, plan: list[int]) -> None:
         Search.__init__(self, context)

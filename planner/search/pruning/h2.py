@@ -116,7 +116,7 @@ class H2Pruning:
         self._reach_possible(0, task.facts)
 
     def _is_due(self, sources: Rows, action: int) -> bool:
-        """Returns whether all its sources are reached, and one has gained a partner lately."""
+        """Tells if the sources are reached, and one got a new pair in the last two rounds."""
         if not self.alive[action]:
             return False
         self._meter.spend(5)
@@ -140,10 +140,7 @@ class H2Pruning:
         return True
 
     def _progress(self, targets: Rows, action: int) -> None:
-        """Reaches the pairs that the action leads to.
-
-        Each has a fact of a variable that it changes.
-        """
+        """Reaches the action's pairs: those with a fact of a variable that it changes."""
         task = self._task
         for k in range(task.effect.start[action], task.effect.start[action + 1]):
             variable = task.variable_of.items[task.effect.items[k]]

@@ -1,4 +1,4 @@
-"""Searching one state for each set of symmetric ones (Domshlak, Katz and Shleyfman 2015)."""
+"""Searches one state for each orbit of symmetric states (Domshlak, Katz and Shleyfman 2015)."""
 
 from planner.grounding.task.task import State
 from planner.search.base import Pruning
@@ -8,8 +8,10 @@ from planner.support.containers.arrays import IntList, Rows, ints
 
 
 class Orbits(Pruning):
-    """Maps a state to a symmetric one, by applying generators for as long as one makes it
-    lexicographically smaller. Symmetric states mostly, though not always, end up the same.
+    """Maps a state to a canonical symmetric one.
+
+    It applies generators for as long as one makes the state lexicographically smaller. Symmetric
+    states usually end up the same, but not always.
 
     Row g of `_targets` has the variables that generator g changes, in order. `_sources` runs
     parallel to it, with the variable that each gets its fact from.

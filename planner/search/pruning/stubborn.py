@@ -69,9 +69,7 @@ class StubbornSets(Pruning):
             self.is_on = False
 
     def _add_enablers(self, state: State, conditions: Rows, row: int) -> None:
-        """Adds the achievers of the first unmet fact, unless those of another unmet fact are in the
-        set.
-        """
+        """Adds the achievers of one unmet fact, unless the set has those of some unmet fact."""
         first = -1
         for k in range(conditions.start[row], conditions.start[row + 1]):
             fact = conditions.items[k]

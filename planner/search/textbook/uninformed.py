@@ -6,10 +6,12 @@ from planner.support.containers.arrays import IntList
 
 
 class BreadthFirst(Search):
-    """Finds a plan with the fewest steps. Nodes are numbered in the order in which they are found,
-    so the queue is just the next number. The goal is tested as soon as a node is generated.
+    """Finds a plan with the fewest steps.
 
-    Unless it `seeks_goal`, it registers every reachable state."""
+    Nodes are numbered in the order in which they are found, so the queue is just the next number.
+    The goal is tested as soon as a node is generated. If `seeks_goal` is false, it visits every
+    reachable state.
+    """
 
     def __init__(self, context: SearchContext, seeks_goal: bool = True) -> None:
         Search.__init__(self, context)

@@ -1,4 +1,4 @@
-"""What a search remembers: its calls, and how it got to each node."""
+"""Stores the compound tasks that a search has started, and the path to each of its nodes."""
 
 from planner.support.containers.arrays import IntList
 from planner.support.containers.tables import TupleTable
@@ -9,11 +9,12 @@ _FARTHEST = 2**29
 
 
 class Histories:
-    """A *history* is what has happened since a call began, or -1 for nothing.
+    """Stores paths as linked lists that share their beginnings.
 
-    It is an earlier history followed by an event, which is a step with a row of values, or by the
-    history of a whole call. In an event, step s is 2s if its action is done, and 2s + 1 if it is
-    the first of a method that is chosen.
+    A *history* is the number of a path since the start of a call, or -1 for the empty path. It is
+    an earlier history followed either by one event or by the history of a whole call. An event is a
+    step with a row of values: 2s means that step s did its action, and 2s + 1 that the method which
+    begins with step s was chosen.
     """
 
     def __init__(self) -> None:
@@ -66,12 +67,15 @@ class Lists:
 
 
 class Calls:
-    """The compound tasks that have been started, each in some state. Call 0 is the root.
+    """Remembers each *call*: a compound task started in some state. Call 0 is the root.
 
-    A *waiter* is a call, and the place, the values and the caller to continue with after it. An
-    *end* is a node at which a call has been finished. `distance` is that of what the call's first
-    caller, and theirs, have left to do after it. The atoms that they will use up are *reserved*. A
-    call `is_doomed` if one is reserved twice. That is only a hint, since another caller may come.
+    A *waiter* is a method that goes on when a call ends: it has the call, its next place, its
+    values and its own call. An *end* is a node at which a call has finished. `distance` estimates
+    the work that the first caller, and its callers, have left after the call.
+
+    An atom is *reserved* if one of those callers will delete it and no action can add it. A call
+    `is_doomed` if an atom is reserved twice. That only delays the call, since another caller may
+    come that reserves less.
     """
 
     def __init__(self, meter: Meter) -> None:

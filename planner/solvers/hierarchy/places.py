@@ -1,4 +1,4 @@
-"""Numbers the steps and the compound tasks that a search comes to, for its kernel."""
+"""Numbers the method steps and compound tasks that a search reaches, for the compiled search."""
 
 from planner.solvers.hierarchy.joins import Query
 from planner.solvers.hierarchy.steps import Compound, MethodStep
@@ -10,9 +10,10 @@ _FARTHEST = 2**29
 
 
 class Place:
-    """What comes next in a call: a method step, a compound task, or with no `source`, the end.
+    """A *place* says what comes next: a method step, a compound task, or the end of a call.
 
-    `steps` are those that can be taken from here. The other fields are those of a step.
+    The end has no `source`. `steps` are the method steps that can be taken from here. Most other
+    fields are copied from the `MethodStep`.
     """
 
     def __init__(self, source: MethodStep | Compound | None) -> None:
@@ -29,7 +30,7 @@ class Place:
 
 
 class Places:
-    """Number 0 is the end. A step's query is planned only when the search first gets there."""
+    """Numbers the places, with 0 for the end. A step's query is planned on its first use."""
 
     def __init__(self) -> None:
         self._numbers: dict[MethodStep | Compound | None, int] = {None: 0}

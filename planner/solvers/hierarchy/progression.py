@@ -1,10 +1,11 @@
-"""Progression: do the first task of the network, or put a method's subtasks in its place.
+"""Searches by progression: it does the first task of the network, or decomposes that task.
 
-The rest of the network is not carried along. A compound task that is started in some state is a
-*call*, which is made once and remembers who waits for it and in which states it has ended, as a
-chart parser does. A method's last subtask makes no call, and ends that of the method. So a node is
-a state, a place in one method and a call. There are only so many of those, which is why no
-recursion can trap the search, and why running out of nodes proves that there is no plan.
+A node does not store the rest of the network. Instead, a compound task that is started in some
+state is a *call*. As in a chart parser, each call is searched once, and remembers which methods
+wait for it and in which states it has ended. The last subtask of a method is a tail call, which
+continues the method's own call. So a node is a state, a place in one method, the values of its
+variables and a call. Their number is finite. That is why recursion cannot trap the search, and why
+running out of nodes proves that there is no plan.
 """
 
 from typing import Any
@@ -23,19 +24,20 @@ _LAST = 1 << 62  # a rank
 _END = _ROOT = 0  # a place, and a call
 _STATE, _PLACE, _VALUES, _CALL = 0, 1, 2, 3  # the columns of a node
 
-# A step with the arguments of its action, or else, if True, of the task that its method is for.
+# A step, arguments, and whether this is the choice of the step's method rather than its action.
 Event = tuple[MethodStep, list[int], bool]
 
 
 class Progression:
-    """Searches by taking one successor at a time from the node of least rank.
+    """Runs a best-first search that generates one successor at a time.
 
-    Among equals, the newest goes first. With no `rank` that is depth-first search, in the order of
-    the methods. A node remembers how far it has got: `_tried` counts its steps, `_paused` is where
-    the query of the next one lies in `_pool`, and `_link` is the next waiter or end to pair up.
+    Among nodes of equal rank, the newest goes first. So with no `rank` this is depth-first search,
+    in the order of the methods. Each node remembers where to resume: `_tried` counts its finished
+    steps, `_paused` is the position in `_pool` of its unfinished query, and `_link` is the next
+    waiter or end to combine it with.
 
-    To study one network, give the state and the values that it runs `alone_from`. Then every
-    compound subtask makes a call, so that the nodes of the root are those of that network.
+    `alone_from` is a state and values from which to search one network alone. Tail calls are then
+    not merged, so that the nodes of the root call are exactly those of that network.
     """
 
     def __init__(
@@ -54,7 +56,7 @@ class Progression:
         self._open = NewestFirst()
         self._history, self._tried, self._paused = IntList(), IntList(), IntList()
         self._link, self._waiter = IntList(), IntList()
-        self._stretch_of, self._stretch = IntList(), 0  # the first node of a stretch names it
+        self._stretch_of, self._stretch = IntList(), 0  # see `Rank`; a stretch is its first node
         self._pool, self._arguments = IntList(), IntList()
         state, values = alone_from or (problem.initial_state, ())
         self._add(state, self._places.number(start), self._rows.add(values), _ROOT, -1)
@@ -178,7 +180,7 @@ class Progression:
             self._calls.reserve(call, self._rows.intern())
 
     def _act(self, number: int, call: int, history: int) -> bool:
-        """Does a step's action, and all that follow with no choice, and keeps no state between.
+        """Applies a step's action and the forced actions after it. Only the last state is stored.
 
         A state grows with the problem, so a long network would take quadratic memory otherwise.
         """
@@ -201,7 +203,7 @@ class Progression:
                 return False
 
     def _resume(self, waiter: int, end: int) -> None:
-        """Lets a waiter go on from a node at which its call has ended."""
+        """Continues a waiting method from a node at which its call has ended."""
         waiters, mark = self._calls.waiters, self._histories.cells.size
         before, inside = self._calls.waiter_history.items[waiter], self._history.items[end]
         place, values = waiters.items[4 * waiter + _PLACE], waiters.items[4 * waiter + _VALUES]
@@ -210,7 +212,7 @@ class Progression:
             self._histories.cells.size = mark
 
     def _add(self, state: int, place: int, values: int, call: int, history: int) -> bool:
-        """Opens a node, and returns True, unless it is known."""
+        """Adds a node to the open list. Returns False if the node was already known."""
         nodes, node = self._nodes, self._nodes.count
         nodes.key[0], nodes.key[1], nodes.key[2], nodes.key[3] = state, place, values, call
         self._meter.generated += 1

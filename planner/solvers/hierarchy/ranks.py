@@ -1,4 +1,4 @@
-"""Ranks for the nodes of the best-first searches. The node with the least rank goes first."""
+"""Ranks the nodes of the best-first searches. The node with the least rank goes first."""
 
 from planner.solvers.hierarchy.states import States
 from planner.support.containers.arrays import IntList
@@ -7,17 +7,18 @@ from planner.support.containers.tables import TupleTable
 
 
 class Rank:
-    """Orders nodes by a count, and then by their distance, or `by_age`.
+    """Orders nodes by a goal count, and breaks ties by distance, or by age if `by_age`.
 
-    The count is of the `goal` atoms that are false and the `supply` atoms that are true. The
-    distance puts off whatever makes the network grow, and the age revisits early choices. With
-    `novelty`, a node goes last if each of its atoms has been seen at the same place with the same
-    count. That makes it best-first width search, with a width of 1.
+    The count is the number of `goal` atoms that are false plus `supply` atoms that are true. Ties
+    by distance favour small networks, and ties by age revisit early choices. With `novelty` this is
+    best-first width search of width 1: a node goes last if each of its atoms has been seen before
+    with the same place, values and count.
 
-    A *stretch* is what follows the start or the end of a call, up to the next. `by_stretch` takes
-    the latest stretch first, and searches it breadth-first. So it stands by its choices, and still
-    finds a short way where a task is to get somewhere. A node goes last if the stretch has been at
-    its place with its values, unless those are the first that it had there and an atom is new.
+    `by_stretch` is a different order. A *stretch* is the set of nodes that follow one start or end
+    of a call, up to the next. The newest stretch is searched first, and breadth-first. So the
+    search keeps its earlier choices, but finds a short route for a task such as "drive to B".
+    Within a stretch, a node that repeats both a place and its values goes last. There is one
+    exception: the first values seen at a place may come again if the state has a new atom.
     """
 
     def __init__(

@@ -6,7 +6,7 @@ from planner.support.containers.arrays import IntList
 
 
 class Rule:
-    """Effects for each result of a query, which starts with the objects of all their atoms."""
+    """Applies effects for each result of a query. A result begins with the effects' objects."""
 
     def __init__(self, query: Query, relations: list[Relation], adds: list[bool]) -> None:
         self._query, self._relations, self._adds = query, relations, IntList(adds)
@@ -54,7 +54,7 @@ class Derivation:
 
 
 class Transition:
-    """An action, apart from the literals of its precondition, which its callers test."""
+    """Applies an action. The caller has already tested the literals of its precondition."""
 
     def __init__(self, rest: Query, rules: list[Rule], derivation: Derivation) -> None:
         self._rest, self._rules, self._derivation = rest, rules, derivation

@@ -9,18 +9,18 @@ _UNSOLVED = 2**30
 
 
 class Backchainer:
-    """Searches breadth first through the false literals that could help to achieve a literal.
+    """Searches breadth-first through the false literals that could help to achieve a literal.
 
-    The *candidates* for a literal are actions that achieve it. A precondition is *open* if that
-    leaves it with a free variable. Candidates bind their variables so that as few open
-    preconditions as possible are false, and only a few are taken for each choice of those. So the
-    search sees only what is near the state. A greater `width` takes more, and `is_partial` tells
-    whether there were more to take.
+    The *candidates* for a literal are actions that achieve it. A precondition is *open* if it still
+    has a free variable after the effect is unified with the literal. Candidates bind those
+    variables so that as few open preconditions as possible are false. A *pattern* is one choice of
+    the false ones, and only a few candidates are taken for each. So the search stays near the
+    state. A greater `width` takes more, and `is_partial` tells whether any were left out.
 
-    A literal is solved once all the false preconditions of a candidate are, at the sum of their
-    costs plus one. Among equals, the `supporter` is the one that does the least harm. A literal
-    is *dead* if each action for it has a dead precondition, or a false one that nothing achieves.
-    That is remembered from one call to the next.
+    A literal is solved once all the false preconditions of a candidate are. Its cost is the sum of
+    theirs plus one, as in h_add. Ties go to the candidate that undoes the least. A literal is
+    *dead* if each action for it has a dead precondition, or a false one that nothing achieves. Dead
+    literals are remembered from one call to the next.
     """
 
     def __init__(self, matcher: Matcher, meter: Meter) -> None:
@@ -69,8 +69,9 @@ class Backchainer:
     def supporter(self, literal: int, width: int, spares: bool, work: int) -> int:
         """Returns the last action of a relaxed plan, as a row of `actions`, or -1.
 
-        The plan has no precondition that `is_pursued`. If it `spares`, it undoes no literal that
-        `is_settled`, and `has_spared` tells whether that mattered. With no work, it has one step.
+        The plan needs no literal that `is_pursued`. With `spares`, it undoes no literal that
+        `is_settled`, and `has_spared` tells whether an action was refused for that. If `work` is 0,
+        only plans of one step are searched for.
         """
         self.make_room()
         is_known = (
@@ -167,7 +168,7 @@ class Backchainer:
             sizes_left -= 1 if self._head.size > before else 0
 
     def _is_ruled_out(self, row: int, head: int) -> bool:
-        """Returns whether a bound precondition is false, and either dead or in a circle."""
+        """Returns whether a bound precondition is false, and either dead or part of a cycle."""
         literal = self._literal_of(row)
         if self._state.holds(literal):
             return False

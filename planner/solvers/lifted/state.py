@@ -1,4 +1,4 @@
-"""One state that changes in place, with indexes, and the joins that match schemas against it."""
+"""Holds one indexed state that changes in place, and matches action schemas against it."""
 
 from planner.support.containers.arrays import IntList, Rows, ints
 from planner.support.containers.tables import TupleTable
@@ -12,8 +12,8 @@ class IndexedState:
     """A set of true atoms. An atom gets its number when it is first seen.
 
     Atom a is the tuple (predicate, object, ..., 0, ...) in `atoms`, and has the *literals* 2a for
-    true and 2a + 1 for false. While it is true, each of its cells is a link in a list: the first in
-    that of its predicate, and each other in that of its predicate, column and object.
+    true and 2a + 1 for false. A true atom is in several doubly linked lists: one for its
+    predicate, and for each argument, one for that predicate, column and object.
     """
 
     def __init__(self, arities: list[int], objects: int, meter: Meter) -> None:
@@ -53,7 +53,7 @@ class IndexedState:
         return self.is_true.items[literal >> 1] != literal & 1
 
     def list_of(self, predicate: int, column: int, value: int) -> int:
-        """Returns the list of the true atoms with this object in a column from 1, or for 0, all."""
+        """Returns the list of true atoms with `value` in a column. Column 0 gives all of them."""
         first = self._first_list.items[predicate]
         return first + 1 + (column - 1) * self._objects + value if column else first
 
@@ -136,7 +136,7 @@ class Matcher:
         self._is_fresh = False
 
     def reset(self, schema: int) -> None:
-        """Takes up a schema, with no variable bound and no precondition skipped."""
+        """Selects a schema, with no variable bound and no precondition skipped."""
         self._schema, self._depth = schema, 0
         for variable in range(self.schemas.variables.items[schema]):
             self.binding[variable] = _UNBOUND
@@ -173,7 +173,7 @@ class Matcher:
             self._depth -= 0 if goes_down else 1
 
     def _choose(self) -> int:
-        """Tests the rows that are bound, and returns the other one to go on with."""
+        """Tests the bound rows, and returns the unbound row with the fewest candidates."""
         schemas, state, best, fewest = self.schemas, self.state, _SOLVED, 0
         begin, end = schemas.first_row.items[self._schema], schemas.first_effect.items[self._schema]
         self._meter.spend(10 + 4 * (end - begin))
@@ -256,7 +256,7 @@ class Matcher:
         return True
 
     def atom_of(self, row: int, creates: bool) -> int:
-        """Returns the atom of a bound row. A new one gets a number if it `creates`, or else -1."""
+        """Returns the atom of a bound row. An unknown one is added if `creates`, or else is -1."""
         rows, atoms, length = self.schemas.rows, self.state.atoms, self.schemas.rows.length(row)
         atoms.key[0] = rows.items[rows.start[row]]
         for column in range(1, atoms.width):
@@ -298,7 +298,7 @@ class Matcher:
         return actions.count - 1
 
     def load(self, actions: Rows, action: int) -> None:
-        """Takes up an action that `save` has stored."""
+        """Restores the schema and the binding of an action that `save` has stored."""
         self._schema = actions.items[actions.start[action]]
         for variable in range(actions.length(action) - 1):
             self.binding[variable] = actions.items[actions.start[action] + 1 + variable]

@@ -15,8 +15,8 @@ class LiftedWidth:
     A node stores the atoms in which its state differs from the initial one. It is novel if it has
     such an atom, or a pair of them, that no node with as many unmet goals has had.
 
-    A schema may apply in millions of ways. So an expansion takes only a `_share` of them. If there
-    are more, the node is queued again, for eight times as many.
+    A schema may have millions of applicable instances, so expansion is partial: it takes only
+    `_share` of them. If there are more, the node is queued again, for eight times as many.
     """
 
     def __init__(self, matcher: Matcher, goal: list[int], meter: Meter) -> None:

@@ -1,4 +1,4 @@
-"""h_FF over time: the relaxed plan that reaches the goals soonest, from a partial schedule."""
+"""Computes a temporal h_FF: a relaxed plan that reaches the goals early, after a partial plan."""
 
 from planner.grounding.task.constants import DEAD_END, MAX_ESTIMATE
 from planner.grounding.task.task import State
@@ -13,14 +13,14 @@ _TOO_LATE = 2**29
 
 
 class Arrivals:
-    """Runs an h_FF whose costs are durations, in `grain`s of so many ticks.
+    """Runs h_FF with durations as costs. One unit of cost is `grain` ticks.
 
-    A fact that holds costs the time since which it has held, so the relaxed plan turns to idle
-    agents. If it `waits_for_readers`, that is the time from which it may be deleted.
+    A true fact costs the time at which it became true, so the relaxed plan prefers idle agents.
+    With `waits_for_readers`, it costs the earliest time at which it may be deleted.
 
-    Unless it `adds_up`, an action begins when its last precondition arrives. That is the temporal
-    relaxed planning graph: `makespan` is then a lower bound, and an action that would miss its
-    deadline is left out.
+    With `adds_up`, the costs of preconditions are summed. Otherwise an action begins when its last
+    precondition is reached, as in the temporal relaxed planning graph. Then `makespan` is a lower
+    bound, and an action that would miss its deadline is left out.
     """
 
     def __init__(
@@ -37,7 +37,7 @@ class Arrivals:
         hff.exploration.delays = self._delays
 
     def delay_facts(self, grains: dict[int, int]) -> None:
-        """Makes every edge to each of these facts take so long."""
+        """Sets the cost of every edge that leads to one of these facts."""
         graph = self.hff.exploration.graph
         for edge in range(graph.edge_fact.size):
             if graph.edge_fact.items[edge] in grains:

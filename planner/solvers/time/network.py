@@ -1,4 +1,4 @@
-"""The simple temporal network of a plan that grows step by step."""
+"""Maintains the simple temporal network of a plan that grows step by step."""
 
 from planner.solvers.time.constants import (
     END,
@@ -23,19 +23,20 @@ _LONGEST_PLAN = 2**59
 
 
 class TemporalNetwork:
-    """Keeps, of a simple temporal network, just the longest paths that later steps can depend on.
+    """Stores only those longest paths of a simple temporal network that later steps can depend on.
 
-    A row is a *source*: the origin of time, or the start of an action that has not ended. A column
-    is a slot, or the start of such an action, and a cell is how long after the source it is at
-    least. A new event extends paths forward. Only the end of an action adds an edge back, to its
-    start, and then the row of that start is merged into the others.
+    A row is a *source*: the origin of time, or the start of an action that is still running. A
+    column is a slot (see `footprints`), or the start of such an action. A cell is the least time
+    from the source to the column. A new event extends paths forward. Only the end of an action adds
+    a backward edge, to its start, and then the row of that start is merged into the others.
 
-    Row 0 has for each slot the negative of its deadline, which is the next timed effect that waits
-    for it. Row i of the table's `deadlines` has pairs of a slot and such an effect, or -1, for the
-    time after effect i - 1. The column LATENESS says by how much a deadline is missed.
+    Row 0 holds the negated deadline of each slot, which is the time of the next timed effect that
+    waits for the slot. Row i of the table's `deadlines` updates them after timed effect i - 1: it
+    has pairs of a slot and its next timed effect, or -1 for none. The column LATENESS says by how
+    much a deadline is missed.
 
-    An event may be *tied* to the next one, which must then come at the same time. It is a source
-    until then, as if it started an action of no duration. Every change can be undone.
+    An event is *tied* to the next one if both must come at the same time. Until then it is a
+    source, like the start of an action of duration 0. Every change can be undone.
     """
 
     def __init__(self, table: StepTable, meter: Meter) -> None:
@@ -161,7 +162,7 @@ class TemporalNetwork:
         return fits and self._is_consistent()
 
     def _append_whole(self, row: int, least: int, most: int) -> bool:
-        """Adds a start and its end. No state between them is seen, so that must be harmless."""
+        """Adds a compressed action. Returns False if it may break a running action's invariant."""
         sources, table = self.sources, self.table
         for k in range(1, sources.size):
             other = ROWS_PER_BLOCK * self._get(sources.items[k], _BLOCK)
@@ -256,7 +257,7 @@ class TemporalNetwork:
             self._set(self.sources.items[k], column, time if time > _SHORTEST_PATH else NO_PATH)
 
     def _finish_event(self, row: int, rest: int) -> None:
-        """Marks the slots of an event, whose action goes on for at least `rest`, or NO_PATH."""
+        """Marks the slots of an event. Its action runs for at least `rest` more, or NO_PATH."""
         self._mark(row, 0, True)
         for i in range(self.held.size):
             self._mark(self.held.items[i], 0, True)
@@ -297,7 +298,7 @@ class TemporalNetwork:
                         self.missed_by, self.missed_slot = late, slot
 
     def _close(self, closed: int, most: int) -> bool:
-        """Adds the edge back from the event to a source, which is at most this much earlier."""
+        """Requires that the event is at most `most` after a source, and removes that source."""
         if self._time[closed] > most:
             return False
         anchor, sources = self._anchor_of(closed), self.sources
@@ -339,7 +340,7 @@ class TemporalNetwork:
         return latest <= 0 or not self.minds_deadlines
 
     def profile(self, with_origin: bool) -> dict[tuple[int, int], int]:
-        """Returns all that later steps can depend on. A lower value, or none, is never worse."""
+        """Returns the cells that later steps depend on. A lower or absent cell is never worse."""
         cells = {}
         for k in range(0 if with_origin else 1, self.sources.size):
             source = self.sources.items[k]

@@ -1,4 +1,4 @@
-"""Greedy search for a sequential plan that can be scheduled."""
+"""Searches greedily for a sequence of steps that can be scheduled."""
 
 from typing import Any
 
@@ -20,20 +20,22 @@ _NO_BOUND = float("inf")
 
 
 class TimedSearch(Search):
-    """Lazy greedy search with preferred steps, which it tries in the order of their earliest times.
+    """Runs lazy greedy search, and tries the preferred steps in the order of their earliest times.
 
-    A node is a path, since equal states need not have equal slack. The network holds the path to
-    the last node. A state is expanded again only if it is reached with a better score.
+    A node stands for a path, since two paths to one state can leave different slack. The network
+    holds the path to the latest node. A state is expanded again only if it is reached with a better
+    score, which measures the time used.
 
-    If it `is_complete`, the edges that this rule drops are kept as a last resort, and so are those
-    that break an invariant, which a step at the same time may mend. Such an edge is dropped only
-    if another node has the same state and no worse a network. That leaves a finite search.
+    With `is_complete`, the edges that this rule drops are postponed until no others are left. So
+    are those that break an invariant, since a simultaneous step may restore it. A postponed edge is
+    dropped only if another node has the same state and a network that dominates its own. The search
+    is still finite.
 
-    If it `lists_paths`, it drops no path, goes on past the goal, and prefers short paths. That is
-    for a relaxation, in which one path to a state may be a real plan though another is not.
+    With `lists_paths`, it drops no path, continues past the goal, and prefers short paths. That is
+    for a relaxed task, in which one path to a state may be a real plan though another is not.
 
-    The `guide` makes the relaxed plans, or else h_FF does. The `oracle` finds the nodes that must
-    miss a deadline or the `bound`, which is a value that `valuation` gives plans.
+    `guide` is the heuristic, or None for plain h_FF. `oracle` prunes the nodes that must miss a
+    deadline, or whose value by `valuation` cannot be below `bound`.
     """
 
     def __init__(self, context: SearchContext, table: StepTable, valuation: Any, seed: int) -> None:
@@ -107,8 +109,9 @@ class TimedSearch(Search):
         return [times[node] for node in self._path.tolist()[1:]]
 
     def nearest_misfit(self) -> tuple[int, int, int] | None:
-        """Returns, of a step that never fit into a running action, by how much, the action's block,
-        and the step.
+        """Finds the step that came closest to fitting inside a running action, but never did.
+
+        Returns the missing time, the block of the running action, and the step.
         """
         has_fit = list(self._has_fit)
         misfits = [(*pair, step) for step, pair in self._overruns.items() if not has_fit[step]]
@@ -168,9 +171,9 @@ class TimedSearch(Search):
         return min(self._cost.items[node] + self._step_cost, MAX_COST)
 
     def _take_or_wait(self, step: int, may_tie: bool) -> int:
-        """Takes a step. If it misses a window, it first takes the timed steps up to one that fits.
+        """Takes a step. If it misses a time window, first takes timed steps until it fits.
 
-        If none does and deadlines are off, it takes the window that it misses by the least.
+        If it fits no window and deadlines are ignored, it uses the one that it misses by the least.
         """
         network, outcome = self.network, self._take(step, may_tie, False)
         if outcome != _FAILS or network.missed_by == 0:
@@ -206,7 +209,7 @@ class TimedSearch(Search):
         return False
 
     def _take(self, step: int, may_tie: bool, may_be_late: bool) -> int:
-        """Applies a step to the state and the network. Unless it fits, both stay as they were."""
+        """Applies a step to the state and the network. If it does not fit, neither changes."""
         table, network = self._table, self.network
         network.missed_by = 0
         if table.kind[step] == START and network.source_of(table.instance[step]) >= 0:
@@ -371,10 +374,11 @@ class TimedSearch(Search):
         self.meter.spend(100 + 8 * self.applicable.size + 150 * len(by_time))
 
     def _time_as_stand_in(self, step: int, hff: HFF) -> int:
-        """Returns a time for a step that can do sooner what the relaxed plan would do next.
+        """Returns a time for a step that achieves a fact sooner than the relaxed plan's own step.
 
-        That plan cannot see who is busy, if being busy leaves no trace in the state. The time is
-        when the step begins, plus how much longer it takes. For any other step it is FOREVER.
+        The relaxed plan cannot see that an agent is busy, if no fact says so. The time is the
+        step's start plus how much longer it takes than the planned one. Any other step gets
+        FOREVER.
         """
         effects, table, exploration = self.task.effect, self._table, hff.exploration
         for k in range(effects.start[step], effects.start[step + 1]):

@@ -1,4 +1,4 @@
-"""The table of steps that drives a temporal network."""
+"""Stores the durations of the steps and how they interfere, for the temporal network."""
 
 from typing import Any
 
@@ -8,15 +8,15 @@ from planner.support.containers.arrays import IntList, LongList, Rows, ints, lon
 
 
 class StepTable:
-    """What the network needs to know of each step, which is an action of the sequential task.
+    """Describes each *step*, which is an action of the sequential task.
 
-    A *slot* holds the earliest time at which an event may use some atom or fluent in some way. An
-    event *waits* for some slots, and then *marks* others with its own time. A mark is 2s for slot
-    s, or 2s + 1 if it adds the `gap`. So two events are ordered only if they interfere.
+    An event waits for some slots and marks others, as `footprints` explains. A mark is 2s for slot
+    s, or 2s + 1 if it adds the `gap`.
 
-    Each step has a *block* of four rows. FIRST and LAST are its start and its end. PROMISE marks,
-    at the start, what would break its invariant. WATCH is what an event must do if it touches the
-    rest of that invariant, while the action runs. `source` describes a step when it is first used.
+    Each step has a *block* of four rows in `waits` and `marks`, which `source` fills on first use.
+    FIRST is for its start and LAST for its end. PROMISE is marked at the start, and delays the
+    events that would falsify a literal of the invariant. WATCH is for the rest of the invariant: an
+    event that changes that part while the action runs must obey this row as well as its own.
 
     `instance` is the same number for the start and the end of one split action, and `guards` has
     the steps that test its invariant. For a timed step, it is the number of its timed effect.
@@ -60,7 +60,7 @@ class StepTable:
         return self.block[step]
 
     def load_duration(self, state: State, step: int) -> bool:
-        """Sets `shortest` and `longest` for a step in a state. Returns whether they agree."""
+        """Sets `shortest` and `longest` for a step in a state. Returns whether any fits."""
         self.shortest, self.longest = self.least[step], self.most[step]
         if self.shortest < 0:
             self.shortest, self.longest = self._source.bounds(state, step)

@@ -194,10 +194,7 @@ class Rows(IntList):
 
 
 def grouped(keys: IntList, count: int) -> Rows:
-    """Returns, for each key below `count`, the positions that have it.
-
-    Negative keys are skipped.
-    """
+    """Returns, for each key below `count`, the positions that have it. It skips negative keys."""
     rows = Rows()
     for position in range(keys.size):
         if keys.items[position] >= 0:

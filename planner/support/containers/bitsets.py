@@ -58,7 +58,7 @@ class BitSets(IntList):
         return True
 
     def position(self, member: int) -> int:
-        """Returns 32 times the member's word in a row, plus its bit, for a loop that tests many."""
+        """Returns where a member is stored, as 32 * word + bit, for a loop that tests many."""
         return _word(member) << 5 | _bit(member)
 
     def add(self, row: int, member: int) -> None:
