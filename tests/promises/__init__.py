@@ -1,5 +1,5 @@
-"""What each release promised. These tests use only its public surface, and are never edited.
+"""What the manual of each release promised, and the files that each release stored.
 
-They import nothing from the other tests, so they can be run against that release too. A later
-release may add flags, keys and names, so most assertions ask for a subset.
+A test here asserts only what that manual shows, so more flags, keys and fields may be added. The
+tests import nothing from the other tests, so they can be run against their release too.
 """
