@@ -1,4 +1,4 @@
-"""Each command in the tutorial prints what the page shows. A line `...` stands for any lines."""
+"""Each command in the manual prints what its page shows. A line `...` stands for any lines."""
 
 import os
 import re
@@ -11,7 +11,8 @@ import pytest
 
 from tests.support.paths import ROOT
 
-BLOCKS = re.findall(r"```console\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL)
+MANUAL = "".join(page.read_text() for page in sorted(ROOT.glob("docs/*.md")))
+BLOCKS = re.findall(r"```console\n(.*?)```", MANUAL, re.DOTALL)
 
 
 @pytest.mark.parametrize("block", BLOCKS, ids=lambda block: block.splitlines()[0][2:])
@@ -36,5 +37,5 @@ def test_commands(block, tmp_path):
         assert re.fullmatch(pattern, printed), f"{command} printed:\n{printed}"
 
 
-def test_the_tutorial_has_examples():
+def test_the_manual_has_examples():
     assert len(BLOCKS) > 10
