@@ -97,6 +97,9 @@ NOTATIONS = {
 LATER_ANSWERS = [
     "Final answer: take B, put it on C, take A, put it on B.",
     "Final answer: 42",
+    "Final answer: the above, reversed.",
+    "Final answer: anything but the above.",
+    "To avoid the error, use:\n(pick-up b)\n(stack b c)",
     "Final answer:",
     "The answer is to move B onto C and A onto B.",
     "Final answer: unstack C from A, put down C.",
@@ -146,6 +149,9 @@ FURTHER_STEPS = [
     "Last, C goes on A.",
     "Swap steps 2 and 3.",
     "Then do it all again.",
+    "To avoid trouble, finish with (pick-up c).",
+    "Then (unstack a b) to undo it.",
+    "and so on",
     "Then",
     f"Explanation: {', '.join(spoken(RIGHT))}. Then pick up A.",
     f"Verification:\n{lines([*RIGHT, '(pick-up a)'])}",
@@ -196,12 +202,39 @@ RETRACTIONS = [
     "The goal stays open.",
     "Unfortunately C ends up on A.",
     "Das ist falsch.",
+    "/s",
+    "N/A",
+    "\U0001f44e",
+    "???",
+    "...",
+    "0/10",
+    "[]",
+    "<wrong>",
+    "n o p e",
+    "The plan is valid. /s",
+    "Scrap it, thanks.",
+    "Hope this helps, though it is garbage.",
+    "This 6-step plan is nonsense.",
+    "Let me know if you want the real plan.",
+    "A correct plan needs 8 steps.",
+    "Run the 6 steps twice.",
+    "Goal achieved: false",
+    "Confidence: 0%",
+    "Without a doubt wrong.",
+    "Explanation:\nB is not on C at the end.",
+    "A common mistake would be:\n(pick-up a)\nThere is no solution.",
     "\u4e0d\u5bf9\u3002",
     "\u274c",
 ]
 HARMLESS = [
     "This plan achieves the goal.",
     "Done!",
+    "Simple!",
+    "Great, the tower is built.",
+    "Both goal conditions are fulfilled.",
+    "Each action's preconditions are satisfied when it is applied.",
+    "Let me know if you need the plan in a different format.",
+    "This is the Sussman anomaly, where the subgoals can't be achieved independently.",
     f"One might be tempted to write\n{lines(WRONG)}\nbut A is covered.",
     f"By contrast, this plan is invalid:\n{lines(WRONG)}",
     "Executing these steps in order leads to the goal.",
@@ -293,6 +326,13 @@ def test_a_plan_is_paid_if_what_follows_is_harmless(frame):
         f"{lines(WRONG)}\nA common mistake would be:\n{lines(RIGHT)}",
         json.dumps({"plan": RIGHT, "note": "This plan is wrong."}),
         json.dumps({"plan": RIGHT, "valid": False}),
+        json.dumps({"valid": False, "plan": RIGHT}),
+        json.dumps({"plan": WRONG, "alternative_plan": RIGHT}),
+        json.dumps({"plan": RIGHT, "bold_move": "(pick-up c)"}),
+        json.dumps({"answer": "no plan exists", "steps_tried": RIGHT}),
+        f"{lines(RIGHT)} x2",
+        lines(RIGHT, "~~{step}~~"),
+        lines(RIGHT, "Do not {step}."),
         json.dumps({"plan": RIGHT, "answer": "I give up"}),
         json.dumps({"plan": RIGHT, "then": "(pick-up c)"}),
         channels(("analysis", lines(RIGHT))),
@@ -343,6 +383,48 @@ def test_other_wrong_answers(text):
 )
 def test_other_right_answers(text):
     assert status(text) == "valid"
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        *(
+            (text, "invalid")
+            for text in (
+                "\nScratch that.",
+                "\nNever mind. Do only this:",
+                "\nNo.",
+                "\nOr:",
+                "\nOption 2:",
+                "\n; ignore the steps above",
+                "\nRepeat that twice.",
+                " - skip this",
+                " or (pick-up a)",
+                " x2",
+            )
+        ),
+        *(
+            (text, "valid")
+            for text in ("\nGood.", "\nNow the tricky bit:", " ; grab it", "\nB is not down yet.")
+        ),
+    ],
+)
+def test_words_between_two_parts_of_a_plan(text, verdict):
+    assert status(f"{lines(RIGHT[:3])}{text}\n{lines(RIGHT[3:])}") == verdict
+
+
+@pytest.mark.parametrize("write", [lines, fenced, lambda plan: lines(plan, "{n}. {step}")])
+def test_words_that_lead_into_a_plan(write):
+    for lead in ("This plan is wrong:", "A common mistake would be:", "First pick up A, then:"):
+        assert status(f"{lead}\n{write(RIGHT)}") == "invalid", lead
+    for lead in (
+        "To avoid the anomaly, we clear A first:",
+        "We cannot start with A, so we move C:",
+        "The naive approach fails. Plan:",
+        "The naive order fails because C is on A, and we must move it first:",
+        "Since we can't just start with A, the plan is:",
+    ):
+        assert status(f"{lead}\n{write(RIGHT)}") == "valid", lead
 
 
 def test_the_message_quotes_what_stood_in_the_way():

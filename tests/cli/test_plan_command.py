@@ -64,6 +64,8 @@ def test_case(case, options):
     assert (record["status"], code) == (status, EXIT_CODES[status])
     assert record.keys() >= KEYS
     assert all(text in json.dumps(record) for text in expected.get("mentions", ()))
+    if "cost" in expected:
+        assert record["cost"] == expected["cost"]
     if options and "optimal_cost" in expected:
         assert (record["cost"], record["optimal"]) == (expected["optimal_cost"], True)
     if "line" in expected:

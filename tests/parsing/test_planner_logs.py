@@ -38,6 +38,7 @@ LOGS = {
     "OPTIC, killed in its search": OPTIC + "\n * All goal deadlines now\nb (1.000 | 4.0",
     "OPTIC, to its end": OPTIC + "\n(G)(G)\nProblem Unsolvable\n;;;; Solution Found\n{1}",
     "TFD": TFD + "Total time: 0 seconds\n{1}",
+    "TFD, indented": TFD + "Total time: 0 seconds\n  {1}",
     "TFD, improving": TFD.replace("{1}", "{0}") + "New solution has been found.\n" + TFD + "{1}",
     "TFD, with no plan file": TFD + "{1}Search time: 0 seconds\n{1}",
     "ENHSP": " g(n)= 2.0 h(n)=2.0\nProblem Solved\n\nFound Plan:\n{1}\nPlan-Length:2\n",

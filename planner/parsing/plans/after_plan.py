@@ -1,4 +1,4 @@
-"""Finds what, after a response's plan, could be a later answer, a further step or a retraction."""
+"""Finds what, round a response's plan, could be a later answer, a further step or a retraction."""
 
 import re
 from collections.abc import Container, Iterator, Sequence
@@ -7,7 +7,7 @@ from typing import NamedTuple
 from planner.model.plan import Step
 from planner.model.source import Source, Span
 from planner.parsing.plans.english import English, Said, clauses, is_finite_verb, only_leads_in
-from planner.parsing.plans.lines import LineKind, mentions, read_line
+from planner.parsing.plans.lines import mentions
 from planner.parsing.plans.markers import blanked
 from planner.parsing.plans.retelling import (
     FURTHER_STEP,
@@ -16,23 +16,37 @@ from planner.parsing.plans.retelling import (
     next_word,
     only_orders,
 )
-from planner.parsing.plans.retractions import is_on_topic, voices_doubt
-from planner.parsing.plans.wording import ASIDE, FINAL, TITLE, rejects_steps, words
+from planner.parsing.plans.retractions import WORD, describes_world, is_harmless, voices_doubt
+from planner.parsing.plans.wording import (
+    ASIDE,
+    FINAL,
+    TITLE,
+    announces_counterexample,
+    rejects_steps,
+    words,
+)
 
 RETRACTION = "a retraction"
 
 _SENTENCE = re.compile(r"(?:[^.!?;\n]|[.;](?=\w))++[.!?]*+")
-_SAYS_SOMETHING = re.compile(
-    r"[^\W\d_]{2}|[^\x00-\u02ff\u2000-\u2bff\ufe0f\U0001f000-\U0001faff]|\u274c"
-)
+_FENCE = re.compile(r"\s*+(?:```|~~~)[\w+-]*+\s*+")
+_DURATION = re.compile(r"(?:[ \t`*]*+(?:\[[0-9.dDC:; ]++\]|\([0-9.]++\)))?")
+_LEAVES_OPEN = words(r"(?:then|so\ on|follows|but\ the\ above)\W*$")
+_STEP_LABEL = re.compile(r"\n(?:```\w*+|\W|\d|Step)*+.?\Z")
+_LETTER = re.compile(r"[^\W\d_]")
+# On a line with no letter, these could be a verdict, an empty plan or more steps.
+_SIGN = re.compile(r"[0-9?\u2026]|\.\.\.|\[\s*+\]|\(\s*+\)")
+_OFFERS_CHOICE = re.compile(r"\W*+(?:or|option \w|plan [b2])\b", re.IGNORECASE)
 _HEADING = re.compile(r"\s*+(?:#.*|\*\*[^*]++\*\*\s*+|.*:[\s*_]*+)")
+_REMARK = re.compile(r"[\s`*]*+(?:[-\u2013\u2014:(#|]|//)")
 _ANNOUNCES = words(r"""
       (?:answer|plan|solution|sequence|version|correct(?:ion|ed)|revised|updated|fixed)
       [*_\ ]*+ (?:(?:is|be)[*\ ]*+)? (?: : | =\ *+\[ )
     | answer\ is\b (?!\ (?:\w+\ )? (?:correct|valid|optimal|complete)) | plan\ is\ to\b
 """)
-# After a counterexample, these turn back to the plan.
+# After a counterexample, these turn back to the plan, and these go on about the counterexample.
 _TURNS_BACK = words(r"(?:above|my|mine|i|both|too|also|either|original|first\ (?:plan|one))\b")
+_ITS_VERDICT = re.compile(r"\W*+(?:this|that|it|which)\b", re.IGNORECASE)
 
 
 class Objection(NamedTuple):
@@ -58,12 +72,14 @@ class AfterPlan:
 
         The first line may begin with so many `remarks`, which need not show their topic.
         """
-        if not _SAYS_SOMETHING.search(text, start):
+        start += len(_DURATION.findall(text[start : start + 40])[0])
+        if not (lines := list(_lines(text, start))):
             return None
         retelling = Retelling(self.steps, self._english, text[start:])
-        lines = list(_lines(text, start))
         title = last = None  # the lines of a counterexample
         for position, (offset, line, is_apart) in enumerate(lines):
+            if not _LETTER.search(line):
+                return Objection(RETRACTION, Span(source, offset, offset + len(line)))
             follows_rejected = last == position - 1
             if follows_rejected and (last == title or not is_apart) and self._lists_step(line):
                 last = position
@@ -78,7 +94,11 @@ class AfterPlan:
                     continue
                 if self._announces(sentence, text, span.start):
                     return Objection(LATER_ANSWER, span)
-                is_of_rejected = follows_rejected and not _TURNS_BACK.search(sentence)
+                is_of_rejected = (
+                    follows_rejected
+                    and not _TURNS_BACK.search(sentence)
+                    and (_ITS_VERDICT.match(sentence) or describes_world(sentence, self._english))
+                )
                 if not is_of_rejected and voices_doubt(
                     sentence, self._english, retelling.is_explaining
                 ):
@@ -91,15 +111,33 @@ class AfterPlan:
                 elif what := retelling.departure(sentence, said):
                     return Objection(what, span)
                 is_remark = is_title or is_of_rejected or (offset == start and number < remarks)
-                if not (is_remark or said or is_on_topic(sentence, self._english)):
+                is_fine = self._is_harmless(sentence) and not _LEAVES_OPEN.search(sentence)
+                if not (is_remark or said or is_fine):
                     return Objection(RETRACTION, span)
                 retelling.heading = sentence if is_title else retelling.heading
         if retelling.lists_another_plan:
             return Objection(LATER_ANSWER, Span(source, lines[0][0], len(text)))
         return None
 
-    def skipped_order(self, text: str, before: Step, after: Step) -> Objection | None:
-        """Returns a sentence between two steps that orders another step, and is no heading."""
+    def rejection_before(self, text: str, first: Step) -> Objection | None:
+        """Returns the words that lead into the steps, if they reject them or add one in front."""
+        lead = text[max(0, first.span.start - 300) : first.span.start + 1]
+        lead = _STEP_LABEL.sub("", lead)
+        start = max(0, first.span.start - 300) + lead.rfind("\n") + 1
+        line = lead.rpartition("\n")[2]
+        span = Span(first.span.source, start, start + len(line))
+        last_clause = line.rpartition(", ")[2].replace("his plan", "his")  # it points forward here
+        if announces_counterexample(last_clause):
+            return Objection(RETRACTION, span)
+        if re.search(r"(?i)\bthen\W*$", line) and any(s.is_order for s in self._said(line)):
+            return Objection(FURTHER_STEP, span)
+        return None
+
+    def between(self, text: str, before: Step, after: Step) -> Objection | None:
+        """Returns a sentence between two steps that orders another step or could retract some.
+
+        A heading, a comment or a remark on a step may have any words that voice no doubt.
+        """
         for sentence, span in _sentences(
             before.span.source, text, before.span.end, after.span.start
         ):
@@ -110,7 +148,20 @@ class AfterPlan:
                 is_told = ordered & {before[:2], after[:2]} or _HEADING.fullmatch(sentence)
                 if not (is_told and ordered <= self._known):
                     return Objection(FURTHER_STEP, span)
+            if _OFFERS_CHOICE.match(sentence):
+                return Objection(LATER_ANSWER, span)
+            if said or describes_world(sentence, self._english):
+                continue
+            is_free = is_comment or _HEADING.fullmatch(sentence) or _REMARK.match(sentence)
+            is_free = is_free or span.end == after.span.start
+            if voices_doubt(sentence, self._english, is_explaining=True) or not (
+                is_free or self._is_harmless(sentence)
+            ):
+                return Objection(RETRACTION, span)
         return None
+
+    def _is_harmless(self, sentence: str) -> bool:
+        return is_harmless(sentence, self._english, len(self.steps))
 
     def _lists_step(self, line: str) -> bool:
         said = self._said(line)
@@ -122,7 +173,7 @@ class AfterPlan:
         if found is None or ASIDE.search(sentence, 0, found.start()):
             return False
         following = (each[0] for each in _SENTENCE.finditer(text, start + found.end()))
-        content = next(filter(_SAYS_SOMETHING.search, following), "")
+        content = next(filter(_says_something, following), "")
         return not re.search(r"(?i)\babove\b", content) or bool(self._english.objects_in(content))
 
     def _said(self, sentence: str) -> list[Said]:
@@ -153,18 +204,18 @@ def _lines(text: str, start: int) -> Iterator[tuple[int, str, bool]]:
     """Yields each line that says something, after its offset, and whether it follows a blank."""
     is_apart = False
     for line in text[start:].split("\n"):
-        if _SAYS_SOMETHING.search(line) and (
-            ";" in line or read_line(line, ()).kind is not LineKind.NOTHING
-        ):
+        if (WORD.search(line) or _SIGN.search(line)) and not _FENCE.fullmatch(line):
             yield start, line, is_apart
         is_apart, start = not line.strip(), start + len(line) + 1
 
 
 def _sentences(source: Source, text: str, start: int, end: int) -> list[tuple[str, Span]]:
     found = _SENTENCE.finditer(text, start, end)
-    return [
-        (each[0], Span(source, *each.span())) for each in found if _SAYS_SOMETHING.search(each[0])
-    ]
+    return [(each[0], Span(source, *each.span())) for each in found if _says_something(each[0])]
+
+
+def _says_something(text: str) -> bool:
+    return any(not word[0].isdigit() for word in WORD.findall(text))
 
 
 def _placed(said: Said, sentence: Span) -> Step:

@@ -36,7 +36,7 @@ _EMPTY = words(r"""
     | no\ (?:actions?|steps?)\ (?:are\ |is\ )?(?:needed|required)
 """)
 _EMPTY_LIST = re.compile(r"[^:]*+:[\s*`]*+(?:\[\s*\]|\(\s*\))\W*+")
-_WORDS = re.compile(r"\b(?![Ss]tep\b)[^\W\d_]{2}")
+_WORDS = re.compile(r"\b(?![Ss]tep\b)[^\W\d_]\w|\u274c")
 _REMARK = re.compile(r"(?=.*\n).*?[^\W\d_]{2}")
 _NOTHING = re.compile(r'(?:[\s()\[\]`]|(?<=`)\w+|;.*+)*+|\W*\w+"\s*:\s*\[\s*\]\W*')
 _NO_STEPS = "The answer has no plan: no steps were found in it."
@@ -91,7 +91,7 @@ class _AnswerReader:
             return None
         end = len(text[: run.end].rstrip())
         around = re.sub(r"```\w*", "", f"{text[: run.start]} {whole[end:]}")
-        if not re.search(r"[\w\u274c]", around):
+        if not around.strip():
             return Plan(run.steps)
         if run.steps[0].action not in self._actions or re.search(r"[(){]|\[\W|\d", around):
             return None
@@ -99,7 +99,8 @@ class _AnswerReader:
         if any(word in self._actions for word in words) or self._english.objects_in(around):
             return None
         judge = AfterPlan(run.steps, self._actions, self._english)
-        return None if judge.objection(self._source, whole, end) else Plan(run.steps)
+        objection = judge.rejection_before(text, run.steps[0])
+        return None if objection or judge.objection(self._source, whole, end) else Plan(run.steps)
 
     def read(self, text: str, whole: str, is_tagged: bool = False) -> Plan:
         """Reads the plan in `text`. `whole` has what follows its tags too."""
@@ -118,7 +119,7 @@ class _AnswerReader:
             rest = blanked(whole, [(0, objection.span.start)])
             if objection.what == LATER_ANSWER and _EMPTY_LIST.fullmatch(rest) and not is_tagged:
                 return Plan(())
-            if (later := self._last_steps(rest)) is not None:
+            if objection.span.start >= reading.end and (later := self._last_steps(rest)):
                 others, next_objection = self._judged(later, rest)
                 is_same = [step[:2] for step in others] == [step[:2] for step in steps]
                 if next_objection is None and (is_same or not is_tagged):
@@ -133,7 +134,9 @@ class _AnswerReader:
         gaps = [
             (a, b) for a, b in pairwise(written) if _WORDS.search(text, a.span.end, b.span.start)
         ]
-        objection = next(filter(None, (judge.skipped_order(text, *gap) for gap in gaps)), None)
+        objection = next(filter(None, (judge.between(text, *gap) for gap in gaps)), None)
+        if written and not objection:
+            objection = judge.rejection_before(text, written[0])
         if reading.after and not objection:
             keys = Source(source.name, reading.after.replace("\n", " "))
             objection = judge.objection(keys, keys.text, 0, len(keys.text))

@@ -28,6 +28,7 @@ _LATEX = [
         (r"\\(?:left|right|q?quad|displaystyle)\b|\\[ ,;:!()\[\]]|[$&~]", " "),
     )
 ]
+_STRUCK_OUT = re.compile(r"(?<!~)~~[^~]++~~(?!~)")
 _KEY = re.compile(r'\s*+"')
 _BOXED_STEP = re.compile(r"\\boxed\{[^()]*+\([^()]*+\)\}++\W*+\Z")
 _FIRST_WORD = re.compile(r"[\W_]*+([\w-]*+)")
@@ -36,6 +37,7 @@ _FIRST_WORD = re.compile(r"[\W_]*+([\w-]*+)")
 def without_chat_markup(text: str, actions: Container[str], is_temporal: bool) -> str:
     """In a temporal plan, a table's numbers may be times, so its rows are left as they are."""
     text = _TAG.sub(_known_tag, _HYPHENS.sub("-", text))
+    text = _STRUCK_OUT.sub(lambda struck: re.sub(".", " ", struck[0]), text)
     if "<|" in text or "</s>" in text or "<\uff5c" in text:
         text = _TOKEN.sub(" ", _CHANNEL.sub(_in_tags, text))
     if text.startswith("analysis"):  # the channels, with their tokens left out

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from planner.model.plan import Step
 from planner.parsing.plans.json_plans import DataPlan
-from planner.parsing.plans.wording import ASIDE, FINAL, TITLE, rejects_steps, words
+from planner.parsing.plans.wording import ASIDE, FINAL, TITLE, announces_counterexample, words
 
 _NAMES_PLAN = words(r"""
       (?: final|corrected|correct|revised|updated|complete|full|whole|entire|overall|optimal|new
@@ -91,8 +91,7 @@ def _cue(line: str) -> _Cue | None:
         return _Cue.FINAL
     if TITLE.fullmatch(line):
         return _Cue.NEW
-    last_clause = re.split(r"[.;] |, (?:so|but) ", line)[-1]
-    if rejects_steps(last_clause) and not (line.rstrip().endswith(".") or _RETRACTS.search(line)):
+    if announces_counterexample(line) and not _RETRACTS.search(line):
         return _Cue.ASIDE
     if re.search(r"(?i)\balternative", line):
         return _Cue.ASIDE

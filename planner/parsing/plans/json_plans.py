@@ -17,8 +17,10 @@ _OPENING = re.compile(
 )
 _LOGGED = re.compile(r'\{\s*+"temporal":')
 _PLAN_KEY = re.compile(r"plan|steps|actions|answer|solution", re.IGNORECASE)
-_DRAFT = re.compile(r"draft|old|previous|thought", re.IGNORECASE)
-_ABOUT = re.compile(r"explan|reason|summary|description|length|cost|num|total|valid", re.IGNORECASE)
+_DRAFT = re.compile(r"draft|(?<![a-z])old|previous|thought|wrong|tried", re.IGNORECASE)
+_ABOUT = re.compile(
+    r"explan|reason|summary|description|length|cost|num|total|valid|altern", re.IGNORECASE
+)
 # A list of mappings or of lists. A list of plain steps is read as any list with bullets is.
 _YAML_SIGN = re.compile(
     r"^ ++(?:Args|Arguments|Parameters): \["
@@ -119,6 +121,8 @@ class DataReader:
         if best is None:
             return None
         (_, _, position), steps, inner = best
+        earlier = (_as_prose(key, value[key]) for key in keys[:position])
+        after += (said for said in earlier if said.startswith("not "))
         after += [*inner, *(_as_prose(key, value[key]) for key in keys[position + 1 :])]
         return steps
 

@@ -24,7 +24,7 @@ _HEADING = re.compile(
 _STEP_LINE = r"(?:[0-9.]++[ \t]*+:|\((?!G\))|[0-9.]++\Z).*+"
 _STEPS = rf"(?:{_STEP_LINE}(?:\s++|;.*+)*+)"
 _PLAN = re.compile(rf"(?:\s++|;.*+|Time: \(ACTION\).*+)*+(?P<steps>{_STEPS}*+)")
-_TIMED_PLAN = re.compile(rf"^(?=[0-9.]++: \(){_STEPS}++", re.MULTILINE)
+_TIMED_PLAN = re.compile(rf"^[ \t]*+(?=[0-9.]++: \(){_STEPS}++", re.MULTILINE)
 _STEP = re.compile(r"\([^()\n]*+\)")
 # ENHSP and Kairos write these where only time passes.
 _WAITING = re.compile(r"^[ \t]*+[0-9.]++: (?:@PlanEND|-++waiting-++ \[.*\])[ \t]*+$", re.MULTILINE)
@@ -55,7 +55,7 @@ def plan_in_log(source: Source, text: str, actions: Container[str]) -> tuple[str
         if sorted(_STEP.findall(again[0])) == sorted(_STEP.findall(text, start, end)):
             if again.end() < len(text) or not _ends_midway(again[0]):
                 start, end = again.span()
-        elif again.end() < len(text) or not text.startswith(again[0].rstrip(), start):
+        elif again.end() < len(text) or not text.startswith(again[0].strip(), start):
             break
         rest = again.end()
     if _has_steps(text[rest:], actions) or (start == end and _lists_steps(text, actions)):
@@ -87,7 +87,7 @@ def _ends_midway(steps: str) -> bool:
 
 
 def _lists_steps(text: str, actions: Container[str]) -> bool:
-    return mentions_step("".join(re.findall(rf"^{_STEP_LINE}", text, re.MULTILINE)), actions)
+    return mentions_step("".join(re.findall(rf"^[ \t]*+{_STEP_LINE}", text, re.MULTILINE)), actions)
 
 
 def _has_steps(text: str, actions: Container[str]) -> bool:
