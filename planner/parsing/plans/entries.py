@@ -15,7 +15,6 @@ from planner.support.diagnostics import clipped, printable
 
 _FENCE = re.compile(r"\s*(?:```|~~~)[\w+-]*\s*")
 _LEADS_IN = re.compile(r"(?::|\bis|\bbe|->|=>|[\u2192\u2013\u2014]|\s-)[\s*`\"\[{$]*+$")
-_ANSWER = re.compile(r"(?i).*\banswer\W*?:[\s\[{]*+")
 _BETWEEN = re.compile(r"(?:[\s,.;*`\"'\]}$\u2192>-]|\b(?:and|then)\b)*+")
 
 
@@ -172,16 +171,7 @@ class EntryReader:
     def _inline(self, start: int, raw: str) -> list[Step]:
         """Returns the steps that end a line of prose, after a colon, an arrow or "is"."""
         steps, end = list[Step](), len(raw.partition(" ;")[0])
-        mentioned = list(self._mentioned(start, raw[:end]))
-        if mentioned and (announced := _ANSWER.match(raw)):  # then words may follow the steps
-            end = announced.end()
-            for step in mentioned:
-                if step.span.start - start >= end and _BETWEEN.fullmatch(
-                    raw, end, step.span.start - start
-                ):
-                    end = step.span.end - start
-            end = end if end > announced.end() else len(raw.partition(" ;")[0])
-        for step in reversed([each for each in mentioned if each.span.end - start <= end]):
+        for step in reversed(list(self._mentioned(start, raw[:end]))):
             if not _BETWEEN.fullmatch(raw, step.span.end - start, end):
                 break
             steps.append(step)

@@ -17,7 +17,7 @@ _OPENING = re.compile(
 )
 _LOGGED = re.compile(r'\{\s*+"temporal":')
 _PLAN_KEY = re.compile(r"plan|steps|actions|answer|solution", re.IGNORECASE)
-_DRAFT = re.compile(r"draft|(?<![a-z])old|previous|thought|wrong|tried", re.IGNORECASE)
+_DRAFT = re.compile(r"draft|(?<![a-z])old|previous|thought|wrong.?plan|tried", re.IGNORECASE)
 _ABOUT = re.compile(
     r"explan|reason|summary|description|length|cost|num|total|valid|altern", re.IGNORECASE
 )

@@ -40,7 +40,7 @@ _HARMLESS = """
     arrange rearrange assemble resolve handle consider choose prove proof sound feasible consistent
     accord adhere comply represent include many much some several various same case
     assumption standard notation syntax name argument parameter operator operation sequential
-    were instance throughout process sense carry carried generate forward
+    applied applies were instance throughout process sense carry carried generate forward
     please anything else look go continue yes ok okay qed q.e.d perfect simple easy voila
 """
 _KNOWN = re.compile(rf"{_NUMBERS}|[1-9][0-9.]*|0\.[0-9]+|\w+n['\u2019]t")
