@@ -152,10 +152,9 @@ class AfterPlan:
                 return Objection(LATER_ANSWER, span)
             if said or describes_world(sentence, self._english):
                 continue
-            is_free = is_comment or _HEADING.fullmatch(sentence) or _REMARK.match(sentence)
-            is_free = is_free or span.end == after.span.start
+            is_remark = is_comment or _REMARK.match(sentence) or span.end == after.span.start
             if voices_doubt(sentence, self._english, is_explaining=True) or not (
-                is_free or self._is_harmless(sentence)
+                is_remark or _HEADING.fullmatch(sentence) or self._is_harmless(sentence)
             ):
                 return Objection(RETRACTION, span)
         return None
