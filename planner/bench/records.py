@@ -21,7 +21,7 @@ class Limits(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Record:
-    """One line of a results file. docs/bench.md describes the fields and the outcomes."""
+    """One line of a results file. docs/reference.md describes the fields and the outcomes."""
 
     task: str
     domain: str
