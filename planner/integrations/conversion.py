@@ -31,7 +31,7 @@ from planner.model.formulas import (
     parenthesised,
 )
 from planner.model.plan import Plan, Step
-from planner.model.subtypes import TypeHierarchy
+from planner.model.subtypes import ObjectsByType
 from planner.model.time import TimedEffect
 from planner.model.traversal import changed_functions, function_terms
 from planner.support.budget import Budget
@@ -96,6 +96,9 @@ class Conversion:
         problem = replace(problem, constraints=(*constraints, *self._effects.watched.values()))
         if self._metric is not None:
             problem = self._with_metric(problem, self._metric)
+        return self._typed(problem)
+
+    def _typed(self, problem: Problem) -> Problem:
         return replace(problem, domain=replace(problem.domain, types=self._types()))
 
     def _types(self) -> dict[str, Type]:
@@ -256,7 +259,7 @@ class Conversion:
 
         Returns None if a cost depends on the state, or is negative.
         """
-        changed, hierarchy = changed_functions(problem.domain), TypeHierarchy(self._types())
+        changed, members = changed_functions(problem.domain), ObjectsByType(self._typed(problem))
         actions, functions, table = {}, dict(problem.domain.functions), {}
         for name, action in problem.domain.actions.items():
             read = list(function_terms(self._costs[name]))
@@ -266,8 +269,7 @@ class Conversion:
             function, variables = f"cost of {name}", tuple(each.name for each in used)
             functions[function] = Signature(NOWHERE, function, used)
             actions[name] = replace(action, costs=(FunctionTerm(NOWHERE, function, variables),))
-            kinds = [hierarchy.descendants(each.types) for each in used]
-            ranges = [[n for n, o in problem.objects.items() if o.types[0] in k] for k in kinds]
+            ranges = [members.of_type(each.types) for each in used]
             amount = evaluator(self._costs[name])
             for objects in product(*ranges):
                 self._budget.poll()

@@ -4,8 +4,8 @@ Every name is in lower case. A term is a string: a variable if it starts with "?
 object. An inner quantifier may hide an outer variable of the same name. Spans play no part in
 equality.
 
-`Formula`, `Effect` and `Expression` are closed unions: every `match` on one ends in `assert_never`,
-so mypy lists each place that a new kind has to reach.
+`Formula`, `Effect` and `Expression` are closed unions: mypy lists each walk over them that lacks a
+new kind. Most code needs no walk of its own, and uses those in `traversal`.
 """
 
 from collections.abc import Sequence
@@ -263,4 +263,5 @@ class ForEach(Element):
     effects: "tuple[Effect, ...]"
 
 
-Effect = Add | Delete | Update | When | ForEach
+SimpleEffect = Add | Delete | Update
+Effect = SimpleEffect | When | ForEach

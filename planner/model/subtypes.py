@@ -1,4 +1,4 @@
-"""Which types lie below which.
+"""Finds which types lie below which, and which objects have a type.
 
 No type lists all its ancestors, since for a chain of types those lists would grow quadratically.
 """
@@ -7,8 +7,11 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from planner.model.declarations import Type
+from planner.model.definitions import Problem
 from planner.model.formulas import ROOT_TYPE
 from planner.support.containers.graphs import reachable
+
+TypeMembers = dict[str, None]  # a set of objects, in the order of their declaration
 
 
 class TypeHierarchy:
@@ -45,3 +48,31 @@ class TypeHierarchy:
         for name in reversed(preorder[1:]):
             sizes[self._parents[name][0]] += sizes[name]
         return {name: range(first, first + sizes[name]) for first, name in enumerate(preorder)}
+
+
+class ObjectsByType:
+    """Finds the objects of a type. Each answer is kept, so a caller must not change it."""
+
+    def __init__(self, problem: Problem) -> None:
+        self._hierarchy = TypeHierarchy(problem.domain.types)
+        self._names = list(problem.objects)
+        self._declared_as: dict[str, list[int]] = {}
+        for number, declared in enumerate(problem.objects.values()):
+            for name in declared.types:
+                self._declared_as.setdefault(name, []).append(number)
+        self._numbers: dict[tuple[str, ...], dict[int, None]] = {}
+        self._members: dict[tuple[str, ...], TypeMembers] = {}
+
+    def of_type(self, types: tuple[str, ...]) -> TypeMembers:
+        """Returns the objects that have any of these types."""
+        if types not in self._members:
+            self._members[types] = {self._names[number]: None for number in self.numbers(types)}
+        return self._members[types]
+
+    def numbers(self, types: tuple[str, ...]) -> dict[int, None]:
+        """Returns the positions of those objects among all the objects of the problem."""
+        if types not in self._numbers:
+            below = self._hierarchy.descendants(types)
+            numbers = (number for name in below for number in self._declared_as.get(name, ()))
+            self._numbers[types] = dict.fromkeys(sorted(numbers))
+        return self._numbers[types]

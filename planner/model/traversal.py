@@ -1,9 +1,11 @@
-"""Walks over formulas, effects and expressions."""
+"""Visits and rewrites the parts of formulas, effects and expressions."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
-from typing import TYPE_CHECKING, assert_never
+from functools import partial
+from itertools import product
+from typing import TYPE_CHECKING, NamedTuple, assert_never
 
 from planner.model.definitions import Domain, Metric, Problem
 from planner.model.formulas import (
@@ -25,6 +27,8 @@ from planner.model.formulas import (
     Imply,
     Not,
     Or,
+    SimpleEffect,
+    TypedName,
     Update,
     When,
 )
@@ -32,7 +36,10 @@ from planner.model.formulas import (
 if TYPE_CHECKING:
     from planner.model.constraints import Constraint
 
+Compound = Not | And | Or | Imply | Exists | Forall
+
 ADDITIVE = ("increase", "decrease")
+_OPERATORS = {"increase": "+", "decrease": "-", "scale-up": "*", "scale-down": "/"}
 NEGATED = {"<": ">=", "<=": ">", "=": "!=", "!=": "=", ">=": "<", ">": "<="}
 
 
@@ -63,31 +70,170 @@ def with_terms(expression: Expression, change: Callable[[FunctionTerm], Expressi
             assert_never(expression)
 
 
-def with_leaves(formula: Formula, change: Callable[[Atom | Comparison], Formula]) -> Formula:
-    """Returns the formula with each atom and comparison replaced by what `change` gives for it."""
-    return with_signed_leaves(formula, lambda leaf, _: change(leaf))
+def signed_terms(expression: Expression, rises: bool) -> Iterator[tuple[FunctionTerm, bool]]:
+    """Yields each term, and whether it must rise to move the expression in the given direction.
+
+    A term in a product or a quotient comes with both directions.
+    """
+    match expression:
+        case Fraction():
+            pass
+        case FunctionTerm():
+            yield expression, rises
+        case Arithmetic() if expression.operator in "*/":
+            yield from product(function_terms(expression), (True, False))
+        case Arithmetic():
+            *others, last = expression.operands
+            for operand in others:
+                yield from signed_terms(operand, rises)
+            yield from signed_terms(last, rises != (expression.operator == "-"))
+        case _:
+            assert_never(expression)
+
+
+def renamed(expression: Expression, binding: Mapping[str, str]) -> Expression:
+    """Returns the expression with each variable of the binding replaced by its value."""
+    return with_terms(
+        expression,
+        lambda t: FunctionTerm(t.span, t.function, tuple(map(binding.get, t.terms, t.terms))),
+    )
+
+
+def with_sides(comparison: Comparison, change: Callable[[Expression], Expression]) -> Comparison:
+    """Returns the comparison with each side replaced by what `change` gives for it."""
+    return replace(comparison, left=change(comparison.left), right=change(comparison.right))
+
+
+def with_parts(formula: Compound, change: Callable[[Formula], Formula]) -> Formula:
+    """Returns the formula with each direct part replaced by what `change` gives for it."""
+    match formula:
+        case Not() | Exists() | Forall():
+            return replace(formula, body=change(formula.body))
+        case And() | Or():
+            return replace(formula, parts=tuple(map(change, formula.parts)))
+        case Imply():
+            return Imply(formula.span, change(formula.premise), change(formula.conclusion))
+        case _:
+            assert_never(formula)
+
+
+def substitute(formula: Formula, binding: Mapping[str, str], suffix: str = "") -> Formula:
+    """Replaces the free variables of the binding, and adds the suffix to each quantified one."""
+    match formula:
+        case Atom():
+            terms = tuple(map(binding.get, formula.terms, formula.terms))
+            return Atom(formula.span, formula.predicate, terms)
+        case Comparison():
+            return with_sides(formula, partial(renamed, binding=binding))
+        case Exists() | Forall():
+            names = {each.name: each.name + suffix for each in formula.variables}
+            variables = tuple(replace(each, name=names[each.name]) for each in formula.variables)
+            body = substitute(formula.body, {**binding, **names}, suffix)
+            return type(formula)(formula.span, variables, body)
+        case _:
+            return with_parts(formula, partial(substitute, binding=binding, suffix=suffix))
 
 
 def with_signed_leaves(
     formula: Formula, change: Callable[[Atom | Comparison, bool], Formula], truth: bool = True
 ) -> Formula:
-    """Does what `with_leaves` does. `change` also gets the truth that `signed_leaves` gives."""
+    """Returns the formula with each atom and comparison replaced by what `change` gives for it.
+
+    `change` also gets the truth that `signed_leaves` gives.
+    """
     match formula:
         case Atom() | Comparison():
             return change(formula, truth)
-        case Not():
-            return replace(formula, body=with_signed_leaves(formula.body, change, not truth))
-        case Exists() | Forall():
-            return replace(formula, body=with_signed_leaves(formula.body, change, truth))
-        case And() | Or():
-            parts = tuple(with_signed_leaves(part, change, truth) for part in formula.parts)
-            return replace(formula, parts=parts)
         case Imply():
             premise = with_signed_leaves(formula.premise, change, not truth)
             conclusion = with_signed_leaves(formula.conclusion, change, truth)
             return Imply(formula.span, premise, conclusion)
+        case Not() | And() | Or() | Exists() | Forall():
+            truth ^= isinstance(formula, Not)
+            return with_parts(formula, partial(with_signed_leaves, change=change, truth=truth))
         case _:
             assert_never(formula)
+
+
+def with_effects(
+    effects: Iterable[Effect],
+    change: Callable[[SimpleEffect], Iterable[Effect]],
+    condition: Callable[[Formula], Formula] = lambda kept: kept,
+    drops_empty: bool = False,
+) -> tuple[Effect, ...]:
+    """Replaces each add, delete and update by some effects, and each condition by another.
+
+    With `drops_empty`, it leaves out a `when` or a `forall` that has no effect left.
+    """
+    made: list[Effect] = []
+    for effect in effects:
+        match effect:
+            case Add() | Delete() | Update():
+                made += change(effect)
+            case When() | ForEach():
+                if isinstance(effect, When):
+                    effect = replace(effect, condition=condition(effect.condition))
+                inner = with_effects(effect.effects, change, condition, drops_empty)
+                if inner or not drops_empty:
+                    made.append(replace(effect, effects=inner))
+            case _:
+                assert_never(effect)
+    return tuple(made)
+
+
+class FlatEffect(NamedTuple):
+    """An add, a delete or an update, with the variables and the conditions round it."""
+
+    effect: SimpleEffect
+    variables: tuple[TypedName, ...]
+    conditions: tuple[Formula, ...]
+
+
+def flattened(
+    effects: Iterable[Effect],
+    variables: tuple[TypedName, ...] = (),
+    conditions: tuple[Formula, ...] = (),
+) -> Iterator[FlatEffect]:
+    """Yields the adds, deletes and updates, also those within a `when` or a `forall`."""
+    for effect in effects:
+        match effect:
+            case Add() | Delete() | Update():
+                yield FlatEffect(effect, variables, conditions)
+            case When():
+                yield from flattened(effect.effects, variables, (*conditions, effect.condition))
+            case ForEach():
+                yield from flattened(effect.effects, variables + effect.variables, conditions)
+            case _:
+                assert_never(effect)
+
+
+def simple_effects(effects: Iterable[Effect]) -> Iterator[SimpleEffect]:
+    return (each.effect for each in flattened(effects))
+
+
+def target_of(effect: SimpleEffect) -> Atom | FunctionTerm:
+    return effect.target if isinstance(effect, Update) else effect.atom
+
+
+def result_of(update: Update, before: Expression) -> Expression:
+    """Returns the value that an update gives its fluent, which had this one before."""
+    if update.operation == "assign":
+        return update.value
+    return Arithmetic(update.span, _OPERATORS[update.operation], (before, update.value))
+
+
+def all_effects(problem: Problem) -> list[Effect]:
+    """Returns the effects of all the actions, and the timed ones."""
+    effects = [each for action in problem.domain.timeless_actions() for each in action.effects]
+    return [*effects, *(each.effect for each in problem.timed_effects)]
+
+
+def directions(update: Update) -> tuple[bool, ...]:
+    """Returns True if the update is meant to raise its fluent, False if to lower it, or both."""
+    if update.operation not in ADDITIVE:
+        return True, False
+    is_negative = isinstance(update.value, Fraction) and update.value < 0
+    return ((update.operation == "increase") != is_negative,)
 
 
 def has_value(metric: Metric) -> Comparison:
@@ -98,26 +244,36 @@ def has_value(metric: Metric) -> Comparison:
     return Comparison(metric.span, "=", timeless, timeless)
 
 
+def direct_parts(part: Formula | Effect) -> tuple[Formula | Effect, ...]:
+    """Returns the formulas and effects directly within this one. An add or a delete has none."""
+    match part:
+        case Atom() | Add() | Delete() | Comparison() | Update():
+            return ()
+        case Not() | Exists() | Forall():
+            return (part.body,)
+        case And() | Or():
+            return part.parts
+        case Imply():
+            return part.premise, part.conclusion
+        case When():
+            return part.condition, *part.effects
+        case ForEach():
+            return part.effects
+        case _:
+            assert_never(part)
+
+
+def nested(parts: Iterable[Formula | Effect]) -> Iterator[Formula | Effect]:
+    """Yields these formulas and effects, each followed by all those within it."""
+    for part in parts:
+        yield part
+        if inner := direct_parts(part):
+            yield from nested(inner)
+
+
 def numeric_parts(parts: Iterable[Formula | Effect]) -> Iterator[Comparison | Update]:
     """Yields the comparisons and the updates within formulas and effects."""
-    for part in parts:
-        match part:
-            case Comparison() | Update():
-                yield part
-            case Atom() | Add() | Delete():
-                pass
-            case Not() | Exists() | Forall():
-                yield from numeric_parts([part.body])
-            case And() | Or():
-                yield from numeric_parts(part.parts)
-            case Imply():
-                yield from numeric_parts([part.premise, part.conclusion])
-            case When():
-                yield from numeric_parts([part.condition, *part.effects])
-            case ForEach():
-                yield from numeric_parts(part.effects)
-            case _:
-                assert_never(part)
+    return (part for part in nested(parts) if isinstance(part, (Comparison, Update)))
 
 
 def terms_read(part: Comparison | Update) -> Iterator[FunctionTerm]:
@@ -136,6 +292,16 @@ def numeric_parts_of(domain: Domain, problem: Problem | None) -> Iterator[Compar
     yield from numeric_parts(formulas_of(domain, problem))
     if problem is not None:
         yield from numeric_parts([problem.goal, *(each.effect for each in problem.timed_effects)])
+
+
+def read_and_assigned(problem: Problem) -> tuple[set[str], set[str]]:
+    """Returns the functions whose value a condition or an update needs, and those assigned."""
+    read, assigned = set[str](), set[str]()
+    for part in numeric_parts_of(problem.domain, problem):
+        read.update(term.function for term in terms_read(part))
+        if isinstance(part, Update):
+            (assigned if part.operation == "assign" else read).add(part.target.function)
+    return read, assigned
 
 
 def changed_functions(domain: Domain) -> dict[str, None]:
@@ -190,7 +356,7 @@ def unconstrained(problem: Problem) -> Problem:
 
 
 def _divides_by_violations(expression: Expression) -> bool:
-    if not isinstance(expression, Arithmetic):
+    if isinstance(expression, Fraction | FunctionTerm):
         return False
     divisors = expression.operands[1:] if expression.operator == "/" else ()
     is_here = any(term.function == IS_VIOLATED for term in function_terms(*divisors))

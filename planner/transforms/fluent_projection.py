@@ -8,26 +8,14 @@ have few states where the problem has infinitely many.
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import chain, combinations
-from typing import assert_never
 
 from planner.model.definitions import Problem
-from planner.model.formulas import (
-    Add,
-    And,
-    Atom,
-    Comparison,
-    Delete,
-    Effect,
-    ForEach,
-    Formula,
-    Or,
-    Update,
-    When,
-)
+from planner.model.formulas import And, Atom, Comparison, Effect, Formula, Or, SimpleEffect, Update
 from planner.model.traversal import (
     changed_functions,
     numeric_parts,
     terms_read,
+    with_effects,
     with_signed_leaves,
 )
 
@@ -106,17 +94,8 @@ def _relaxed(formula: Formula, forgotten: Collection[str]) -> Formula:
 
 
 def _kept(effects: tuple[Effect, ...], forgotten: Collection[str]) -> tuple[Effect, ...]:
-    kept: list[Effect] = []
-    for effect in effects:
-        match effect:
-            case Add() | Delete():
-                kept.append(effect)
-            case Update():
-                if effect.target.function not in forgotten:
-                    kept.append(effect)
-            case When() | ForEach():
-                if inner := _kept(effect.effects, forgotten):
-                    kept.append(replace(effect, effects=inner))
-            case _:
-                assert_never(effect)
-    return tuple(kept)
+    def kept(effect: SimpleEffect) -> list[Effect]:
+        is_forgotten = isinstance(effect, Update) and effect.target.function in forgotten
+        return [] if is_forgotten else [effect]
+
+    return with_effects(effects, kept, drops_empty=True)

@@ -10,7 +10,7 @@ from planner.model.definitions import Domain, Problem
 from planner.model.formulas import Add, Atom, Delete, Formula, Update, conjuncts
 from planner.model.source import Source
 from planner.model.time import TimedEffect
-from planner.model.traversal import signed_leaves
+from planner.model.traversal import all_effects, signed_leaves
 from planner.model.writing import domain_text, effect_text, problem_text
 from planner.parsing.reader import read_problem
 from planner.support.budget import Budget
@@ -112,8 +112,7 @@ def _is_shown(condition: Formula, problem: Problem) -> bool:
     """Returns whether the condition is sure to hold at the start if it has ever held before."""
     if set(conjuncts(condition)) <= set(problem.init):
         return True
-    effects = [e for action in problem.domain.timeless_actions() for e in action.effects]
-    ways = moves([*effects, *(each.effect for each in problem.timed_effects)])
+    ways = moves(all_effects(problem))
     derived = {rule.predicate for rule in problem.domain.axioms}
     return all(
         isinstance(leaf, Atom)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from planner.model.formulas import conjuncts
 from planner.model.plan import Plan, Step
+from planner.model.traversal import substitute
 from planner.model.validation_results import Violation
 from planner.support.budget import Budget
 from planner.support.diagnostics import Diagnostic
@@ -15,7 +16,7 @@ from planner.validation.semantics.arithmetic import Values
 from planner.validation.semantics.facts import Fact, as_pddl
 from planner.validation.semantics.operators import GroundAction
 from planner.validation.semantics.prepared import PreparedProblem
-from planner.validation.semantics.unmet import Unmet, substitute, unmet_parts
+from planner.validation.semantics.unmet import Unmet, unmet_parts
 from planner.validation.semantics.updates import UndefinedUpdate
 from planner.validation.verdict import (
     MOST_FAULTS,

@@ -12,12 +12,12 @@ increase or decrease it.
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from planner.model.subtypes import ObjectsByType
 from planner.model.traversal import ADDITIVE
 from planner.support.diagnostics import Diagnostic
 from planner.validation.semantics.arithmetic import as_change
 from planner.validation.semantics.derived import DerivedPredicates
 from planner.validation.semantics.facts import Fact, as_pddl
-from planner.validation.semantics.objects import ObjectsByType
 from planner.validation.semantics.operators import Changes
 from planner.validation.semantics.prepared import PreparedProblem
 from planner.validation.semantics.state import CheckerState

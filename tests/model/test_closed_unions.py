@@ -1,48 +1,96 @@
-"""A new kind of effect or formula cannot be passed over: mypy names each place that lacks it."""
+"""A new kind of effect, formula or expression cannot be passed over: mypy names each walk."""
 
+import ast
+import os
+import re
 import shutil
 import subprocess
 import sys
 
 from tests.support.paths import ROOT
 
-DUMMIES = """
-class DummyEffect(Element):
-    pass
-
-class DummyFormula(Element):
-    pass
-"""
-READERS = {
-    "DummyEffect": [
-        "planner/grounding/datalog/schemas.py",
-        "planner/validation/semantics/effects.py",
-        "planner/validation/semantics/prepared.py",
-        "planner/model/features.py",
-        "tests/support/reference.py",
-    ],
-    "DummyFormula": [
-        "planner/grounding/datalog/conditions.py",
-        "planner/validation/semantics/normal_form.py",
-        "planner/validation/semantics/unmet.py",
-        "planner/model/features.py",
-        "tests/support/reference.py",
-    ],
+# For each union, the kinds that hold others of the same union.
+COMPOUND = {
+    "Effect": {"When", "ForEach"},
+    "Formula": {"Not", "Or", "Imply", "Exists", "Forall"},
+    "Expression": {"Arithmetic"},
+}
+# These look for a few kinds only. They hand any other on whole, or refuse it.
+PARTIAL = {
+    ("planner/analysis/lint/diagnosis.py", "_parts"),
+    ("planner/parsing/semantics/constraints.py", "_hard_part"),
+    ("planner/parsing/semantics/timed_effects.py", "_effects"),
+    ("planner/solvers/lifted/schemas.py", "_effects"),
+    ("planner/transforms/constraints/formulas.py", "conjuncts"),
+    ("tests/support/reference.py", "literals"),
+}
+# These end in `assert_never` on a union of their own, so mypy names their callers.
+NARROWER = {
+    ("planner/grounding/datalog/schemas.py", "_nested_effects"),
+    ("planner/model/traversal.py", "with_parts"),
+    ("planner/parsing/semantics/domain.py", "_effects"),
+    ("planner/parsing/semantics/problem.py", "_facts"),
+    ("planner/validation/semantics/effects.py", "_inside"),
 }
 
 
-def test_mypy_names_the_grounder_the_checker_and_the_reference(tmp_path):
+def kinds_tested(function):
+    """Returns the names in the `isinstance` calls and the class patterns of a function."""
+    tests = [node.cls for node in ast.walk(function) if isinstance(node, ast.MatchClass)]
+    tests += [call.args[1] for call in calls(function, "isinstance")]
+    return {node.id for test in tests for node in ast.walk(test) if isinstance(node, ast.Name)}
+
+
+def calls(function, name):
+    found = (node for node in ast.walk(function) if isinstance(node, ast.Call))
+    return [c for c in found if name == getattr(c.func, "id", getattr(c.func, "attr", None))]
+
+
+def walks(path):
+    """Yields each function that takes a union apart, by recursion or by naming most kinds."""
+    for function in ast.walk(ast.parse(path.read_text())):
+        if isinstance(function, ast.FunctionDef):
+            tested = kinds_tested(function)
+            for union, kinds in COMPOUND.items():
+                count = len(kinds & tested)
+                if (count and calls(function, function.name)) or count > max(1, len(kinds) - 2):
+                    yield function, union
+
+
+def test_mypy_names_each_walk_that_lacks_a_new_kind(tmp_path):
     for folder in ("planner", "tests/support"):
-        shutil.copytree(ROOT / folder, tmp_path / folder, ignore=shutil.ignore_patterns("*.so"))
+        ignored = shutil.ignore_patterns("*.so", "*.c", "__pycache__")
+        shutil.copytree(ROOT / folder, tmp_path / folder, ignore=ignored)
     for name in ("pyproject.toml", "tests/__init__.py"):
         shutil.copy(ROOT / name, tmp_path / name)
     model = tmp_path / "planner/model/formulas.py"
-    text = model.read_text().replace("\nFormula = ", f"{DUMMIES}\nFormula = DummyFormula | ")
-    model.write_text(text.replace("\nEffect = ", "\nEffect = DummyEffect | "))
+    text = model.read_text()
+    for union in COMPOUND:
+        new = f"\nclass New{union}(Element):\n    pass\n\n{union} = New{union} | "
+        text = text.replace(f"\n{union} = ", new)
+    model.write_text(text)
 
-    files = {path for paths in READERS.values() for path in paths}
-    command = [sys.executable, "-m", "mypy", *files]
-    errors = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
-    for dummy, readers in READERS.items():
-        lines = [line for line in errors.splitlines() if "assert_never" in line and dummy in line]
-        assert {line.partition(":")[0] for line in lines} >= set(readers), errors
+    paths = [*tmp_path.glob("planner/**/*.py"), tmp_path / "tests/support/reference.py"]
+    found = [
+        (path.relative_to(tmp_path).as_posix(), function, union)
+        for path in paths
+        if "planner.model.formulas" in path.read_text()
+        for function, union in walks(path)
+    ]
+    files = {path for path, _, _ in found}
+    assert files >= {"planner/model/traversal.py", "planner/grounding/datalog/schemas.py"}
+
+    command = [sys.executable, "-m", "mypy", "--cache-dir", os.devnull, *files]
+    report = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
+    errors = re.findall(r"^(\S+?):(\d+): error: (.*)", report.replace("\\", "/"), re.MULTILINE)
+    silent = {
+        (path, function.name)
+        for path, function, union in found
+        if not any(
+            file == path
+            and function.lineno <= int(line) <= function.end_lineno
+            and f"New{union}" in message
+            for file, line, message in errors
+        )
+    }
+    assert not silent - PARTIAL - NARROWER

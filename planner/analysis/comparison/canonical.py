@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple, assert_never
 
 from planner.model.definitions import Axiom, Problem
@@ -24,9 +25,9 @@ from planner.model.formulas import (
     When,
     conjuncts,
 )
+from planner.model.subtypes import ObjectsByType
+from planner.model.traversal import renamed, with_sides
 from planner.support.budget import Budget
-from planner.validation.semantics.arithmetic import renamed
-from planner.validation.semantics.objects import ObjectsByType
 
 
 class Write(NamedTuple):
@@ -82,11 +83,7 @@ class Side:
             case Atom():
                 return self.atom(formula, scope)
             case Comparison():
-                left, right = (
-                    renamed(formula.left, dict(scope)),
-                    renamed(formula.right, dict(scope)),
-                )
-                return Comparison(span, formula.relation, left, right)
+                return with_sides(formula, partial(renamed, binding=scope))
             case Not():
                 return Not(span, self.formula(formula.body, scope))
             case And() | Or():
@@ -124,7 +121,7 @@ class Side:
                     target = replace(
                         effect.target, terms=tuple(scope.get(t, t) for t in effect.target.terms)
                     )
-                    value = renamed(effect.value, dict(scope))
+                    value = renamed(effect.value, scope)
                     yield Write(variables, conditions, replace(effect, target=target, value=value))
                 case When():
                     more = conditions.union(conjuncts(self.formula(effect.condition, scope)))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from planner.model.definitions import Problem
-from planner.model.formulas import TOTAL_TIME, Arithmetic, Expression, FunctionTerm, expression_text
+from planner.model.formulas import TOTAL_TIME, Expression, FunctionTerm, expression_text
 from planner.model.traversal import function_terms
 from planner.support.numbers import Rational
 from planner.validation.semantics.arithmetic import Values
@@ -49,7 +49,7 @@ def _expression(problem: Problem) -> Expression | None:
 
 def _ordered(expression: Expression) -> Expression:
     """Sorts the operands of each sum and product."""
-    if not isinstance(expression, Arithmetic):
+    if isinstance(expression, Fraction | FunctionTerm):
         return expression
     operands = list(map(_ordered, expression.operands))
     if expression.operator in ("+", "*"):

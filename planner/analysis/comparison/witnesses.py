@@ -35,15 +35,19 @@ from planner.model.formulas import (
     Update,
     conjuncts,
 )
-from planner.model.traversal import numeric_parts, numeric_parts_of, signed_leaves
+from planner.model.subtypes import ObjectsByType
+from planner.model.traversal import (
+    numeric_parts,
+    numeric_parts_of,
+    renamed,
+    result_of,
+    signed_leaves,
+)
 from planner.support.budget import Budget
-from planner.validation.semantics.arithmetic import renamed
-from planner.validation.semantics.objects import ObjectsByType
 
 WITNESS = "!"  # a step of a witness is (! NUMBER ACTION OBJECT ...), with no ACTION for an end
 
 _ONE_STEP = (Fraction(1),)
-_OPERATORS = {"increase": "+", "decrease": "-", "scale-up": "*", "scale-down": "/"}
 
 
 class Witnesses:
@@ -214,10 +218,7 @@ class Witnesses:
             for own in (w.effect for w in writes):
                 if not isinstance(own, Update) or own.target != update.target:
                     return []
-                operator = _OPERATORS.get(own.operation)
-                value = (
-                    Arithmetic(self._span, operator, (value, own.value)) if operator else own.value
-                )
+                value = result_of(own, value)
             values.append(value)
         return self._fails(Comparison(self._span, "=", *values))
 

@@ -19,9 +19,9 @@ from planner.model.formulas import (
     is_variable,
 )
 from planner.model.source import Span
+from planner.model.traversal import substitute
 from planner.support.diagnostics import InputError
 from planner.validation.semantics.facts import Fact, as_pddl, as_tuple
-from planner.validation.semantics.unmet import substitute
 
 SignedFact = tuple[Fact, bool]
 

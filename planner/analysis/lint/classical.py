@@ -39,7 +39,7 @@ from planner.model.formulas import (
 )
 from planner.model.solutions import Unsolvable
 from planner.model.subtypes import TypeHierarchy
-from planner.model.traversal import formulas_in, numeric_parts_of, terms_read
+from planner.model.traversal import direct_parts, formulas_in, read_and_assigned, terms_read
 from planner.solvers.probe import Outcome
 from planner.support.budget import Budget
 from planner.support.diagnostics import Diagnostic
@@ -120,11 +120,7 @@ def _values_never_given(propositional: PropositionalTask) -> Iterator[Diagnostic
     if propositional.comparisons is None:
         return
     problem, missing = propositional.problem, propositional.comparisons.fluents.never_given
-    parts = list(numeric_parts_of(problem.domain, problem))
-    updates = [part for part in parts if isinstance(part, Update)]
-    read = {term.function for part in parts for term in terms_read(part)}
-    read.update(each.target.function for each in updates if each.operation != "assign")
-    given = {each.target.function for each in updates if each.operation == "assign"}
+    read, given = read_and_assigned(problem)
     given.update(function for function, *_ in problem.values)
     for name, declared in problem.domain.functions.items():
         if name in missing:
@@ -150,17 +146,10 @@ def _atoms(
                 terms = [*terms_read(part), *([part.target] if isinstance(part, Update) else [])]
                 for term in terms:  # as atoms with a name that no predicate has
                     yield Atom(term.span, f"value of {term.function}", term.terms), hidden
-            case Not():
-                yield from _atoms([part.body], hidden)
-            case And() | Or():
-                yield from _atoms(part.parts, hidden)
-            case Imply():
-                yield from _atoms([part.premise, part.conclusion], hidden)
-            case When():
-                yield from _atoms([part.condition, *part.effects], hidden)
+            case Not() | And() | Or() | Imply() | When():
+                yield from _atoms(direct_parts(part), hidden)
             case Exists() | Forall() | ForEach():
-                inside = part.effects if isinstance(part, ForEach) else [part.body]
-                yield from _atoms(inside, hidden | {variable.name for variable in part.variables})
+                yield from _atoms(direct_parts(part), hidden | {v.name for v in part.variables})
             case _:
                 assert_never(part)
 

@@ -13,14 +13,15 @@ from planner.model.definitions import Problem
 from planner.model.formulas import And, Forall, Formula, conjuncts
 from planner.model.results import Diagnosis
 from planner.model.source import Source
+from planner.model.subtypes import ObjectsByType
+from planner.model.traversal import substitute
 from planner.solvers.probe import Outcome, Probe
 from planner.support.budget import LimitReached
 from planner.support.meter import Meter
 from planner.validation.checker import Checker
 from planner.validation.semantics.arithmetic import value_entry
 from planner.validation.semantics.facts import as_pddl
-from planner.validation.semantics.objects import ObjectsByType
-from planner.validation.semantics.unmet import substitute, unmet_parts
+from planner.validation.semantics.unmet import unmet_parts
 from planner.validation.verdict import Verdict, counted
 
 _MOST_SUBSETS = 40

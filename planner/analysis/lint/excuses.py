@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from planner.analysis.lint.conservation import Invariants
 from planner.analysis.lint.invariants import group_of
-from planner.analysis.lint.meaning import nested, one_way_links
+from planner.analysis.lint.meaning import one_way_links
 from planner.model.actions import Action
 from planner.model.declarations import Signature
 from planner.model.definitions import Problem
@@ -25,7 +25,6 @@ from planner.model.formulas import (
     Atom,
     Delete,
     Effect,
-    ForEach,
     Formula,
     Imply,
     Not,
@@ -33,10 +32,10 @@ from planner.model.formulas import (
     When,
     is_variable,
 )
-from planner.model.traversal import signed_leaves
+from planner.model.subtypes import ObjectsByType
+from planner.model.traversal import nested, signed_leaves
 from planner.solvers.probe import Probe
 from planner.support.meter import Meter
-from planner.validation.semantics.objects import ObjectsByType
 
 _MOST_CHANGES = 3
 _SHORT_LIST = 100
@@ -222,11 +221,9 @@ def _gathered(lists: Iterable[list[Atom]]) -> Iterator[list[Atom]]:
 
 def _conditions_in(effects: Sequence[Effect]) -> Iterator[Formula]:
     """Yields each condition of an effect, and its negation, since either may be what is wanted."""
-    for effect in effects:
+    for effect in nested(effects):
         if isinstance(effect, When):
             yield from (effect.condition, Not(effect.span, effect.condition))
-        if isinstance(effect, When | ForEach):
-            yield from _conditions_in(effect.effects)
 
 
 def _choose_one(problem: Problem, atoms: Sequence[Atom], probe: Probe) -> Excuse | None:

@@ -17,10 +17,7 @@ from planner.analysis.lint.questions import (
 )
 from planner.analysis.lint.siblings import oddities
 from planner.model.definitions import Problem
-from planner.model.formulas import (
-    Add,
-    Atom,
-)
+from planner.model.formulas import Add, Atom
 from planner.model.subtypes import TypeHierarchy
 from planner.solvers.probe import Outcome, Probe
 from planner.support.budget import Budget
@@ -165,7 +162,7 @@ class Forgotten:
         if witness.plan is None:
             return "" if gap.kept in gap.move.needs else None
         steps, arguments = unmarked(witness.plan, action)
-        variables = context_of(action.effects, gap.added, action.parameters, ())[0]
+        variables = context_of(action, gap.added)[0]
         binding = dict(zip((each.name for each in variables), arguments, strict=True))
         kept, added = (as_pddl(ground(as_tuple(atom), binding)) for atom in (gap.kept, gap.added))
         return f". After {shown_run(steps)}, both `{kept}` and `{added}` hold"

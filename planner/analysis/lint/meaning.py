@@ -6,20 +6,8 @@ from itertools import combinations
 from planner.analysis.lint.invariants import moves_of
 from planner.analysis.lint.names import warning
 from planner.model.definitions import Domain, Problem
-from planner.model.formulas import (
-    And,
-    Atom,
-    Effect,
-    Exists,
-    Forall,
-    ForEach,
-    Formula,
-    Imply,
-    Not,
-    Or,
-    When,
-    conjuncts,
-)
+from planner.model.formulas import And, Atom, Effect, Exists, Forall, Formula, Imply, conjuncts
+from planner.model.traversal import nested
 from planner.support.budget import Budget
 from planner.support.diagnostics import Diagnostic
 from planner.validation.semantics.prepared import PreparedProblem
@@ -64,21 +52,6 @@ def lint_meaning(domain: Domain, problem: Problem | None, budget: Budget) -> Ite
                 goal.span,
                 "the goal holds at the start, so the empty plan is valid",
             )
-
-
-def nested(parts: Iterable[Formula | Effect]) -> Iterator[Formula | Effect]:
-    """Yields these conditions and effects, and all those within them."""
-    for part in parts:
-        yield part
-        if isinstance(part, And | Or):
-            yield from nested(part.parts)
-        elif isinstance(part, Not | Exists | Forall):
-            yield from nested([part.body])
-        elif isinstance(part, Imply):
-            yield from nested([part.premise, part.conclusion])
-        elif isinstance(part, When | ForEach):
-            yield from nested([part.condition] if isinstance(part, When) else [])
-            yield from nested(part.effects)
 
 
 def _quantifiers(

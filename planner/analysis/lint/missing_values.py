@@ -8,12 +8,12 @@ from itertools import islice, product
 from math import prod
 
 from planner.model.definitions import Problem
-from planner.model.formulas import FunctionTerm, Update
-from planner.model.traversal import numeric_parts_of, terms_read
+from planner.model.formulas import FunctionTerm
+from planner.model.subtypes import ObjectsByType
+from planner.model.traversal import read_and_assigned
 from planner.solvers.probe import Probe
 from planner.support.meter import Meter
 from planner.validation.semantics.facts import Fact
-from planner.validation.semantics.objects import ObjectsByType
 
 Values = Mapping[Fact, Fraction]
 
@@ -46,11 +46,7 @@ def missing_values(
 
 def _terms_without_value(problem: Problem, meter: Meter) -> Iterator[tuple[str, list[Fact]]]:
     """Yields each function that is read and lacks values, unless only actions give it any."""
-    parts = list(numeric_parts_of(problem.domain, problem))
-    updates = [part for part in parts if isinstance(part, Update)]
-    assigned = {each.target.function for each in updates if each.operation == "assign"}
-    read = {term.function for part in parts for term in terms_read(part)}
-    read.update(each.target.function for each in updates if each.operation != "assign")
+    read, assigned = read_and_assigned(problem)
     for action in problem.domain.actions.values() if problem.minimises_cost else ():
         read.update(cost.function for cost in action.costs if isinstance(cost, FunctionTerm))
     objects, given = ObjectsByType(problem), Counter(term[0] for term in problem.values)

@@ -1,6 +1,5 @@
 """Builds changed problems, whose plans confirm or refute a suspicion about an action."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from planner.analysis.lint.invariants import Gap, Move
@@ -13,53 +12,38 @@ from planner.model.formulas import (
     Atom,
     Delete,
     Effect,
-    ForEach,
     Formula,
     Not,
+    SimpleEffect,
     TypedName,
-    When,
 )
+from planner.model.traversal import flattened, target_of, with_effects
 from planner.validation.semantics.facts import as_pddl
 
 
 def with_effect(problem: Problem, beside: Atom, extra: Effect, action: Action) -> Problem:
     """Returns the problem in which the action has one more effect, next to that on an atom."""
 
-    def extended(effects: Sequence[Effect]) -> Iterator[Effect]:
-        for effect in effects:
-            if isinstance(effect, When | ForEach):
-                effect = replace(effect, effects=tuple(extended(effect.effects)))
-            yield effect
-            if isinstance(effect, Add | Delete) and effect.atom is beside:
-                yield extra
+    def extended(effect: SimpleEffect) -> list[Effect]:
+        return [effect, extra] if target_of(effect) is beside else [effect]
 
-    mended = replace(action, effects=tuple(extended(action.effects)))
+    mended = replace(action, effects=with_effects(action.effects, extended))
     actions = {**problem.domain.actions, action.name: mended}
     return replace(problem, domain=replace(problem.domain, actions=actions))
 
 
-def context_of(
-    effects: Sequence[Effect],
-    atom: Atom,
-    variables: tuple[TypedName, ...],
-    conditions: tuple[Formula, ...],
-) -> tuple[tuple[TypedName, ...], tuple[Formula, ...]]:
-    """Returns the variables and the conditions under which the atom is added."""
-    for effect in effects:
-        if (
-            isinstance(effect, When | ForEach)
-            and effect.span.start <= atom.span.start < effect.span.end
-        ):
-            if isinstance(effect, When):
-                return context_of(effect.effects, atom, variables, (*conditions, effect.condition))
-            return context_of(effect.effects, atom, variables + effect.variables, conditions)
-    return variables, conditions
+def context_of(action: Action, atom: Atom) -> tuple[tuple[TypedName, ...], tuple[Formula, ...]]:
+    """Returns the variables and the conditions under which an effect has this very atom."""
+    for effect, variables, conditions in flattened(action.effects, action.parameters):
+        if target_of(effect) is atom:
+            return variables, conditions
+    return action.parameters, ()
 
 
 def reaching(problem: Problem, gap: Gap) -> Problem:
     """Returns a problem whose plans end with the gap's move, while its `kept` atom holds."""
     action, span = gap.move.action, gap.added.span
-    variables, conditions = context_of(action.effects, gap.added, action.parameters, ())
+    variables, conditions = context_of(action, gap.added)
     condition = And(span, (action.precondition, *conditions, gap.kept, Not(span, gap.added)))
     return marking(problem, replace(action, parameters=variables, precondition=condition))
 

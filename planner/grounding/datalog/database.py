@@ -6,7 +6,7 @@ from planner.grounding.datalog.conditions import Literal, Term, Types
 from planner.grounding.datalog.schemas import Program
 from planner.model.definitions import Problem
 from planner.model.formulas import EQUALS
-from planner.model.subtypes import TypeHierarchy
+from planner.model.subtypes import ObjectsByType
 from planner.support.containers.tables import TupleTable
 from planner.support.meter import Meter
 
@@ -41,31 +41,18 @@ class Database:
                 elif effect.predicate not in self.tables:
                     self.tables[effect.predicate] = TupleTable(len(effect.terms), meter)
 
-        self._hierarchy = TypeHierarchy(problem.domain.types)
-        self._declared_as: dict[str, list[int]] = {name: [] for name in problem.domain.types}
-        for number, declared in enumerate(problem.objects.values()):
+        self.objects_of = ObjectsByType(problem).numbers
+        for number in range(len(problem.objects)):
             meter.spend(100)
             self.tables[EQUALS].add((number, number))
-            for name in declared.types:
-                self._declared_as[name].append(number)
         for atom in problem.init:
             meter.spend(100)
             self.tables[atom.predicate].add([program.objects[term] for term in atom.terms])
         # The initial atoms are the first rows of each table.
         self.initial_rows = {name: self.tables[name].count for name in self.fluents}
 
-        self._unions: dict[Types, dict[int, None]] = {}
         self._rows: dict[str, dict[Objects, int]] = {}
         self._indexes: dict[tuple[str, tuple[int, ...]], dict[Objects, list[Objects]]] = {}
-
-    def objects_of(self, types: Types) -> dict[int, None]:
-        """Returns the objects of any of the types, as an ordered set."""
-        if types not in self._unions:
-            below = self._hierarchy.descendants(types)
-            members = {number for name in below for number in self._declared_as[name]}
-            self.meter.budget.poll()
-            self._unions[types] = dict.fromkeys(sorted(members))
-        return self._unions[types]
 
     def row_of(self, predicate: str, objects: Objects) -> int | None:
         return self.all_rows(predicate).get(objects)

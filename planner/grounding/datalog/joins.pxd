@@ -30,6 +30,7 @@ cdef class Index:
     cdef IntList first, following, _last
     cdef int[::1] _columns
     cdef Meter _meter
+    cdef int _work
     cdef void catch_up(self)
 
 cdef class JoinStep:

@@ -80,27 +80,30 @@ class View:
 
     def index(self, columns: tuple[int, ...]) -> "Index":
         if columns not in self._indexes:
-            self._indexes[columns] = Index(self.rows, columns, self._meter)
+            self._indexes[columns] = Index(self.rows, columns, self._meter, 10)
         return self._indexes[columns]
 
 
 class Index:
-    """The rows of a view chained by their values in some columns, oldest first."""
+    """The rows of a table chained by their values in some columns, oldest first.
 
-    def __init__(self, rows: TupleTable, columns: Sequence[int], meter: Meter) -> None:
+    The table may grow. Each row that the index takes in is counted as `work`.
+    """
+
+    def __init__(self, rows: TupleTable, columns: Sequence[int], meter: Meter, work: int) -> None:
         self.rows = rows
         self.keys = TupleTable(len(columns), meter)
         self.first = IntList()  # for each key
         self.following = IntList()  # for each row, or -1
         self._last = IntList()
-        self._meter = meter
+        self._meter, self._work = meter, work
         self._columns = ints_of(columns)
 
     def catch_up(self) -> None:
         for row in range(self.following.size, self.rows.count):
             for i in range(len(self._columns)):
                 self.keys.key[i] = self.rows.items[row * self.rows.width + self._columns[i]]
-            self._meter.spend(10)
+            self._meter.spend(self._work)
             key = self.keys.intern()
             if key == self.first.size:
                 self.first.push(row)

@@ -8,13 +8,13 @@ from planner.interfaces.pages.goals import GoalTracker
 from planner.model.definitions import Problem
 from planner.model.formulas import EQUALS, Atom, Formula, Not, conjuncts
 from planner.model.plan import Step
-from planner.model.traversal import numeric_parts, terms_read
+from planner.model.traversal import numeric_parts, substitute, terms_read
 from planner.validation.semantics.arithmetic import Values, term_tuple
 from planner.validation.semantics.facts import Fact, as_tuple
 from planner.validation.semantics.operators import Changes, GroundAction
 from planner.validation.semantics.prepared import PreparedProblem
 from planner.validation.semantics.state import CheckerState
-from planner.validation.semantics.unmet import Unmet, substitute, unmet_parts
+from planner.validation.semantics.unmet import Unmet, unmet_parts
 
 
 class PreconditionPart(NamedTuple):

@@ -11,6 +11,7 @@ from itertools import product
 
 from planner.model.definitions import Problem
 from planner.model.formulas import Comparison, Update, parenthesised
+from planner.model.subtypes import ObjectsByType
 from planner.model.traversal import ADDITIVE, terms_read
 from planner.parsing.semantics.vocabulary import Vocabulary
 
@@ -30,10 +31,10 @@ def accumulators(parts: Iterable[Comparison | Update]) -> list[str]:
 
 def with_start_values(problem: Problem, functions: list[str], vocabulary: Vocabulary) -> Problem:
     """Returns the problem in which these functions are 0 wherever `:init` gives no value."""
-    values = dict(problem.values)
+    values, objects = dict(problem.values), ObjectsByType(problem)
     for function in filter(problem.domain.functions.__contains__, functions):
         signature, missing = problem.domain.functions[function], []
-        for arguments in product(*(vocabulary.objects_of(p.types) for p in signature.parameters)):
+        for arguments in product(*(objects.of_type(p.types) for p in signature.parameters)):
             vocabulary.budget.poll()
             if (function, *arguments) not in values:
                 missing.append((function, *arguments))

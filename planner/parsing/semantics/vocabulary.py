@@ -86,10 +86,6 @@ class Vocabulary:
                 self.objects[entry.name] = TypedName(entry.span, entry.name, kept)
                 self.last_types.pop(entry.name, None)
 
-    def objects_of(self, types: tuple[str, ...]) -> list[str]:
-        """Returns the objects that have any of these types."""
-        return [name for name, each in self.objects.items() if self.is_within(each.types, types)]
-
     def is_within(self, types: tuple[str, ...], wanted: tuple[str, ...]) -> bool:
         """Returns whether an object with all of `types` has one of `wanted`.
 

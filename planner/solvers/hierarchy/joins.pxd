@@ -2,7 +2,8 @@ cimport cython
 
 from planner.support.containers.arrays cimport IntList
 from planner.support.containers.bitsets cimport BitSets
-from planner.solvers.hierarchy.states cimport Index, Relation, States
+from planner.solvers.hierarchy.states cimport Relation, States
+from planner.grounding.datalog.joins cimport Index
 
 cdef int _EXHAUSTED
 
@@ -58,6 +59,7 @@ cdef class ObjectStage(Stage):
     cdef int advance(self, IntList values, int cursor) except -3
 
 cdef class AtomStage(Stage):
+    cdef Relation _relation
     cdef Index _index
     cdef IntList _key
     cdef int _first

@@ -5,7 +5,8 @@ by tests. Nothing is computed before it is asked for, so a method with a million
 more than the first that works.
 """
 
-from planner.solvers.hierarchy.states import Index, Relation, States
+from planner.grounding.datalog.joins import Index
+from planner.solvers.hierarchy.states import Relation, States
 from planner.support.containers.arrays import IntList
 from planner.support.containers.bitsets import BitSets
 
@@ -99,20 +100,28 @@ class ObjectStage(Stage):
 
 
 class AtomStage(Stage):
-    """Copies each true atom that has the objects of the `key` slots, into slots from `first` on."""
+    """Copies each true atom that has the objects of the `key` slots, into slots from `first` on.
 
-    def __init__(self, index: Index, key: list[int], first: int) -> None:
+    The index ignores what is true, so it serves every state, and a join can resume at any time.
+    """
+
+    def __init__(self, relation: Relation, index: Index, key: list[int], first: int) -> None:
         Stage.__init__(self)
-        self._index, self._key, self._first = index, IntList(key), first
+        self._relation, self._index, self._key, self._first = relation, index, IntList(key), first
 
     def begin(self, values: IntList) -> int:
-        return self._index.first(values, self._key)
+        if self._index.following.size < self._index.rows.count:
+            self._index.catch_up()
+        for k in range(self._key.size):
+            self._index.keys.key[k] = values.items[self._key.items[k]]
+        key = self._index.keys.find()
+        return -1 if key < 0 else self._index.first.items[key]
 
     def advance(self, values: IntList, cursor: int) -> int:
-        cursor = self._index.next_true(cursor)
+        cursor = self._relation.next_true(cursor, self._index.following)
         if cursor < 0:
             return _EXHAUSTED
-        table = self._index.relation.table
+        table = self._index.rows
         for column in range(table.width):
             values.items[self._first + column] = table.items[cursor * table.width + column]
         return self._index.following.items[cursor]

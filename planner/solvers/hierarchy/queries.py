@@ -15,6 +15,7 @@ from planner.grounding.datalog.conditions import (
     parts_of,
 )
 from planner.grounding.datalog.database import Database, Objects
+from planner.grounding.datalog.joins import Index
 from planner.model.definitions import Problem
 from planner.model.formulas import EQUALS
 from planner.solvers.hierarchy.joins import (
@@ -28,7 +29,7 @@ from planner.solvers.hierarchy.joins import (
     Stage,
     Test,
 )
-from planner.solvers.hierarchy.states import Index, Relation, States
+from planner.solvers.hierarchy.states import Relation, States
 from planner.support.containers.arrays import IntList
 from planner.support.containers.bitsets import BitSets
 from planner.support.containers.tables import TupleTable
@@ -55,7 +56,7 @@ class Queries:
         self._ranges: dict[tuple[str, ...], Range] = {}
 
     def _index(self, predicate: str, columns: tuple[int, ...]) -> Index:
-        return Index(self.relations[predicate], columns)
+        return Index(self.relations[predicate].table, columns, self.database.meter, 30)
 
     def _as_bits(self, objects: Range) -> BitSets:
         bits = BitSets(1, len(self.database.object_names))
@@ -218,7 +219,8 @@ class _Pipeline:
         known = tuple(column for column, term in enumerate(terms) if term in self.columns)
         key = [self.columns[terms[column]] for column in known]
         self._extend(terms)
-        yield AtomStage(queries.index(atom.predicate, known), key, first)
+        relation = queries.relations[atom.predicate]
+        yield AtomStage(relation, queries.index(atom.predicate, known), key, first)
         for slot, term in enumerate(terms, first):
             if isinstance(term, str) and self.columns[term] == slot:
                 yield RangeTest(queries.as_bits(self._ranges[term]), slot)

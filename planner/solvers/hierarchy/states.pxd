@@ -1,6 +1,6 @@
 cimport cython
 
-from planner.support.containers.arrays cimport IntList, ints_of
+from planner.support.containers.arrays cimport IntList
 from planner.support.containers.bitsets cimport BitSets
 from planner.support.containers.tables cimport RowTable, TupleTable
 from planner.support.meter cimport Meter
@@ -20,19 +20,11 @@ cdef class States:
 
 @cython.final
 cdef class Relation:
-    cdef TupleTable table
+    cdef readonly TupleTable table
     cdef bint is_fluent
     cdef States states
-    cdef IntList bits
+    cdef IntList bits, _positions
+    cdef void _add_bit(self)
+    cdef int next_true(self, int row, IntList following) except -2
     cdef bint holds(self, int row) noexcept
     cdef int bit_of_key(self) except -1
-
-@cython.final
-cdef class Index:
-    cdef Relation relation
-    cdef IntList following, _position, _first, _last
-    cdef int[::1] _columns
-    cdef TupleTable _keys
-    cdef int first(self, IntList values, IntList slots) except -2
-    cdef int next_true(self, int row) except -2
-    cdef void _add(self, int row)

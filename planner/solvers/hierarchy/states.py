@@ -1,6 +1,6 @@
 """States as sets of bits. An atom gets its bit when an effect first names it."""
 
-from planner.support.containers.arrays import IntList, ints_of
+from planner.support.containers.arrays import IntList
 from planner.support.containers.bitsets import BitSets
 from planner.support.containers.tables import RowTable, TupleTable
 from planner.support.meter import Meter
@@ -80,9 +80,26 @@ class Relation:
     def __init__(self, table: TupleTable, is_fluent: bool, states: States) -> None:
         self.table, self.is_fluent, self.states = table, is_fluent, states
         self.bits = IntList()
+        self._positions = IntList()  # for each row: where its bit is in a state
         for _ in range(table.count if is_fluent else 0):
-            self.bits.push(self.states.new_bit())
+            self._add_bit()
             self.states.adds.push(self.bits.items[self.bits.size - 1])
+
+    def _add_bit(self) -> None:
+        bit = self.states.new_bit()
+        self.bits.push(bit)
+        self._positions.push(self.states.current.position(bit))
+
+    def next_true(self, row: int, following: IntList) -> int:
+        """Returns the first true row from this one on, in a chain of an index. Or else -1."""
+        states, skipped = self.states, 0
+        while row >= 0 and self.is_fluent:
+            position = self._positions.items[row]
+            if states.current.items[position >> 5] >> (position & 31) & 1:
+                break
+            row, skipped = following.items[row], skipped + 1
+        states.meter.spend(skipped)
+        return row
 
     def holds(self, row: int) -> bool:
         return not self.is_fluent or self.states.current.has(0, self.bits.items[row])
@@ -90,63 +107,10 @@ class Relation:
     def bit_of_key(self) -> int:
         row = self.table.intern()
         if row == self.bits.size:
-            self.bits.push(self.states.new_bit())
+            self._add_bit()
         return self.bits.items[row]
 
     def bit(self, objects: tuple[int, ...]) -> int:
         for column in range(self.table.width):
             self.table.key[column] = objects[column]
         return self.bit_of_key()
-
-
-class Index:
-    """Lists the rows of a relation by their objects in some columns, oldest first.
-
-    It ignores what is true, so one index serves every state, and a join can be resumed at any time.
-    """
-
-    def __init__(self, relation: Relation, columns: tuple[int, ...]) -> None:
-        self.relation = relation
-        self.following = IntList()  # for each row: the next with the same key, or -1
-        self._position = IntList()  # for each row: where its bit is, if the relation is fluent
-        self._columns = ints_of(columns)
-        self._keys = TupleTable(len(columns), self.relation.states.meter)
-        self._first, self._last = IntList(), IntList()
-
-    def first(self, values: IntList, slots: IntList) -> int:
-        """Returns the first row whose key is in these slots of `values`, or -1."""
-        while self.following.size < self.relation.table.count:
-            self._add(self.following.size)
-        for k in range(slots.size):
-            self._keys.key[k] = values.items[slots.items[k]]
-        key = self._keys.find()
-        return -1 if key < 0 else self._first.items[key]
-
-    def next_true(self, row: int) -> int:
-        """Returns the first row with the same key, from this one on, that is true. Or else -1."""
-        states, skipped = self.relation.states, 0
-        while row >= 0 and self.relation.is_fluent:
-            position = self._position.items[row]
-            if states.current.items[position >> 5] >> (position & 31) & 1:
-                break
-            row, skipped = self.following.items[row], skipped + 1
-        states.meter.spend(skipped)
-        return row
-
-    def _add(self, row: int) -> None:
-        table = self.relation.table
-        for k in range(len(self._columns)):
-            self._keys.key[k] = table.items[row * table.width + self._columns[k]]
-        key = self._keys.intern()
-        self.following.push(-1)
-        if self.relation.is_fluent:
-            self._position.push(
-                self.relation.states.current.position(self.relation.bits.items[row])
-            )
-        if key == self._first.size:
-            self._first.push(row)
-            self._last.push(row)
-        else:
-            self.following.items[self._last.items[key]] = row
-            self._last.items[key] = row
-        self.relation.states.meter.spend(30)

@@ -1,7 +1,6 @@
 """Represents a STRIPS problem as lists of literals over numbered objects and free variables."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
 from itertools import product
 from typing import NamedTuple
 
@@ -17,7 +16,7 @@ from planner.grounding.datalog.conditions import (
 from planner.model.actions import Action
 from planner.model.definitions import Problem
 from planner.model.formulas import EQUALS, Add, Delete, Effect, ForEach, FunctionTerm
-from planner.model.subtypes import TypeHierarchy
+from planner.model.subtypes import ObjectsByType
 from planner.support.meter import Meter
 
 _FALSE = Literal("(false)", ())
@@ -38,7 +37,7 @@ class LiftedProblem:
     def __init__(self, problem: Problem, meter: Meter) -> None:
         self.problem = problem
         self.objects = {name: number for number, name in enumerate(problem.objects)}
-        self.members = cache(self._members)
+        self.members = ObjectsByType(problem).numbers
         self._meter = meter
         self._types: dict[str, Types] = {}
         self.actions = list(map(self._action, problem.domain.actions.values()))
@@ -62,11 +61,6 @@ class LiftedProblem:
         for name, types in self._types.items():
             yield from ((name, (member,)) for member in self.members(types))
         yield from ((EQUALS, (each, each)) for each in range(len(self.objects)))
-
-    def _members(self, types: Types) -> dict[int, None]:
-        below = TypeHierarchy(self.problem.domain.types).descendants(types)
-        declared = enumerate(self.problem.objects.values())
-        return {number: None for number, each in declared if not below.isdisjoint(each.types)}
 
     def _action(self, action: Action) -> LiftedAction:
         self._meter.budget.poll()

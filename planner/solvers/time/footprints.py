@@ -29,7 +29,7 @@ from planner.model.actions import Action
 from planner.model.definitions import Problem
 from planner.model.formulas import DURATION, Add, Effect, ForEach, Formula, Update, When
 from planner.model.time import DurativeAction
-from planner.model.traversal import ADDITIVE
+from planner.model.traversal import ADDITIVE, all_effects
 from planner.solvers.time.constants import FIRST_SLOT
 from planner.transforms.time.polarity import moves
 
@@ -83,10 +83,8 @@ class Footprints:
 
     def __init__(self, problem: Problem, objects: dict[str, int], effects_commute: bool) -> None:
         self._effects_commute = effects_commute
-        effects = [e for action in problem.domain.timeless_actions() for e in action.effects]
-        moved = moves([*effects, *(each.effect for each in problem.timed_effects)])
         self.derived = {axiom.predicate for axiom in problem.domain.axioms}
-        self._changing = {(way.name, way.is_function) for way in moved}
+        self._changing = {(way.name, way.is_function) for way in moves(all_effects(problem))}
         self._changing.update((name, False) for name in self.derived)
         self._objects = objects
 

@@ -20,6 +20,7 @@ from planner.model.formulas import (
     EQUALS,
     Add,
     And,
+    Arithmetic,
     Atom,
     Comparison,
     Effect,
@@ -28,18 +29,17 @@ from planner.model.formulas import (
     Forall,
     ForEach,
     Formula,
-    FunctionTerm,
     Imply,
     Not,
     Or,
+    SimpleEffect,
     Update,
     When,
 )
+from planner.model.traversal import result_of
 from planner.support.meter import Meter
 from planner.support.numbers import Rational
 from planner.transforms.constraints.formulas import Binding, Instances
-from planner.transforms.time.compression import result_of
-from planner.transforms.time.polarity import Change
 from planner.transforms.time.ranges import OPPOSITES
 
 Inequality = tuple[Linear, bool]  # a form that must be at least 0, and whether more than 0
@@ -90,7 +90,7 @@ class SymbolicState:
     def value(self, expression: Expression, binding: Binding) -> Form:
         if isinstance(expression, Fraction):
             return Linear((), expression)
-        if not isinstance(expression, FunctionTerm):
+        if isinstance(expression, Arithmetic):
             operands = [self.value(each, binding) for each in expression.operands]
             return (
                 reduce(partial(self._combined, expression.operator), operands)
@@ -172,7 +172,7 @@ class SymbolicState:
         self._atoms |= adds
         self._values |= values
 
-    def _active(self, effect: Effect, binding: Binding) -> Iterator[tuple[Change, Binding]]:
+    def _active(self, effect: Effect, binding: Binding) -> Iterator[tuple[SimpleEffect, Binding]]:
         if isinstance(effect, ForEach):
             bindings = list(self._instances.bindings(effect.variables, binding))
         elif isinstance(effect, When):

@@ -35,7 +35,7 @@ class Valuation:
 
     def __init__(self, problem: Problem, form: Form, task: Task, in_state: bool) -> None:
         self._sign = -1 if problem.metric and problem.metric.maximises else 1
-        self._form, self._task, self._in_state = form, task, in_state
+        self._form, self._task = form, task
         self._has_costs = not in_state and any(fluent != TIME for fluent in fluents_in(form))
         self.lower_bound = 0.0, float(self._has_costs), -_WORST
         if isinstance(form, Linear) and not in_state:

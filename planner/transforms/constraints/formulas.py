@@ -31,8 +31,15 @@ from planner.model.formulas import (
     is_variable,
 )
 from planner.model.source import Source, Span
-from planner.model.subtypes import TypeHierarchy
-from planner.model.traversal import signed_leaves, terms_read, with_terms
+from planner.model.subtypes import ObjectsByType
+from planner.model.traversal import (
+    all_effects,
+    flattened,
+    signed_leaves,
+    substitute,
+    target_of,
+    terms_read,
+)
 
 Binding = Mapping[str, str]
 _Objects = tuple[str, ...]
@@ -94,52 +101,14 @@ def simplified(
             assert_never(formula)
 
 
-def bound(formula: Formula, binding: Binding) -> Formula:
-    """Substitutes the objects, and renames quantified variables apart from action parameters."""
-    match formula:
-        case Atom():
-            return replace(formula, terms=tuple(binding.get(t, t) for t in formula.terms))
-        case Comparison():
-
-            def term(old: FunctionTerm) -> FunctionTerm:
-                return replace(old, terms=tuple(binding.get(t, t) for t in old.terms))
-
-            left, right = with_terms(formula.left, term), with_terms(formula.right, term)
-            return replace(formula, left=left, right=right)
-        case Not():
-            return replace(formula, body=bound(formula.body, binding))
-        case And() | Or():
-            return replace(formula, parts=tuple(bound(part, binding) for part in formula.parts))
-        case Imply():
-            premise, conclusion = formula.premise, formula.conclusion
-            return Imply(formula.span, bound(premise, binding), bound(conclusion, binding))
-        case Exists() | Forall():
-            names = {each.name: f"{each.name}/inner" for each in formula.variables}
-            variables = tuple(replace(each, name=names[each.name]) for each in formula.variables)
-            return type(formula)(formula.span, variables, bound(formula.body, {**binding, **names}))
-        case _:
-            assert_never(formula)
-
-
 def subject(leaf: Atom | FunctionTerm) -> tuple[bool, str]:
     return (True, leaf.predicate) if isinstance(leaf, Atom) else (False, leaf.function)
 
 
 def changes(effects: Iterable[Effect]) -> Iterator[tuple[Atom | FunctionTerm, frozenset[str]]]:
     """Yields what the effects may change, with the variables of the `forall`s round each."""
-    for effect in effects:
-        match effect:
-            case Add() | Delete():
-                yield effect.atom, frozenset()
-            case Update():
-                yield effect.target, frozenset()
-            case When():
-                yield from changes(effect.effects)
-            case ForEach():
-                names = {each.name for each in effect.variables}
-                yield from ((what, inner | names) for what, inner in changes(effect.effects))
-            case _:
-                assert_never(effect)
+    for effect, variables, _ in flattened(effects):
+        yield target_of(effect), frozenset(each.name for each in variables)
 
 
 def reads(formulas: Iterable[Formula]) -> Iterator[Atom | FunctionTerm]:
@@ -149,29 +118,27 @@ def reads(formulas: Iterable[Formula]) -> Iterator[Atom | FunctionTerm]:
 
 def _needed(formula: Formula, truth: bool) -> Iterator[Atom]:
     """Yields atoms that hold wherever a simplified formula has this truth."""
-    if isinstance(formula, Atom) and truth:
-        yield formula
-    elif isinstance(formula, Not):
-        yield from _needed(formula.body, not truth)
-    elif isinstance(formula, And | Or) and isinstance(formula, And) == truth:
-        yield from (atom for part in formula.parts for atom in _needed(part, truth))
+    match formula:
+        case Atom() if truth:
+            yield formula
+        case Not():
+            yield from _needed(formula.body, not truth)
+        case And() | Or() if isinstance(formula, And) == truth:
+            yield from (atom for part in formula.parts for atom in _needed(part, truth))
+        case Atom() | Comparison() | And() | Or() | Imply() | Exists() | Forall():
+            pass
+        case _:
+            assert_never(formula)
 
 
 class Instances:
     """Makes the ground formulas of one problem, without the atoms that never change."""
 
     def __init__(self, problem: Problem, poll: Callable[[], None]) -> None:
-        effects = [each for action in problem.domain.timeless_actions() for each in action.effects]
-        effects += [each.effect for each in problem.timed_effects]
         self.derived = {subject(Atom(a.span, a.predicate, ())) for a in problem.domain.axioms}
-        self._changing = {subject(what) for what, _ in changes(effects)} | self.derived
-        self._problem, self.poll, self._init = problem, poll, dict.fromkeys(problem.init)
-        self._types = TypeHierarchy(problem.domain.types)
-        self._objects, self._index = cache(self._objects_of), cache(self._index_of)
-
-    def _objects_of(self, types: tuple[str, ...]) -> dict[str, None]:
-        below, objects = self._types.descendants(types), self._problem.objects.values()
-        return {each.name: None for each in objects if not below.isdisjoint(each.types)}
+        self._changing = {subject(what) for what, _ in changes(all_effects(problem))} | self.derived
+        self.poll, self._init = poll, dict.fromkeys(problem.init)
+        self._objects, self._index = ObjectsByType(problem).of_type, cache(self._index_of)
 
     def _index_of(self, predicate: str, columns: tuple[int, ...]) -> dict[_Objects, list[Atom]]:
         index: dict[_Objects, list[Atom]] = {}
@@ -186,7 +153,10 @@ class Instances:
             yield {**outer, **dict(zip(names, values, strict=True))}
 
     def of(self, formula: Formula, binding: Binding) -> Formula:
-        return simplified(bound(formula, binding), self._unless_static, self._if_guarded)
+        """Substitutes the objects, and renames quantified variables apart from parameters."""
+        return simplified(
+            substitute(formula, binding, "/inner"), self._unless_static, self._if_guarded
+        )
 
     def conjuncts(self, formula: Formula) -> Iterator[Formula]:
         """Splits an instance at each outer `and`, and over the first variable of a `forall`."""
@@ -208,8 +178,12 @@ class Instances:
             case Exists() | Forall():
                 ranges = (len(self._objects(each.types)) for each in formula.variables)
                 return prod(ranges) * self.size(formula.body)
-            case _:
+            case Imply():
+                return self.size(formula.premise) + self.size(formula.conclusion)
+            case Atom() | Comparison():
                 return 1
+            case _:
+                assert_never(formula)
 
     def _if_guarded(self, formula: Exists | Forall) -> Formula:
         """Expands a quantifier if a static atom with a constant limits the instances that matter.
@@ -272,13 +246,16 @@ def _causes(effects: Iterable[Effect], kind: type[Add | Delete], atom: Atom) -> 
     """Returns the condition under which the effects add the atom, or delete it."""
     ways = []
     for effect in effects:
-        if isinstance(effect, kind) and effect.atom.predicate == atom.predicate:
-            ways.append(all_of(*map(_equal, effect.atom.terms, atom.terms)))
-        elif isinstance(effect, When | ForEach):
-            if (inner := _causes(effect.effects, kind, atom)) == FALSE:
-                continue
-            if isinstance(effect, When):
-                ways.append(all_of(effect.condition, inner))
-            else:
-                ways.append(Exists(effect.span, effect.variables, inner))
+        match effect:
+            case Add() | Delete() | Update():
+                if isinstance(effect, kind) and effect.atom.predicate == atom.predicate:
+                    ways.append(all_of(*map(_equal, effect.atom.terms, atom.terms)))
+            case When():
+                if (inner := _causes(effect.effects, kind, atom)) != FALSE:
+                    ways.append(all_of(effect.condition, inner))
+            case ForEach():
+                if (inner := _causes(effect.effects, kind, atom)) != FALSE:
+                    ways.append(Exists(effect.span, effect.variables, inner))
+            case _:
+                assert_never(effect)
     return any_of(*ways)

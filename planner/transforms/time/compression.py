@@ -7,7 +7,7 @@ fail where two parameters stand for one object.
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from typing import assert_never
 
 from planner.model.actions import Action
@@ -16,7 +16,6 @@ from planner.model.formulas import (
     EQUALS,
     Add,
     And,
-    Arithmetic,
     Atom,
     Comparison,
     Delete,
@@ -27,23 +26,29 @@ from planner.model.formulas import (
     ForEach,
     Formula,
     FunctionTerm,
-    Imply,
     Not,
     Or,
+    SimpleEffect,
     TypedName,
     Update,
     When,
     conjuncts,
 )
 from planner.model.source import Span
-from planner.model.subtypes import TypeHierarchy
+from planner.model.subtypes import ObjectsByType
 from planner.model.time import DurativeAction
-from planner.model.traversal import ADDITIVE, with_terms
+from planner.model.traversal import (
+    ADDITIVE,
+    result_of,
+    simple_effects,
+    with_parts,
+    with_sides,
+    with_terms,
+)
 from planner.transforms.time.durations import REMEMBERED
-from planner.transforms.time.polarity import Needs, Way, both, moves, simple_effects
+from planner.transforms.time.polarity import Needs, Way, both, moves
 
 _Types = Mapping[str, tuple[str, ...]]  # of the variables in scope
-_SIGNS = {"increase": "+", "decrease": "-", "scale-up": "*", "scale-down": "/"}
 
 
 class NotCompressible(Exception):
@@ -54,16 +59,7 @@ class Unifier:
     """Tells whether two lists of terms can stand for the same objects."""
 
     def __init__(self, problem: Problem) -> None:
-        hierarchy = TypeHierarchy(problem.domain.types)
-
-        @cache
-        def members(types: tuple[str, ...]) -> frozenset[str]:
-            below = hierarchy.descendants(types)
-            return frozenset(
-                n for n, each in problem.objects.items() if below.intersection(each.types)
-            )
-
-        self._members = members
+        self._members = ObjectsByType(problem).of_type
 
     def equations(
         self, one: tuple[str, ...], other: tuple[str, ...], types: _Types, span: Span
@@ -71,7 +67,7 @@ class Unifier:
         """Returns the condition under which they do, or None if they never can."""
         pairs = [pair for pair in zip(one, other, strict=True) if pair[0] != pair[1]]
         for pair in pairs:
-            left, right = (self._members(types[t]) if t in types else {t} for t in pair)
+            left, right = (self._members(types[t]).keys() if t in types else {t} for t in pair)
             if left.isdisjoint(right):
                 return None
         return And(span, tuple(Atom(span, EQUALS, pair) for pair in pairs))
@@ -92,7 +88,7 @@ class Regression:
         self._literals = [each for each in effects if isinstance(each, Add | Delete)]
         self._updates = [each for each in effects if isinstance(each, Update)]
         self._moved = both(moves(effects))
-        self._uncertain = both(moves(e for e in effects if isinstance(e, When | ForEach)))
+        self._uncertain = both(moves(e for e in effects if not isinstance(e, SimpleEffect)))
 
     def condition(self, formula: Formula) -> Formula:
         """Returns a condition that implies the regression, and keeps plain atoms for the joins."""
@@ -109,20 +105,12 @@ class Regression:
             case Atom():
                 return self._atom(formula, types, is_exact=True)
             case Comparison():
-                left, right = (self.expression(e, types) for e in (formula.left, formula.right))
-                return replace(formula, left=left, right=right)
-            case Not():
-                return Not(formula.span, self.formula(formula.body, types))
-            case And() | Or():
-                return replace(formula, parts=tuple(self.formula(p, types) for p in formula.parts))
-            case Imply():
-                parts = (self.formula(p, types) for p in (formula.premise, formula.conclusion))
-                return Imply(formula.span, *parts)
+                return with_sides(formula, partial(self.expression, types=types))
             case Exists() | Forall():
                 inner = self.inside(formula.variables, types)
                 return replace(formula, body=self.formula(formula.body, inner))
             case _:
-                assert_never(formula)
+                return with_parts(formula, partial(self.formula, types=types))
 
     def inside(self, variables: Iterable[TypedName], types: _Types) -> _Types:
         if any(each.name in self.types for each in variables):
@@ -177,13 +165,6 @@ class Regression:
         return Or(span, (*added, kept)) if added and is_exact else kept
 
 
-def result_of(update: Update, before: Expression) -> Expression:
-    """Returns the value that an update gives its fluent, which had this one before."""
-    if update.operation == "assign":
-        return update.value
-    return Arithmetic(update.span, _SIGNS[update.operation], (before, update.value))
-
-
 def compressed(action: DurativeAction, regression: Regression) -> Action:
     """Returns the one step, or raises NotCompressible."""
     start, span = action.start, action.span
@@ -213,7 +194,7 @@ class _Merger:
         self._regression = regression
         self._early = list(simple_effects(action.start.effects))
         self._deletes = [each for each in action.end.effects if isinstance(each, Delete)]
-        nested = [each for each in action.end.effects if isinstance(each, When | ForEach)]
+        nested = [each for each in action.end.effects if not isinstance(each, SimpleEffect)]
         self._uncertain = moves([*nested, *(each.timeless() for each in action.spanning)])
         self._overridden: list[Update] = []
 
@@ -277,5 +258,7 @@ class _Merger:
                     yield When(
                         effect.span, Not(effect.span, Or(effect.span, tuple(undone))), (effect,)
                     )
-            elif effect not in self._overridden:
-                yield effect
+            elif isinstance(effect, Delete | Update):
+                yield from [] if effect in self._overridden else [effect]
+            else:
+                assert_never(effect)

@@ -1,9 +1,8 @@
 """Takes `?duration` out of the conditions and effects of a durative action."""
 
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Container, Iterable
 from dataclasses import replace
 from fractions import Fraction
-from typing import assert_never
 
 from planner.model.formulas import (
     DURATION,
@@ -15,11 +14,10 @@ from planner.model.formulas import (
     Delete,
     Effect,
     Expression,
-    ForEach,
     Formula,
     FunctionTerm,
+    SimpleEffect,
     Update,
-    When,
     conjuncts,
 )
 from planner.model.time import SEPARATION, DurationBound, DurativeAction
@@ -27,7 +25,9 @@ from planner.model.traversal import (
     function_terms,
     numeric_parts,
     terms_read,
-    with_leaves,
+    with_effects,
+    with_sides,
+    with_signed_leaves,
     with_terms,
 )
 
@@ -161,33 +161,21 @@ class _Substitution:
     """Puts an expression in the place of the duration."""
 
     def __init__(self, duration: Expression) -> None:
-        self._change: Callable[[FunctionTerm], Expression] = lambda term: (
-            duration if term.function == DURATION else term
-        )
+        self._duration = duration
 
     def formula(self, formula: Formula) -> Formula:
-        return with_leaves(formula, self._leaf)
-
-    def _leaf(self, leaf: Atom | Comparison) -> Formula:
-        if isinstance(leaf, Atom):
-            return leaf
-        left, right = (with_terms(side, self._change) for side in (leaf.left, leaf.right))
-        return replace(leaf, left=left, right=right)
+        return with_signed_leaves(formula, self._leaf)
 
     def effects(self, effects: Iterable[Effect]) -> tuple[Effect, ...]:
-        return tuple(map(self._effect, effects))
+        return with_effects(effects, self._effect, self.formula)
 
-    def _effect(self, effect: Effect) -> Effect:
-        match effect:
-            case Add() | Delete():
-                return effect
-            case Update():
-                return replace(effect, value=with_terms(effect.value, self._change))
-            case When():
-                return When(
-                    effect.span, self.formula(effect.condition), self.effects(effect.effects)
-                )
-            case ForEach():
-                return replace(effect, effects=self.effects(effect.effects))
-            case _:
-                assert_never(effect)
+    def _expression(self, expression: Expression) -> Expression:
+        return with_terms(expression, lambda t: self._duration if t.function == DURATION else t)
+
+    def _leaf(self, leaf: Atom | Comparison, _: bool) -> Formula:
+        return leaf if isinstance(leaf, Atom) else with_sides(leaf, self._expression)
+
+    def _effect(self, effect: SimpleEffect) -> list[Effect]:
+        if isinstance(effect, Add | Delete):
+            return [effect]
+        return [replace(effect, value=self._expression(effect.value))]

@@ -7,6 +7,7 @@ A plan of the relaxation has no durations yet, and there may be none that make i
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from math import prod
 from typing import assert_never
 
@@ -22,20 +23,26 @@ from planner.model.formulas import (
     Exists,
     Expression,
     Forall,
-    ForEach,
     Formula,
     FunctionTerm,
     Imply,
     Not,
     Or,
+    SimpleEffect,
     Update,
-    When,
 )
 from planner.model.time import SEPARATION, DurationBound, DurativeAction
-from planner.model.traversal import ADDITIVE, function_terms, numeric_parts, terms_read
-from planner.transforms.time.compression import result_of
+from planner.model.traversal import (
+    ADDITIVE,
+    all_effects,
+    function_terms,
+    numeric_parts,
+    result_of,
+    simple_effects,
+    terms_read,
+    with_effects,
+)
 from planner.transforms.time.durations import closed, reads_duration, remembered
-from planner.transforms.time.polarity import simple_effects
 
 # For each relation, those of which one holds if it does not.
 OPPOSITES = {"<": (">=",), "<=": (">",), "=": ("<", ">"), ">=": ("<",), ">": ("<=",)}
@@ -62,10 +69,9 @@ class Ranges:
 
     def __init__(self, problem: Problem, slack: Fraction | None = None) -> None:
         self._problem, self.slack = problem, slack
-        actions = list(problem.domain.timeless_actions())
-        effects = [effect for action in actions for effect in action.effects]
-        effects += [each.effect for each in problem.timed_effects]
-        updates = [each for each in simple_effects(effects) if isinstance(each, Update)]
+        updates = [
+            each for each in simple_effects(all_effects(problem)) if isinstance(each, Update)
+        ]
         self._changing = {each.target.function for each in updates}
         self.varying = {DURATION}
         while more := {u.target.function for u in updates if self.varies(u)} - self.varying:
@@ -178,16 +184,14 @@ class Ranges:
     def effects(
         self, effects: Iterable[Effect], duration: _Range = _NO_RANGE
     ) -> tuple[Effect, ...]:
-        return tuple(new for old in effects for new in self._effect(old, duration))
+        def condition(formula: Formula) -> Formula:
+            self.is_relaxation &= not self.varies(formula)
+            return self._formula(formula, duration)
 
-    def _effect(self, effect: Effect, duration: _Range) -> Iterator[Effect]:
-        if isinstance(effect, When):
-            self.is_relaxation &= not self.varies(effect.condition)
-            condition = self._formula(effect.condition, duration)
-            yield When(effect.span, condition, self.effects(effect.effects, duration))
-        elif isinstance(effect, ForEach):
-            yield replace(effect, effects=self.effects(effect.effects, duration))
-        elif isinstance(effect, Update) and effect.target.function in self.varying:
+        return with_effects(effects, partial(self._effect, duration=duration), condition)
+
+    def _effect(self, effect: SimpleEffect, duration: _Range) -> Iterator[Effect]:
+        if isinstance(effect, Update) and effect.target.function in self.varying:
             if effect.operation not in ADDITIVE:
                 effect = replace(effect, operation="assign", value=result_of(effect, effect.target))
             for side in _SIDES:

@@ -27,15 +27,15 @@ from planner.model.formulas import (
     Formula,
     FunctionTerm,
     Not,
+    SimpleEffect,
     TypedName,
-    Update,
     When,
     conjuncts,
 )
 from planner.model.source import Span
 from planner.model.subtypes import TypeHierarchy
 from planner.model.time import DurationBound, DurativeAction, TimedEffect
-from planner.model.traversal import function_terms, has_value
+from planner.model.traversal import function_terms, has_value, target_of
 from planner.support.numbers import time_text
 from planner.transforms.time import overlap
 from planner.transforms.time.compression import NotCompressible, Regression, Unifier, compressed
@@ -334,11 +334,8 @@ def chains(problem: Problem) -> dict[Atom | FunctionTerm, list[TimedEffect]]:
     """Returns the timed effects on each atom and fluent, in order of time."""
     found: dict[Atom | FunctionTerm, list[TimedEffect]] = {}
     for timed in problem.timed_effects:
-        effect = timed.effect
-        assert isinstance(effect, Add | Delete | Update)
-        found.setdefault(effect.target if isinstance(effect, Update) else effect.atom, []).append(
-            timed
-        )
+        assert isinstance(timed.effect, SimpleEffect)
+        found.setdefault(target_of(timed.effect), []).append(timed)
     return found
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from operator import itemgetter
 
 from planner.model.formulas import EQUALS
+from planner.model.subtypes import TypeMembers
 from planner.validation.semantics.facts import Fact, LiftedFact, Substitution, ground
 from planner.validation.semantics.joins import BindingStage, Joins, StateTest, VariableSet
 from planner.validation.semantics.normal_form import (
@@ -16,7 +17,6 @@ from planner.validation.semantics.normal_form import (
     Some,
     literals_in,
 )
-from planner.validation.semantics.objects import TypeMembers
 from planner.validation.semantics.state import CheckerState
 
 _FEW_READS = 16  # a test that reads no more is not worth splitting

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from planner.model.constraints import Constraint
 from planner.model.formulas import EQUALS, Atom, Formula, is_variable
-from planner.model.traversal import signed_leaves
+from planner.model.traversal import signed_leaves, substitute
 from planner.support.numbers import Rational, time_text
 from planner.validation.constraints.monitor import Breach, Monitor
 from planner.validation.explain.values import values_behind
 from planner.validation.semantics.facts import Substitution, as_tuple
 from planner.validation.semantics.prepared import PreparedProblem
 from planner.validation.semantics.state import CheckerState
-from planner.validation.semantics.unmet import substitute, unmet_parts
+from planner.validation.semantics.unmet import unmet_parts
 from planner.validation.verdict import Cause, Fault
 
 

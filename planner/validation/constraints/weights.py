@@ -1,6 +1,8 @@
 """Computes, for all preferences in one pass, what the metric would be if that one were kept."""
 
-from planner.model.formulas import IS_VIOLATED, Arithmetic, Expression, FunctionTerm
+from fractions import Fraction
+
+from planner.model.formulas import IS_VIOLATED, Expression, FunctionTerm
 from planner.support.numbers import Rational
 from planner.validation.semantics.arithmetic import Values, evaluator, result_of
 
@@ -9,7 +11,7 @@ Alternatives = dict[str, Rational | None]  # the value if the preference of this
 
 def with_each_kept(expression: Expression, values: Values) -> tuple[Rational, Alternatives] | None:
     """Returns the value of a ground expression and its alternatives, or None if it has no value."""
-    if not isinstance(expression, Arithmetic):
+    if isinstance(expression, Fraction | FunctionTerm):
         if (value := evaluator(expression)(values, {})) is None:
             return None
         if isinstance(expression, FunctionTerm) and expression.function == IS_VIOLATED and value:

@@ -2,18 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import product
 from typing import assert_never
 
-from planner.model.formulas import (
-    Arithmetic,
-    Expression,
-    Formula,
-    FunctionTerm,
-    TypedName,
-    is_variable,
-    typed_list,
-)
+from planner.model.formulas import Formula, FunctionTerm, TypedName, is_variable, typed_list
 from planner.model.plan import UNREADABLE
+from planner.model.traversal import function_terms, signed_terms
 from planner.parsing.spelling import did_you_mean
 from planner.validation.semantics.arithmetic import as_change, term_tuple
 from planner.validation.semantics.facts import Fact, LiftedFact, Substitution, as_pddl, ground
@@ -139,8 +133,12 @@ def _helpful_changes(
         case ComparisonNode():
             rises = {">": True, ">=": True, "<": False, "<=": False}.get(node.relation)
             for side, is_left in ((node.left, True), (node.right, False)):
-                direction = None if rises is None else (rises == truth) == is_left
-                for term, way in _helpful_updates(side, direction):
+                ways: Iterable[tuple[FunctionTerm, bool]] = (
+                    product(function_terms(side), (True, False))
+                    if rises is None
+                    else signed_terms(side, (rises == truth) == is_left)
+                )
+                for term, way in ways:
                     yield from _helpful_changes(literal(as_change(term_tuple(term))), way, head)
         case AllOf() | AnyOf():
             for part in node.parts:
@@ -149,23 +147,6 @@ def _helpful_changes(
             yield from _helpful_changes(node.body, truth == isinstance(node, Some), head)
         case _:
             assert_never(node)
-
-
-def _helpful_updates(
-    expression: Expression, rises: bool | None
-) -> Iterator[tuple[FunctionTerm, bool]]:
-    """Yields each term, and whether it must rise to move the expression as `rises` says.
-
-    If `rises` is None, both directions help.
-    """
-    if isinstance(expression, FunctionTerm):
-        yield from ((expression, way) for way in ((True, False) if rises is None else (rises,)))
-    elif isinstance(expression, Arithmetic):
-        sign, last = expression.operator, len(expression.operands) - 1
-        for position, operand in enumerate(expression.operands):
-            is_subtracted = sign == "-" and position == last
-            way = None if rises is None or sign in "*/" else rises != is_subtracted
-            yield from _helpful_updates(operand, way)
 
 
 def _unify(prepared: PreparedProblem, writer: Writer, lifted: LiftedFact) -> Substitution | None:

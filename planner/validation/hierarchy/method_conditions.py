@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 from planner.model.formulas import And, Exists, Formula, conjuncts
+from planner.model.subtypes import ObjectsByType
 from planner.validation.hierarchy.decomposition import NetworkUse
 from planner.validation.semantics.joins import StateTest
 from planner.validation.semantics.normal_form import Normaliser
-from planner.validation.semantics.objects import ObjectsByType
 from planner.validation.semantics.state import CheckerState
 from planner.validation.semantics.unmet import Unmet, compile_test, unmet_parts
 

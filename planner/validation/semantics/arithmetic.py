@@ -7,7 +7,7 @@ from functools import reduce
 from typing import assert_never
 
 from planner.model.formulas import Arithmetic, Expression, FunctionTerm
-from planner.model.traversal import function_terms, with_terms
+from planner.model.traversal import function_terms
 from planner.support.numbers import Rational, number_text, simplest
 from planner.validation.semantics.facts import Fact, LiftedFact, Substitution, as_pddl, ground
 
@@ -48,12 +48,6 @@ def value_entry(term: Fact, value: Rational) -> str:
     return f"(= {as_pddl(term)} {number_text(value)})"
 
 
-def renamed(expression: Expression, binding: Substitution) -> Expression:
-    return with_terms(
-        expression, lambda t: FunctionTerm(t.span, t.function, ground(t.terms, binding))
-    )
-
-
 def evaluator(expression: Expression) -> Evaluator:
     match expression:
         case Fraction():
@@ -87,7 +81,10 @@ def why_undefined(expression: Expression, values: Values) -> str | None:
     for term in function_terms(expression):
         if term_tuple(term) not in values:
             return f"{term} has no value"
-    if not isinstance(expression, Arithmetic) or evaluator(expression)(values, {}) is not None:
+    if (
+        isinstance(expression, Fraction | FunctionTerm)
+        or evaluator(expression)(values, {}) is not None
+    ):
         return None
     inner = next(filter(None, (why_undefined(each, values) for each in expression.operands)), None)
     return inner or f"{expression} divides by zero"

@@ -8,11 +8,11 @@ from collections.abc import Iterable
 from operator import attrgetter
 
 from planner.model.definitions import Axiom
+from planner.model.subtypes import ObjectsByType
 from planner.support.containers.graphs import reachable, strong_components
 from planner.validation.semantics.facts import Fact
 from planner.validation.semantics.fixpoint import Fixpoint
 from planner.validation.semantics.normal_form import Normaliser, literals_in
-from planner.validation.semantics.objects import ObjectsByType
 from planner.validation.semantics.rule_groups import PreparedAxiom, RuleGroup
 from planner.validation.semantics.state import CheckerState
 

@@ -6,7 +6,8 @@ from typing import NamedTuple, assert_never
 
 from planner.model.actions import Action
 from planner.model.formulas import Add, Delete, Effect, ForEach, Update, When
-from planner.validation.semantics.arithmetic import renamed
+from planner.model.subtypes import ObjectsByType
+from planner.model.traversal import renamed
 from planner.validation.semantics.facts import LiftedFact, as_tuple, ground
 from planner.validation.semantics.joins import BindingSearch, Joins
 from planner.validation.semantics.normal_form import (
@@ -16,7 +17,6 @@ from planner.validation.semantics.normal_form import (
     all_of,
     literal,
 )
-from planner.validation.semantics.objects import ObjectsByType
 
 
 class FlatEffect(NamedTuple):

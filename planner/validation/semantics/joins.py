@@ -10,6 +10,7 @@ from enum import IntEnum, auto
 from typing import assert_never
 
 from planner.model.formulas import EQUALS
+from planner.model.subtypes import TypeMembers
 from planner.validation.semantics.arithmetic import RELATIONS, evaluator
 from planner.validation.semantics.facts import Substitution, ground
 from planner.validation.semantics.normal_form import (
@@ -21,7 +22,6 @@ from planner.validation.semantics.normal_form import (
     NormalForm,
     Some,
 )
-from planner.validation.semantics.objects import TypeMembers
 from planner.validation.semantics.state import CheckerState
 
 StateTest = Callable[[CheckerState, Substitution], bool]

@@ -22,10 +22,10 @@ from planner.model.formulas import (
     TypedName,
     is_variable,
 )
-from planner.model.traversal import NEGATED, function_terms
-from planner.validation.semantics.arithmetic import as_change, renamed, term_tuple
+from planner.model.subtypes import ObjectsByType, TypeMembers
+from planner.model.traversal import NEGATED, function_terms, renamed
+from planner.validation.semantics.arithmetic import as_change, term_tuple
 from planner.validation.semantics.facts import LiftedFact, as_tuple, ground
-from planner.validation.semantics.objects import ObjectsByType, TypeMembers
 
 Renaming = dict[str, str]  # a variable as written -> its new name
 

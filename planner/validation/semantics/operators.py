@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from planner.model.actions import Action
 from planner.model.formulas import EQUALS, Effect, Formula, TypedName, Update, When
+from planner.model.subtypes import ObjectsByType, TypeMembers
 from planner.model.traversal import function_terms, numeric_parts
 from planner.validation.semantics.arithmetic import Values, as_change, term_tuple
 from planner.validation.semantics.effects import FlatEffect, conditional_effects, split_effects
@@ -23,7 +24,6 @@ from planner.validation.semantics.normal_form import (
     literal,
     literals_in,
 )
-from planner.validation.semantics.objects import ObjectsByType, TypeMembers
 from planner.validation.semantics.state import CheckerState
 from planner.validation.semantics.updates import PreparedUpdates
 

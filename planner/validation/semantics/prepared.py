@@ -11,25 +11,13 @@ from typing import NamedTuple, assert_never
 from planner.model.actions import Action
 from planner.model.definitions import Problem
 from planner.model.features import Feature, features_of
-from planner.model.formulas import (
-    Add,
-    Atom,
-    Delete,
-    Effect,
-    ForEach,
-    Formula,
-    FunctionTerm,
-    TypedName,
-    Update,
-    When,
-    conjuncts,
-)
-from planner.model.traversal import ADDITIVE, changed_functions
+from planner.model.formulas import Add, Atom, Formula, FunctionTerm, TypedName, Update, conjuncts
+from planner.model.subtypes import ObjectsByType
+from planner.model.traversal import changed_functions, directions, flattened
 from planner.support.numbers import Rational, simplest
 from planner.validation.semantics.arithmetic import Values, as_change, term_tuple
 from planner.validation.semantics.derived import DerivedPredicates
 from planner.validation.semantics.facts import Fact, FactSet, Substitution, as_tuple, ground
-from planner.validation.semantics.objects import ObjectsByType
 from planner.validation.semantics.operators import (
     GroundAction,
     GroundCondition,
@@ -172,7 +160,7 @@ class PreparedProblem:
         """The effects on each predicate. A basic predicate that has none is static."""
         writers: dict[str, list[Writer]] = {}
         for action in self.problem.domain.actions.values():
-            for writer in _writers(action, action.effects, (), False):
+            for writer in _writers(action):
                 writers.setdefault(writer.atom.predicate, []).append(writer)
         return writers
 
@@ -185,30 +173,12 @@ class PreparedProblem:
         return FactSet(static), FactSet(fluent)
 
 
-def _directions(update: Update) -> list[bool]:
-    """Returns whether the update is meant to raise its fluent, or lower it, or may do either."""
-    if update.operation not in ADDITIVE:
-        return [True, False]
-    is_negative = isinstance(update.value, Fraction) and update.value < 0
-    return [(update.operation == "increase") != is_negative]
-
-
-def _writers(
-    action: Action, effects: Iterable[Effect], quantified: tuple[TypedName, ...], conditional: bool
-) -> Iterator[Writer]:
-    for effect in effects:
-        match effect:
-            case Add() | Delete():
-                yield Writer(action, effect.atom, isinstance(effect, Add), quantified, conditional)
-            case Update():
-                name, *terms = as_change(term_tuple(effect.target))
-                value = Atom(effect.span, name, tuple(terms))
-                for rises in _directions(effect):
-                    yield Writer(action, value, rises, quantified, conditional)
-            case When():
-                yield from _writers(action, effect.effects, quantified, True)
-            case ForEach():
-                inner = quantified + effect.variables
-                yield from _writers(action, effect.effects, inner, conditional)
-            case _:
-                assert_never(effect)
+def _writers(action: Action) -> Iterator[Writer]:
+    for effect, quantified, conditions in flattened(action.effects):
+        if isinstance(effect, Update):
+            name, *terms = as_change(term_tuple(effect.target))
+            value = Atom(effect.span, name, tuple(terms))
+            for rises in directions(effect):
+                yield Writer(action, value, rises, quantified, bool(conditions))
+        else:
+            yield Writer(action, effect.atom, isinstance(effect, Add), quantified, bool(conditions))

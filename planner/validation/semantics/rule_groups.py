@@ -4,6 +4,7 @@ from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple, assert_never
 
+from planner.model.subtypes import TypeMembers
 from planner.validation.semantics.facts import Fact, LiftedFact, Substitution, ground
 from planner.validation.semantics.joins import NEWEST, BindingSearch, Joins
 from planner.validation.semantics.normal_form import (
@@ -17,7 +18,6 @@ from planner.validation.semantics.normal_form import (
     all_of,
     literals_in,
 )
-from planner.validation.semantics.objects import TypeMembers
 from planner.validation.semantics.state import CheckerState
 
 HeadSearch = tuple[LiftedFact, BindingSearch]

@@ -1,7 +1,6 @@
 """Takes a condition apart, down to the ground conditions that it asks for."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple, assert_never
 
 from planner.model.formulas import (
@@ -16,11 +15,11 @@ from planner.model.formulas import (
     Not,
     Or,
 )
-from planner.validation.semantics.arithmetic import renamed
+from planner.model.subtypes import ObjectsByType
+from planner.model.traversal import substitute
 from planner.validation.semantics.facts import Substitution, as_tuple, ground
 from planner.validation.semantics.joins import Joins, StateTest
 from planner.validation.semantics.normal_form import Normaliser
-from planner.validation.semantics.objects import ObjectsByType
 from planner.validation.semantics.state import CheckerState
 
 
@@ -29,26 +28,6 @@ class Unmet(NamedTuple):
 
     formula: Formula
     alternatives: "tuple[tuple[Unmet, ...], ...]" = ()
-
-
-def substitute(formula: Formula, binding: Substitution) -> Formula:
-    match formula:
-        case Atom():
-            return Atom(formula.span, formula.predicate, ground(formula.terms, binding))
-        case Comparison():
-            left, right = renamed(formula.left, binding), renamed(formula.right, binding)
-            return Comparison(formula.span, formula.relation, left, right)
-        case Not():
-            return Not(formula.span, substitute(formula.body, binding))
-        case And() | Or():
-            return replace(formula, parts=tuple(substitute(p, binding) for p in formula.parts))
-        case Imply():
-            premise = substitute(formula.premise, binding)
-            return Imply(formula.span, premise, substitute(formula.conclusion, binding))
-        case Exists() | Forall():
-            return replace(formula, body=substitute(formula.body, _outside(formula, binding)))
-        case _:
-            assert_never(formula)
 
 
 def compile_test(formula: Formula, objects: ObjectsByType, positive: bool = True) -> StateTest:
@@ -66,12 +45,6 @@ def unmet_parts(
     """
     found = _Finder(state, objects).unmet(formula, binding, True)
     return tuple({unmet.formula: unmet for unmet in found}.values())
-
-
-def _outside(quantifier: Exists | Forall, binding: Substitution) -> Substitution:
-    """Returns the binding without the variables that the quantifier hides."""
-    hidden = {variable.name for variable in quantifier.variables}
-    return {variable: value for variable, value in binding.items() if variable not in hidden}
 
 
 class _Finder:
@@ -125,8 +98,8 @@ class _Finder:
     def _counterexamples(
         self, quantifier: Exists | Forall, binding: Substitution, positive: bool
     ) -> list[Substitution]:
-        outside = _outside(quantifier, binding)
         names = tuple(variable.name for variable in quantifier.variables)
+        outside = {name: value for name, value in binding.items() if name not in names}
         normaliser = Normaliser(self._objects, quantifier.variables)
         failure = normaliser.node(quantifier.body, {}, not positive, if_undefined=True)
         search = Joins(normaliser.ranges).search(failure, frozenset(outside), names)

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from planner.model.actions import Action
 from planner.model.formulas import Update, expression_text, parenthesised
-from planner.model.traversal import ADDITIVE
+from planner.model.subtypes import ObjectsByType
+from planner.model.traversal import ADDITIVE, renamed
 from planner.support.diagnostics import InputError
 from planner.support.numbers import Rational, is_too_long, simplest
-from planner.validation.semantics.arithmetic import evaluator, renamed, term_tuple, why_undefined
+from planner.validation.semantics.arithmetic import evaluator, term_tuple, why_undefined
 from planner.validation.semantics.effects import guarded_updates
 from planner.validation.semantics.facts import Fact, Substitution, as_pddl, ground
-from planner.validation.semantics.objects import ObjectsByType
 from planner.validation.semantics.state import CheckerState
 
 

@@ -8,22 +8,14 @@ from typing import Literal, NamedTuple
 
 from planner.model.actions import Action
 from planner.model.definitions import Metric, Problem
-from planner.model.formulas import (
-    TOTAL_TIME,
-    Add,
-    And,
-    Delete,
-    Forall,
-    Formula,
-    FunctionTerm,
-    When,
-)
+from planner.model.formulas import TOTAL_TIME, And, Forall, Formula, FunctionTerm, When
 from planner.model.plan import Step
+from planner.model.subtypes import TypeMembers
 from planner.model.time import SEPARATION, DurativeAction
+from planner.model.writing import effect_text
 from planner.support.numbers import Rational, simplest, time_text
 from planner.validation.semantics.facts import Fact, Substitution, ground
 from planner.validation.semantics.normal_form import LiteralNode, Normaliser, literals_in
-from planner.validation.semantics.objects import TypeMembers
 from planner.validation.semantics.operators import GroundAction
 from planner.validation.semantics.prepared import PreparedProblem
 
@@ -75,7 +67,7 @@ class TimedProblem:
         timed: list[tuple[Fraction, Step]] = []
         for time, group in groupby(problem.timed_effects, key=lambda each: each.time):
             effects = tuple(each.effect for each in group)
-            span, text = effects[0].span, " ".join(map(_effect_text, effects))
+            span, text = effects[0].span, " ".join(map(effect_text, effects))
             actions[f"at {time}"] = Action(span, "", (), And(span, ()), effects, ())
             timed.append((time, Step(text, (), span)))
         domain = replace(problem.domain, actions=actions, durative_actions={})
@@ -160,12 +152,6 @@ class TimedProblem:
                             waiting.append((literals_in(rule.body), rule.ranges, head))
                     found[fact] = None
         return found
-
-
-def _effect_text(effect: object) -> str:
-    if isinstance(effect, Add | Delete):
-        return str(effect.atom) if isinstance(effect, Add) else f"(not {effect.atom})"
-    return str(effect)
 
 
 def _parts(action: DurativeAction) -> Iterator[tuple[str, Action]]:

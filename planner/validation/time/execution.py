@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from planner.model.formulas import conjuncts
 from planner.model.plan import Step
+from planner.model.traversal import substitute
 from planner.model.validation_results import Violation
 from planner.support.budget import Budget
 from planner.support.diagnostics import Diagnostic
@@ -15,7 +16,6 @@ from planner.validation.semantics.arithmetic import RELATIONS, Values, evaluator
 from planner.validation.semantics.facts import Fact
 from planner.validation.semantics.operators import GroundAction
 from planner.validation.semantics.state import CheckerState
-from planner.validation.semantics.unmet import substitute
 from planner.validation.semantics.updates import UndefinedUpdate
 from planner.validation.time.events import Event, TimedProblem
 from planner.validation.time.faults import FaultWriter

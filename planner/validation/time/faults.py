@@ -8,10 +8,11 @@ from typing import NamedTuple
 from planner.model.formulas import Atom, Formula, Not, expression_text
 from planner.model.plan import Step
 from planner.model.time import DurationBound
+from planner.model.traversal import renamed
 from planner.support.numbers import Rational, exact_cost, time_text
 from planner.validation.explain.advice import Advice
 from planner.validation.explain.values import values_behind
-from planner.validation.semantics.arithmetic import renamed, term_of_change, why_undefined
+from planner.validation.semantics.arithmetic import term_of_change, why_undefined
 from planner.validation.semantics.facts import Fact, as_pddl, as_tuple
 from planner.validation.semantics.operators import GroundAction
 from planner.validation.semantics.unmet import Unmet, compile_test, unmet_parts
@@ -40,7 +41,6 @@ class FaultWriter:
         self._timed = timed
         self._advice = advice
         self._events = events
-        self._run = run
         self._state = run.state
 
     def malformed(self, number: int, step: Step) -> Fault:
