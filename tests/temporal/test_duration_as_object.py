@@ -22,3 +22,23 @@ def test_it_is_an_error_in_a_durative_action(condition):
 def test_a_plain_action_may_have_a_parameter_of_that_name():
     action = "(:action go :parameters (?duration) :precondition (p ?duration) :effect (q))"
     assert planner.solve(domain(action), PROBLEM).plan == ["(go a)"]
+
+
+@pytest.mark.parametrize(
+    "effect",
+    [
+        "(when (at end (= ?duration 37)) (at end (q)))",
+        "(at end (when (= 37 ?duration) (q)))",
+        "(at end (when (= ?duration wanted) (q)))",
+        "(and (at start (increase spent ?duration)) (at end (when (= spent 37) (q))))",
+    ],
+)
+def test_it_is_a_number_beside_a_word_without_parentheses(effect):
+    task = planner.load(
+        f"""(define (domain d) (:predicates (p) (q)) (:functions (wanted) (spent))
+          (:durative-action go :parameters () :duration (<= ?duration 100)
+            :condition (at start (p)) :effect (and (at start (not (p))) {effect})))""",
+        "(define (problem p) (:domain d) (:init (p) (= (wanted) 37) (= (spent) 0)) (:goal (q)))",
+    )
+    assert task.solve().durations == [37]
+    assert task.validate("0: (go) [36]").status == "invalid"

@@ -46,6 +46,12 @@ VisibleVariables = Mapping[str, TypedName]
 OPERATIONS = ("assign", "increase", "decrease", "scale-up", "scale-down")
 
 
+def is_duration(term: str, scope: VisibleVariables) -> bool:
+    """Returns whether this is the duration. A plain action's parameter may have the same name."""
+    declared = scope.get(term) if term == DURATION else None
+    return declared is not None and declared.types == ("number",) and not declared.type_spans
+
+
 class ConditionReader:
     """Checks the formulas of one file: a domain if `in_domain`, and otherwise a problem."""
 
@@ -74,7 +80,7 @@ class ConditionReader:
         """Checks a condition. Returns it with each atom such as `(= fuel 0)` made a comparison."""
         need = self._vocabulary.need
         match formula:
-            case Atom() if formula.predicate == EQUALS and self.is_numeric(formula):
+            case Atom() if formula.predicate == EQUALS and self.is_numeric(formula, scope):
                 left, right = unparenthesised(formula)
                 return self.condition(Comparison(formula.span, EQUALS, left, right), scope)
             case Atom():
@@ -115,13 +121,14 @@ class ConditionReader:
             case _:
                 assert_never(formula)
 
-    def is_numeric(self, atom: Atom) -> bool:
+    def is_numeric(self, atom: Atom, scope: VisibleVariables) -> bool:
         """Returns whether this is about numbers, and only has the form of an atom."""
-        if len(atom.terms) != 2 or any(map(is_variable, atom.terms)):
+        terms = [term for term in atom.terms if not is_duration(term, scope)]
+        if len(atom.terms) != 2 or any(map(is_variable, terms)):
             return False
         objects = self._vocabulary.objects
-        return any(map(self._is_function, atom.terms)) or all(
-            is_number(term) and term not in objects for term in atom.terms
+        return any(map(self._is_function, terms)) or all(
+            is_number(term) and term not in objects for term in terms
         )
 
     def expression(self, expression: Expression, scope: VisibleVariables) -> None:
@@ -209,9 +216,7 @@ class ConditionReader:
                 self._report.error(spans[index], message, _declaration(signature), kind)
 
     def _refuse_duration(self, use: Atom | FunctionTerm, scope: VisibleVariables) -> None:
-        """Reports the duration as an argument. A plain action's parameter may have that name."""
-        declared = scope[DURATION]
-        if DURATION in use.terms and declared.types == ("number",) and not declared.type_spans:
+        if DURATION in use.terms and is_duration(DURATION, scope):
             span = use.word_spans()[1 + use.terms.index(DURATION)]
             self._report.error(span, "`?duration` is the duration, and no object")
 
@@ -241,8 +246,7 @@ class ConditionReader:
             return
         if len(atom.terms) != 2:
             self._report.error(atom.span, f"`=` takes 2 arguments, not {len(atom.terms)}")
-        if DURATION in scope and not any(map(is_number, atom.terms)):
-            self._refuse_duration(atom, scope)
+        self._refuse_duration(atom, scope)
         self._terms(atom, scope)
 
     def _unknown_predicate(self, atom: Atom, scope: VisibleVariables) -> None:

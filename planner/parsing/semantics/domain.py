@@ -24,7 +24,12 @@ from planner.model.formulas import (
     is_variable,
 )
 from planner.model.source import Span
-from planner.parsing.semantics.conditions import OPERATIONS, ConditionReader, VisibleVariables
+from planner.parsing.semantics.conditions import (
+    OPERATIONS,
+    ConditionReader,
+    VisibleVariables,
+    is_duration,
+)
 from planner.parsing.semantics.sections import distinct_parts
 from planner.parsing.semantics.strata import stratify
 from planner.parsing.semantics.vocabulary import Vocabulary
@@ -121,7 +126,7 @@ class DomainBuilder:
         it is under `when` or `forall`.
         """
         match effect:
-            case Atom() if self._is_update(effect):
+            case Atom() if self._is_update(effect, scope):
                 target, value = unparenthesised(effect)
                 assert isinstance(target, FunctionTerm)
                 return self._update(
@@ -149,12 +154,14 @@ class DomainBuilder:
             case _:
                 assert_never(effect)
 
-    def _is_update(self, atom: Atom) -> bool:
+    def _is_update(self, atom: Atom, scope: VisibleVariables) -> bool:
         """Returns whether this is like `(increase fuel 1)`, which has the form of an atom."""
         if atom.predicate not in OPERATIONS or atom.predicate in self._vocabulary.predicates:
             return False
         words = atom.terms
-        return len(words) == 2 and not is_number(words[0]) and not any(map(is_variable, words))
+        if len(words) != 2 or is_number(words[0]) or is_variable(words[0]):
+            return False
+        return not is_variable(words[1]) or is_duration(words[1], scope)
 
     def _changed(self, atom: Atom, scope: VisibleVariables) -> Atom:
         if atom.predicate == EQUALS:

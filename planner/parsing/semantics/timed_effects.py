@@ -57,7 +57,7 @@ def _effects(
 
 def _assignment(fact: Any, reader: ConditionReader) -> Update | None:
     """Returns `(= fuel 1)`, which has the form of an atom, as an update."""
-    if not (isinstance(fact, Atom) and reader.is_numeric(fact)):
+    if not (isinstance(fact, Atom) and reader.is_numeric(fact, {})):
         return None
     target, value = unparenthesised(fact)
     return Update(fact.span, "assign", target, value) if isinstance(target, FunctionTerm) else None
