@@ -72,10 +72,12 @@ class Budget:
     def for_checking(self) -> "Budget":
         """Returns the budget for checking a plan that this run has found.
 
-        Only time limits that, and with a little to spare, so a run that is stopped keeps its plan.
+        It has a little more time and the default memory limit, so a run that is stopped keeps its
+        plan. A short check never looks at the memory, since there may be thousands of them.
         """
         checking = Budget(self.seconds)
         checking._started, checking.held_back = self._started, -_OVERTIME_SECONDS
+        checking._next_check = self.elapsed() + _SECONDS_BETWEEN_CHECKS
         return checking
 
     def poll(self) -> None:

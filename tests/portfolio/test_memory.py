@@ -1,6 +1,7 @@
 """Near the memory limit, a portfolio drops its hungriest search and goes on."""
 
 from itertools import islice
+from types import SimpleNamespace
 
 import pytest
 
@@ -39,6 +40,19 @@ def test_with_no_limit_a_run_stops_at_a_share_of_the_free_memory(monkeypatch):
     task = planner.load(FAULTS / "endless" / "d.pddl", FAULTS / "endless" / "p.pddl")
     result = task.solve(search="bfs", time_limit=120)
     assert (result.status, "default memory limit" in result.message) == ("out-of-memory", True)
+
+
+def test_a_short_check_does_not_look_up_the_free_memory(monkeypatch):
+    now, lookups = [0.0], []
+    monkeypatch.setattr(budget, "time", SimpleNamespace(monotonic=lambda: now[0]))
+    monkeypatch.setattr(budget, "free_bytes", lambda: lookups.append(now[0]) or 2**30)
+    run = Budget()
+    now[0] = 60
+    checking = run.for_checking()
+    checking.poll()
+    now[0] = 61
+    checking.poll()
+    assert lookups == [61]
 
 
 @pytest.mark.parametrize(
