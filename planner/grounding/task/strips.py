@@ -75,5 +75,14 @@ class StripsTask:
                 achievers[literal].append(number)
         return achievers
 
+    @cached_property
+    def groups_of(self) -> list[list[int]]:
+        """For each literal, its mutex groups. An atom and its negation count as one more."""
+        groups_of = [[~(literal >> 1)] for literal in range(2 * self.atoms)]
+        for number, group in enumerate(self.mutex_groups):
+            for atom in group:
+                groups_of[2 * atom].append(number)
+        return groups_of
+
     def names(self, literals: Iterable[int]) -> list[str]:
         return list(map(self.literal_name, literals))

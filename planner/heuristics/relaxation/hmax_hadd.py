@@ -10,33 +10,12 @@ from planner.support.meter import Meter
 
 
 class HMax(Heuristic):
-    """The relaxed cost of the costliest goal.
+    """The relaxed cost of the goal, where a set of facts costs as much as its costliest member."""
 
-    A set of facts costs as much as its costliest member.
-    """
-
-    def __init__(self, task: Task, meter: Meter) -> None:
+    def __init__(self, task: Task, meter: Meter, additive: bool = False) -> None:
         Heuristic.__init__(self, task, meter)
-        self._exploration = Exploration(task, meter, additive=False, weights=REAL_COSTS)
-
-    def evaluate(self, state: State) -> int:
-        return self.evaluate_for(state, self.task.goal)
-
-    def evaluate_for(self, state: State, goals: IntList) -> int:
-        if not self._exploration.run(state, goals, None):
-            return DEAD_END
-        costliest = 0
-        for k in range(goals.size):
-            costliest = max(costliest, self._exploration.cost[goals.items[k]])
-        return costliest
-
-
-class HAdd(Heuristic):
-    """The sum of the goals' relaxed costs, where a set of facts costs the sum of its members."""
-
-    def __init__(self, task: Task, meter: Meter) -> None:
-        Heuristic.__init__(self, task, meter)
-        self._exploration = Exploration(task, meter, additive=True, weights=REAL_COSTS)
+        self._exploration = Exploration(task, meter, additive, REAL_COSTS)
+        self._additive = additive
 
     def evaluate(self, state: State) -> int:
         return self.evaluate_for(state, self.task.goal)
@@ -46,5 +25,13 @@ class HAdd(Heuristic):
             return DEAD_END
         total = 0
         for k in range(goals.size):
-            total = min(total + self._exploration.cost[goals.items[k]], MAX_ESTIMATE)
+            cost = self._exploration.cost[goals.items[k]]
+            total = min(total + cost, MAX_ESTIMATE) if self._additive else max(total, cost)
         return total
+
+
+class HAdd(HMax):
+    """The relaxed cost of the goal, where a set of facts costs the sum of its members."""
+
+    def __init__(self, task: Task, meter: Meter) -> None:
+        HMax.__init__(self, task, meter, additive=True)

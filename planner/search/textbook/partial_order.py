@@ -61,11 +61,7 @@ class PartialOrder:
             context.meter,
             context.task.action_name,
         )
-        groups_of = [[~(literal >> 1)] for literal in range(2 * strips.atoms)]
-        for number, group in enumerate(strips.mutex_groups):
-            for atom in group:
-                groups_of[2 * atom].append(number)
-        usable = [not mutex_pair(set(action.preconditions), groups_of) for action in strips.actions]
+        usable = [not mutex_pair(set(a.preconditions), strips.groups_of) for a in strips.actions]
         self._achievers = [[a for a in actions if usable[a]] for actions in strips.achievers]
 
     def run(self) -> Stream:

@@ -56,11 +56,6 @@ class Regression:
         self._meter = context.meter
         self._subgoals: list[Subgoal] = []
         self._index = SubsetIndex()
-        # An atom and its negation count as one more mutex group.
-        self._groups_of = [[~(literal >> 1)] for literal in range(2 * strips.atoms)]
-        for number, group in enumerate(strips.mutex_groups):
-            for atom in group:
-                self._groups_of[2 * atom].append(number)
 
     def run(self, optimal: bool) -> Stream:
         trace = self._meter.trace
@@ -93,7 +88,7 @@ class Regression:
     def _consider(self, subgoal: Subgoal) -> bool:
         self._meter.generated += 1
         self._meter.spend(500 * len(subgoal.literals))
-        clash = mutex_pair(subgoal.literals, self._groups_of)
+        clash = mutex_pair(subgoal.literals, self._strips.groups_of)
         earlier = None if clash else self._index.subset_of(subgoal.literals)
         if self._meter.trace.is_on:
             fate = f"g{len(self._subgoals)}: {self._shown(subgoal.literals)}"
