@@ -45,9 +45,10 @@ class Write(NamedTuple):
 
 
 class Side:
-    """Names variables by their depth, and makes each range of objects a type of its own.
+    """Rewrites one of the two models into canonical form.
 
-    Each derived predicate gets the `prefix`.
+    It names variables by their depth, makes each set of objects a type of its own, and gives each
+    derived predicate the `prefix`.
     """
 
     def __init__(

@@ -51,10 +51,10 @@ _ONE_STEP = (Fraction(1),)
 
 
 class Witnesses:
-    """`problem` has a plan if the two differ, or is None if they are written alike.
+    """Builds a `problem` that has a plan if the models differ, or None if they are written alike.
 
-    The converse fails only for unusual numeric effects, undefined numbers, and metrics that depend
-    on the steps taken. Then a witness is a mere suspicion.
+    A plan may exist though they agree, but only with unusual numeric effects, undefined numbers, or
+    metrics that depend on the steps taken. So each plan has to be confirmed.
     """
 
     def __init__(self, reference: Problem, model: Problem, budget: Budget) -> None:
@@ -126,7 +126,7 @@ class Witnesses:
                 self._add(name, heads[0][0] + variables, *needs[0], condition)
 
     def _fails(self, part: Formula) -> list[Formula]:
-        """Returns what shows that a condition fails. It is nothing if a negation would not do."""
+        """Returns the negation of a condition, or no condition if both could be false."""
         return [] if self._may_be_undecided(part) else [self._not(part)]
 
     def _may_be_undecided(self, formula: Formula) -> bool:

@@ -103,10 +103,7 @@ def _literal(formula: Formula) -> SignedFact | None:
 
 
 def _equality(formula: Formula) -> bool | None:
-    """Returns the truth of an equation between objects, or of its negation.
-
-    Any other gives None.
-    """
+    """Returns the truth of an equation between objects or of its negation, or else None."""
     match _literal(formula):
         case (predicate, left, right), truth if predicate == EQUALS:
             return (left == right) == truth

@@ -58,7 +58,7 @@ class AnyTest(Test):
 
 
 class ResultTest(Test):
-    """Its outcome is whether another query, given the objects in `slots`, has a result."""
+    """Tests whether another query has a result for the objects in `slots`."""
 
     def __init__(self, query: "Query", slots: list[int], truth: bool) -> None:
         Test.__init__(self, slots, truth)
@@ -71,7 +71,7 @@ class ResultTest(Test):
 
 
 class Stage:
-    """Binds slots in one way after another. A *cursor* names the next candidate, or is -1."""
+    """Binds some slots to one candidate after another. A *cursor* names the next, or is -1."""
 
     def __init__(self) -> None:
         self.tests: list[Test] = []
@@ -100,10 +100,7 @@ class ObjectStage(Stage):
 
 
 class AtomStage(Stage):
-    """Copies each true atom that has the objects of the `key` slots, into slots from `first` on.
-
-    The index ignores what is true, so it serves every state, and a join can resume at any time.
-    """
+    """Binds the slots from `first` on to each true atom that matches the `key` slots."""
 
     def __init__(self, relation: Relation, index: Index, key: list[int], first: int) -> None:
         Stage.__init__(self)
@@ -128,7 +125,7 @@ class AtomStage(Stage):
 
 
 class Query:
-    """Put the given objects into the first slots, then call `first` and `next`.
+    """Enumerates the results of a join. Fill the first slots, then call `first` and `next`.
 
     A result is in the `wanted` slots, and may come more than once. After the slots, `values` has a
     cursor for each stage. So a copy of `values` is all that it takes to resume.

@@ -1,4 +1,4 @@
-"""States as sets of bits. An atom gets its bit when an effect first names it."""
+"""Stores states as sets of bits. An atom gets its bit when it is first needed."""
 
 from planner.support.containers.arrays import IntList
 from planner.support.containers.bitsets import BitSets
@@ -73,8 +73,8 @@ class States:
 class Relation:
     """The atoms of one predicate, as rows of a table.
 
-    If it is fluent, the table has every atom named so far, and `bits` has the bit of each. Those
-    that it starts with wait among the `adds`.
+    If it is fluent, the table has every atom named so far, and `bits` has the bit of each. The
+    initial atoms are put into `states.adds`, and hold after the next `commit`.
     """
 
     def __init__(self, table: TupleTable, is_fluent: bool, states: States) -> None:
