@@ -19,7 +19,7 @@ from collections import Counter
 from pathlib import Path
 
 import planner
-from planner.support.extensions import ignore_extensions
+from planner.support.extensions import Finder
 
 PACKAGE = Path(planner.__file__).parent
 SAMPLE_SECONDS = 0.004
@@ -53,7 +53,7 @@ RUNS = [
 def measure(data, build):
     """Prints the processor seconds of each run: in all, and in each source file."""
     if build == "interpreted":
-        ignore_extensions(str(PACKAGE))
+        sys.meta_path.insert(0, Finder(compiled=False))
     samples = Counter()
     signal.signal(signal.SIGPROF, lambda _, frame: samples.update([frame.f_code.co_filename]))
     for name, options in RUNS:

@@ -1,6 +1,7 @@
 """A PDDL planner and plan validator. What `__all__` lists is public, and the rest is not."""
 
 import os
+import sys
 from importlib import import_module
 
 TYPE_CHECKING = False  # `typing` is slow to import
@@ -25,8 +26,8 @@ __all__ = [
     "validate",
 ]
 
-if os.path.exists(f"{__path__[0]}/../setup.py"):  # noqa: PTH110 (pathlib is slow to import)
-    import_module("planner.support.extensions").prefer_newer_sources(__path__[0])
+_checkout = __path__[0] if os.access(f"{__path__[0]}/../setup.py", os.F_OK) else None
+sys.meta_path.insert(0, import_module("planner.support.extensions").Finder(_checkout))
 
 if TYPE_CHECKING:
     from planner.library.api import LoadedTask, build, load, solve, validate

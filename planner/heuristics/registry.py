@@ -1,12 +1,12 @@
 """Lists the heuristics that a user can choose by name."""
 
 from importlib import import_module
-from typing import NamedTuple
 
 from planner.grounding.task.task import Task
 from planner.heuristics.base import Heuristic
 from planner.model.features import CONSTRAINED, Features
 from planner.support.meter import Meter
+from planner.support.records import NamedTuple
 
 
 class HeuristicEntry(NamedTuple):

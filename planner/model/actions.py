@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from planner.model.formulas import Effect, Element, Formula, FunctionTerm, TypedName
-from planner.model.records import record
+from planner.support.records import record
 
 # What an action adds to total-cost, where that is a number or a static function.
 # Every `match` on one ends in `assert_never`.

@@ -9,8 +9,8 @@ from planner.model.formulas import (
     parenthesised,
     typed_list,
 )
-from planner.model.records import record
 from planner.support.numbers import number_text
+from planner.support.records import record
 
 ANONYMOUS = "anonymous"  # the name of each preference that is given none
 

@@ -1,7 +1,7 @@
 """What a domain declares by name: types, and the signatures of predicates, functions and tasks."""
 
 from planner.model.formulas import Element, TypedName
-from planner.model.records import record
+from planner.support.records import record
 
 
 @record

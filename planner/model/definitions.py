@@ -17,7 +17,7 @@ from planner.model.formulas import (
     Formula,
     TypedName,
 )
-from planner.model.records import record
+from planner.support.records import record
 
 if TYPE_CHECKING:
     from planner.model.constraints import Constraint, Preference

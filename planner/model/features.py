@@ -6,7 +6,7 @@ here is on none of those lists, so it is refused until someone declares it.
 
 from collections.abc import Iterable
 from enum import Enum
-from typing import NamedTuple, assert_never
+from typing import assert_never
 
 from planner.model.definitions import Problem
 from planner.model.formulas import (
@@ -28,6 +28,7 @@ from planner.model.formulas import (
 )
 from planner.model.source import Span
 from planner.support.diagnostics import InputError, OptionError
+from planner.support.records import NamedTuple
 
 
 class Feature(Enum):

@@ -12,9 +12,9 @@ from collections.abc import Sequence
 from dataclasses import field
 from fractions import Fraction
 
-from planner.model.records import record
 from planner.model.source import Span
 from planner.support.numbers import number_text
+from planner.support.records import record
 
 CONNECTIVES = ("and", "or", "not", "imply", "when", "forall", "exists")
 DURATION = "?duration"  # in a durative action, a function with no arguments
@@ -89,6 +89,9 @@ class Atom(Element):
 
     predicate: str
     terms: tuple[str, ...]
+
+    def __init__(self, span: Span, predicate: str, terms: tuple[str, ...]) -> None:
+        self.span, self.predicate, self.terms = span, predicate, terms  # type: ignore[misc]
 
     def __str__(self) -> str:
         return parenthesised(self.predicate, *self.terms)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from planner.model.declarations import Signature
 from planner.model.formulas import Atom, Element, Exists, Formula, TypedName
-from planner.model.records import record
+from planner.support.records import record
 
 
 class SortOf(Exists):

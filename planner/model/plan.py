@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from fractions import Fraction
-from typing import NamedTuple
 
 from planner.model.source import Span
 from planner.support.diagnostics import Diagnostic
+from planner.support.records import NamedTuple
 
 UNREADABLE = "?"  # the action of a step in an answer that cannot be read; its argument is the text
 

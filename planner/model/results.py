@@ -1,12 +1,13 @@
 """What `solve` and `repair` return."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from dataclasses import field
+from typing import Literal
 
 from planner.model.validation_results import Violation
 from planner.support.diagnostics import Diagnostic
 from planner.support.numbers import Cost, digits
+from planner.support.records import Frozen, NamedTuple
 
 Phase = Literal["parse", "ground", "search"]
 PlanStatus = Literal["solved", "unsolvable", "gave-up", "timeout", "out-of-memory", "interrupted"]
@@ -102,8 +103,7 @@ def _padded(time: Cost) -> str:
     return f"{whole}.{decimals:0<3}"
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Statistics:
+class Statistics(Frozen, kw_only=True):
     """The size of the ground task and the work done. What a run did not get to is 0 or None."""
 
     atoms: int = 0
@@ -132,8 +132,7 @@ class Progress(NamedTuple):
     best_cost: Cost | None
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class PlanResult:
+class PlanResult(Frozen, kw_only=True):
     """The outcome of planning. `plan`, `cost` and `makespan` are None unless it is "solved"."""
 
     status: PlanStatus

@@ -6,9 +6,9 @@ A step is text such as "(stack a b)". `Solution` is a closed union, so every `ma
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from typing import NamedTuple
 
 from planner.model.results import Decomposition, Spelling
+from planner.support.records import NamedTuple
 
 _LINKS_SHOWN = 9
 

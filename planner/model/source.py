@@ -2,15 +2,14 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import Any
 
 from planner.support.diagnostics import Diagnostic, Severity
+from planner.support.records import NamedTuple
 
 
-@dataclass(eq=False)
 class Source:
     """The text of one input, with "\\n" for every line end, and the name that messages give it.
 
@@ -18,10 +17,9 @@ class Source:
     If it finds nothing to report, it keeps the `syntax`, and parses this source no second time.
     """
 
-    name: str
-    text: str = field(repr=False)
-    code: str = field(default="", repr=False)
-    syntax: Any = field(default=None, repr=False)
+    def __init__(self, name: str, text: str, code: str = "") -> None:
+        self.name, self.text, self.code = name, text, code
+        self.syntax: Any = None
 
     @cached_property
     def line_starts(self) -> list[int]:

@@ -18,7 +18,7 @@ from planner.model.formulas import (
     When,
     conjuncts,
 )
-from planner.model.records import record
+from planner.support.records import record
 
 # The gap that the planner leaves between two events whose order matters.
 SEPARATION = Fraction(1, 1000)

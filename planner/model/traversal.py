@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from itertools import product
-from typing import TYPE_CHECKING, NamedTuple, assert_never
+from typing import TYPE_CHECKING, assert_never
 
 from planner.model.definitions import Domain, Metric, Problem
 from planner.model.formulas import (
@@ -32,6 +32,7 @@ from planner.model.formulas import (
     Update,
     When,
 )
+from planner.support.records import NamedTuple
 
 if TYPE_CHECKING:
     from planner.model.constraints import Constraint

@@ -1,10 +1,10 @@
 """What `validate` returns."""
 
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from planner.support.diagnostics import Diagnostic
 from planner.support.numbers import Cost, digits
+from planner.support.records import Frozen, NamedTuple
 
 Reason = Literal[
     "no-plan",
@@ -38,8 +38,7 @@ def violation_text(violation: Violation) -> str:
     return f"{violation.name}: {violation.times}{weight}"
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class ValidationResult:
+class ValidationResult(Frozen, kw_only=True):
     """The verdict on a plan. `cost` and `makespan` are None unless it is "valid".
 
     `failed_step` counts actions from 1. It is None if the plan is valid or no step is at fault.

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
 
 from planner.model.source import Span
 from planner.parsing.report import Report
@@ -13,10 +12,11 @@ from planner.parsing.syntax.cleaning import Code
 from planner.parsing.syntax.grammar import grammar_of
 from planner.parsing.syntax.tree import Builder, Definition, Mismatch, SectionText, Token
 from planner.support.budget import Budget
+from planner.support.records import NamedTuple
 
 _SECTION = re.compile(r"\(\s*+(:[\w-]++)")
 _HIERARCHICAL = re.compile(r":(?:task|method|htn|hierarchy)(?![\w-])")
-_CONSTRAINED = re.compile(r"\(\s*+(?::constraints|preference)(?![\w-])")
+_CONSTRAINED = r"\(\s*+(?::constraints|preference)(?![\w-])"
 _TIMED_LITERAL = re.compile(r"\(\s*+at\s++[-+.\d][-+.\de]*+\s*+\(")
 
 # Without one of these, the other sections can still be checked. In HDDL an action is a subtask.
@@ -97,7 +97,7 @@ class _Parser:
             names, builder = ["pddl", "hddl"], HierarchyBuilder()
         is_temporal = ":durative-action" in code.text or _TIMED_LITERAL.search(code.text)
         has_words = ":constraints" in code.text or "preference" in code.text
-        self.is_constrained = has_words and bool(_CONSTRAINED.search(code.text))
+        self.is_constrained = has_words and bool(re.search(_CONSTRAINED, code.text))
         names += ["time", "constraints"] if self.is_constrained else ["time"] if is_temporal else []
         self._grammar = grammar_of(*names)
         self._automaton = Automaton(self._grammar, builder)

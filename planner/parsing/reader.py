@@ -7,7 +7,6 @@ vocabulary that it declares. Each step goes on after an error, so that one run r
 
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 from planner.model.definitions import Domain, Problem
 from planner.model.source import Source, Span
@@ -23,6 +22,7 @@ from planner.parsing.syntax.cleaning import clean
 from planner.parsing.text import read_source
 from planner.support.budget import Budget
 from planner.support.diagnostics import Diagnostic, InputError
+from planner.support.records import NamedTuple
 
 Input = Path | str | Source
 

@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable
-from typing import NamedTuple
 
 from planner.model.formulas import Element
 from planner.model.source import Source, Span
 from planner.parsing.spelling import did_you_mean
 from planner.support.diagnostics import Diagnostic, InputError, Severity, Status
+from planner.support.records import NamedTuple
 
 MOST_OF_A_KIND = 3
 MOST_SHOWN = 100

@@ -1,6 +1,5 @@
 """From a file, bytes or a string to a Source."""
 
-import json
 import os
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Sequence
@@ -77,6 +76,8 @@ def steps_as_text(steps: Sequence[Any], is_answer: bool) -> str | None:
 
     A step is a string or a list of words. An answer may be any data, and is read as JSON.
     """
+    import json
+
     if all(isinstance(step, str | list | tuple) for step in steps):
         return "\n".join(s if isinstance(s, str) else f"({' '.join(map(str, s))})" for s in steps)
     return json.dumps(steps, default=str) if is_answer else None

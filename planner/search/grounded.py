@@ -9,6 +9,7 @@ from planner.grounding.propositional.task import PropositionalTask
 from planner.grounding.task.constants import NumberOverflow
 from planner.grounding.task.task import Task
 from planner.model.definitions import Problem
+from planner.model.features import STRIPS, features_of
 from planner.model.solutions import GaveUp, Unsolvable
 from planner.search.context import SearchContext
 from planner.search.statistics import StatisticsCollector
@@ -17,6 +18,8 @@ from planner.support.meter import Meter
 from planner.support.scheduler import in_slices
 
 Item = TypeVar("Item")
+
+_TINY_TASK_ACTIONS = 200
 
 
 class Exhausted(Unsolvable):
@@ -51,12 +54,19 @@ def ground_and_search(
 
     def attempt(boxed: bool) -> Iterator[Item | None]:
         with figures.timed("ground"):
-            context = yield from in_slices(partial(grounded, boxed), meter)
+            job = partial(grounded, boxed)
+            context = job() if _is_tiny(problem) else (yield from in_slices(job, meter))
         figures.follow(context)
         with figures.timed("search"):
             yield from search(context)
 
     return retrying_exactly(attempt)
+
+
+def _is_tiny(problem: Problem) -> bool:
+    """Returns whether grounding needs no pause, and so no coroutine, which is slow to import."""
+    instances = (len(problem.objects) ** len(a.parameters) for a in problem.domain.actions.values())
+    return sum(instances) <= _TINY_TASK_ACTIONS and features_of(problem).keys() <= STRIPS
 
 
 def with_sound_claims(stream: Stream, context: SearchContext) -> Stream:

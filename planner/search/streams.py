@@ -1,9 +1,9 @@
 """Wraps a search as a stream of results, so that several searches can take turns."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from planner.search.base import Search
+from planner.support.records import NamedTuple
 
 
 class SearchResult(NamedTuple):

@@ -8,7 +8,6 @@ Unsolvable or GaveUp. A bound that it proves goes into the job's meter.
 from collections.abc import Callable, Generator, Mapping
 from fractions import Fraction
 from functools import partial
-from typing import NamedTuple
 
 from planner.model.definitions import Problem
 from planner.model.features import Feature, FeatureUse
@@ -16,6 +15,7 @@ from planner.model.solutions import FALSE, GaveUp, NoPlan, Solution, Unsolvable
 from planner.search.statistics import StatisticsCollector
 from planner.solvers.request import Request
 from planner.support.meter import Meter
+from planner.support.records import NamedTuple
 from planner.transforms.transformed import Transformed
 
 

@@ -1,10 +1,11 @@
 """What is wanted of a run. `selection.choose` makes it from the user's options."""
 
 from collections.abc import Callable, Iterable, Mapping, Set
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal
 
 from planner.grounding.task.task import Task
 from planner.model.features import Capability, Feature, FeatureUse
+from planner.support.records import NamedTuple
 
 if TYPE_CHECKING:
     from planner.model.time import Conventions

@@ -3,7 +3,7 @@
 import sys
 from dataclasses import replace
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, NamedTuple, assert_never
+from typing import TYPE_CHECKING, Any, assert_never
 
 from planner.model.definitions import Problem
 from planner.model.plan import Plan, Step
@@ -15,6 +15,7 @@ from planner.solvers.job import Found
 from planner.support.budget import LimitReached
 from planner.support.meter import Meter
 from planner.support.numbers import exact_cost
+from planner.support.records import NamedTuple
 from planner.validation.checker import Checker
 from planner.validation.verdict import Verdict
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Generator
 from contextlib import closing, nullcontext
-from typing import NamedTuple
 
 from planner.model.solutions import GaveUp
 from planner.solvers.job import Found, Job, Plans, through
 from planner.solving import table
 from planner.support.budget import LimitReached
 from planner.support.memory import release_memory
+from planner.support.records import NamedTuple
 from planner.support.scheduler import Participant, in_turns
 
 

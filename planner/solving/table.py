@@ -6,10 +6,11 @@ This is the one place that knows of them all. A line's module is imported only w
 from collections.abc import Callable, Iterator
 from importlib import import_module
 from math import sqrt
-from typing import Any, NamedTuple
+from typing import Any
 
 from planner.model.features import CONSTRAINED, STRIPS, Feature
 from planner.solvers.job import Job, Solver
+from planner.support.records import NamedTuple
 from planner.support.tuning import Tuning
 from planner.transforms.transformed import Transformed
 

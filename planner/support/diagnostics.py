@@ -1,8 +1,10 @@
 """Errors and warnings as data, and the exceptions that bad input and bad options raise."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal
+
+from planner.support.records import Frozen
 
 Severity = Literal["error", "warning"]
 Status = Literal["input-error", "unsupported"]
@@ -24,8 +26,7 @@ def clipped(line: str) -> str:
     return line if len(line) <= _LONGEST_MESSAGE else f"{line[:half]}...{line[-half:]}"
 
 
-@dataclass(frozen=True, slots=True)
-class Diagnostic:
+class Diagnostic(Frozen):
     """A message about a span of a file, which starts at `line` and `column`. Both count from 1.
 
     `_end` is the line and the column just after the span. A warning of `planner check` has a

@@ -2,7 +2,6 @@
 
 import re
 
-_QUANTITY = re.compile(r"\s*(\d+\.?\d*|\.\d+)\s*([a-z]*)\s*")
 _SECONDS = {"": 1, "ms": 0.001, "s": 1, "m": 60, "min": 60, "h": 3600}
 _BYTES = {"": 2**20} | {
     letter + suffix: 2 ** (10 * power)
@@ -30,7 +29,7 @@ def byte_count(limit: int | str | None) -> int | None:
 
 def _amount(limit: float | str, units: "dict[str, float] | dict[str, int]", wanted: str) -> float:
     if isinstance(limit, str):
-        match = _QUANTITY.fullmatch(limit.lower())
+        match = re.fullmatch(r"\s*(\d+\.?\d*|\.\d+)\s*([a-z]*)\s*", limit.lower())
         amount = float(match[1]) * units.get(match[2], 0) if match else 0
     else:
         amount = limit

@@ -1,10 +1,11 @@
 """Defines the result of a transform: an easier problem, and how to map its results back."""
 
 from collections.abc import Callable
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from planner.model.definitions import Problem
 from planner.model.solutions import Solution
+from planner.support.records import NamedTuple
 
 Same = TypeVar("Same")
 

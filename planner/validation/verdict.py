@@ -2,13 +2,13 @@
 
 from decimal import Decimal
 from enum import Enum
-from typing import NamedTuple
 
 from planner.model.definitions import Metric
 from planner.model.formulas import TOTAL_TIME, Formula
 from planner.model.plan import Step
 from planner.model.validation_results import ValidationResult
 from planner.support.numbers import Rational
+from planner.support.records import NamedTuple
 from planner.validation.semantics.arithmetic import Values, evaluator, why_undefined
 from planner.validation.semantics.facts import Fact
 from planner.validation.semantics.operators import GroundAction

@@ -85,7 +85,7 @@ def test_a_damaged_grammar_cache_is_built_again(tmp_path, monkeypatch, damage):
     command = [*PLANNER, "check", BLOCKS]
     subprocess.run(command, check=True, capture_output=True)
     (cache,) = tmp_path.glob("planner/*")
-    whole = cache.read_text()
-    changed = {"cut": whole[:-9], "altered": whole.replace('"start": ', '"start": 1')}
-    cache.write_text(changed.get(damage, damage))
+    whole = cache.read_bytes()
+    changed = {"cut": whole[:-9], "altered": whole.replace(b"rules", b"ruins")}
+    cache.write_bytes(changed.get(damage, damage.encode()))
     assert subprocess.run(command, capture_output=True).returncode == 0

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from typing import NamedTuple, assert_never
+from typing import assert_never
 
 from planner.model.formulas import (
     And,
@@ -22,9 +22,9 @@ from planner.model.formulas import (
     parenthesised,
     type_name,
 )
-from planner.model.records import record
 from planner.model.traversal import NEGATED
 from planner.support.numbers import number_text
+from planner.support.records import NamedTuple, record
 
 Term = int | str  # the number of an object, or the name of a variable
 Types = tuple[str, ...]  # any one of these

@@ -6,7 +6,6 @@ that the rule has seen, so each binding is found exactly once.
 
 from array import array
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
 
 from planner.grounding.datalog.conditions import Literal, Term, Types
 from planner.grounding.datalog.database import Database, Objects
@@ -14,6 +13,7 @@ from planner.grounding.datalog.joins import AtomTemplate, Join, JoinStep, Probe,
 from planner.grounding.datalog.schemas import Schema
 from planner.model.formulas import EQUALS
 from planner.support.containers.arrays import IntList
+from planner.support.records import NamedTuple
 
 
 def slot_terms(terms: Iterable[Term], slots: Mapping[str, int]) -> list[int]:

@@ -6,7 +6,7 @@ reachability and the bindings worth grounding. As a template, it gives an operat
 
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
-from typing import NamedTuple, assert_never
+from typing import assert_never
 
 from planner.grounding.datalog.conditions import (
     Compared,
@@ -26,9 +26,9 @@ from planner.grounding.datalog.conditions import (
 from planner.model.actions import Action, Amount
 from planner.model.definitions import Axiom, Problem
 from planner.model.formulas import Add, Delete, Effect, ForEach, FunctionTerm, Update, When
-from planner.model.records import record
 from planner.model.traversal import has_value
 from planner.support.budget import Budget
+from planner.support.records import NamedTuple, record
 
 
 class Change(NamedTuple):

@@ -5,14 +5,13 @@ import sys
 from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext, redirect_stdout
 from pathlib import Path
-from typing import NamedTuple
 
 import click
 
 from planner.support.budget import LimitReached
 from planner.support.diagnostics import Diagnostic, InputError
-from planner.support.exact_json import exact_json
 from planner.support.files import replace_file
+from planner.support.records import NamedTuple
 
 EXIT_CODES = {
     "solved": 0,
@@ -109,6 +108,8 @@ def show_diagnostics(diagnostics: Iterable[Diagnostic]) -> None:
 
 def show_json(record: Mapping[str, object]) -> None:
     """Prints one object on one line. It may hold diagnostics and decimal costs."""
+    from planner.support.exact_json import exact_json
+
     click.echo(exact_json(record))
 
 

@@ -5,12 +5,11 @@ import sys
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import click
 
 from planner.interfaces.cli.records import verdict_record
-from planner.interfaces.cli.render.trace_table import trace_lines
 from planner.interfaces.cli.render.val_report import (
     advice_lines,
     credit_lines,
@@ -41,6 +40,7 @@ from planner.parsing.text import read_source, read_stream
 from planner.support.budget import Budget
 from planner.support.diagnostics import Diagnostic, InputError, OptionError, printable
 from planner.support.numbers import digits
+from planner.support.records import NamedTuple
 from planner.validation.checker import Checker
 from planner.validation.verdict import Transition, Verdict
 
@@ -163,6 +163,8 @@ class Validation:
 
             _show([*tree_lines(plan), ""], err=self._options.as_json)
         if self._options.trace:
+            from planner.interfaces.cli.render.trace_table import trace_lines
+
             _show(trace_lines(plan, transitions, verdict, is_timed), err=self._options.as_json)
         if self._verbose:
             self._say(happening_lines(plan, transitions, verdict.fault))

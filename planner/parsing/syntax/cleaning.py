@@ -1,11 +1,11 @@
 """Finds the definition in a text, and blanks out what is no part of it. Offsets stay the same."""
 
 import re
-from typing import NamedTuple
 
 from planner.model.source import Source, Span
 from planner.parsing.report import Report
 from planner.support.budget import Budget
+from planner.support.records import NamedTuple
 
 # Code that walks a formula may recurse, at several Python frames a level.
 MAX_NESTING = 100
@@ -13,10 +13,9 @@ MAX_NESTING = 100
 # Besides ";", "//" and "#" start a comment where a word could start. PDDL+ uses "#t" for time.
 COMMENT = re.compile(r"(?:;|//(?<![^\s()]//)|#(?<![^\s()]#)(?!t\b|\d))[^\n]*")
 _DEFINE = re.compile(r"\(\s*define(?![\w-])")
-_SHOP = re.compile(r"\(\s*(def(?:domain|problem))(?![\w-])")
 _FENCE = re.compile(r"```|~~~")
 _PARENTHESIS = re.compile(r"(?:\([^()]*+\)\s*+){1,1000}|(\()|(\))")
-_NOT_TEXT = re.compile("[\0-\x08\x0e-\x1b\x7f\ufffd]")
+_NOT_TEXT = re.compile("[\0-\x08\x0e-\x1b\x7f]")
 _GLUED = re.compile(r"\?(?<=\w\?)\w|-(?<=\s-)[^\W\d]")
 
 
@@ -64,8 +63,8 @@ def clean(source: Source, kind: str, report: Report, budget: Budget) -> Code | N
 
 def _find_definition(whole: Code, kind: str, report: Report, budget: Budget) -> Code | None:
     text = whole.text
-    if stray := _NOT_TEXT.search(text):
-        report.error(whole.at(stray.start()), _describe_byte(stray[0]))
+    if stray := _NOT_TEXT.search(text.replace("\ufffd", "\0")):  # in the set, it compiles slowly
+        report.error(whole.at(stray.start()), _describe_byte(text[stray.start()]))
         return None
     budget.poll()
     define = _DEFINE.search(text)
@@ -75,7 +74,7 @@ def _find_definition(whole: Code, kind: str, report: Report, budget: Budget) -> 
         opening = f"`(define ({kind} NAME)`"
         if first == len(text):
             report.error(whole.at(0), f"the {kind} is empty; it should start with {opening}")
-        elif shop := _SHOP.search(text, 0, start):
+        elif shop := re.search(r"\(\s*(def(?:domain|problem))(?![\w-])", text[:start]):
             message = (
                 f"`{shop[1]}` is SHOP's language (of `.shop` and `.lisp` files), which is not "
                 f"read; write the {kind} in HDDL, where it starts with {opening}"

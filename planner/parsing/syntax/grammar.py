@@ -4,19 +4,19 @@ Importing Lark takes longer than solving a small task. So Lark only builds the t
 as plain data in the user's cache folder, and `automaton` runs it.
 """
 
-import json
+import marshal
+import os
 import re
 import zlib
 from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from typing import Any
-
-import platformdirs
 
 from planner.support.files import replace_file
 from planner.support.shipped import shipped
 
-_TABLE_FORMAT = 3
+_TABLE_FORMAT = 4
 
 # How the grammar allows comments within a token. `cleaning` has blanked them before the lexer runs,
 # so the lexer's patterns leave this out, which makes them quicker to compile and to match.
@@ -54,21 +54,22 @@ def grammar_of(*names: str) -> Grammar:
 def _cached_table(text: str) -> Any:
     """Returns the table from the cache. If that is absent or damaged, the table is built again.
 
-    The file has the checksum of the table on its first line, and the table on its second.
+    The file has the checksum of the table on its first line, and then the table.
     """
-    name = f"grammar-{_TABLE_FORMAT}-{zlib.crc32(text.encode()):08x}.txt"
+    name = f"grammar-{_TABLE_FORMAT}-{zlib.crc32(text.encode()):08x}"
+    folder = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or "~/.cache"
     path = None
     with suppress(OSError, RuntimeError, ValueError):
-        path = platformdirs.user_cache_path("planner", appauthor=False) / name
-        checksum, stored = path.read_bytes().split(b"\n")
+        path = Path(folder, "planner", name).expanduser()
+        checksum, stored = path.read_bytes().split(b"\n", 1)
         if int(checksum) == zlib.crc32(stored, zlib.crc32(name.encode())):
-            return json.loads(stored)
+            return marshal.loads(stored)
     table = _build_table(text)
     if path is not None and path.is_absolute():
         with suppress(OSError):
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            line = json.dumps(table)
-            replace_file(path, f"{zlib.crc32((name + line).encode())}\n{line}")
+            stored = marshal.dumps(table, 4)  # the version that every supported Python reads
+            replace_file(path, b"%d\n%b" % (zlib.crc32(name.encode() + stored), stored))
     return table
 
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from fractions import Fraction
 from sys import intern
-from typing import Any, NamedTuple
+from typing import Any
 
 from planner.model.declarations import Signature
 from planner.model.formulas import (
@@ -27,6 +27,7 @@ from planner.model.formulas import (
     Update,
 )
 from planner.model.source import Span
+from planner.support.records import NamedTuple
 
 MAX_DIGITS = 100
 

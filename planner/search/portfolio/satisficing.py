@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import count
-from typing import NamedTuple
 
 from planner.grounding.task.constants import CostOverflow
 from planner.model.features import CONSTRAINED, Features
@@ -15,6 +14,7 @@ from planner.search.engines.width import BestFirstWidth
 from planner.search.portfolio.memory_watch import MemoryWatch
 from planner.search.portfolio.pruning import pruned_if_worthwhile, searching
 from planner.search.streams import SearchResult, Stream, stream_of
+from planner.support.records import NamedTuple
 from planner.support.scheduler import Participant, for_work, in_turns
 
 SEED_STRIDE = 7919  # between the seeds of two attempts, so that jobs with near seeds do not meet

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from fractions import Fraction
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from planner.heuristics.base import Heuristic
 from planner.heuristics.registry import HEURISTICS
@@ -20,6 +20,7 @@ from planner.search.context import SearchContext
 from planner.search.portfolio.satisficing import MEMBERS, portfolio
 from planner.search.streams import Stream, stream_of
 from planner.solvers.request import Request
+from planner.support.records import NamedTuple
 
 DEFAULT_WEIGHT = 2
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import NamedTuple, assert_never
+from typing import assert_never
 
 from planner.model.actions import Action
 from planner.model.formulas import Add, Delete, Effect, ForEach, Update, When
 from planner.model.subtypes import ObjectsByType
 from planner.model.traversal import renamed
+from planner.support.records import NamedTuple
 from planner.validation.semantics.facts import LiftedFact, as_tuple, ground
 from planner.validation.semantics.joins import BindingSearch, Joins
 from planner.validation.semantics.normal_form import (

@@ -6,7 +6,7 @@ variables are renamed, so none hides another. Each node knows its `free` variabl
 """
 
 from collections.abc import Iterable
-from typing import NamedTuple, assert_never
+from typing import assert_never
 
 from planner.model.formulas import (
     And,
@@ -24,6 +24,7 @@ from planner.model.formulas import (
 )
 from planner.model.subtypes import ObjectsByType, TypeMembers
 from planner.model.traversal import NEGATED, function_terms, renamed
+from planner.support.records import NamedTuple
 from planner.validation.semantics.arithmetic import as_change, term_tuple
 from planner.validation.semantics.facts import LiftedFact, as_tuple, ground
 

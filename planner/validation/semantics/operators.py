@@ -5,12 +5,12 @@ from fractions import Fraction
 from functools import cached_property
 from itertools import accumulate, chain, pairwise
 from operator import contains
-from typing import NamedTuple
 
 from planner.model.actions import Action
 from planner.model.formulas import EQUALS, Effect, Formula, TypedName, Update, When
 from planner.model.subtypes import ObjectsByType, TypeMembers
 from planner.model.traversal import function_terms, numeric_parts
+from planner.support.records import NamedTuple
 from planner.validation.semantics.arithmetic import Values, as_change, term_tuple
 from planner.validation.semantics.effects import FlatEffect, conditional_effects, split_effects
 from planner.validation.semantics.facts import Fact, LiftedFact, Substitution, ground, instantiator

@@ -6,7 +6,7 @@ A table is complete before it is stored and is never changed after, so threads c
 from collections.abc import Callable, Container, Iterable, Iterator
 from fractions import Fraction
 from functools import _lru_cache_wrapper, cached_property, lru_cache
-from typing import NamedTuple, assert_never
+from typing import assert_never
 
 from planner.model.actions import Action
 from planner.model.definitions import Problem
@@ -15,6 +15,7 @@ from planner.model.formulas import Add, Atom, Formula, FunctionTerm, TypedName, 
 from planner.model.subtypes import ObjectsByType
 from planner.model.traversal import changed_functions, directions, flattened
 from planner.support.numbers import Rational, simplest
+from planner.support.records import NamedTuple
 from planner.validation.semantics.arithmetic import Values, as_change, term_tuple
 from planner.validation.semantics.derived import DerivedPredicates
 from planner.validation.semantics.facts import Fact, FactSet, Substitution, as_tuple, ground

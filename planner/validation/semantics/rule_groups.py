@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from functools import cached_property
-from typing import NamedTuple, assert_never
+from typing import assert_never
 
 from planner.model.subtypes import TypeMembers
+from planner.support.records import NamedTuple
 from planner.validation.semantics.facts import Fact, LiftedFact, Substitution, ground
 from planner.validation.semantics.joins import NEWEST, BindingSearch, Joins
 from planner.validation.semantics.normal_form import (

@@ -1,7 +1,7 @@
 """Takes a condition apart, down to the ground conditions that it asks for."""
 
 from collections.abc import Iterator
-from typing import NamedTuple, assert_never
+from typing import assert_never
 
 from planner.model.formulas import (
     EQUALS,
@@ -17,6 +17,7 @@ from planner.model.formulas import (
 )
 from planner.model.subtypes import ObjectsByType
 from planner.model.traversal import substitute
+from planner.support.records import NamedTuple
 from planner.validation.semantics.facts import Substitution, as_tuple, ground
 from planner.validation.semantics.joins import Joins, StateTest
 from planner.validation.semantics.normal_form import Normaliser

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from typing import NamedTuple
 
 from planner.model.actions import Action
 from planner.model.formulas import Update, expression_text, parenthesised
@@ -10,6 +9,7 @@ from planner.model.subtypes import ObjectsByType
 from planner.model.traversal import ADDITIVE, renamed
 from planner.support.diagnostics import InputError
 from planner.support.numbers import Rational, is_too_long, simplest
+from planner.support.records import NamedTuple
 from planner.validation.semantics.arithmetic import evaluator, term_tuple, why_undefined
 from planner.validation.semantics.effects import guarded_updates
 from planner.validation.semantics.facts import Fact, Substitution, as_pddl, ground
