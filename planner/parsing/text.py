@@ -1,4 +1,4 @@
-"""From a file, bytes or a string to a Source."""
+"""Makes a Source from a file, bytes or a string."""
 
 import os
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE

@@ -284,7 +284,7 @@ class Validation:
             show_json(record)
 
     def _say(self, lines: Iterable[str]) -> None:
-        """Prints text that JSON, or a bare value, takes the place of."""
+        """Prints text, unless the output is JSON or only the values."""
         if not (self._options.as_json or self._options.only_values):
             _show(lines)
 
