@@ -100,7 +100,10 @@ class ObjectStage(Stage):
 
 
 class AtomStage(Stage):
-    """Binds the slots from `first` on to each true atom that matches the `key` slots."""
+    """Binds the slots from `first` on to each true atom that matches the `key` slots.
+
+    The index ignores what is true, so it serves every state, and a join can resume at any time.
+    """
 
     def __init__(self, relation: Relation, index: Index, key: list[int], first: int) -> None:
         Stage.__init__(self)
