@@ -41,6 +41,7 @@ class _Entrant(Participant[_Won | None]):
     def __init__(self, line: table.SolverLine, job: Job, is_late: bool) -> None:
         self.line, self.job, self.plans = line, job, self._started(line, job)
         self.gave_up: GaveUp | None = None
+        self.is_at_work = False
         tuning = job.meter.tuning
         super().__init__(self._turns(), line.share(tuning, 0), line.delay(tuning) * is_late)
         self.meter = job.meter
@@ -50,12 +51,14 @@ class _Entrant(Participant[_Won | None]):
         yield from line.solve(job)
 
     def _turns(self) -> Generator[_Won | None, None, None]:
+        self.is_at_work = True
         try:
             for found in self.plans:
                 yield found and _Won(self, found)
                 self.share = self.line.share(self.job.meter.tuning, self.work)
         except GaveUp as reason:
             self.gave_up = reason
+        self.is_at_work = False
 
 
 class _Race:
@@ -69,7 +72,7 @@ class _Race:
     def first_plan(self) -> Generator[None, None, _Won]:
         """Returns the winner and its plan, and stops the others.
 
-        If memory runs out, the solvers that do not ground go on alone.
+        If memory runs out in grounding, the solvers that do not ground go on alone.
         """
         won = None
         try:
@@ -77,7 +80,7 @@ class _Race:
         except (LimitReached, MemoryError) as stop:
             limit = self._in_the_leaders_words(LimitReached.of(stop))
             spared = [each.line for each in self._entrants if not each.line.grounds]
-            if limit.status != "out-of-memory" or len(spared) in (0, len(self._entrants)):
+            if limit.status != "out-of-memory" or not spared or not self._is_grounding():
                 raise limit from None
             shortage = str(limit)
             del limit  # its traceback holds all that was grounded
@@ -86,6 +89,10 @@ class _Race:
                 if won is None or entrant is not won.entrant:
                     entrant.plans.close()
         return won or (yield from self._without_grounding(spared, shortage))
+
+    def _is_grounding(self) -> bool:
+        at_work = (each.line for each in self._entrants if each.is_at_work)
+        return any(line.grounds for line in at_work) and not self._job.collector.has_task
 
     def _in_turns(self) -> Generator[None, None, _Won]:
         meter = self._job.meter
@@ -112,7 +119,8 @@ class _Race:
         release_memory()
         self._entrants = [_Entrant(line, self._job, False) for line in lines]
         try:
-            return (yield from self._in_turns())
+            with self._job.collector.timed("search"):
+                return (yield from self._in_turns())
         except GaveUp:
             raise LimitReached("out-of-memory", shortage) from None
         except LimitReached as later:
