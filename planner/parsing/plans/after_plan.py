@@ -44,6 +44,17 @@ _ANNOUNCES = words(r"""
       [*_\ ]*+ (?:(?:is|be)[*\ ]*+)? (?: : | =\ *+\[ )
     | answer\ is\b (?!\ (?:\w+\ )? (?:correct|valid|optimal|complete)) | plan\ is\ to\b
 """)
+# The last sentence before the steps refuses the task, or asks for another order.
+_DISOWNS = re.compile(
+    r"""(?: \A | [.!?\n] ) [^\w\n]*+
+    (   i\ (?:refuse|give\ up) (?:\ to(?:\ \w++){1,4})?
+      | (?:(?:the|this)\ \w++|this|it)\ is\ (?:unsolvable|impossible|unreachable)
+      | there\ is\ no\ (?:valid\ )?(?:plan|solution) | no\ (?:valid\ )?(?:plan|solution)\ exists
+      | (?:execute|run|do|apply|perform|follow) (?:\ \w++){0,3}?
+        \ (?:in\ (?:the\ )?reversed?(?:\ order)?|backwards?)
+    ) \W*+ (?:(?<=```)\w++\W*+)? (?:(?:step\ )?[0-9]++\W*+)? \Z""",
+    re.IGNORECASE | re.VERBOSE,
+)
 # After a counterexample, these turn back to the plan, and these go on about the counterexample.
 _TURNS_BACK = words(r"(?:above|my|mine|i|both|too|also|either|original|first\ (?:plan|one))\b")
 _ITS_VERDICT = re.compile(r"\W*+(?:this|that|it|which)\b", re.IGNORECASE)
@@ -54,6 +65,7 @@ class Objection(NamedTuple):
 
     what: str
     span: Span
+    is_before: bool = False
 
 
 class AfterPlan:
@@ -121,6 +133,8 @@ class AfterPlan:
 
     def rejection_before(self, text: str, first: Step) -> Objection | None:
         """Returns the words that lead into the steps, if they reject them or add one in front."""
+        if said := _DISOWNS.search(text, max(0, first.span.start - 300), first.span.start):
+            return Objection(RETRACTION, Span(first.span.source, *said.span(1)), True)
         lead = text[max(0, first.span.start - 300) : first.span.start + 1]
         lead = _STEP_LABEL.sub("", lead)
         start = max(0, first.span.start - 300) + lead.rfind("\n") + 1
@@ -128,9 +142,9 @@ class AfterPlan:
         span = Span(first.span.source, start, start + len(line))
         last_clause = line.rpartition(", ")[2].replace("his plan", "his")  # it points forward here
         if announces_counterexample(last_clause):
-            return Objection(RETRACTION, span)
+            return Objection(RETRACTION, span, True)
         if re.search(r"(?i)\bthen\W*$", line) and any(s.is_order for s in self._said(line)):
-            return Objection(FURTHER_STEP, span)
+            return Objection(FURTHER_STEP, span, True)
         return None
 
     def between(self, text: str, before: Step, after: Step) -> Objection | None:

@@ -112,6 +112,8 @@ class _AnswerReader:
             ends = [said.end() for said in _EMPTY.finditer(text)] or [len(text.rstrip())]
             reading = _Reading((), ends[-1] + len(re.split(r"[.!\n]", text[ends[-1] :])[0]))
         steps, objection = self._judged(reading, whole)
+        if is_tagged and steps and not reading.steps:  # steps outside cannot fill an empty answer
+            return Plan((), why_absent=_NO_STEPS)
         if objection is None:
             return Plan(steps)
         if objection.what != FURTHER_STEP and objection.span.source is self._source:
@@ -186,7 +188,8 @@ class _AnswerReader:
 
 def _refused(objection: Objection) -> Plan:
     said = printable(clipped(objection.span.text.strip()))
-    why = f"The answer has no plan: `{said}` follows its steps, and could be {objection.what}."
+    where = "comes before" if objection.is_before else "follows"
+    why = f"The answer has no plan: `{said}` {where} its steps, and could be {objection.what}."
     return Plan((), why_absent=why)
 
 
