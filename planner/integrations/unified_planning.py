@@ -33,7 +33,7 @@ from planner.integrations.solving import Outcome, Solver
 from planner.integrations.terms import unsupported
 from planner.model.results import total_seconds
 from planner.model.source import Source
-from planner.support.budget import Budget
+from planner.support.budget import Budget, raising_memory_error
 from planner.support.numbers import Rational, approximate, exact_cost, simplest
 from planner.validation.checker import Checker
 from planner.validation.verdict import Verdict
@@ -256,6 +256,7 @@ class Validator(_Engine, PlanValidatorMixin):
         return ValidationResult(ValidationResultStatus.VALID, self.name, log, values or None)
 
 
+@raising_memory_error()
 def _examined(conversion: Conversion, actions: list[Any], timed: list[Any] | None) -> Verdict:
     checker = Checker(conversion.problem(Budget()), Fraction(0))
     if timed is not None:

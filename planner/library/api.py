@@ -18,7 +18,7 @@ from planner.model.source import Source
 from planner.model.validation_results import ValidationResult
 from planner.parsing.reader import Input, read_domain, read_problem
 from planner.parsing.text import read_source, steps_as_text
-from planner.support.budget import Budget
+from planner.support.budget import Budget, LimitReached, raising_memory_error
 from planner.support.diagnostics import Diagnostic
 from planner.support.limits import byte_count, seconds
 from planner.validation.checker import Checker
@@ -43,7 +43,7 @@ class LimitOptions(TypedDict, total=False):
 
 
 class ValidateOptions(LimitOptions, total=False):
-    """The options of `validate`. The limits are those of each search for an `optimal` cost."""
+    """The options of `validate`. The check has the limits, and so has each `optimal` search."""
 
     answer: bool
     final_state: bool
@@ -93,17 +93,23 @@ class LoadedTask:
 
     def validate(self, plan: PlanInput, **options: Unpack[ValidateOptions]) -> ValidationResult:
         """Checks a plan, or with `answer`, a language model's whole response."""
+        return _validated(lambda _: self, plan, options)
+
+    def _verdict(
+        self, plan: PlanInput, options: ValidateOptions, budget: Budget
+    ) -> ValidationResult:
         read = self._plan(plan, options.get("answer", False))
-        verdict = self._checker.examine(read, Budget())
+        budget.poll()
+        verdict = self._checker.examine(read, budget)
         result = verdict.result
         if options:
-            _check_names(options, ValidateOptions)
             wanted = Wanted(*(bool(options.get(name)) for name in Wanted._fields))
             result = self._credit.added(read, verdict, wanted, lambda: _budget(options))
         if not self.diagnostics:
             return result
         return replace(result, diagnostics=self.diagnostics + result.diagnostics)
 
+    @raising_memory_error()
     def with_changes(
         self,
         *,
@@ -155,18 +161,22 @@ class LoadedTask:
         return mend(self._checker, self._plan(plan), Meter(_budget(limits)))
 
     @property
+    @raising_memory_error()
     def initial_state(self) -> frozenset[str]:
         """The state at the start. A state is the set of all true atoms, such as "(on a b)"."""
         return self._states.initial
 
+    @raising_memory_error()
     def applicable(self, state: Set[str]) -> list[str]:
         """Returns the actions that apply, such as "(stack a b)"."""
         return self._states.applicable(state)
 
+    @raising_memory_error()
     def apply(self, state: Set[str], action: str) -> frozenset[str]:
         """Returns the state after an action. If it does not apply, a ValueError says why."""
         return self._states.apply(state, action)
 
+    @raising_memory_error()
     def is_goal(self, state: Set[str]) -> bool:
         return self._states.is_goal(state)
 
@@ -224,6 +234,7 @@ def offered_task(checker: Checker, meter: "Meter") -> LoadedTask:
     return _MeteredTask((), checker.problem, checker, False, _meter=meter)
 
 
+@raising_memory_error()
 def load(domain: Path | str, problem: Path | str) -> LoadedTask:
     """Reads a domain and a problem."""
     return _loaded(domain, problem)
@@ -237,10 +248,28 @@ def solve(domain: Path | str, problem: Path | str, **options: Unpack[SolveOption
 def validate(
     domain: Path | str, problem: Path | str, plan: PlanInput, **options: Unpack[ValidateOptions]
 ) -> ValidationResult:
-    """Checks a plan."""
-    return load(domain, problem).validate(plan, **options)
+    """Checks a plan. The limits cover reading the task too."""
+    return _validated(lambda budget: _loaded(domain, problem, budget), plan, options)
 
 
+def _validated(
+    task: Callable[[Budget], LoadedTask], plan: PlanInput, options: ValidateOptions
+) -> ValidationResult:
+    """Returns the verdict, or a result that names the limit which came first."""
+    _check_names(options, ValidateOptions)
+    budget = _budget(options)
+    if options.get("optimal"):  # limits that are meant for the searches may be very tight
+        budget.spare_short_work()
+    try:
+        return task(budget)._verdict(plan, options, budget)
+    except (LimitReached, MemoryError) as stop:
+        limit = LimitReached.of(stop)
+        if limit.status == "interrupted" and budget.cancel is None:
+            raise  # a signal to the command whose plug-in has called this
+        return ValidationResult(status=limit.status, unsatisfied=[], message=str(limit))
+
+
+@raising_memory_error()
 def build(
     domain: Path | str,
     *,
@@ -264,11 +293,12 @@ def build(
     return empty.with_changes(state=state, goal=goal, objects=objects, values=values, time=0)
 
 
-def _loaded(domain: Input, problem: Input) -> LoadedTask:
-    parsed, warnings = read_problem(domain, problem, Budget())
+def _loaded(domain: Input, problem: Input, budget: Budget | None = None) -> LoadedTask:
+    parsed, warnings = read_problem(domain, problem, budget or Budget())
     return LoadedTask(warnings, parsed, Checker(parsed))
 
 
+@raising_memory_error()
 def _unpickled(
     domain: tuple[str, str], problem: tuple[str, str], values: "Values | None" = None
 ) -> LoadedTask:

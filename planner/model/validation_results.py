@@ -41,12 +41,13 @@ def violation_text(violation: Violation) -> str:
 class ValidationResult(Frozen, kw_only=True):
     """The verdict on a plan. `cost` and `makespan` are None unless it is "valid".
 
+    If a limit has stopped the check, there is no verdict, and `status` names the limit.
     `failed_step` counts actions from 1. It is None if the plan is valid or no step is at fault.
     `goals_met` is of the state after the `valid_steps`. `violated` is None unless the plan is valid
     and the task has preferences. The fields from `plan` on are None unless they were asked for.
     """
 
-    status: Literal["valid", "invalid"]
+    status: Literal["valid", "invalid", "timeout", "out-of-memory", "interrupted"]
     cost: Cost | None = None
     makespan: Cost | None = None
     failed_step: int | None = None

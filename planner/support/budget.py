@@ -1,7 +1,8 @@
 """The limits of one run. Every phase polls them, and stops by `LimitReached`."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Literal
 
 from planner.support.memory import free_bytes, release_memory, resident_bytes
@@ -36,6 +37,17 @@ class LimitReached(BaseException):
 
     def __reduce__(self) -> tuple[type, tuple[str, str]]:
         return LimitReached, (self.status, str(self))
+
+
+@contextmanager
+def raising_memory_error() -> Iterator[None]:
+    """Turns the memory limit into a MemoryError, for a caller who gets no result with a status."""
+    try:
+        yield
+    except LimitReached as limit:
+        if limit.status != "out-of-memory":
+            raise
+        raise MemoryError(str(limit)) from None
 
 
 class Budget:
@@ -79,6 +91,10 @@ class Budget:
         checking._started, checking.held_back = self._started, -_OVERTIME_SECONDS
         checking._next_check = self.elapsed() + _SECONDS_BETWEEN_CHECKS
         return checking
+
+    def spare_short_work(self) -> None:
+        """Gives a little more time, and lets nothing stop work that needs no more than that."""
+        self.held_back, self._next_check = -_OVERTIME_SECONDS, _OVERTIME_SECONDS
 
     def poll(self) -> None:
         """Raises LimitReached if a limit has passed. It is cheap enough to call very often."""
