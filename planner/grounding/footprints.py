@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 
-from planner.grounding.datalog.conditions import Compared, Condition, Literal, Quantified
+from planner.grounding.datalog.conditions import Compared, Condition, Literal, Quantified, parts_of
 from planner.grounding.datalog.database import Binding, bind
 from planner.grounding.datalog.schemas import Schema
 from planner.grounding.propositional.task import PropositionalTask
@@ -23,8 +23,12 @@ class Footprints:
     def of(self, action: int) -> Footprint:
         propositional, operator = self._propositional, self._sources[action]
         schema, binding = propositional.schema_of(operator), propositional.binding_of(operator)
-        footprint = Footprint(set(), set(), set())
+        footprint = Footprint(set(), set(), set(), set(), set())
         self._add(schema, binding, footprint)
+        for part in (*parts_of(schema.condition, True), *schema.effects):
+            if isinstance(part, Literal):
+                side = footprint.true if part.positive else footprint.false
+                side.update(self._atoms(part, binding))
         for nested in self._nested.get(schema, ()):
             for inner in self._database.instances(nested.variables, (), binding):
                 if propositional.can_hold(nested.condition, inner):

@@ -149,7 +149,7 @@ class PlanResult(Frozen, kw_only=True):
     stats: Statistics
     diagnosis: Diagnosis | None = None
     plans: list[CostedPlan] | None = None  # if many were asked for; `plan` is the first
-    complete: bool | None = None  # whether no limit cut that list short
+    complete: bool | None = None  # whether that list has all that was asked for
     violated: list[Violation] | None = None  # if the task has preferences
     _spelling: Spelling | None = field(default=None, repr=False, compare=False)
 

@@ -91,3 +91,7 @@ class Unreachable(Unsolvable):
 
     def __reduce__(self) -> tuple[type, tuple[Sequence[Link], str]]:
         return Unreachable, (self.links, self.ending)
+
+
+class Shortfall(Exception):
+    """A solver has ended with plans that are less than was asked for. The message says how."""

@@ -13,6 +13,7 @@ from heapq import heappop, heappush
 from itertools import count
 from typing import NamedTuple
 
+from planner.model.solutions import Shortfall
 from planner.search.engines.astar import AStar, Edges
 from planner.search.streams import SearchResult, Stream
 
@@ -61,6 +62,7 @@ class PathLister:
         assert search.edges is not None
         self._search, self._edges, self._name_of = search, search.edges, name_of
         self._highest = highest
+        self.has_skipped_loop = False
         self._skips_free_loops = wanted.most is None and 0 in search.task.cost.tolist()
         self._merges_orders = wanted.unordered and not self._skips_free_loops
         self._ways_into = cache(self._find_ways_into)
@@ -101,6 +103,7 @@ class PathLister:
             loop = _last_free_loop(path) if self._skips_free_loops else -1
             if loop < len(self._best_path(node)):  # or else every further detour would keep it
                 offer(cost, path, node, 0)
+            self.has_skipped_loop |= loop >= 0
             yield path if loop < 0 else None
 
     def _find_ways_into(self, node: int) -> list[Step]:
@@ -171,7 +174,8 @@ def cheapest_first(search: AStar, wanted: ManyPlans, seen: set[tuple[str, ...]])
             limit = max(optimum, math.floor(wanted.within * (start + optimum) - start))
         highest = limit if search.finished else min(limit, search.bound)
         due, before = 0, meter.work
-        for path in PathLister(search, name_of, wanted, highest).paths():
+        lister = PathLister(search, name_of, wanted, highest)
+        for path in lister.paths():
             plan = None if path is None else [step.action for step in path]
             identity = None if plan is None else wanted.identity(list(map(name_of, plan)))
             is_new = identity is not None and identity not in seen
@@ -181,5 +185,9 @@ def cheapest_first(search: AStar, wanted: ManyPlans, seen: set[tuple[str, ...]])
                 yield SearchResult(plan) if is_new else None
                 before = meter.work
         if search.finished or search.bound > limit:
+            if lister.has_skipped_loop:
+                raise Shortfall(
+                    "The list leaves out the endless plans with a loop that costs nothing."
+                )
             yield SearchResult(None, reason=search.why_no_plan())
             return

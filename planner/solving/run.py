@@ -10,7 +10,7 @@ from planner.grounding.grounder import MAY_BE_COMPILED_AWAY
 from planner.grounding.task.constants import CostOverflow
 from planner.model.definitions import Problem
 from planner.model.results import PlanResult, PlanStatus, Progress
-from planner.model.solutions import GaveUp, Unsolvable
+from planner.model.solutions import GaveUp, Shortfall, Unsolvable
 from planner.search.statistics import StatisticsCollector
 from planner.solvers.job import Job
 from planner.solvers.request import Request
@@ -24,7 +24,7 @@ from planner.validation.checker import Checker
 
 Reader = Callable[[Budget], tuple[Problem | Checker, tuple[Diagnostic, ...]]]
 PlanResults = Generator[PlanResult, None, None]
-Stop = LimitReached | MemoryError | CostOverflow | GaveUp
+Stop = LimitReached | MemoryError | CostOverflow | GaveUp | Shortfall
 
 _SECONDS_BETWEEN_REPORTS = 0.1
 
@@ -78,7 +78,7 @@ class Run:
                 news = result.cost, result.optimal, result.message
                 if result.plans is None and (news != last or self._request.many is not None):
                     yield result
-                elif result.complete is False:
+                elif result.complete is False and self.ended_by:
                     status = "gave-up" if self.ended_by == "cost overflow" else self.ended_by
                     yield self._without_plan(cast(PlanStatus, status), result.message)
                 last = news
@@ -135,7 +135,7 @@ class Run:
                             yield result
                     if kept.is_full:
                         break
-        except (LimitReached, MemoryError, CostOverflow, GaveUp) as error:
+        except (LimitReached, MemoryError, CostOverflow, GaveUp, Shortfall) as error:
             stop = error
         try:
             best = kept.result()
@@ -177,6 +177,8 @@ class Run:
 
     def _why(self, stop: Stop) -> str:
         """Notes what has cut the run short, and returns it as a sentence."""
+        if isinstance(stop, Shortfall):  # the search has run to its end
+            return str(stop)
         if isinstance(stop, CostOverflow):
             self.ended_by = "cost overflow"
             return f"The search stopped, since {stop}."

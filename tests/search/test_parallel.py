@@ -1,10 +1,11 @@
 """`--parallel`, against an exhaustive search over sets of actions."""
 
 import json
+import random
 import signal
 import subprocess
 import sys
-from itertools import combinations, permutations
+from itertools import combinations, permutations, product
 
 import pytest
 
@@ -13,7 +14,7 @@ from tests.support.commands import BLOCKS, PLANNER, SUSSMAN, reversed_tower, run
 from tests.support.ground_tasks import samples
 
 
-def least_makespan(reference):
+def least_makespan(reference, as_val=True):
     """None if there is no plan."""
     lists = {}
     for name, (action, binding, _) in reference.instances.items():
@@ -22,7 +23,10 @@ def least_makespan(reference):
 
     def harms(one, other):
         (_, adds, deletes), (needs, other_adds, _) = lists[one], lists[other]
-        return (adds | deletes) & {atom for atom, _ in needs} or deletes & other_adds
+        harmed = {(atom, True) for atom in deletes} | {(atom, False) for atom in adds}
+        if as_val:
+            harmed |= {(atom, not sign) for atom, sign in harmed}
+        return harmed.intersection(needs) or deletes & other_adds
 
     def successors(state):
         names = [name for name, _, _ in reference.reachable()[state]]
@@ -54,7 +58,7 @@ def test_the_makespan_is_least_and_no_action_is_needless(fragment):
         if result.plan is None:
             assert result.status == "unsolvable"
             continue
-        assert result.optimal
+        assert result.optimal == (result.makespan == least_makespan(sample.reference, False))
         lines = [f"{time}: {step}" for time, step in zip(result.times, result.plan, strict=True)]
         verdict = sample.loaded.validate("\n".join(lines))
         assert verdict.makespan == result.makespan
@@ -86,10 +90,44 @@ def test_no_action_writes_what_another_reads_as_val_requires(start, reads, write
           (:action write :parameters () :effect (and (h) {writes})))""",
         f"(define (problem p) (:domain d) (:objects o) (:init {start}) (:goal (and (g) (h))))",
     )
-    assert task.solve(parallel=True).makespan == 2
+    result = task.solve(parallel=True)
+    assert (result.makespan, result.optimal) == (2, False)
+    assert "`validate` accepts" in result.message
     together = task.validate("0: (read)\n0: (write)")
     (warning,) = together.diagnostics
     assert (together.status, "VAL refuses it" in warning.message) == ("valid", True)
+
+
+def test_optimal_means_that_the_checker_accepts_no_shorter_plan():
+    rng, claims = random.Random(0), set()
+
+    def literals(count):
+        forms = ["({})", "({})", "(not ({}))"]
+        return " ".join(rng.choice(forms).format(rng.choice("pq")) for _ in range(count))
+
+    groups = [group for size in (1, 2, 3) for group in combinations("abc", size)]
+    for _ in range(80):
+        actions = "".join(
+            f"""(:action {name} :parameters () :precondition (and {literals(rng.randrange(2))})
+              :effect (and (did-{name}) {literals(rng.randrange(3))}))"""
+            for name in "abc"
+        )
+        task = planner.load(
+            f"""(define (domain d) (:requirements :adl)
+              (:predicates (p) (q) (did-a) (did-b) (did-c)) {actions})""",
+            "(define (problem p) (:domain d) (:init (p)) (:goal (and (did-a) (did-b) (did-c))))",
+        )
+        result = task.solve(parallel=True)
+        if result.status == "solved" and result.makespan <= 3:
+            shorter = (
+                "\n".join(f"{time}: ({name})" for time, group in enumerate(plan) for name in group)
+                for plan in product(groups, repeat=result.makespan - 1)
+            )
+            one_step = "0: (a)\n0: (b)\n0: (c)" if result.makespan > 1 else ""
+            is_beaten = any(task.validate(plan).status == "valid" for plan in (one_step, *shorter))
+            assert result.optimal != is_beaten
+            claims.add((result.makespan, result.optimal))
+    assert claims >= {(2, True), (2, False), (3, True)}
 
 
 def chores(size):

@@ -43,11 +43,16 @@ class StripsAction(NamedTuple):
 
 
 class Footprint(NamedTuple):
-    """The atoms that an action mentions as it is written, even those that grounding has dropped."""
+    """The atoms that an action mentions as it is written, even those that grounding has dropped.
+
+    It surely needs or makes true the atoms of `true`, and likewise with `false`.
+    """
 
     reads: set[Hashable]
     adds: set[Hashable]
     deletes: set[Hashable]
+    true: set[Hashable]
+    false: set[Hashable]
 
 
 @dataclass(frozen=True)

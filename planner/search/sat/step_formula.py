@@ -1,10 +1,30 @@
 """One parallel step as a formula in conjunctive normal form (Kautz and Selman 1992)."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence, Set
 from itertools import combinations
 
 from planner.grounding.task.strips import StripsTask
 from planner.support.meter import Meter
+
+# A rule of interference gives the atoms that an action uses, with one set for each role.
+Rule = Callable[[StripsTask, int], Sequence[Set[Hashable]]]
+
+
+def val_rule(strips: StripsTask, number: int) -> Sequence[Set[Hashable]]:
+    """Returns the atoms read, added and deleted. VAL and the checker both accept such steps."""
+    footprint = strips.footprint(number)
+    return footprint.reads, footprint.adds, footprint.deletes
+
+
+def loose_rule(strips: StripsTask, number: int) -> Sequence[Set[Hashable]]:
+    """Returns the atoms needed or made true, and those needed or made false.
+
+    It allows every step that the checker accepts. Ground atoms stand beside the written ones, for
+    what is left of quantifiers and implications.
+    """
+    footprint, action = strips.footprint(number), strips.actions[number]
+    true, false = ({p >> 1 for p in action.preconditions if p & 1 == sign} for sign in (0, 1))
+    return footprint.true | true | action.adds, footprint.false | false | action.deletes
 
 
 class StepFormula:
@@ -14,12 +34,12 @@ class StepFormula:
     are kept for time 0, and shifted for the others.
     """
 
-    def __init__(self, strips: StripsTask, meter: Meter) -> None:
+    def __init__(self, strips: StripsTask, rule: Rule, meter: Meter) -> None:
         self._strips = strips
         self._meter = meter
         self._width = strips.atoms + len(strips.actions)
         self._clauses: list[list[int]] = []
-        self._forbid_interference()
+        self._forbid_interference(rule)
         for group in strips.mutex_groups:
             self._at_most_one([self.literal(2 * atom, 0) for atom in group])
         self._relate_states()  # the width is final by now
@@ -50,16 +70,15 @@ class StepFormula:
             causes = [self.action(action, 0) for action in achievers]
             self._clauses.append([self.literal(literal, 0), -self.literal(literal, 1), *causes])
 
-    def _forbid_interference(self) -> None:
-        """Adds that the actions of a step all do the same with an atom: read, add or delete it.
+    def _forbid_interference(self, rule: Rule) -> None:
+        """Adds that the actions of a step that use an atom all use it in the same role.
 
-        That is VAL's rule, which is stricter than the checker's. An action that does two of these
-        things with an atom shares it with no other.
+        An action that uses an atom in two roles shares it with no other.
         """
-        roles: dict[Hashable, tuple[list[int], ...]] = {}  # readers, adders, deleters, the rest
+        roles: dict[Hashable, tuple[list[int], ...]] = {}  # for each role, and then the rest
         for number in range(len(self._strips.actions)):
             self._meter.spend(2000)
-            footprint = self._strips.footprint(number)
+            footprint = rule(self._strips, number)
             for atom in set[Hashable]().union(*footprint):
                 own = [role for role, atoms in enumerate(footprint) if atom in atoms]
                 users = roles.setdefault(atom, ([], [], [], []))

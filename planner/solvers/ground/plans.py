@@ -33,6 +33,10 @@ def ever_better_plans(
     jobs = options.jobs if IS_POSIX else 1
     best = yield from _first_plan(context, options, jobs)
     yield best
+    if options.parallel and not best.optimal:
+        from planner.search.sat.makespan import proved_least
+
+        yield from proved_least(context, best)
     improvers: list[Callable[[SearchContext, list[int]], Stream]] = []
     if options.improves:
         improvers += [cheaper_by_other_searches, shortened]
