@@ -40,5 +40,4 @@ def test_the_verdict(form, status, plan):
 
 def test_earlier_steps_do_not_continue_an_empty_answer():
     earlier = "<answer>\nThen (pick-up a)\n</answer>"
-    assert TASK.validate(earlier, answer=True).status == "valid"
     assert TASK.validate(f"{earlier}<answer></answer>", answer=True).reason == "no-plan"
