@@ -35,3 +35,23 @@ def test_a_small_task_loads_few_modules(command, most, tmp_path):
     ours = [name for name in loaded if name.startswith("planner")]
     assert [name for name in loaded if not name.startswith(("planner", *SMALL))] == []
     assert 0 < len(ours) <= most
+
+
+@pytest.mark.parametrize("has_plug_in", [False, True])
+def test_nothing_that_was_written_is_lost_at_the_end(has_plug_in, tmp_path):
+    script = f"""
+from planner.interfaces.cli import launch
+if {has_plug_in}:
+    import planner.solvers.plug_ins
+    log = open("log", "w")
+    log.write("left open")
+try:
+    launch.validate()
+finally:
+    print("not flushed", end="")
+"""
+    (tmp_path / "plan").touch()
+    line = [sys.executable, "-E", "-c", script, *TASK, "plan"]
+    done = subprocess.run(line, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 1 and done.stdout.endswith("not flushed")
+    assert not has_plug_in or (tmp_path / "log").read_text() == "left open"
