@@ -7,8 +7,6 @@ from planner.grounding.datalog.conditions import Literal, Term
 from planner.solvers.lifted.schemas import LiftedAction, LiftedProblem
 from planner.support.meter import Meter
 
-# An atom that more goals than this need or delete is a shared resource, and orders no goals.
-
 
 class LiftedGoalOrder:
     """Puts goal A before goal B if every achiever of B deletes an atom that A always needs.
