@@ -8,7 +8,7 @@ from planner.search.context import SearchContext
 from planner.search.engines.shortening import ActionElimination, Neighbourhood
 from planner.search.portfolio.satisficing import MEMBERS, SEED_STRIDE, has_ordered_goals
 from planner.search.streams import SearchResult, Stream
-from planner.support.scheduler import Participant, for_work, in_turns
+from planner.support.scheduler import Participant, favouring_the_winner, for_work
 
 _PROOF = ("lmcut", "scp", "symmetry", "stubborn")  # h2 has had its turn already
 
@@ -89,10 +89,36 @@ def improved(best: Incumbent, seed: int, job: int) -> Stream:
     from planner.search.portfolio.optimal import optimal
 
     meter = best.context.meter
-    streams = [_weighted_restarts(best, seed + job), _fresh_plans(best, seed + job)]
+    streams = [each(best, seed + job) for each in (_annealing, _weighted_restarts, _fresh_plans)]
     if job == 0:  # these take no seed, so a second job would only repeat them
         streams += [_local_search(best), optimal(best.context, _PROOF)]
-    return in_turns(map(Participant, streams, meter.tuning.anytime_shares), meter)
+    participants = list(map(Participant, streams, meter.tuning.anytime_shares))
+    return favouring_the_winner(participants, meter.tuning.winner_share, meter)
+
+
+def annealed(context: SearchContext, plan: list[int], seed: int) -> Stream:
+    """Yields cheaper plans by search over plans, for as long as that pays."""
+    best = Incumbent(context, plan, lambda: MAX_COST)
+    if len(plan) >= context.meter.tuning.shortest_annealed:
+        yield from _annealing(best, seed, is_open_ended=False)
+    if best.plan is not plan:
+        yield from shortened(context, best.plan, context.meter.tuning.least_shortening_work)
+
+
+def _annealing(best: Incumbent, seed: int, is_open_ended: bool = True) -> Stream:
+    """Runs the search over plans. It takes up any cheaper plan that another search finds."""
+    from planner.improvement.plan_search.search import sequence_search
+
+    context, known = best.context, best.plan
+    if best.cost > MAX_COST or (search := sequence_search(context, seed)) is None:
+        return
+    if not search.start_from(known):
+        return
+    for is_news in search.improving(is_open_ended):
+        steps = search.annealing.best_steps
+        yield best.offer(steps) if is_news and context.is_plan(steps) else None
+        if best.plan is not known and best.cost < search.annealing.best_value:
+            search.start_from(known := best.plan)
 
 
 def _local_search(best: Incumbent, until: int = MAX_COST) -> Stream:

@@ -31,8 +31,8 @@ import planner
 from planner.integrations.conversion import Conversion
 from planner.integrations.solving import Outcome, Solver
 from planner.integrations.terms import unsupported
+from planner.model.plan import Plan
 from planner.model.results import total_seconds
-from planner.model.source import Source
 from planner.support.budget import Budget, raising_memory_error
 from planner.support.numbers import Rational, approximate, exact_cost, simplest
 from planner.validation.checker import Checker
@@ -90,12 +90,12 @@ class _Engine(Engine):
 
     @staticmethod
     def supports(problem_kind: ProblemKind) -> bool:
-        is_soft_in_time = problem_kind.features >= {"OVERSUBSCRIPTION", "CONTINUOUS_TIME"}
-        return problem_kind <= _Engine.supported_kind() and not is_soft_in_time
+        return bool(problem_kind <= _Engine.supported_kind())
 
     def _results(
         self, problem: Any, timeout: float | None, ignored: dict[str, Any], stream: bool
     ) -> Iterator[PlanGenerationResult]:
+        warm_start = None if self._options.get("optimal") else ignored.pop("warm_start_plan", None)
         for name in [name for name, value in ignored.items() if value is not None]:
             warnings.warn(f"{self.name} ignores the argument `{name}`", stacklevel=2)
         metrics = getattr(problem, "quality_metrics", [])
@@ -106,12 +106,23 @@ class _Engine(Engine):
             options["time_limit"] = max(timeout, 1e-9)
         conversion = Conversion(problem, metrics[0] if metrics else None)
         try:
+            if warm_start is not None:
+                options |= self._starting_from(warm_start, conversion)
             for outcome in Solver(conversion, options).outcomes():
                 if stream or outcome.is_final:
                     yield self._translated(outcome, conversion)
         except planner.InputError as error:
             log = [LogMessage(LogLevel.ERROR, error.diagnostics[0].message)]
             yield PlanGenerationResult(Status.UNSUPPORTED_PROBLEM, None, self.name, None, log)
+
+    def _starting_from(self, plan: Any, conversion: Conversion) -> dict[str, Any]:
+        """Returns the option for a warm start. That is only a hint, so a wrong plan is left out."""
+        verdict, converted = _examined(conversion, plan)
+        if verdict.fault is None:
+            return {"start_from": lambda: converted}
+        why = verdict.fault.message
+        warnings.warn(f"{self.name} ignores the invalid `warm_start_plan`: {why}", stacklevel=3)
+        return {}
 
     def _translated(self, outcome: Outcome, conversion: Conversion) -> PlanGenerationResult:
         (result, steps, value, is_final), problem = outcome, conversion.source
@@ -225,21 +236,16 @@ class Validator(_Engine, PlanValidatorMixin):
     NAME = "planner-validator"
 
     @staticmethod
-    def supports(problem_kind: ProblemKind) -> bool:
-        return bool(problem_kind <= _Engine.supported_kind())
-
-    @staticmethod
     def supports_plan(plan_kind: PlanKind) -> bool:
         return bool(plan_kind in (PlanKind.SEQUENTIAL_PLAN, PlanKind.TIME_TRIGGERED_PLAN))
 
     def _validate(self, problem: Any, plan: Any) -> ValidationResult:
         is_timed = plan.kind == PlanKind.TIME_TRIGGERED_PLAN
-        timed = sorted(plan.timed_actions, key=lambda each: each[0]) if is_timed else None
-        actions = plan.actions if timed is None else [action for _, action, _ in timed]
+        actions = [action for _, action, _ in _by_time(plan)] if is_timed else plan.actions
         values = {}
         for metric in getattr(problem, "quality_metrics", None) or [None]:
             try:
-                verdict = _examined(Conversion(problem, metric), actions, timed)
+                verdict, _ = _examined(Conversion(problem, metric), plan)
             except planner.InputError as error:
                 raise UPUnsupportedProblemTypeError(error.diagnostics[0].message) from None
             log = [LogMessage(LogLevel.INFO, verdict.result.message)]
@@ -251,20 +257,28 @@ class Validator(_Engine, PlanValidatorMixin):
                     ValidationResultStatus.INVALID, self.name, log, None, reason, action
                 )
             if metric is not None:
-                is_span = timed is not None and metric.is_minimize_makespan()
+                is_span = is_timed and metric.is_minimize_makespan()
                 values[metric] = simplest(_makespan(problem, plan) if is_span else verdict.value)
         return ValidationResult(ValidationResultStatus.VALID, self.name, log, values or None)
 
 
+def _by_time(plan: Any) -> list[Any]:
+    return sorted(plan.timed_actions, key=lambda each: each[0])
+
+
 @raising_memory_error()
-def _examined(conversion: Conversion, actions: list[Any], timed: list[Any] | None) -> Verdict:
+def _examined(conversion: Conversion, plan: Any) -> tuple[Verdict, Plan]:
+    """Returns the verdict on a plan of unified-planning, and that plan in our terms."""
     checker = Checker(conversion.problem(Budget()), Fraction(0))
-    if timed is not None:
-        return checker.examine(conversion.timed_plan(timed), Budget())
-    if checker.problem.is_temporal:
+    if plan.kind == PlanKind.TIME_TRIGGERED_PLAN:
+        converted = conversion.timed_plan(_by_time(plan))
+    elif plan.kind != PlanKind.SEQUENTIAL_PLAN:
+        raise unsupported(f"a {type(plan).__name__}")
+    elif checker.problem.is_temporal:
         raise unsupported("a sequential plan for a temporal problem")
-    text = "\n".join(map(conversion.step_text, actions))
-    return checker.examine(checker.read(Source("<plan>", text)), Budget())
+    else:
+        converted = checker.read_input(list(map(conversion.step_text, plan.actions)))
+    return checker.examine(converted, Budget()), converted
 
 
 def _makespan(problem: Any, plan: Any) -> Fraction:

@@ -12,12 +12,11 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from planner.library.credit import Credit, Wanted
 from planner.model.definitions import Problem
-from planner.model.plan import Plan
+from planner.model.plan import PlanInput
 from planner.model.results import PlanResult, Progress, Repair
 from planner.model.source import Source
 from planner.model.validation_results import ValidationResult
 from planner.parsing.reader import Input, read_domain, read_problem
-from planner.parsing.text import read_source, steps_as_text
 from planner.support.budget import Budget, LimitReached, raising_memory_error
 from planner.support.diagnostics import Diagnostic
 from planner.support.limits import byte_count, seconds
@@ -32,8 +31,6 @@ if TYPE_CHECKING:
     from planner.parsing.changes import Entry, Number, Objects, Values
     from planner.solving.run import Run
     from planner.support.meter import Meter
-
-PlanInput = Path | str | list[str] | tuple[str, ...]
 
 
 class LimitOptions(TypedDict, total=False):
@@ -57,6 +54,8 @@ class SolveOptions(LimitOptions, total=False):
     heuristic: str | Callable[[Any], Any] | None
     optimal: bool
     anytime: bool
+    first: bool
+    start_from: PlanInput | None
     parallel: bool
     jobs: int
     seed: int
@@ -98,7 +97,7 @@ class LoadedTask:
     def _verdict(
         self, plan: PlanInput, options: ValidateOptions, budget: Budget
     ) -> ValidationResult:
-        read = self._plan(plan, options.get("answer", False))
+        read = self._checker.read_input(plan, options.get("answer", False))
         budget.poll()
         verdict = self._checker.examine(read, budget)
         result = verdict.result
@@ -158,7 +157,7 @@ class LoadedTask:
 
         _check_names(limits, LimitOptions)
         mend = repair if self._is_as_read else repair_midway
-        return mend(self._checker, self._plan(plan), Meter(_budget(limits)))
+        return mend(self._checker, self._checker.read_input(plan), Meter(_budget(limits)))
 
     @property
     @raising_memory_error()
@@ -199,15 +198,6 @@ class LoadedTask:
         domain = problem.domain.span.file, self.domain_text
         values = None if self._is_as_read else dict(problem.values)
         return _unpickled, (domain, (problem.span.file, self.problem_text), values)
-
-    def _plan(self, plan: PlanInput, is_answer: bool = False) -> Plan:
-        if plan is None:
-            raise TypeError("the plan is None, as in a result that is not solved")
-        text = steps_as_text(plan, is_answer) if isinstance(plan, list | tuple) else plan
-        if text is None:
-            raise TypeError("each step of a plan is a string, or a tuple of words")
-        source = read_source(text, "<plan>")
-        return self._checker.read_answer(source) if is_answer else self._checker.read(source)
 
     def _read(self, _budget: Budget) -> tuple[Checker, tuple[Diagnostic, ...]]:
         return self._checker, self.diagnostics

@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from fractions import Fraction
+from pathlib import Path
 
 from planner.model.source import Span
 from planner.support.diagnostics import Diagnostic
 from planner.support.records import NamedTuple
 
+PlanInput = Path | str | list[str] | tuple[str, ...]  # a file, its text, or the steps
 UNREADABLE = "?"  # the action of a step in an answer that cannot be read; its argument is the text
 
 

@@ -1,5 +1,6 @@
 """Holds what the searches on one task share. Each part is built on its first use."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -92,6 +93,30 @@ class SearchContext:
         state = State(self.task)
         self.simulator.start(state)
         return state
+
+    def is_plan(self, steps: list[int]) -> bool:
+        state = self.initial_state()
+        for action in steps:
+            if not self.simulator.applies(state, action):
+                return False
+            self.simulator.apply(state, action)
+        return self.task.is_goal(state)
+
+    def plan_of(self, steps: Sequence[str]) -> list[int] | None:
+        """Returns the plan with these steps, less those that grounding has found useless.
+
+        Returns None if that does not reach the goal.
+        """
+        named: dict[str, list[int]] = {step: [] for step in steps}
+        for action in range(self.task.actions):
+            self.meter.spend(200)
+            named.get(self.task.action_name(action), []).append(action)
+        state, plan = self.initial_state(), []
+        for step in steps:
+            for action in [a for a in named[step] if self.simulator.applies(state, a)][:1]:
+                self.simulator.apply(state, action)
+                plan.append(action)
+        return plan if self.task.is_goal(state) else None
 
     def cost_of(self, plan: list[int]) -> int:
         if not self.task.has_varying_costs:

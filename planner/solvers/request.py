@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Literal
 
 from planner.grounding.task.task import Task
 from planner.model.features import Capability, Feature, FeatureUse
+from planner.model.plan import Plan, PlanInput
+from planner.model.solutions import Solution
 from planner.support.records import NamedTuple
 
 if TYPE_CHECKING:
@@ -17,6 +19,7 @@ if TYPE_CHECKING:
 HeuristicFunction = (
     Callable[[frozenset[str]], float] | Callable[[list[frozenset[str]]], Iterable[float]]
 )
+GivenPlan = PlanInput | Callable[[], Plan]
 
 
 class Request(NamedTuple):
@@ -43,6 +46,8 @@ class Request(NamedTuple):
     many: "ManyPlans | None" = None
     plug_in: "PlugIn | None" = None
     own_search: "Callable[[Meter], list[str]] | None" = None  # that of a plug-in, for this task
+    start_from: GivenPlan | None = None  # the user's own plan
+    given: Solution | None = None  # a valid plan to improve: that one, or another solver's
     conventions: "Conventions | None" = None  # of a temporal plan, if not the usual ones
     job: tuple[int, int] = (0, 1)  # which of how many, in an optimal search
 

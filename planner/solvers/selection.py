@@ -1,7 +1,7 @@
 """Checks that the options of a search go together, and fills in what they imply."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
@@ -9,7 +9,7 @@ from planner.heuristics.registry import HEURISTICS
 from planner.model.features import Capability
 from planner.search.portfolio.satisficing import MEMBERS, TECHNIQUES
 from planner.solvers.ground.registry import MODES, SEARCHES
-from planner.solvers.request import HeuristicFunction, Request
+from planner.solvers.request import GivenPlan, HeuristicFunction, Request
 from planner.support.diagnostics import OptionError
 from planner.support.posix import IS_POSIX
 
@@ -35,10 +35,22 @@ def choose(
     within: float | None = None,
     unordered: bool = False,
     diverse: int | None = None,
+    first: bool = False,
+    start_from: GivenPlan | None = None,
 ) -> Request:
     """Takes the options as the user gave them. Raises OptionError if they make no sense."""
     search = _known("search", search, SEARCHES)
     many = _many(top_k, within, unordered, diverse)
+    aims = {"optimal": optimal, "parallel": parallel, "a list of plans": many}
+    if first:
+        _refuse_beside(
+            "first", aims | {"anytime": anytime, "a plan to start from": start_from is not None}
+        )
+    if start_from is not None:
+        _refuse_beside(
+            "a plan to start from",
+            aims | {"a search": search != "auto" or weight, "a heuristic": heuristic},
+        )
     if search not in SEARCHES:
         if heuristic or optimal or anytime or parallel or weight or many:
             raise OptionError(f"{search} is from another package, and takes no other option")
@@ -80,7 +92,9 @@ def choose(
         techniques = TECHNIQUES
     options = Request(
         search, heuristic, function, optimal, anytime, parallel, jobs, seed, techniques
-    )._replace(many=many, plug_in=plug_in, improves=is_default, may_lift=is_default and not many)
+    )._replace(many=many, plug_in=plug_in, start_from=start_from)
+    may_lift = is_default and not many and start_from is None
+    options = options._replace(improves=is_default and not first, may_lift=may_lift)
     _check_modes(options)
     if optimal and not entry.minimises:
         raise OptionError(f"{search} cannot prove a plan optimal; use astar")
@@ -133,6 +147,12 @@ def _many(
     return ManyPlans(top_k or diverse, factor, unordered, diverse is not None)
 
 
+def _refuse_beside(option: str, others: Mapping[str, object]) -> None:
+    for name, is_given in others.items():
+        if is_given:
+            raise OptionError(f"{option} does not go with {name}")
+
+
 def _plug_in(kind: str, name: str) -> "PlugIn":
     from planner.solvers.plug_ins import loaded
 
@@ -174,6 +194,8 @@ def _capabilities(options: Request) -> Iterator[Capability]:
     yield from (
         MODES[name] for name in ("optimal", "anytime", "parallel") if getattr(options, name)
     )
+    if options.start_from is not None:
+        yield MODES["from"]
     if options.jobs > 1:
         yield MODES["jobs"]
 

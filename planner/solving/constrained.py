@@ -53,6 +53,8 @@ def without_timed_constraints(job: Job) -> Iterator[Transformed]:
     from planner.transforms.constraints.timed import compiled_with_time
 
     def reason(cause: str) -> str:
+        if not job.problem.all_constraints:
+            return cause or "No plan reaches the goal, whatever the preferences."
         constraints = _listed([(each, {}) for each in job.problem.all_constraints])
         return f"No plan was found that keeps:{constraints}\n{cause}".rstrip()
 

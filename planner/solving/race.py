@@ -2,6 +2,8 @@
 
 from collections.abc import Generator
 from contextlib import closing, nullcontext
+from itertools import chain
+from math import inf
 
 from planner.model.solutions import GaveUp
 from planner.solvers.job import Found, Job, Plans, through
@@ -21,13 +23,31 @@ def plans_for(job: Job) -> Plans:
             return
     lines = [line for line in table.SOLVERS if line.applies(job)]
     with nullcontext() if lines[0].grounds else job.collector.timed("search"):
-        winner, first = yield from _Race(job, lines).first_plan()
+        winner, best = yield from _Race(job, lines).first_plan()
         with closing(winner.plans):
-            yield first
-            yield from winner.plans
-    for line in lines if job.request.anytime and not winner.line.improves else ():
+            for found in chain([best], winner.plans):
+                best = found or best
+                yield found
+    for line in lines if job.request.improves and not winner.line.improves else ():
         if line.improves:
-            yield from (found and found._replace(may_be_worse=True) for found in line.solve(job))
+            yield from _taken_over(
+                line, job._replace(request=job.request._replace(given=best.solution()))
+            )
+
+
+def _taken_over(line: table.SolverLine, job: Job) -> Plans:
+    """Lets a solver improve the plan of another. The default gives up if that is too dear."""
+    meter = job.meter
+    until = inf if job.request.anytime else meter.work + meter.tuning.grounding_to_improve
+    try:
+        with closing(line.solve(job)) as plans:
+            for found in plans:
+                yield found and found._replace(may_be_worse=True)
+                if meter.work > until and not job.collector.has_task:
+                    return
+    except (LimitReached, MemoryError) as stop:
+        if job.request.anytime or LimitReached.of(stop).status != "out-of-memory":
+            raise
 
 
 class _Won(NamedTuple):

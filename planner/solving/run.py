@@ -12,7 +12,7 @@ from planner.model.definitions import Problem
 from planner.model.results import PlanResult, PlanStatus, Progress
 from planner.model.solutions import GaveUp, Shortfall, Unsolvable
 from planner.search.statistics import StatisticsCollector
-from planner.solvers.job import Job
+from planner.solvers.job import Job, Solver
 from planner.solvers.request import Request
 from planner.solving.confirmation import BestPlan, Checked, Confirmation, Confirmed, PlanList
 from planner.solving.race import plans_for
@@ -124,7 +124,7 @@ class Run:
             kept = PlanList(confirmation, request.many)
         stop: Stop | None = None
         try:
-            with closing(plans_for(self._job(confirmation))) as plans:
+            with closing(self._solver()(self._job(confirmation))) as plans:
                 for found in filter(None, plans):
                     self._has_plan = True
                     if confirmed := kept.add(found):
@@ -149,6 +149,13 @@ class Run:
             best, message = best.saying(complete=stop is None), message or kept.shortfall()
         return self._result(best.saying(message=f"{message} {best.result.message}".strip()))
 
+    def _solver(self) -> Solver:
+        if self._request.start_from is None:
+            return plans_for
+        from planner.solving.given_plan import plans_from_given
+
+        return plans_from_given
+
     def _job(self, confirmation: Confirmation) -> Job:
         """Returns the job for the solvers, or refuses a task that the request does not support."""
         checker, request = confirmation.checker, self._request
@@ -163,6 +170,12 @@ class Run:
 
             assert self._offer is not None
             request = with_plug_in(request, checker, self._offer, self._budget)
+        if request.start_from is not None:
+            from planner.solving.given_plan import given_solution
+
+            request = request._replace(
+                given=given_solution(request.start_from, checker, self._budget)
+            )
         problem = checker.problem
         if request.function is not None:
             from planner.analysis.inspection.text_states import TextStates

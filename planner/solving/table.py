@@ -26,8 +26,8 @@ class SolverLine(NamedTuple):
     """A solver, and the jobs that it `applies` to.
 
     It joins in once the others have done the work of its `delay`. Its `share` of the work may
-    depend on how much it has had. One that `grounds` is dropped if memory runs out. In an anytime
-    run, one that `improves` takes over from another solver that has ended with a plan.
+    depend on how much it has had. One that `grounds` is dropped if memory runs out. One that
+    `improves` takes over from another solver that has ended with a plan.
     """
 
     applies: Callable[[Job], bool]

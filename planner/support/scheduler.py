@@ -49,6 +49,24 @@ def in_turns(participants: Iterable[Participant[Item]], meter: Meter) -> Iterato
         yield item
 
 
+def favouring_the_winner(
+    participants: list[Participant[Item | None]], factor: int, meter: Meter
+) -> Iterator[Item | None]:
+    """Runs streams in turns. The last to yield anything but None has its share multiplied."""
+    shares = [each.share for each in participants]
+
+    def watched(winner: int, stream: Iterator[Item | None]) -> Iterator[Item | None]:
+        for item in stream:
+            for number, each in enumerate(participants if item is not None else ()):
+                share = shares[number] * (factor if number == winner else 1)
+                each.work, each.share = int(each.work * share / each.share), share
+            yield item
+
+    for number, each in enumerate(participants):
+        each.stream = watched(number, each.stream)
+    return in_turns(participants, meter)
+
+
 def for_work(stream: Iterator[Item], work: int, meter: Meter) -> Iterator[Item]:
     """Yields the items of a stream until it has done this much work. It can be resumed later.
 

@@ -115,6 +115,7 @@ class Tuning:
     most_timed_work: int = 500_000_000
     timed_patience: int = 250_000_000  # after so much with no better plan, the default stops
     rounds_for_one_search: int = 200  # of improvement, before its memory is freed
+    share_with_a_ban: float = 0.3  # of the repairs, if steps have costs
     weights_of_removals: tuple[float, ...] = (1, 2, 3, 2)  # the ways to take steps out
     share_that_prunes: float = 0.4  # of those rounds
     share_by_deadline: float = 0.7  # of the rounds on a late plan
@@ -134,8 +135,33 @@ class Tuning:
     most_shortening_work: int = 100_000_000
     most_cheaper_plan_work: int = 40_000_000  # for one try of width search
 
-    # --anytime. The shares go to weighted A*, fresh plans, local search and the proof.
-    anytime_shares: tuple[int, int, int, int] = (4, 2, 1, 1)
+    grounding_to_improve: int = 300_000_000  # the work for that, after a lifted search has a plan
+
+    # Search over plans. A temperature is given in what one key adds to the energy.
+    shortest_annealed: int = 10  # steps; the other improvers do well enough on a shorter plan
+    temperatures: tuple[float, float] = (0.6, 0.02)  # at the start of a round, and at its end
+    cooling_steps: int = 20  # in a round, at least
+    neighbour_draws: int = 30  # at most, of which the nearest is taken
+    subgoals_of_a_move: int = 6  # for each chain that it drops
+    least_share_of_a_move: float = 0.1  # of that of the best kind
+    insertion_work: int = 100_000_000  # for a schedule to start from, if a search has found one
+    first_round_work: int = 3000  # times the square of the number of keys
+    most_first_round_work: int = 40_000_000
+    plan_search_work: int = 1_300_000_000  # of the default, at most
+    least_gain: float = 0.005  # the share that two rounds must save, for the default to go on
+    # A longer round must promise more, in proportion: for a sequence, and for a schedule.
+    work_for_least_gain: tuple[int, int] = (100_000_000, 500_000_000)
+    slices_between_reports: int = 100
+    winner_share: int = 12  # in an anytime run, for the search that has found the best plan
+    decisive_gain: float = 0.15  # after which the timed search gets little work on a better plan
+    price_of_lateness: float = 3  # against the same time on the makespan
+    share_of_agents_ends: float = 0.25  # in the energy of a schedule, in place of the makespan
+    deepest_decoded_rule: int = 8  # levels of derived facts
+    largest_decoded_rule: int = 10_000  # facts that one derived fact unfolds into
+    most_route_cells: int = 20_000_000  # distances between the values of one variable, in all
+
+    # --anytime. The shares go to annealing, weighted A*, fresh plans, local search and the proof.
+    anytime_shares: tuple[int, ...] = (4, 4, 2, 1, 1)
     anytime_weights_percent: tuple[int, ...] = (300, 200, 150, 120, 100)
     anytime_attempt_work: int = 20_000_000
     anytime_fresh_plan_work: int = 5_000_000

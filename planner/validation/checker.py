@@ -13,10 +13,11 @@ from planner.model.features import (
     Feature,
     features_of,
 )
-from planner.model.plan import Plan
+from planner.model.plan import Plan, PlanInput
 from planner.model.source import Source
 from planner.model.validation_results import ValidationResult
 from planner.parsing.plans.reader import read_plan, read_temporal_plan
+from planner.parsing.text import read_source, steps_as_text
 from planner.support.budget import Budget
 from planner.support.diagnostics import Diagnostic, clipped
 from planner.support.numbers import exact_cost
@@ -68,6 +69,16 @@ class Checker:
     @property
     def prepared(self) -> PreparedProblem:
         return self._prepared
+
+    def read_input(self, plan: PlanInput, is_answer: bool = False) -> Plan:
+        """Reads a plan, or an answer, in any form that the library takes."""
+        if plan is None:
+            raise TypeError("the plan is None, as in a result that is not solved")
+        text = steps_as_text(plan, is_answer) if isinstance(plan, list | tuple) else plan
+        if text is None:
+            raise TypeError("each step of a plan is a string, or a tuple of words")
+        source = read_source(text, "<plan>")
+        return self.read_answer(source) if is_answer else self.read(source)
 
     def read_answer(self, source: Source) -> Plan:
         """Reads the final plan in a language model's whole response. It never raises."""

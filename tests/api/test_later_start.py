@@ -48,7 +48,7 @@ def test_the_final_state_has_no_timed_literal_from_the_future(plan, time, more):
 def test_the_reports_say_when_the_final_state_holds():
     task, text = shop(CLOSES), "0: (pick) [10]"
     assert "1 of 1 steps, at time 10:" in next(credit_lines(task.validate(text, final_state=True)))
-    trace = "\n".join(happenings_of(task._problem, task._plan(text)))
+    trace = "\n".join(happenings_of(task._problem, task._checker.read_input(text)))
     assert "(open)" in trace.partition("Final state, at time 10")[2]
 
 

@@ -107,16 +107,9 @@ def test_a_preference_of_a_durative_action_counts_once_for_each_step():
     assert result.cost == 11
 
 
-@pytest.mark.parametrize(
-    ("rule", "named"),
-    [
-        ("(preference soon (within 5 (at r1 store)))", "preferences, such as `soon`"),
-        ("(always (imply (at r1 store) (store-open)))", "`always` over what a timed literal"),
-    ],
-)
-def test_what_the_temporal_planner_cannot_honour_is_refused_by_name(rule, named):
-    with pytest.raises(planner.InputError, match=named) as raised:
-        planner.solve(*workshop_with(rule))
+def test_what_the_temporal_planner_cannot_honour_is_refused_by_name():
+    with pytest.raises(planner.InputError, match="`always` over what a timed literal") as raised:
+        planner.solve(*workshop_with("(always (imply (at r1 store) (store-open)))"))
     assert raised.value.status == "unsupported"
 
 

@@ -23,6 +23,7 @@ BRIEF = Tuning(preference_work=(2_000_000, 1_000_000))
 TIMED = Tuning(
     least_timed_work=10**5, lateness_work=10**5, last_resort_work=10**5, slice_work=10**5
 )
+WISHING = TIMED.changed(least_timed_work=3 * 10**6)
 LAMPS = """(define (domain lamps) (:requirements :adl :durative-actions)
   (:predicates (a) (b) (done))
   (:durative-action light-a :parameters () :duration (= ?duration 1)
@@ -139,3 +140,72 @@ def test_an_answer_may_take_just_the_allowed_delay(rule, is_possible):
     if is_possible:
         steps = zip(map(Fraction, result.times), result.plan, strict=True)
         assert keeps(problem.constraints[0], steps)
+
+
+def wishing(preferences, weight):
+    return planner.load(
+        LAMPS,
+        f"""(define (problem p) (:domain lamps) (:goal (done)) (:constraints {preferences})
+          (:metric minimize (+ (total-time) (* {weight} (is-violated wish)))))""",
+    )
+
+
+@pytest.mark.parametrize("operator", ARITIES)
+def test_a_dear_timed_preference_is_kept_if_the_constraint_can_be(operator):
+    for seed in range(5):
+        rng = random.Random(f"{operator} {seed}")
+        rule = random_constraint(rng, lambda rng=rng: lamp_condition(rng), [operator])
+        hard = lamps(rule)._problem
+        result = solve_with(WISHING, wishing(f"(preference wish {rule})", 100)._problem)
+        is_kept = keeps(
+            hard.constraints[0], zip(map(Fraction, result.times), result.plan, strict=True)
+        )
+        assert result.cost == result.makespan + 100 * (not is_kept), rule
+        if not is_kept:  # a message means that there is no plan, or only one within the tolerance
+            assert solve_with(TIMED, hard).message, rule
+
+
+@pytest.mark.parametrize(("weight", "is_kept"), [(0.1, False), (5, True)])
+def test_a_timed_preference_is_kept_only_if_it_is_worth_its_time(weight, is_kept):
+    result = wishing("(preference wish (hold-during 0 3 (not (a))))", weight).solve()
+    assert (not result.violated) == is_kept
+
+
+@pytest.mark.parametrize(
+    "wish",
+    [
+        "(at start (calm))",
+        "(at end (calm))",
+        "(over all (calm))",
+        "(and (at start (calm)) (at end (calm)))",
+    ],
+)
+@pytest.mark.parametrize(("weight", "most"), [(0.5, 2.5), (9, 5.01)])
+def test_a_preference_of_a_durative_action_is_weighed(wish, weight, most):
+    domain = f"""(define (domain d) (:requirements :durative-actions :preferences)
+      (:predicates (calm) (done))
+      (:durative-action go :parameters () :duration (= ?duration 2)
+        :condition (preference wish {wish}) :effect (at end (done)))
+      (:durative-action soothe :parameters () :duration (= ?duration 3) :effect (at end (calm))))"""
+    problem = f"""(define (problem p) (:domain d) (:goal (done))
+      (:metric minimize (+ (total-time) (* {weight} (is-violated wish)))))"""
+    assert planner.solve(domain, problem).cost <= most
+
+
+def test_a_preference_of_an_action_does_not_make_events_interfere():
+    domain = """(define (domain d) (:requirements :durative-actions :preferences)
+      (:predicates (calm) (done) (heard))
+      (:durative-action go :parameters () :duration (= ?duration 2)
+        :condition (preference wish (at start (calm))) :effect (at end (done)))
+      (:durative-action talk :parameters () :duration (= ?duration 2)
+        :effect (and (at start (calm)) (at end (heard)))))"""
+    problem = """(define (problem p) (:domain d) (:goal (and (done) (heard)))
+      (:metric minimize (+ (total-time) (* 0.0001 (is-violated wish)))))"""
+    assert planner.solve(domain, problem).times == [0, 0]
+
+
+def test_preferences_do_not_hide_that_a_temporal_goal_is_out_of_reach():
+    problem = """(define (problem p) (:domain lamps) (:goal (and (b) (preference wish (done))))
+      (:metric minimize (is-violated wish)))"""
+    result = planner.solve(LAMPS.replace("(at start (b))", ""), problem)
+    assert result.status == "unsolvable" and "(b)" in result.message

@@ -161,9 +161,7 @@ def test_the_variants_have_every_feature_that_is_claimed():
 def test_what_is_supported_is_solved(name, is_durative):
     problem = variant(name, is_durative)
     kind = problem.kind
-    assert Oneshot.supports(kind) == Anytime.supports(kind) != (name == "gains" and is_durative)
-    if not Oneshot.supports(kind):
-        return
+    assert Oneshot.supports(kind) and Anytime.supports(kind)
     results = [Oneshot().solve(problem), list(Anytime().get_solutions(problem))[-1]]
     if Optimal.supports(kind):
         results.append(Optimal().solve(problem))

@@ -7,7 +7,7 @@ import pytest
 import unified_planning.shortcuts as up
 from unified_planning.engines import FailedValidationReason, SequentialPlanValidator
 from unified_planning.engines import PlanGenerationResultStatus as Status
-from unified_planning.plans import SequentialPlan
+from unified_planning.plans import ActionInstance, SequentialPlan
 from unified_planning.shortcuts import (
     AnytimePlanner,
     MinimizeSequentialPlanLength,
@@ -237,3 +237,20 @@ def test_trajectory_constraints_and_soft_goals():
         ]
         problem.add_quality_metric(up.Oversubscription({spare: 3, lit: -2}))
         assert "set_c" in [step.action.name for step in engine.solve(problem).plan.actions]
+
+
+def test_a_warm_start_is_the_first_plan_and_a_wrong_one_is_ignored():
+    problem = EXAMPLES["robot_loader"].problem
+    with OneshotPlanner(name="planner") as engine:
+        plan = engine.solve(problem).plan
+        there, _, back, _ = plan.actions
+        detour = [ActionInstance(each.action, each.actual_parameters) for each in (there, back)]
+        given = SequentialPlan([*detour, *plan.actions])
+        with pytest.warns(UserWarning, match="ignores the invalid `warm_start_plan`"):
+            result = engine.solve(problem, warm_start_plan=SequentialPlan(detour))
+        assert len(result.plan.actions) == 4
+    with AnytimePlanner(name="planner-anytime") as engine:
+        lengths = [
+            len(r.plan.actions) for r in engine.get_solutions(problem, warm_start_plan=given)
+        ]
+    assert (lengths[0], lengths[-1]) == (6, 4)

@@ -72,16 +72,18 @@ def test_what_cannot_be_fetched_later_is_taken_on_the_way(jobs):
     assert len(planner.load(TOLLS, problem).solve(time_limit=15, jobs=jobs).plan) == 180
 
 
-def test_anytime_improves_on_a_lifted_plan():
+def test_the_default_and_anytime_improve_on_a_lifted_plan():
     task = blocks(9, 1)
-    first, best = (solve_with(LIFTED_FIRST, task._problem, anytime=b) for b in (False, True))
+    ways = {"first": True}, {}, {"anytime": True}
+    first, better, best = (solve_with(LIFTED_FIRST, task._problem, **how) for how in ways)
     assert first.stats.actions == 0 and best.optimal
-    assert best.cost == task.solve(optimal=True).cost <= first.cost
+    assert best.cost == task.solve(optimal=True).cost <= better.cost < first.cost
 
 
 def test_anytime_keeps_the_lifted_plan_if_the_task_cannot_be_grounded():
     result = solve_with(Tuning(most_instances=100), blocks(30)._problem, anytime=True)
     assert (result.status, result.optimal) == ("solved", False) and "instances" in result.message
+    assert solve_with(Tuning(most_instances=100), blocks(30)._problem).message == ""
 
 
 def test_the_lifted_search_is_not_anytime():

@@ -31,7 +31,7 @@ def by_heart(job):
 
 def test_a_toy_solver_wins_and_an_anytime_run_goes_on_from_it(monkeypatch):
     with_solver(monkeypatch, by_heart)
-    assert planner.solve(BLOCKS, SUSSMAN).plan == DETOUR + SHORTEST
+    assert planner.solve(BLOCKS, SUSSMAN, first=True).plan == DETOUR + SHORTEST
     results = list(planner.load(BLOCKS, SUSSMAN).plans())
     assert (results[0].cost, results[-1].cost, results[-1].optimal) == (8, 6, True)
 

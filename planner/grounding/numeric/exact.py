@@ -5,7 +5,8 @@ from fractions import Fraction
 from functools import partial
 
 from planner.grounding.expressions.fluents import FluentUpdate
-from planner.grounding.expressions.forms import value_of
+from planner.grounding.expressions.forms import Form, Linear, value_of
+from planner.grounding.numeric.scales import in_steps
 from planner.grounding.propositional.comparisons import Inequality
 from planner.grounding.task.constants import UNDEFINED
 from planner.grounding.task.task import State
@@ -54,6 +55,13 @@ class ExactArithmetic:
 
     def values(self, state: State) -> dict[str, Rational | None]:
         return {self._names[fluent]: self.value(state, fluent) for fluent in self._fluents}
+
+    def over_slots(self, form: Form) -> Linear | None:
+        """Returns a form over the integers that a state holds, if it is linear in those."""
+        linear = in_steps(form, self._scales)
+        return linear and linear._replace(
+            terms=tuple((self.slot_of[f], w) for f, w in linear.terms)
+        )
 
     def level(self, state: State, slot: int) -> float:
         return approximate(self.value(state, self._fluents[slot]) or 0)

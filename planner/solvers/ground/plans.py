@@ -5,7 +5,13 @@ from contextlib import closing
 from functools import partial
 
 from planner.grounding.task.constants import DEAD_END, MAX_COST, CostOverflow
-from planner.improvement.sequences import Incumbent, cheaper_by_other_searches, improved, shortened
+from planner.improvement.sequences import (
+    Incumbent,
+    annealed,
+    cheaper_by_other_searches,
+    improved,
+    shortened,
+)
 from planner.search.context import SearchContext
 from planner.search.grounded import Exhausted, with_sound_claims
 from planner.search.portfolio.pruning import pruned_if_worthwhile, searching
@@ -39,7 +45,7 @@ def ever_better_plans(
         yield from proved_least(context, best)
     improvers: list[Callable[[SearchContext, list[int]], Stream]] = []
     if options.improves:
-        improvers += [cheaper_by_other_searches, shortened]
+        improvers += [cheaper_by_other_searches, shortened, partial(annealed, seed=options.seed)]
     if options.improves and forgoing and context.task.has_fixed_costs:
         from planner.improvement.preferences import weighed
 
@@ -78,6 +84,8 @@ def _first_plan(
 ) -> Generator[None, None, SearchResult]:
     if options.optimal and not options.proves_optimal(context.task):
         raise OptionError(f"{options.search} cannot prove a plan optimal when costs differ")
+    if options.given is not None and (given := context.plan_of(options.given.steps)) is not None:
+        return SearchResult(given)
     per_job = [options]
     if options.techniques:
         h = context.hff.evaluate(context.initial_state())

@@ -172,6 +172,7 @@ MODES = {
     "function": Capability("a heuristic function", NUMERIC, "heuristic"),
     "optimal": Capability("optimal planning", CONSTRAINED, "optimal"),
     "anytime": Capability("anytime planning", TEMPORAL | CONSTRAINED, "anytime"),
+    "from": Capability("starting from a plan", TEMPORAL | CONSTRAINED, "from"),
     "parallel": Capability("parallel planning", STRIPS, "parallel"),
     "many": Capability("listing many plans", CONSTRAINED, "for many plans"),
     "plug-in": Capability("a search from another package", NUMERIC, "search"),

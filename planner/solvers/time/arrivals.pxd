@@ -17,5 +17,6 @@ cdef class Arrivals:
     cdef int _first_slot
     cdef IntList _delays, _left_out
     cpdef void delay_facts(self, dict grains)
-    cdef int evaluate(self, State state, TemporalNetwork network, IntList goals) except -1
+    cdef int evaluate(self, State state, TemporalNetwork network, IntList goals, int banned) except -1
     cdef bint _leave_out_late_steps(self) except -1
+    cdef void _leave_out(self, int edge)

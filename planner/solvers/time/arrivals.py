@@ -43,8 +43,12 @@ class Arrivals:
             if graph.edge_fact.items[edge] in grains:
                 graph.edge_cost.items[edge] = grains[graph.edge_fact.items[edge]]
 
-    def evaluate(self, state: State, network: TemporalNetwork, goals: IntList) -> int:
+    def evaluate(self, state: State, network: TemporalNetwork, goals: IntList, banned: int) -> int:
+        """Returns the length of a relaxed plan without the step that is `banned`, if one is."""
         hff, graph = self.hff, self.hff.exploration.graph
+        for edge in range(graph.edge_action.size if banned >= 0 else 0):
+            if graph.edge_action.items[edge] == banned:
+                self._leave_out(edge)
         for variable in range(len(state.facts)):
             slot = self._table.slot_of[state.facts[variable]]
             time = network.time_of(slot)
@@ -80,7 +84,11 @@ class Arrivals:
             for i in range(graph.conditions.start[node], graph.conditions.start[node + 1]):
                 begins = max(begins, hff.exploration.cost[graph.conditions.items[i]])
             if min(begins, _TOO_LATE) * self._grain > self._table.latest_start[step]:
-                self._left_out.push(edge)
-                self._left_out.push(graph.edge_cost.items[edge])
-                graph.edge_cost.items[edge] = MAX_ESTIMATE
+                self._leave_out(edge)
         return self._left_out.size > before
+
+    def _leave_out(self, edge: int) -> None:
+        graph = self.hff.exploration.graph
+        self._left_out.push(edge)
+        self._left_out.push(graph.edge_cost.items[edge])
+        graph.edge_cost.items[edge] = MAX_ESTIMATE

@@ -10,13 +10,14 @@ from collections.abc import Iterator
 from contextlib import nullcontext, suppress
 from itertools import chain, count
 
-from planner.model.solutions import NoPlan, Unsolvable
+from planner.model.solutions import NoPlan, Schedule, Unsolvable
 from planner.model.time import Conventions
 from planner.search.portfolio.satisficing import SEED_STRIDE, portfolio
 from planner.solvers.job import Job
 from planner.solvers.time.explanation import why_no_plan
 from planner.solvers.time.formulation import Formulation
 from planner.solvers.time.improvement import STYLES, Candidate, Improver, followed
+from planner.solvers.time.plan_search import ScheduleSearch, can_be_searched
 from planner.solvers.time.scheduling import Plans, scheduled
 from planner.solvers.time.search import TimedSearch
 from planner.solvers.time.stage import Stage, Style
@@ -51,7 +52,7 @@ class StagedSearch:
         self.problem, self._options, self._meter = job.problem, job.request, job.meter
         self.conventions, self._job = job.request.conventions or Conventions(), job
         self._stages: dict[Formulation, Stage] = {}
-        self._boxed = boxed
+        self._boxed, self._annealers = boxed, dict[Stage, ScheduleSearch | None]()
 
     def stage(self, formulation: Formulation) -> Stage:
         """Returns a stage, or raises Unsolvable if grounding shows that it has no plan."""
@@ -61,6 +62,18 @@ class StagedSearch:
                     self.problem, formulation, self._meter, self.conventions, self._boxed
                 )
         return self._stages[formulation]
+
+    def annealer(self, stage: Stage) -> ScheduleSearch | None:
+        """Returns the search over the plans of a stage, if there can be one."""
+        if stage not in self._annealers:
+            self._annealers[stage] = (
+                ScheduleSearch(stage, self._job) if can_be_searched(stage) else None
+            )
+        return self._annealers[stage]
+
+    def _by_insertion(self, stage: Stage) -> Plans:
+        if (search := self.annealer(stage)) is not None:
+            yield from search.by_insertion()
 
     def plans(self, last: Formulation) -> Plans:
         """Yields the plans of all stages up to `last`, and then raises LastStageEnded."""
@@ -103,6 +116,9 @@ class StagedSearch:
         self._meter.trace.line(f"[with starts and ends for {split}]" if split else "[compressed]")
         self._job.collector.follow(stage.context)
         replayer = stage.new_search(0)
+        if isinstance(given := self._options.given, Schedule) and not split:
+            plan = followed(replayer, stage.steps_of(given))
+            yield scheduled(stage, plan, self._job)
         searched, restarted = self._searched(stage, replayer), self._restarted(stage, replayer)
         untimed = self._by_portfolio(stage, replayer)
         if stage.is_complete:  # only the timed search can say what goes wrong, so it goes first
@@ -114,6 +130,8 @@ class StagedSearch:
             streams = [Participant(chain(untimed, searched))]
         if formulation.durations != "sampled":
             streams.append(Participant(self._listed(stage, replayer)))
+        elif not split:
+            streams.append(Participant(self._by_insertion(stage)))
         with nullcontext() if stage.is_complete else suppress(StageEnded):
             yield from in_turns(streams, self._meter)
 

@@ -85,14 +85,38 @@ class Improver:
                 yield from self._complete([], STYLES[attempt % len(STYLES)], current, False)
             else:
                 prefix = random.choices(ways, self._tuning.weights_of_removals)[0](current)
+                prefix = self._with_a_ban(current, prefix)
                 prunes = self._minds_deadlines and random.random() < self._tuning.share_that_prunes
                 yield from self._complete(prefix, random.choice(STYLES), current, prunes)
+            self.search.banned = -1
             found = self.tidied(self.search.plan) if self.search.plan is not None else None
             if found is not None and found.rank <= current.rank:
                 current = found
             if found is not None and (found.value, len(found.plan)) < (best.value, len(best.plan)):
                 yield (best := found)
             yield None
+
+    def _with_a_ban(self, candidate: Candidate, prefix: list[int]) -> list[int]:
+        """May ban a step that has a cost, such as giving up a goal, and returns the prefix to use.
+
+        The search ignores costs, so it would otherwise take that step again.
+        """
+        cost, durations, random = (
+            self._stage.context.task.cost.items,
+            self._stage.durations,
+            self._random,
+        )
+        paying = (
+            [step for step in candidate.plan if cost[step]]
+            if self._stage.valuation.lower_bound[1]
+            else []
+        )
+        if not paying or random.random() > self._tuning.share_with_a_ban:
+            return prefix
+        [self.search.banned] = random.choices(paying, [cost[step] for step in paying])
+        return random.choice(
+            [prefix, candidate.plan, [step for step in paying if not durations[step]]]
+        )
 
     def _complete(
         self, prefix: list[int], style: Style, old: Candidate, prunes: bool

@@ -1,6 +1,6 @@
 """Turns a plan that a search has found into a schedule with exact times."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from functools import partial
 from itertools import product
@@ -21,7 +21,7 @@ _GAPS = [Fraction(1, 10**places) for places in (3, 4, 5, 6, 9, 15)]
 
 class Scheduled(NamedTuple):
     stage: Stage
-    candidate: Candidate
+    plan: list[int]  # in an order that works, though perhaps not in time
     timetable: Timetable
 
 
@@ -32,12 +32,20 @@ def scheduled(stage: Stage, candidate: Candidate | None, job: Job) -> Scheduled 
     """Works out the exact times of a plan. Returns None if they do not fit after all."""
     if candidate is None:
         return None
-    is_sure = stage.formulation.is_usual and not stage.timing.read_durations
-    for table in _timetables(stage, candidate):
-        if table and not table.miss:
-            value = candidate.value if is_sure else _checked_value(table, job)
-            if value is not None:
-                return Scheduled(stage, candidate, table._replace(value=value))
+    tables = _timetables(stage, candidate)
+    if not stage.formulation.is_usual or stage.timing.read_durations:
+        return checked(stage, candidate.plan, tables, job)
+    table = next((each for each in tables if each and not each.miss), None)
+    return table and Scheduled(stage, candidate.plan, table._replace(value=candidate.value))
+
+
+def checked(
+    stage: Stage, plan: list[int], tables: Iterable[Timetable | None], job: Job
+) -> Scheduled | None:
+    """Returns a plan with the first of these timetables that the checker accepts, if any."""
+    for table in tables:
+        if table and not table.miss and (value := _checked_value(table, job)) is not None:
+            return Scheduled(stage, plan, table._replace(value=value))
     return None
 
 

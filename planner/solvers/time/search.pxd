@@ -17,6 +17,7 @@ cdef class TimedSearch(Search):
     cdef readonly TemporalNetwork network
     cdef public IntList goals
     cdef public Arrivals guide, oracle
+    cdef public int banned
     cdef public double bound, value
     cdef public bint goes_deep, is_complete, may_tie, trusts_oracle, has_refused_overlap, has_lacked_time, lists_paths
     cdef StepTable _table

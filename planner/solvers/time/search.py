@@ -36,6 +36,7 @@ class TimedSearch(Search):
 
     `guide` is the heuristic, or None for plain h_FF. `oracle` prunes the nodes that must miss a
     deadline, or whose value by `valuation` cannot be below `bound`.
+    A `banned` step is not taken.
     """
 
     def __init__(self, context: SearchContext, table: StepTable, valuation: Any, seed: int) -> None:
@@ -45,6 +46,7 @@ class TimedSearch(Search):
         self.guide: Arrivals | None = None
         self.oracle: Arrivals | None = None
         self.bound = self.value = _NO_BOUND
+        self.banned = -1
         self.goes_deep = self.is_complete = self.may_tie = self.trusts_oracle = False
         self.has_refused_overlap = self.has_lacked_time = self.lists_paths = False
         self._table = table
@@ -215,7 +217,7 @@ class TimedSearch(Search):
         if table.kind[step] == START and network.source_of(table.instance[step]) >= 0:
             self.has_refused_overlap = True
             return _FAILS
-        if table.kind[step] == GUARD:
+        if table.kind[step] == GUARD or step == self.banned:
             return _FAILS
         if not table.load_duration(self.state, step):
             self.has_lacked_time = True
@@ -328,7 +330,7 @@ class TimedSearch(Search):
         self.meter.evaluated += 1
         h = 0
         if oracle is not None and (self.trusts_oracle or not is_last_resort):
-            h = oracle.evaluate(self.state, self.network, self.goals)
+            h = oracle.evaluate(self.state, self.network, self.goals, self.banned)
             least = self._least_value_at(oracle.makespan, self._cost.items[node])
             if h == DEAD_END or least >= self.bound:
                 self.has_lacked_time = True
@@ -338,10 +340,9 @@ class TimedSearch(Search):
         if guide is None or is_last_resort:
             h = hff.evaluate_for(self.state, self.goals, None)
         else:
-            hff, h = (
-                guide.hff,
-                h if guide is oracle else guide.evaluate(self.state, self.network, self.goals),
-            )
+            hff = guide.hff
+            if guide is not oracle:
+                h = guide.evaluate(self.state, self.network, self.goals, self.banned)
         if h != DEAD_END:
             self.begin_expansion(node)
             self._enqueue(node, h + self._depth.items[node] * self.lists_paths, hff)

@@ -1,6 +1,7 @@
 """Grounds one sequential form of a temporal problem, and holds what its searches share."""
 
 from dataclasses import replace
+from fractions import Fraction
 from functools import cached_property
 from math import gcd
 from typing import NamedTuple
@@ -9,10 +10,11 @@ from planner.grounding.grounder import ground
 from planner.grounding.propositional.task import PropositionalTask
 from planner.heuristics.relaxation.relaxed_task import REAL_COSTS
 from planner.model.definitions import Problem
+from planner.model.solutions import Schedule
 from planner.model.time import Conventions
 from planner.search.context import SearchContext
 from planner.solvers.time.arrivals import Arrivals
-from planner.solvers.time.constants import FOREVER, LONGEST_DURATION, START, WHOLE
+from planner.solvers.time.constants import FOREVER, LONGEST_DURATION, START, TIMED, WHOLE
 from planner.solvers.time.deadlines import set_latest_starts
 from planner.solvers.time.formulation import Formulation
 from planner.solvers.time.search import TimedSearch
@@ -70,7 +72,7 @@ class Stage:
         self._guides: dict[Style, Arrivals] = {}
 
     @cached_property
-    def _durations(self) -> list[int]:
+    def durations(self) -> list[int]:
         """The least duration of each step in ticks, in the initial state if it varies."""
         table, start = self.timing.table, self.context.initial_state()
         durations = []
@@ -82,7 +84,7 @@ class Stage:
     @cached_property
     def _grain(self) -> int:
         """The ticks in a unit of cost: the gcd of all times, or more if costs would be huge."""
-        times = [*set(self._durations), *self.timing.table.timed_at.tolist()]
+        times = [*set(self.durations), *self.timing.table.timed_at.tolist()]
         times = [time for time in times if time < LONGEST_DURATION] or times
         return max(
             1, gcd(*times), max(times, default=0) // self.meter.tuning.grains_in_longest_duration
@@ -94,14 +96,14 @@ class Stage:
     @cached_property
     def timed_context(self) -> SearchContext:
         costs, kinds = LongList(), self.timing.table.kind
-        for step, duration in enumerate(self._durations):
+        for step, duration in enumerate(self.durations):
             costs.push(self._in_grains(duration) if kinds[step] == WHOLE else 0)
         return SearchContext(self.context.task.with_costs(costs), self.meter)
 
     def _arrivals(self, style: Style) -> Arrivals:
         style = style._replace(knows_time=True, goes_deep=False)
         if style not in self._guides:
-            durations, grain = self._durations, self._grain
+            durations, grain = self.durations, self._grain
             usual = [each for each in durations if each < LONGEST_DURATION]
             mean = self._in_grains(sum(usual) // max(1, len(usual)))
             extra = max(1, mean * style.per_step // 100) if style.per_step else 0
@@ -118,13 +120,54 @@ class Stage:
 
     @cached_property
     def goal_deadlines(self) -> dict[int, int]:
-        """For each goal that has one, the latest time at which a step that adds it may begin."""
-        task, latest = self.context.task, dict[int, int]()
+        """For each goal that has one, the latest time at which a step that adds it may begin.
+
+        A goal that a helper step adds also inherits the deadlines of what that step needs.
+        """
+        task, table, latest = self.context.task, self.timing.table, dict[int, int]()
+        if not self.has_deadlines:
+            return {}
         goals = set(task.goal.tolist())
-        for step in range(task.actions) if self.has_deadlines else ():
-            for goal in goals.intersection(task.effect.row(step)):
-                latest[goal] = max(latest.get(goal, 0), self.timing.table.latest_start[step])
-        return {goal: time for goal, time in latest.items() if time < FOREVER}
+        helpers = [
+            step
+            for step in range(task.actions)
+            if table.is_helper[step] and not goals.isdisjoint(task.effect.row(step))
+        ]
+        wanted = goals.union(*map(task.precondition.row, helpers))
+        for step in range(task.actions):
+            for fact in (
+                wanted.intersection(task.effect.row(step)) if table.kind[step] != TIMED else ()
+            ):
+                latest[fact] = max(latest.get(fact, 0), table.latest_start[step])
+        for step in helpers:
+            needed = (
+                latest.get(fact, FOREVER)
+                for fact in task.precondition.row(step)
+                if fact not in goals
+            )
+            time = min([table.latest_start[step], *needed])
+            latest |= {
+                goal: min(latest[goal], time)
+                for goal in goals.intersection(task.effect.row(step), latest)
+            }
+        return {goal: time for goal, time in latest.items() if time < FOREVER and goal in goals}
+
+    def steps_of(self, schedule: Schedule) -> list[int]:
+        """Returns the steps of a schedule and of the timed literals, in the order of their starts.
+
+        No action may be split. Where grounding has made copies of an action, it lists them all.
+        """
+        timing, named = self.timing, {name: list[int]() for name in schedule.steps}
+        timed: list[tuple[Fraction, int, int]] = []
+        for step in range(self.context.task.actions):
+            self.meter.spend(300)
+            if timing.table.kind[step] == TIMED:
+                timed.append((timing.timed_effects[timing.table.instance[step]].time, -1, step))
+            else:
+                named.get(timing.name_of(step), []).append(step)
+        for position, (name, time) in enumerate(zip(schedule.steps, schedule.times, strict=True)):
+            timed += [(time, position, step) for step in named[name]]
+        return [step for *_, step in sorted(timed)]
 
     def new_search(self, seed: int) -> TimedSearch:
         search = TimedSearch(self.context, self.timing.table, self.valuation, seed)

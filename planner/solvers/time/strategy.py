@@ -12,13 +12,14 @@ from planner.solvers.time.scheduling import Plans, Scheduled, scheduled
 from planner.solvers.time.search import TimedSearch
 from planner.solvers.time.stage import Stage, Style
 from planner.solvers.time.timetable import Timetable
-from planner.support.scheduler import Participant, for_work, in_turns
+from planner.support.scheduler import Participant, favouring_the_winner, for_work, in_turns
 
 
 class TemporalPlanner:
     def __init__(self, stages: StagedSearch, job: Job) -> None:
         self._stages, self._options, self._meter, self._job = stages, job.request, job.meter, job
         self._best = float("inf"), 0
+        self._plans: dict[Stage, list[int]] = {}  # the best of each stage that has led
 
     def timetables(self) -> Iterator[Timetable | None]:
         """Yields ever better plans, and None between slices of work.
@@ -31,42 +32,66 @@ class TemporalPlanner:
             yield None
         firsts = [first]
         yield self._if_best(first)
-        for rival in attempts.rival_of(first):
+        for rival in attempts.rival_of(first) if self._options.improves else ():
             firsts += [rival] if rival else []
             yield self._if_best(rival)
         del plans, attempts
-        yield from map(self._if_best, self._better(firsts))
+        if self._options.improves:
+            yield from self._better(firsts)
 
     def _if_best(self, found: Scheduled | None) -> Timetable | None:
         if found is None or found.timetable.rank >= self._best:
             return None
-        self._best = found.timetable.rank
+        self._best, self._plans[found.stage] = found.timetable.rank, found.plan
         return found.timetable
 
-    def _better(self, firsts: list[Scheduled]) -> Plans:
+    def _better(self, firsts: list[Scheduled]) -> Iterator[Timetable | None]:
         """Yields better plans. The work is limited, unless the request is for anytime search."""
         tuning, meter, streams = self._meter.tuning, self._meter, list[Plans]()
-        for stage, candidate, _ in firsts:
-            plan = candidate.plan
-            is_best = not plan and stage.sequential.temporal.metric is None
+        for first in firsts:
+            stage = first.stage
+            is_best = not first.plan and stage.sequential.temporal.metric is None
             if is_best or stage.formulation.durations == "tolerated":
                 return
-            streams.append(improving := self._improved(stage, candidate))
-            work = tuning.timed_work_per_size * stage.context.task.actions * len(plan)
-            work = min(max(tuning.least_timed_work, work), tuning.most_timed_work)
-            last_gain = meter.work
-            for found in for_work(improving, work, meter):
-                yield found
-                last_gain = meter.work if found else last_gain
-                if meter.work > last_gain + tuning.timed_patience:
-                    break
+            streams.append(searching := self._searched_again(first))
+            yield from self._for_a_while(first, searching)
+            if annealer := self._stages.annealer(stage):
+                streams.append(annealer.better_plans(self._plans.get(stage, first.plan), True))
         if self._options.anytime:
             stage = min(
                 firsts, key=lambda each: each.stage.formulation.durations != "sampled"
             ).stage
-            both = in_turns(map(Participant, streams), meter), self._by_snap_actions(stage)
+            share, last_share = tuning.timed_anytime_shares
+            turns = [Participant(map(self._if_best, each), share) for each in streams]
+            turns.append(Participant(map(self._if_best, self._by_snap_actions(stage)), last_share))
             with suppress(StageEnded):
-                yield from in_turns(map(Participant, both, tuning.timed_anytime_shares), meter)
+                yield from favouring_the_winner(turns, tuning.winner_share, meter)
+
+    def _for_a_while(self, first: Scheduled, searching: Plans) -> Iterator[Timetable | None]:
+        """Anneals a plan, and then lets the timed search improve it, briefly if annealing did well.
+
+        If the timed search does better, its plan is annealed too.
+        """
+        tuning, meter, stage = self._meter.tuning, self._meter, first.stage
+        work = tuning.timed_work_per_size * stage.context.task.actions * len(first.plan)
+        work = min(max(tuning.least_timed_work, work), tuning.most_timed_work)
+        annealer, began, value = self._stages.annealer(stage), meter.work, first.timetable.value
+        if annealer is not None:
+            yield from map(self._if_best, annealer.better_plans(first.plan, False))
+        if self._best[0] < value - tuning.decisive_gain * abs(value):
+            work = max(work - 4 * (meter.work - began), min(work, (meter.work - began) // 8))
+        last_gain, annealed = meter.work, self._best
+        for found in for_work(searching, work, meter):
+            yield self._if_best(found)
+            last_gain = meter.work if found else last_gain
+            if meter.work > last_gain + tuning.timed_patience:
+                break
+        if annealer is not None and self._best < annealed:
+            yield from map(self._if_best, annealer.better_plans(self._plans[stage], False))
+
+    def _searched_again(self, first: Scheduled) -> Plans:
+        if (candidate := followed(first.stage.new_search(0), first.plan)) is not None:
+            yield from self._improved(first.stage, candidate)
 
     def _improved(self, stage: Stage, best: Candidate) -> Plans:
         improver, plans = Improver(stage, self._options.seed), [best.plan]

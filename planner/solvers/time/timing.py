@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 from planner.grounding.datalog.conditions import Scope
 from planner.grounding.datalog.database import Objects
 from planner.grounding.expressions.fluents import NumericFluents
-from planner.grounding.expressions.forms import Form, fluents_in, value_of
+from planner.grounding.expressions.forms import Form, Linear, fluents_in, value_of
 from planner.grounding.propositional.task import PropositionalTask
 from planner.grounding.task.task import State, Task
 from planner.model.actions import Action, HelperAction
@@ -285,6 +285,15 @@ class Timing:
         least, most = (None if each is None else rounded(each, is_read) for each in exact)
         longest = LONGEST_DURATION if most is None else ticks(most)
         return ticks(least or 0), longest if longest < LONGEST_DURATION else FOREVER
+
+    def linear_duration(self, step: int) -> Linear | None:
+        """Returns a step's duration over the slots of a state, if it is a linear form of them."""
+        name, _, objects = self.steps[step]
+        [(relation, form), *others] = self._durations.of(name, objects)
+        return None if others or relation != "=" else self.task.numbers.exact.over_slots(form)
+
+    def names_of(self, objects: Objects) -> list[str]:
+        return [self._database.object_names[each] for each in objects]
 
     def describe(self, step: int) -> int:
         """Returns the block of a step. The parts of a split action share one."""

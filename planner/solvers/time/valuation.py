@@ -38,10 +38,12 @@ class Valuation:
         self._form, self._task = form, task
         self._has_costs = not in_state and any(fluent != TIME for fluent in fluents_in(form))
         self.lower_bound = 0.0, float(self._has_costs), -_WORST
+        self.is_linear = False  # whether that sum is the value
         if isinstance(form, Linear) and not in_state:
             per_tick = self._sign * approximate(dict(form.terms).get(TIME, 0)) / TICKS_PER_UNIT
             if per_tick >= 0:
                 per_cost = 1 / task.cost_scale if self._has_costs else 0.0
+                self.is_linear = True
                 self.lower_bound = per_tick, per_cost, self._value(0, 0, None)
 
     def of(self, network: TemporalNetwork, cost: int, state: State) -> float:

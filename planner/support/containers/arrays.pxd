@@ -20,6 +20,7 @@ cdef class LongList:
     cdef readonly long long[::1] items
     cdef public Py_ssize_t size
     cpdef void push(self, long long value)
+    cdef void reserve(self, Py_ssize_t size)
 
 @cython.final
 cdef class Rows(IntList):

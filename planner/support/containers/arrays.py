@@ -78,10 +78,14 @@ class LongList:
 
     def push(self, value: int) -> None:
         if self.size == len(self.items):
-            self.items = _NO_LONGS
-            self.items = _grow(self._store, self.size + 1)
+            self.reserve(self.size + 1)
         self.items[self.size] = value
         self.size += 1
+
+    def reserve(self, size: int) -> None:
+        if size > len(self.items):
+            self.items = _NO_LONGS
+            self.items = _grow(self._store, size)
 
     def tolist(self) -> list[int]:
         return self._store[: self.size].tolist()

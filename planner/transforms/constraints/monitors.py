@@ -12,10 +12,11 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from planner.model.actions import Action, HelperAction
-from planner.model.constraints import Constraint
+from planner.model.constraints import Constraint, Preference
 from planner.model.declarations import Signature
-from planner.model.definitions import Axiom, Problem
+from planner.model.definitions import Axiom, Metric, Problem
 from planner.model.formulas import (
+    IS_VIOLATED,
     Add,
     And,
     Atom,
@@ -28,7 +29,8 @@ from planner.model.formulas import (
     Update,
     When,
 )
-from planner.model.traversal import numeric_parts, unconstrained
+from planner.model.solutions import action_of
+from planner.model.traversal import numeric_parts, unconstrained, with_terms
 from planner.transforms.constraints.formulas import (
     FALSE,
     NOWHERE,
@@ -93,6 +95,8 @@ class Compilation:
         self._stratum = 1 + max((each.stratum for each in self._axioms), default=-1)
         self._clock: FunctionTerm | None = None
         self._horizon = Fraction(0)
+        self.copied: dict[str, str] = {}  # the action that each copy stands for
+        self.counts: dict[tuple[str, ...], FunctionTerm] = {}  # for terms of the metric
 
     def atom(self, role: str, parameters: tuple[TypedName, ...] = ()) -> Atom:
         name = f"{role}/{len(self._predicates)}"
@@ -103,6 +107,28 @@ class Compilation:
         name = f"{role}/{len(self._functions)}"
         self._functions[name], self.values[name,] = Signature(NOWHERE, name, ()), Fraction(0)
         return FunctionTerm(NOWHERE, name, ())
+
+    def uncopied(self, step: str) -> str:
+        """Returns a step with the name of the action that its own is a copy of, if it is one."""
+        name = action_of(step)
+        return step.replace(name, self.copied.get(name, name), 1)
+
+    def counting(self, metric: Metric | None, functions: tuple[str, ...]) -> Metric:
+        """Returns the metric with a new counter for each term of these functions."""
+
+        def counted(term: FunctionTerm) -> FunctionTerm:
+            if term.function not in functions:
+                return term
+            if (key := (term.function, *term.terms)) not in self.counts:
+                self.counts[key] = self.counter("-".join(key))
+            return self.counts[key]
+
+        assert metric is not None
+        return replace(metric, expression=with_terms(metric.expression, counted))
+
+    def paying(self, preference: Preference) -> Update:
+        """Returns the effect that counts one violation."""
+        return increasing(self.counts[IS_VIOLATED, preference.name])
 
     def two_valued(self, formula: Formula, parameters: tuple[TypedName, ...] = ()) -> Formula:
         """Returns an equivalent formula that is false, not undefined, if a fluent has no value."""

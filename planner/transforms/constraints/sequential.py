@@ -19,11 +19,10 @@ from planner.model.formulas import (
     Effect,
     ForEach,
     Formula,
-    FunctionTerm,
     When,
 )
 from planner.model.solutions import Sequential, Solution, action_of
-from planner.model.traversal import function_terms, with_terms
+from planner.model.traversal import function_terms
 from planner.transforms.constraints.formulas import (
     NOWHERE,
     TRUE,
@@ -42,7 +41,7 @@ from planner.transforms.constraints.monitors import (
 )
 from planner.transforms.transformed import Transformed
 
-_MOST_SPLITS = 2  # each doubles an action's copies; further preferences become conditional costs
+MOST_SPLITS = 2  # each doubles an action's copies
 
 
 def ground_constraints(
@@ -90,22 +89,14 @@ class _Compiler(Compilation):
     def __init__(self, problem: Problem, instances: Instances) -> None:
         super().__init__(problem, instances)
         self._original = problem
-        self._counts: dict[tuple[str, ...], FunctionTerm] = {}
-        self._copied: dict[str, str] = {}  # the action that each copy stands for
 
     def transformed(self, easier: Problem, keeps_values: bool) -> Transformed:
         """Adds the way back: helper steps are dropped, and a copy becomes its action again."""
-        actions, copied = easier.domain.actions, self._copied
+        actions = easier.domain.actions
 
         def real_plan(plan: Solution) -> Sequential:
-            named = ((action_of(step), step) for step in plan.steps)
-            return Sequential(
-                [
-                    step.replace(name, copied.get(name, name), 1)
-                    for name, step in named
-                    if not isinstance(actions[name], HelperAction)
-                ]
-            )
+            real = (s for s in plan.steps if not isinstance(actions[action_of(s)], HelperAction))
+            return Sequential(list(map(self.uncopied, real)))
 
         return Transformed(easier, real_plan, _reason, keeps_values=keeps_values)
 
@@ -117,9 +108,8 @@ class _Compiler(Compilation):
         return [self.monitor(constraint, formulas)]
 
     def weighing(self, hard_goal: Formula) -> Problem:
-        metric, preferences = self._original.metric, weighed_preferences(self._original)
-        assert metric is not None
-        metric = replace(metric, expression=with_terms(metric.expression, self._counted))
+        preferences = weighed_preferences(self._original)
+        metric = self.counting(self._original.metric, (IS_VIOLATED, TOTAL_TIME))
         planning = self.atom("planning")
         self.init.append(planning)
         turn = self.atom("turn")
@@ -129,7 +119,7 @@ class _Compiler(Compilation):
             for binding in self.instances.bindings(preference.variables, {}):
                 if (kept := self._is_kept(preference, binding)) != TRUE:
                     following, number = self.atom("turn"), len(helpers)
-                    moves_on, pays = (deleting(turn), adding(following)), self._paying(preference)
+                    moves_on, pays = (deleting(turn), adding(following)), self.paying(preference)
                     helpers += [
                         helper(f"collect{number}", all_of(turn, kept), *moves_on),
                         helper(
@@ -142,7 +132,7 @@ class _Compiler(Compilation):
                     ]
                     turn = following
         self.index_monitors()
-        ticks = [increasing(self._counts[key]) for key in [(TOTAL_TIME,)] if key in self._counts]
+        ticks = [increasing(self.counts[key]) for key in [(TOTAL_TIME,)] if key in self.counts]
         actions = [
             replace(
                 each,
@@ -153,17 +143,6 @@ class _Compiler(Compilation):
             for each in self._priced(self.monitored(action), preferences)
         ]
         return replace(self.problem([*actions, *helpers], [hard_goal, turn]), metric=metric)
-
-    def _counted(self, term: FunctionTerm) -> FunctionTerm:
-        """Replaces `is-violated` and `total-time` by fluents that count violations and steps."""
-        if term.function not in (IS_VIOLATED, TOTAL_TIME):
-            return term
-        if (key := (term.function, *term.terms)) not in self._counts:
-            self._counts[key] = self.counter("-".join(key))
-        return self._counts[key]
-
-    def _paying(self, preference: Preference) -> Effect:
-        return increasing(self._counts[IS_VIOLATED, preference.name])
 
     def _is_kept(self, preference: Preference, outer: Binding) -> Formula:
         """Adds the monitors of one instance. Returns what holds at the end if it is kept."""
@@ -183,21 +162,24 @@ class _Compiler(Compilation):
         return all_of(*parts)
 
     def _priced(self, action: Action, preferences: list[Preference]) -> Iterator[Action]:
-        """Yields a copy of the action for each way to keep or break its own preferences."""
+        """Yields a copy of the action for each way to keep or break its first few preferences.
+
+        The others become conditional costs.
+        """
         splits, effects = list[tuple[Formula, Effect]](), list(action.effects)
         for each in (each for each in preferences if each.action == action.name):
             visible = {variable.name: variable for variable in action.parameters + each.variables}
             holds = self.two_valued(each.constraints[0].formulas[0], tuple(visible.values()))
-            if each.variables or len(splits) == _MOST_SPLITS:
-                pays = When(NOWHERE, negated(holds), (self._paying(each),))
+            if each.variables or len(splits) == MOST_SPLITS:
+                pays = When(NOWHERE, negated(holds), (self.paying(each),))
                 effects.append(ForEach(NOWHERE, each.variables, (pays,)))
             else:
-                splits.append((holds, self._paying(each)))
+                splits.append((holds, self.paying(each)))
         for number, truths in enumerate(product((True, False), repeat=len(splits))):
             chosen = list(zip(splits, truths, strict=True))
             conditions = [holds if truth else negated(holds) for (holds, _), truth in chosen]
             name = action.name + f"/{number}" * bool(number)
-            self._copied[name] = action.name
+            self.copied[name] = action.name
             yield replace(
                 action,
                 name=name,

@@ -1,26 +1,43 @@
-"""Turns a temporal problem with hard constraints into one without.
+"""Turns a temporal problem with constraints and preferences into one without.
 
 Each start and each end updates the monitors, as an action of a sequential problem does. A
 constraint with a time gets a helper step that must happen before a new timed literal. Helper steps
 are removed from the plan. Events that affect one monitor can no longer be simultaneous, so a few
 plans are lost.
+
+A preference is a constraint with a way out: a helper step forgoes it, at its weight.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
-from itertools import compress
+from itertools import compress, product
+from typing import NamedTuple
 
-from planner.model.actions import Action, HelperAction
-from planner.model.constraints import Constraint
+from planner.model.actions import VIOLATION, Action, HelperAction
+from planner.model.constraints import Constraint, Preference
 from planner.model.definitions import Problem
-from planner.model.formulas import Atom, Formula, FunctionTerm
+from planner.model.formulas import (
+    IS_VIOLATED,
+    And,
+    Atom,
+    Delete,
+    Effect,
+    Forall,
+    ForEach,
+    Formula,
+    FunctionTerm,
+    conjuncts,
+)
 from planner.model.solutions import Schedule, Solution, action_of
 from planner.model.time import DurationBound, DurativeAction, TimedEffect
+from planner.model.traversal import flattened
 from planner.support.diagnostics import Diagnostic, InputError
 from planner.transforms.constraints.formulas import (
     FALSE,
+    NOWHERE,
     TRUE,
+    Binding,
     Instances,
     all_of,
     any_of,
@@ -30,7 +47,11 @@ from planner.transforms.constraints.formulas import (
     touches,
 )
 from planner.transforms.constraints.monitors import Compilation, Monitor, adding, deleting, helper
-from planner.transforms.constraints.sequential import ground_constraints
+from planner.transforms.constraints.sequential import (
+    MOST_SPLITS,
+    ground_constraints,
+    weighed_preferences,
+)
 from planner.transforms.transformed import Transformed
 
 
@@ -39,13 +60,11 @@ def compiled_with_time(problem: Problem, gap: Fraction, poll: Callable[[], None]
 
     `gap` is the least time between two events that interfere.
     """
-    for preference in problem.all_preferences:
-        raise _refusal(preference.span.error, f"preferences, such as `{preference.name}`")
     instances = Instances(problem, poll)
     compiler = _TimedCompiler(problem, instances, gap)
     for constraint, binding in ground_constraints(problem, instances):
-        compiler.add(constraint, [instances.of(each, binding) for each in constraint.formulas])
-    easier = compiler.result()
+        compiler.add(constraint, binding)
+    easier = compiler.weighing(problem) if weighed_preferences(problem) else compiler.result()
     steps = [
         *easier.domain.actions.values(),
         *(a.start for a in easier.domain.durative_actions.values()),
@@ -56,9 +75,13 @@ def compiled_with_time(problem: Problem, gap: Fraction, poll: Callable[[], None]
         assert isinstance(plan, Schedule)
         real = [action_of(step) not in helpers for step in plan.steps]
         times, durations = (list(compress(each, real)) for each in (plan.times, plan.durations))
-        return Schedule(list(compress(plan.steps, real)), times, durations)
+        return Schedule(
+            [compiler.uncopied(step) for step in compress(plan.steps, real)], times, durations
+        )
 
-    return Transformed(easier, real_plan, keeps_no_plan=False)
+    return Transformed(
+        easier, real_plan, keeps_no_plan=not (problem.all_constraints or compiler.orders_events)
+    )
 
 
 def _refusal(error: Callable[[str], Diagnostic], what: str) -> InputError:
@@ -66,21 +89,120 @@ def _refusal(error: Callable[[str], Diagnostic], what: str) -> InputError:
     return InputError([error(message)], "unsupported")
 
 
+class _Copy(NamedTuple):
+    """A copy of an action, which has some preferences as conditions and `pays` for the others."""
+
+    name: str
+    kept: list[Preference]
+    pays: list[ForEach]
+
+    def _asking(self, condition: Formula, when: str) -> Formula:
+        """Adds to a condition what the preferences ask at one time, such as "at start"."""
+        parts = [
+            (preference.variables + each.variables, each.formulas[0])
+            for preference in self.kept
+            for each in preference.constraints
+            if each.operator == when
+        ]
+        asked = [Forall(NOWHERE, variables, f) if variables else f for variables, f in parts]
+        return And(condition.span, (condition, *asked)) if asked else condition
+
+    def instant(self, action: Action, when: str = "") -> Action:
+        effects = (*action.effects, *self.pays * (when != "at end"))
+        needs = self._asking(action.precondition, when)
+        return replace(action, name=self.name, precondition=needs, effects=effects)
+
+    def durative(self, action: DurativeAction) -> DurativeAction:
+        start, end = self.instant(action.start, "at start"), self.instant(action.end, "at end")
+        invariant = self._asking(action.invariant, "over all")
+        return replace(action, name=self.name, start=start, invariant=invariant, end=end)
+
+
 class _TimedCompiler(Compilation):
     def __init__(self, problem: Problem, instances: Instances, gap: Fraction) -> None:
         super().__init__(problem, instances)
         self._gap, self._timed = gap, list(problem.timed_effects)
         self._helpers, self._goals = list[Action](), list[Formula]()
-        self._timers: list[DurativeAction] = []
+        self._timers, self._witnesses = list[DurativeAction](), list[Atom]()
+        self.orders_events = False  # whether more events interfere than did, so plans may be lost
+        self._forgone: Formula = FALSE  # what excuses the constraint that is being added
         spanning = (each for a in problem.domain.durative_actions.values() for each in a.spanning)
         self._unwatched = [
             *(each.effect for each in self._timed),
             *(e.timeless() for e in spanning),
         ]
 
-    def add(self, constraint: Constraint, formulas: list[Formula]) -> None:
-        operator, times, holds = constraint.operator, constraint.times, formulas[0]
-        if operator in ("sometime", "within"):
+        actions = [*problem.domain.actions.values()]
+        actions += [each.timeless() for each in problem.domain.durative_actions.values()]
+        effects = [*self._unwatched, *(effect for each in actions for effect in each.effects)]
+        self._may_fall = {axiom.predicate for axiom in problem.domain.axioms}
+        self._may_fall |= {
+            e.atom.predicate for e, _, _ in flattened(effects) if isinstance(e, Delete)
+        }
+
+    def weighing(self, problem: Problem) -> Problem:
+        """Returns the result with the preferences too, and a metric that counts the broken ones."""
+        metric, preferences = (
+            self.counting(problem.metric, (IS_VIOLATED,)),
+            weighed_preferences(problem),
+        )
+        for preference in (each for each in preferences if not each.action):
+            for binding in self.instances.bindings(preference.variables, {}):
+                self._add_preference(preference, binding)
+        domain = self.plain.domain
+        actions = {
+            c.name: c.instant(action)
+            for name, action in domain.actions.items()
+            for c in self._copies(name, preferences)
+        }
+        durative = {
+            c.name: c.durative(action)
+            for name, action in domain.durative_actions.items()
+            for c in self._copies(name, preferences)
+        }
+        domain = replace(domain, actions=actions, durative_actions=durative)
+        self.plain = replace(self.plain, domain=domain, metric=metric)
+        return self.result()
+
+    def _add_preference(self, preference: Preference, outer: Binding) -> None:
+        """Adds one instance, and a helper step that achieves its witnesses and excuses the rest."""
+        first, self._witnesses = len(self._goals), []
+        self._forgone = forgone = self.atom("is-forgone")
+        for constraint in preference.constraints:
+            for binding in self.instances.bindings(constraint.variables, outer):
+                self.add(constraint, binding)
+        needs_excuse = len(self._goals) - first > len(self._witnesses)
+        if ways_out := self._witnesses + [forgone] * needs_excuse:
+            effects: list[Effect] = [*map(adding, ways_out), self.paying(preference)]
+            name, is_open = f"forgo{len(self._helpers)}", negated(all_of(*ways_out))
+            self._helpers.append(helper(name, is_open, *effects, meaning=VIOLATION))
+
+    def _copies(self, action: str, preferences: list[Preference]) -> Iterator[_Copy]:
+        """Yields a copy of an action for each choice of its preferences to insist on.
+
+        A copy pays for the others, even if it keeps them. Past the first few, they go together.
+        """
+        own = [each for each in preferences if each.action == action]
+        groups = [*([each] for each in own[:MOST_SPLITS]), own[MOST_SPLITS:]]
+        for number, choice in enumerate(product(*[(False, True)[: 1 + bool(g)] for g in groups])):
+            kept = [each for group in compress(groups, choice) for each in group]
+            pays = [ForEach(NOWHERE, p.variables, (self.paying(p),)) for p in own if p not in kept]
+            self.copied[name := action + f"/{number}" * bool(number)] = action
+            yield _Copy(name, kept, pays)
+
+    def _stays_true(self, formula: Formula) -> bool:
+        """Returns whether nothing can make the formula false again."""
+        return all(
+            isinstance(f, Atom) and f.predicate not in self._may_fall for f in conjuncts(formula)
+        )
+
+    def add(self, constraint: Constraint, binding: Binding) -> None:
+        formulas = [self.instances.of(each, binding) for each in constraint.formulas]
+        operator, times, holds = constraint.operator or "at end", constraint.times, formulas[0]
+        is_soft = self._forgone != FALSE
+        if operator in ("sometime", "within") or (
+            operator == "at end" and is_soft and self._stays_true(holds)
+        ):
             self._witness(holds, self._until(times[0] + self._gap, constraint) if times else TRUE)
             return
         if operator == "hold-during" and times[0] >= times[1]:
@@ -94,7 +216,9 @@ class _TimedCompiler(Compilation):
         if operator != "at end" and touches(self._unwatched, self._basis(formulas)) != FALSE:
             what = f"`{operator}` over what a timed literal or an effect across times may change"
             raise _refusal(constraint.span.error, what)
-        self.include(monitor)
+        self.orders_events |= operator != "at end"
+        final, safe = (any_of(self._forgone, each) for each in (monitor.final, monitor.safe))
+        self.include(monitor := monitor._replace(final=final, safe=safe))
         self._goals += [monitor.final, TRUE if self.is_immediate(monitor) else monitor.safe]
 
     def _basis(self, formulas: list[Formula]) -> list[Atom | FunctionTerm]:
@@ -114,6 +238,7 @@ class _TimedCompiler(Compilation):
     def _witness(self, holds: Formula, in_time: Formula) -> Atom:
         """Adds a helper step that needs both conditions, and a goal that only it achieves."""
         self._goals.append(seen := self.atom("has-held"))
+        self._witnesses.append(seen)
         self._helpers.append(
             helper(f"see{len(self._helpers)}", all_of(holds, in_time), adding(seen))
         )

@@ -26,6 +26,7 @@ _KINDS = {
     "seed": int,
     "optimal": bool,
     "anytime": bool,
+    "first": bool,
     "answer": bool,
 }
 

@@ -112,7 +112,7 @@ def _search(given: Namespace) -> dict[str, Any] | None:
     if given.alias not in ALIASES:
         raise BadUsage(f"unknown alias: {given.alias!r}")
     how = ALIASES[given.alias]
-    return {} if given.portfolio_single_plan and "anytime" in how else how
+    return {"first": True} if given.portfolio_single_plan and "anytime" in how else how
 
 
 def _log(lines: Iterable[str]) -> None:

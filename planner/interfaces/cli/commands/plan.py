@@ -70,6 +70,14 @@ Examples:
 @click.option("--weight", type=float, metavar="W", help="Of the heuristic in wastar; 2 by default.")
 @click.option("--optimal", is_flag=True, help="Find a cheapest plan, and prove it.")
 @click.option("--anytime", is_flag=True, help="Keep improving the plan until a limit or Ctrl-C.")
+@click.option("--first", is_flag=True, help="Stop at the first plan, and do not improve it.")
+@click.option(
+    "--from",
+    "start_from",
+    type=click.Path(readable=False, path_type=Path),
+    metavar="PLAN",
+    help="Improve this plan.",
+)
 @click.option("--parallel", is_flag=True, help="Find a parallel plan of least makespan, by SAT.")
 @click.option("--top-k", type=int, metavar="N", help="List the N cheapest plans.")
 @click.option(
@@ -120,6 +128,8 @@ def plan(
     if quiet and verbose:
         raise click.UsageError("-q and -v do not go together.")
     check_output_files({"--plan-file": plan_file, "--html": html}, [domain, problem])
+    if how["start_from"] is not None:
+        check_output_files({"--html": html}, [how["start_from"]])
     if trace and how["jobs"] > 1:
         raise click.UsageError("--trace follows one job, so it does not go with --jobs.")
     options = _chosen(how)

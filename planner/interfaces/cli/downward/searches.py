@@ -8,7 +8,7 @@ _SATISFICING = ("fdss-1", "fdss-2", "fdss-2014", "fdss-2018", "fdss-2023", "lama
 _AUTOTUNED = ("fd-autotune-1", "fd-autotune-2")
 OPTIMAL_PORTFOLIOS = ("seq-opt-fdss-1", "seq-opt-fdss-2", "seq-opt-merge-and-shrink")
 ALIASES: dict[str, dict[str, Any]] = {
-    "lama-first": {},
+    "lama-first": {"first": True},
     "lama": {"anytime": True},
     **{f"seq-sat-{name}": {"anytime": True} for name in _SATISFICING + _AUTOTUNED},
     **{name: {"optimal": True} for name in ("seq-opt-lmcut", "seq-opt-bjolp", *OPTIMAL_PORTFOLIOS)},

@@ -1,0 +1,223 @@
+"""Describes a temporal stage to the search over plans, and turns its plans into timetables."""
+
+from collections.abc import Generator, Iterator
+from math import inf
+
+from planner.grounding.expressions.forms import Linear
+from planner.grounding.task.task import State
+from planner.improvement.plan_search.routes import Routes
+from planner.improvement.plan_search.search import PlanSearch, is_supported, weights_of
+from planner.model.formulas import parenthesised
+from planner.model.time import DurativeAction
+from planner.solvers.job import Job
+from planner.solvers.time.constants import (
+    FIRST_SLOT,
+    FOREVER,
+    LAST,
+    ROWS_PER_BLOCK,
+    TICKS_PER_UNIT,
+    TIMED,
+    WHOLE,
+)
+from planner.solvers.time.footprints import SLOTS_PER_RESOURCE, Resource
+from planner.solvers.time.list_scheduling import ListScheduler
+from planner.solvers.time.resources import Resources
+from planner.solvers.time.scheduling import Plans, Scheduled, checked
+from planner.solvers.time.stage import Stage
+from planner.solvers.time.timetable import Timetable, events_of, timetable
+from planner.solvers.time.timing import ticks
+from planner.support.scheduler import for_work
+
+Row = list[tuple[int, int]]
+
+
+def can_be_searched(stage: Stage) -> bool:
+    """Returns whether each step is a whole action, and the metric adds up time and costs."""
+    is_whole = stage.formulation.is_usual and not (
+        stage.sequential.split or stage.timing.read_durations
+    )
+    return (
+        is_whole
+        and any(stage.valuation.lower_bound[:2])
+        and stage.valuation.is_linear
+        and is_supported(stage.context)
+    )
+
+
+class ScheduleSearch(PlanSearch):
+    """The search over the plans of a stage.
+
+    Unless there are deadlines, it leaves no gaps between events, so that a step fits a hole of
+    just its length. The timetable then adds them.
+    """
+
+    def __init__(self, stage: Stage, job: Job) -> None:
+        self._job, seed = job, job.request.seed
+        self._stage, self._timing, self._table = stage, stage.timing, stage.timing.table
+        task, meter = stage.context.task, stage.meter
+        self._gap = self._table.gap if self._timing.timed_effects else 0
+        self._resources = Resources(stage.sequential.temporal, meter.budget)
+        self._has_inserted = False
+        self._slot_of: dict[int, int] = {}
+        self._number_of: dict[object, int] = {}  # of each resource
+        self._agent_of: dict[int, int] = {}
+        self._owners: list[Resource] = []  # what the slots belong to, in their order
+        self._touched: set[int] | None = None  # the variables of the step that is being described
+        self._variable_of = {task.atom_name(f): v for f, v in enumerate(task.variable_of.tolist())}
+        self._comparisons = set(task.numbers.fact_of.tolist() if task.numbers else ())
+        self._first_deadlines = dict(self._deadlines(0))
+        per_tick, per_cost, _ = stage.valuation.lower_bound
+        durations, costs = stage.durations, task.cost.tolist()
+        amounts = [per_tick * d + per_cost * c for d, c in zip(durations, costs, strict=True)]
+        per_late_tick = meter.tuning.price_of_lateness * sum(amounts) / max(1, sum(durations))
+        weights = per_tick, per_cost, per_late_tick, meter.tuning.share_of_agents_ends
+        self._scheduler = ListScheduler(self, task.actions, self._gap, weights)
+        super().__init__(
+            stage.context, Routes(task, weights_of(amounts), meter), self._scheduler, seed
+        )
+
+    def describe(self, step: int) -> int:
+        """Adds a step to the scheduler, and returns its number there."""
+        table, (_, schema, objects) = self._table, self._timing.steps[step]
+        self._meter.spend(20_000)
+        block = ROWS_PER_BLOCK * table.block_of(step)
+        self._touched = self._variables_of(step)
+        rows = [self._slots((s, 0) for s in table.waits.row(block + row)) for row in (0, LAST)]
+        for row in (0, LAST):
+            rows.append(
+                self._slots((m >> 1, self._gap * (m & 1)) for m in table.marks.row(block + row))
+            )
+        uses: Row = []
+        if isinstance(schema.origin, DurativeAction):
+            for resource, amount, room in self._resources.uses(
+                schema.origin, self._timing.names_of(objects)
+            ):
+                number = self._number_of.setdefault(resource, len(self._number_of))
+                uses += [(number, ticks(amount)), (number, ticks(room))]
+        duration, terms = self._duration_of(step) if table.kind[step] == WHOLE else (0, [])
+        fixed_at, deadlines = -1, []
+        if is_timed := table.kind[step] == TIMED:
+            fixed_at = table.timed_at.items[table.instance[step]]
+            self._touched = None
+            deadlines = self._slots(self._deadlines(table.instance[step] + 1))
+        rows += [uses, terms, deadlines]
+        return self._scheduler.add_step(
+            rows, duration, fixed_at, self._agent(step), is_timed or table.is_helper[step] > 0
+        )
+
+    def _slots(self, items: Iterator[tuple[int, int]]) -> Row:
+        """Gives the table's slots the scheduler's numbers, and leaves out those of resources."""
+        row = []
+        for slot, amount in items:
+            if (owner := (slot - FIRST_SLOT) // SLOTS_PER_RESOURCE) >= len(self._owners):
+                self._owners = list(self._timing.slots.first_slot)
+            if self._matters(self._owners[owner]):
+                if slot not in self._slot_of:
+                    self._slot_of[slot] = self._scheduler.add_slot(
+                        self._first_deadlines.get(slot, FOREVER)
+                    )
+                row.append((self._slot_of[slot], amount))
+        return row
+
+    def _matters(self, owner: Resource) -> bool:
+        """Returns False for a resource, and for an atom that a quantifier mentions to no effect."""
+        name, is_function, objects = owner
+        if is_function or self._touched is None:
+            return (name, is_function) not in self._resources.names
+        variable = self._variable_of.get(parenthesised(name, *self._timing.names_of(objects)))
+        return (name, False) not in self._resources.names and variable in (None, *self._touched)
+
+    def _variables_of(self, step: int) -> set[int] | None:
+        """Returns the variables that a step reads or changes, or None if it may depend on more."""
+        task, facts = self._context.task, self._context.task.precondition.row(step)
+        variables = {
+            task.variable_of.items[f]
+            for f in facts + task.effect.row(step)
+            if f not in self._comparisons
+        }
+        is_plain = task.first_conditional.items[step] == task.first_conditional.items[step + 1]
+        return variables if is_plain and max(variables, default=-1) < task.basic_variables else None
+
+    def _deadlines(self, row: int) -> Iterator[tuple[int, int]]:
+        pairs, times = self._table.deadlines.row(row), self._table.timed_at.items
+        for slot, effect in zip(pairs[::2], pairs[1::2], strict=True):
+            yield slot, FOREVER if effect < 0 else times[effect]
+
+    def _duration_of(self, step: int) -> tuple[int, Row]:
+        """Returns a duration as a constant and terms, or FOREVER if it is not linear."""
+        if (least := self._table.least[step]) >= 0:
+            return least if least <= self._table.most[step] else -1, []
+        form = self._timing.linear_duration(step)
+        if not isinstance(form, Linear):
+            return FOREVER, []
+        terms = [(slot, round(weight * TICKS_PER_UNIT * 10**6)) for slot, weight in form.terms]
+        if (
+            any(abs(weight) > FOREVER for _, weight in terms)
+            or not -(10**9) < form.constant < 10**9
+        ):
+            return FOREVER, []
+        return round(form.constant * TICKS_PER_UNIT), terms
+
+    def duration(self, state: State, step: int) -> int:
+        return self._table.shortest if self._table.load_duration(state, step) else -1
+
+    def _agent(self, step: int) -> int:
+        task = self._context.task
+        variables = (task.variable_of.items[fact] for fact in task.precondition.row(step))
+        vehicle = next((each for each in variables if self._routes.is_vehicle[each]), None)
+        return -1 if vehicle is None else self._agent_of.setdefault(vehicle, len(self._agent_of))
+
+    def _inserted(self) -> Generator[None, None, bool]:
+        deadlines, goals = self._stage.goal_deadlines, self._context.task.goal.tolist()
+        has_plan = yield from self.insert_goals(
+            sorted(goals, key=lambda g: deadlines.get(g, FOREVER))
+        )
+        self._has_inserted = True
+        return has_plan
+
+    def by_insertion(self) -> Plans:
+        """Inserts the goals, the most urgent first, and anneals until no deadline is missed."""
+        if (yield from self._inserted()):
+            yield self._best()
+            for _ in self.improving(True):
+                if self.annealing.best_value < inf:
+                    yield self._best()
+                    return
+                yield None
+
+    def better_plans(self, plan: list[int], is_open_ended: bool) -> Plans:
+        """Anneals from this plan, unless it knows a better one, or insertion soon gives one."""
+        if not self._has_inserted:
+            yield from for_work(self._inserted(), self._tuning.insertion_work, self._meter)
+            self._has_inserted = True
+        self.start_from(plan)
+        if self.annealing.lowest_energy < inf:
+            self.annealing.load(self.annealing.lowest_keys, 0)
+            yield from (self._best() if news else None for news in self.improving(is_open_ended))
+
+    def _best(self) -> Scheduled | None:
+        steps, is_valid = self.annealing.best_steps, self.annealing.best_value < inf
+        if not (is_valid and self._context.is_plan(steps)):
+            return None
+        return checked(self._stage, steps, self._timetables(), self._job)
+
+    def _timetables(self) -> Iterator[Timetable | None]:
+        """Yields schedules for the best plan: with its events in the order of their times, and then
+        in that of its steps.
+        """
+        plan, starts, timing = self.annealing.best_steps, self.annealing.best_starts, self._timing
+        gap = timing.conventions.gap
+        events = list(events_of(timing, self._context, plan, [0] * len(plan), gap))
+        times, position = {}, 0
+        for event in events:
+            if event.start is None and self._table.kind[event.step] == WHOLE:
+                continue
+            start, length = starts[position], ticks(event.links[0][1]) if event.start else 0
+            length = (
+                0 if length == self._table.gap and self._table.least[event.step] == 0 else length
+            )
+            times[event] = start + length, 0 if length else 1
+            times[event.start or event] = start, 2 if length else 1
+            position += 1
+        yield timetable(timing, sorted(events, key=times.__getitem__), gap, self._meter)
+        yield timetable(timing, events, gap, self._meter)
