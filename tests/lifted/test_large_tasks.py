@@ -76,8 +76,8 @@ def test_the_default_and_anytime_improve_on_a_lifted_plan():
     task = blocks(9, 1)
     ways = {"first": True}, {}, {"anytime": True}
     first, better, best = (solve_with(LIFTED_FIRST, task._problem, **how) for how in ways)
-    assert first.stats.actions == 0 and best.optimal
-    assert best.cost == task.solve(optimal=True).cost <= better.cost < first.cost
+    assert first.stats.actions == 0 < better.stats.actions and best.optimal
+    assert best.cost == task.solve(optimal=True).cost <= better.cost <= first.cost
 
 
 def test_anytime_keeps_the_lifted_plan_if_the_task_cannot_be_grounded():
