@@ -20,17 +20,20 @@ from planner.model.formulas import (
     Effect,
     Expression,
     Forall,
-    ForEach,
     Formula,
     FunctionTerm,
     Not,
-    TypedName,
     Update,
-    When,
     conjuncts,
 )
 from planner.model.time import DurativeAction
-from planner.model.traversal import function_terms, numeric_parts, signed_leaves, terms_read
+from planner.model.traversal import (
+    flattened,
+    function_terms,
+    numeric_parts,
+    signed_leaves,
+    terms_read,
+)
 from planner.support.budget import Budget
 from planner.support.numbers import Rational
 from planner.transforms.constraints.formulas import Instances
@@ -54,7 +57,7 @@ class Resources:
         domain = problem.domain
         effects = [each for action in domain.timeless_actions() for each in action.effects]
         timed = [each.effect for each in problem.timed_effects]
-        self._changing = {_name(change) for change, _, _ in _changes([*effects, *timed])}
+        self._changing = {_name(change) for change, _, _ in flattened([*effects, *timed])}
         self.names = set(self._changing)
         others: list[Formula | Effect] = [*timed, *(axiom.body for axiom in domain.axioms)]
         for instant in domain.actions.values():
@@ -72,8 +75,8 @@ class Resources:
         )
         yield from (bound.comparison() for bound in action.bounds)
         needed = conjuncts(action.start.precondition)
-        given_back = [(change, variables) for change, variables, _ in _changes(action.end.effects)]
-        for change, variables, conditions in _changes(action.start.effects):
+        given_back = [(change, variables) for change, variables, _ in flattened(action.end.effects)]
+        for change, variables, conditions in flattened(action.start.effects):
             inverse = _inverse(change)
             is_free = isinstance(change, Update) or _condition_for(change) in needed
             if (
@@ -88,7 +91,7 @@ class Resources:
             if not isinstance(change, Update):
                 needed.remove(_condition_for(change))
         yield from (change for change, _ in given_back)
-        for change, _, conditions in _changes([*action.start.effects, *action.end.effects]):
+        for change, _, conditions in flattened([*action.start.effects, *action.end.effects]):
             yield from (*conditions, *[change] * bool(conditions))
         yield from (part for part in needed if not self._limits_one_function(part))
 
@@ -113,7 +116,7 @@ class Resources:
         binding = dict(zip((each.name for each in action.parameters), objects, strict=True))
         steps: dict[tuple[str, ...], Rational] = {}
         found = []
-        for change, variables, _ in _changes(action.start.effects):
+        for change, variables, _ in flattened(action.start.effects):
             for inner in (
                 self._instances.bindings(variables, binding) if _name(change) in self.names else ()
             ):
@@ -183,24 +186,6 @@ class Resources:
                 assert_never(expression)
 
 
-def _changes(
-    effects: Iterable[Effect],
-    variables: tuple[TypedName, ...] = (),
-    conditions: tuple[Formula, ...] = (),
-) -> Iterator[tuple[Change, tuple[TypedName, ...], tuple[Formula, ...]]]:
-    """Yields each simple effect, with the variables and the conditions that stand round it."""
-    for effect in effects:
-        match effect:
-            case Add() | Delete() | Update():
-                yield effect, variables, conditions
-            case ForEach():
-                yield from _changes(effect.effects, variables + effect.variables, conditions)
-            case When():
-                yield from _changes(effect.effects, variables, (*conditions, effect.condition))
-            case _:
-                assert_never(effect)
-
-
 def _name(change: Change) -> Name:
     return (
         (change.target.function, True)
@@ -210,7 +195,7 @@ def _name(change: Change) -> Name:
 
 
 def _mentioned(parts: list[Formula | Effect]) -> set[Name]:
-    changes = list(_changes(each for each in parts if isinstance(each, Effect)))
+    changes = list(flattened(each for each in parts if isinstance(each, Effect)))
     formulas = [
         *(each for each in parts if isinstance(each, Formula)),
         *(c for _, _, cs in changes for c in cs),
