@@ -38,13 +38,13 @@ def require_sound_start(checker: Checker, budget: Budget) -> None:
 def without_constraints(job: Job) -> Iterator[Transformed]:
     """Compiles a sequential problem.
 
-    With preferences, the default first plans as if there were none, so that its result is never
-    worse than that.
+    With preferences, the default first plans for no more of them than the optional goals, which is
+    far easier.
     """
     is_first_plain = job.request.improves and job.request.many is None
     for weighs in (False, True) if is_first_plain and weighed_preferences(job.problem) else (True,):
         with job.collector.timed("ground"):
-            easier = compiled(job.problem, job.meter.budget.poll, weighs)
+            easier = compiled(job.problem, job.meter.budget.poll, weighs, has_optional_goals=True)
         yield easier
 
 

@@ -84,8 +84,9 @@ def _first_plan(
 ) -> Generator[None, None, SearchResult]:
     if options.optimal and not options.proves_optimal(context.task):
         raise OptionError(f"{options.search} cannot prove a plan optimal when costs differ")
-    if options.given is not None and (given := context.plan_of(options.given.steps)) is not None:
-        return SearchResult(given)
+    given = None if context.task.objective.why_no_costs else options.given
+    if given is not None and (plan := context.plan_of(given.steps)) is not None:
+        return SearchResult(plan)
     per_job = [options]
     if options.techniques:
         h = context.hff.evaluate(context.initial_state())

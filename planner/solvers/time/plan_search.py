@@ -1,7 +1,8 @@
 """Describes a temporal stage to the search over plans, and turns its plans into timetables."""
 
 from collections.abc import Generator, Iterator
-from math import inf
+from fractions import Fraction
+from math import ceil, inf, log10
 
 from planner.grounding.expressions.forms import Linear
 from planner.grounding.task.task import State
@@ -26,9 +27,12 @@ from planner.solvers.time.scheduling import Plans, Scheduled, checked
 from planner.solvers.time.stage import Stage
 from planner.solvers.time.timetable import Timetable, events_of, timetable
 from planner.solvers.time.timing import ticks
+from planner.support.numbers import Rational
 from planner.support.scheduler import for_work
 
 Row = list[tuple[int, int]]
+
+_DIGITS_OF_A_RESOURCE = 10
 
 
 def can_be_searched(stage: Stage) -> bool:
@@ -59,7 +63,7 @@ class ScheduleSearch(PlanSearch):
         self._resources = Resources(stage.sequential.temporal, meter.budget)
         self._has_inserted = False
         self._slot_of: dict[int, int] = {}
-        self._number_of: dict[object, int] = {}  # of each resource
+        self._units: dict[object, tuple[int, Fraction]] = {}  # each resource's number and unit
         self._agent_of: dict[int, int] = {}
         self._owners: list[Resource] = []  # what the slots belong to, in their order
         self._touched: set[int] | None = None  # the variables of the step that is being described
@@ -92,8 +96,7 @@ class ScheduleSearch(PlanSearch):
             for resource, amount, room in self._resources.uses(
                 schema.origin, self._timing.names_of(objects)
             ):
-                number = self._number_of.setdefault(resource, len(self._number_of))
-                uses += [(number, ticks(amount)), (number, ticks(room))]
+                uses += self._use(resource, amount, room)
         duration, terms = self._duration_of(step) if table.kind[step] == WHOLE else (0, [])
         fixed_at, deadlines = -1, []
         if is_timed := table.kind[step] == TIMED:
@@ -104,6 +107,21 @@ class ScheduleSearch(PlanSearch):
         return self._scheduler.add_step(
             rows, duration, fixed_at, self._agent(step), is_timed or table.is_helper[step] > 0
         )
+
+    def _use(self, resource: object, amount: Rational, room: Rational) -> Row:
+        """Returns a use in whole units of the resource, rounded so that no overlap is too much."""
+        if resource not in self._units:
+            digits = ceil(log10(ceil((amount + abs(Fraction(room))) * 10**30))) - 30
+            self._units[resource] = (
+                len(self._units),
+                Fraction(10) ** (digits - _DIGITS_OF_A_RESOURCE),
+            )
+        number, unit = self._units[resource]
+        most = 10 ** (_DIGITS_OF_A_RESOURCE + 4)
+        return [
+            (number, min(ceil(amount / unit), most)),
+            (number, max(-1, min(room // unit, most))),
+        ]
 
     def _slots(self, items: Iterator[tuple[int, int]]) -> Row:
         """Gives the table's slots the scheduler's numbers, and leaves out those of resources."""

@@ -166,7 +166,7 @@ class Resources:
                         abs(weight) or 1
                     )
                     if weight * steps[key] < 0:
-                        yield key, room - Fraction(len(part.relation) == 1, 10**6)
+                        yield key, room - Fraction(len(part.relation) == 1, 10**60)
 
     def _form(self, expression: Expression, binding: Mapping[str, str]) -> Form:
         """Returns an expression as a form, in which any resource is fluent 0."""

@@ -9,6 +9,7 @@ not affect the constraint.
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import cached_property
 from typing import NamedTuple
 
 from planner.model.actions import Action, HelperAction
@@ -28,9 +29,10 @@ from planner.model.formulas import (
     TypedName,
     Update,
     When,
+    conjuncts,
 )
 from planner.model.solutions import action_of
-from planner.model.traversal import numeric_parts, unconstrained, with_terms
+from planner.model.traversal import numeric_parts, simple_effects, unconstrained, with_terms
 from planner.transforms.constraints.formulas import (
     FALSE,
     NOWHERE,
@@ -107,6 +109,19 @@ class Compilation:
         name = f"{role}/{len(self._functions)}"
         self._functions[name], self.values[name,] = Signature(NOWHERE, name, ()), Fraction(0)
         return FunctionTerm(NOWHERE, name, ())
+
+    @cached_property
+    def _may_fall(self) -> set[str]:
+        """The predicates that are derived, or that something deletes."""
+        domain, effects = self.plain.domain, [each.effect for each in self.plain.timed_effects]
+        effects += [effect for action in domain.timeless_actions() for effect in action.effects]
+        deleted = (each.atom for each in simple_effects(effects) if isinstance(each, Delete))
+        return {atom.predicate for atom in deleted} | {axiom.predicate for axiom in domain.axioms}
+
+    def stays_true(self, formula: Formula) -> bool:
+        """Returns whether nothing can make the formula false again."""
+        parts = conjuncts(formula)
+        return all(isinstance(f, Atom) and f.predicate not in self._may_fall for f in parts)
 
     def uncopied(self, step: str) -> str:
         """Returns a step with the name of the action that its own is a copy of, if it is one."""

@@ -16,6 +16,7 @@ from planner.model.formulas import (
     IS_VIOLATED,
     TOTAL_TIME,
     And,
+    Atom,
     Effect,
     ForEach,
     Formula,
@@ -62,10 +63,13 @@ def compiled(
     poll: Callable[[], None],
     weighs: bool,
     only: Iterable[tuple[Constraint, Binding]] | None = None,
+    has_optional_goals: bool = False,
 ) -> Transformed:
     """Compiles away the hard constraints (or `only` some), and with `weighs`, the preferences.
 
-    The initial state must not break a hard constraint.
+    Otherwise it ignores the preferences, but for goals that stay true once reached. With
+    `has_optional_goals`, those become choices that the search over plans can change. The initial
+    state must not break a hard constraint.
     """
     instances = Instances(problem, poll)
     compiler = _Compiler(problem, instances)
@@ -77,7 +81,10 @@ def compiled(
     if weighs and weighed_preferences(problem):
         return compiler.transformed(compiler.weighing(all_of(*goals)), True)
     compiler.index_monitors()
-    actions = map(compiler.monitored, problem.domain.actions.values())
+    actions = [*map(compiler.monitored, problem.domain.actions.values())]
+    for is_settled, *choices in compiler.optional_goals() if has_optional_goals else ():
+        goals.append(is_settled)
+        actions += choices
     return compiler.transformed(compiler.problem(actions, goals), not weighed_preferences(problem))
 
 
@@ -106,6 +113,36 @@ class _Compiler(Compilation):
         if constraint.operator == "always" and self.is_long(formulas[0]):
             return [self.monitor(constraint, [c]) for c in self.instances.conjuncts(formulas[0])]
         return [self.monitor(constraint, formulas)]
+
+    def optional_goals(self) -> Iterator[tuple[Atom, Action, Action]]:
+        """Yields a new goal for each optional one, and steps that collect it or forgo it.
+
+        Those may come at any time, so a plan may pay for a goal that it reaches after all.
+        """
+        wishes = [each for each in weighed_preferences(self._original) if each.is_goal]
+        if not wishes or self.plain.metric is None:
+            return
+        metric = self.counting(self._original.metric, (IS_VIOLATED,))
+        for wish in wishes:
+            for outer in self.instances.bindings(wish.variables, {}):
+                parts = [
+                    self.instances.of(each.formulas[0], binding)
+                    for each in wish.constraints
+                    for binding in self.instances.bindings(each.variables, outer)
+                ]
+                if (holds := all_of(*parts)) != TRUE and self.stays_true(holds):
+                    self.plain = replace(self.plain, metric=metric)
+                    settled = self.atom("is-settled")
+                    yield (
+                        settled,
+                        helper(f"collect-{settled.predicate}", holds, adding(settled)),
+                        helper(
+                            f"forgo-{settled.predicate}",
+                            negated(settled),
+                            adding(settled),
+                            self.paying(wish),
+                        ),
+                    )
 
     def weighing(self, hard_goal: Formula) -> Problem:
         preferences = weighed_preferences(self._original)

@@ -21,17 +21,14 @@ from planner.model.formulas import (
     IS_VIOLATED,
     And,
     Atom,
-    Delete,
     Effect,
     Forall,
     ForEach,
     Formula,
     FunctionTerm,
-    conjuncts,
 )
 from planner.model.solutions import Schedule, Solution, action_of
 from planner.model.time import DurationBound, DurativeAction, TimedEffect
-from planner.model.traversal import flattened
 from planner.support.diagnostics import Diagnostic, InputError
 from planner.transforms.constraints.formulas import (
     FALSE,
@@ -132,14 +129,6 @@ class _TimedCompiler(Compilation):
             *(e.timeless() for e in spanning),
         ]
 
-        actions = [*problem.domain.actions.values()]
-        actions += [each.timeless() for each in problem.domain.durative_actions.values()]
-        effects = [*self._unwatched, *(effect for each in actions for effect in each.effects)]
-        self._may_fall = {axiom.predicate for axiom in problem.domain.axioms}
-        self._may_fall |= {
-            e.atom.predicate for e, _, _ in flattened(effects) if isinstance(e, Delete)
-        }
-
     def weighing(self, problem: Problem) -> Problem:
         """Returns the result with the preferences too, and a metric that counts the broken ones."""
         metric, preferences = (
@@ -190,18 +179,12 @@ class _TimedCompiler(Compilation):
             self.copied[name := action + f"/{number}" * bool(number)] = action
             yield _Copy(name, kept, pays)
 
-    def _stays_true(self, formula: Formula) -> bool:
-        """Returns whether nothing can make the formula false again."""
-        return all(
-            isinstance(f, Atom) and f.predicate not in self._may_fall for f in conjuncts(formula)
-        )
-
     def add(self, constraint: Constraint, binding: Binding) -> None:
         formulas = [self.instances.of(each, binding) for each in constraint.formulas]
         operator, times, holds = constraint.operator or "at end", constraint.times, formulas[0]
         is_soft = self._forgone != FALSE
         if operator in ("sometime", "within") or (
-            operator == "at end" and is_soft and self._stays_true(holds)
+            operator == "at end" and is_soft and self.stays_true(holds)
         ):
             self._witness(holds, self._until(times[0] + self._gap, constraint) if times else TRUE)
             return
