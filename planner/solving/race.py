@@ -37,7 +37,9 @@ def plans_for(job: Job) -> Plans:
 
 def _taken_over(line: table.SolverLine, job: Job) -> Plans:
     """Lets a solver improve the plan of another. The default gives up if that is too dear."""
-    meter = job.meter
+    meter, given = job.meter, job.request.given
+    if given and len(given.steps) > meter.tuning.longest_taken_over and not job.request.anytime:
+        return
     until = inf if job.request.anytime else meter.work + meter.tuning.grounding_to_improve
     try:
         with closing(line.solve(job)) as plans:

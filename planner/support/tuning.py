@@ -135,6 +135,7 @@ class Tuning:
     most_shortening_work: int = 100_000_000
     most_cheaper_plan_work: int = 40_000_000  # for one try of width search
 
+    longest_taken_over: int = 1500  # steps; a longer lifted plan gains little in a few seconds
     grounding_to_improve: int = 300_000_000  # the work for that, after a lifted search has a plan
 
     # Search over plans. A temperature is given in what one key adds to the energy.
