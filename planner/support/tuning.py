@@ -155,6 +155,8 @@ class Tuning:
     slices_between_reports: int = 100
     winner_share: int = 12  # in an anytime run, for the search that has found the best plan
     decisive_gain: float = 0.15  # after which the timed search gets little work on a better plan
+    weight_of_annealing_work: int = 4  # when that is taken from the timed search's work
+    annealing_per_timed_work: int = 8  # the timed search keeps at least one part in so many
     price_of_lateness: float = 3  # against the same time on the makespan
     share_of_agents_ends: float = 0.25  # in the energy of a schedule, in place of the makespan
     deepest_decoded_rule: int = 8  # levels of derived facts

@@ -23,6 +23,7 @@ from planner.model.formulas import (
     Formula,
     FunctionTerm,
     Not,
+    SimpleEffect,
     Update,
     conjuncts,
 )
@@ -32,14 +33,14 @@ from planner.model.traversal import (
     function_terms,
     numeric_parts,
     signed_leaves,
+    target_of,
     terms_read,
 )
 from planner.support.budget import Budget
 from planner.support.numbers import Rational
-from planner.transforms.constraints.formulas import Instances
+from planner.transforms.constraints.formulas import Instances, subject
 
 Name = tuple[str, bool]  # and whether it is that of a function
-Change = Add | Delete | Update
 _OPPOSITE = {"increase": "decrease", "decrease": "increase"}
 
 
@@ -95,7 +96,7 @@ class Resources:
             yield from (*conditions, *[change] * bool(conditions))
         yield from (part for part in needed if not self._limits_one_function(part))
 
-    def _varies(self, change: Change) -> bool:
+    def _varies(self, change: SimpleEffect) -> bool:
         terms = terms_read(change) if isinstance(change, Update) else ()
         return any(self._is_changing(term) or not self._is_declared(term) for term in terms)
 
@@ -186,12 +187,9 @@ class Resources:
                 assert_never(expression)
 
 
-def _name(change: Change) -> Name:
-    return (
-        (change.target.function, True)
-        if isinstance(change, Update)
-        else (change.atom.predicate, False)
-    )
+def _name(change: SimpleEffect) -> Name:
+    is_atom, name = subject(target_of(change))
+    return name, not is_atom
 
 
 def _mentioned(parts: list[Formula | Effect]) -> set[Name]:
@@ -208,7 +206,7 @@ def _mentioned(parts: list[Formula | Effect]) -> set[Name]:
     return names | {_name(change) for change, _, _ in changes}
 
 
-def _inverse(change: Change) -> Change:
+def _inverse(change: SimpleEffect) -> SimpleEffect:
     if isinstance(change, Update):
         return Update(change.span, _OPPOSITE.get(change.operation, ""), change.target, change.value)
     return (Delete if isinstance(change, Add) else Add)(change.span, change.atom)

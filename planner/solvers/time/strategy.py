@@ -79,7 +79,9 @@ class TemporalPlanner:
         if annealer is not None:
             yield from map(self._if_best, annealer.better_plans(first.plan, False))
         if self._best[0] < value - tuning.decisive_gain * abs(value):
-            work = max(work - 4 * (meter.work - began), min(work, (meter.work - began) // 8))
+            spent = meter.work - began
+            least = min(work, spent // tuning.annealing_per_timed_work)
+            work = max(work - tuning.weight_of_annealing_work * spent, least)
         last_gain, annealed = meter.work, self._best
         for found in for_work(searching, work, meter):
             yield self._if_best(found)
