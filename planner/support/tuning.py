@@ -121,6 +121,11 @@ class Tuning:
     share_by_deadline: float = 0.7  # of the rounds on a late plan
     noise_on_deadlines: tuple[float, ...] = (0, 0.2, 1)
     grains_in_longest_duration: int = 10_000  # units of cost, for the heuristics
+    # For a lower bound, by default and with --anytime: the most ground actions, and the most work
+    most_bounded_steps: tuple[int, int] = (3000, 30_000)
+    timed_bound_work: tuple[int, int] = (80_000_000, 500_000_000)
+    most_pools: int = 30  # of machines, whose joint work is a bound
+    work_before_cp_sat: int = 300_000_000  # of the default search, if that finds no plan
     newton_steps: int = 12  # for durations in a product or a quotient
 
     # h2 pruning. Its cost is measured in cells: see `h2_cells`.
@@ -135,12 +140,16 @@ class Tuning:
     most_shortening_work: int = 100_000_000
     most_cheaper_plan_work: int = 40_000_000  # for one try of width search
 
+    bound_work: tuple[int, int] = (5_000_000, 30_000_000)  # for a lower bound: the least and most
+    work_per_bound_work: int = 4  # of the run so far
+
     longest_taken_over: int = 1500  # steps; a longer lifted plan gains little in a few seconds
     grounding_to_improve: int = 300_000_000  # the work for that, after a lifted search has a plan
 
     # Search over plans. A temperature is given in what one key adds to the energy.
     shortest_annealed: int = 10  # steps; the other improvers do well enough on a shorter plan
-    temperatures: tuple[float, float] = (0.6, 0.02)  # at the start of a round, and at its end
+    # At the start of a round and at its end: for a sequence, and for a schedule.
+    temperatures: tuple[tuple[float, float], ...] = ((0.6, 0.02), (0.25, 0.01))
     cooling_steps: int = 20  # in a round, at least
     neighbour_draws: int = 30  # at most, of which the nearest is taken
     subgoals_of_a_move: int = 6  # for each chain that it drops
@@ -152,6 +161,9 @@ class Tuning:
     least_gain: float = 0.005  # the share that two rounds must save, for the default to go on
     # A longer round must promise more, in proportion: for a sequence, and for a schedule.
     work_for_least_gain: tuple[int, int] = (100_000_000, 500_000_000)
+    tabu_shares: tuple[float, float] = (0.1, 2)  # of a round's work; the first if that did better
+    tabu_tenures: tuple[int, int] = (4, 12)  # turns
+    tabu_patience: int = 10_000  # turns with no record, before it goes back to the best schedule
     slices_between_reports: int = 100
     winner_share: int = 12  # in an anytime run, for the search that has found the best plan
     decisive_gain: float = 0.15  # after which the timed search gets little work on a better plan

@@ -61,7 +61,7 @@ class PlanSearch:
 
     def __init__(self, context: SearchContext, routes: Routes, measure: Measure, seed: int) -> None:
         self._context, self._meter, self._tuning = context, context.meter, context.meter.tuning
-        self._routes = routes
+        self._routes, self._tabu_share = routes, self._tuning.tabu_shares[1]
         self._keys = Keys(self._routes, context.meter)
         self.annealing = Annealing(self._keys, measure, context.initial_state(), seed, self._meter)
 
@@ -139,32 +139,42 @@ class PlanSearch:
         work = min(tuning.first_round_work * size * size, tuning.most_first_round_work)
         left, energies, reported = tuning.plan_search_work, [annealing.lowest_energy] * 2, inf
         while size:
+            began = self._meter.work
             for slices, is_end in enumerate(self._round(work), 1):
                 is_due = is_end or (is_open_ended and slices % tuning.slices_between_reports == 0)
                 yield (is_news := is_due and annealing.best_value < reported)
                 reported = annealing.best_value if is_news else reported
-            annealing.load(annealing.lowest_keys, 0)
             energies.append(annealing.lowest_energy)
-            left, work = left - work, 2 * work
+            left, work = left - (self._meter.work - began), 2 * work
             gain = tuning.least_gain * max(
                 1, work / tuning.work_for_least_gain[annealing.measure.is_timed]
             )
             if not is_open_ended and (work > left or energies[-1] >= energies[-3] * (1 - gain)):
                 return
 
+    def intensified(self, work: int) -> Iterator[None]:
+        """Improves the current plan in some other way, if a subclass has one."""
+        return iter(())
+
     def _round(self, work: int) -> Iterator[bool]:
-        """Lowers the temperature geometrically, and yields whether each slice was the last."""
+        """Cools down geometrically, and then intensifies. It yields True at the end of each."""
         annealing, tuning = self.annealing, self._tuning
-        (hot, cold), slices = (
-            tuning.temperatures,
-            max(tuning.cooling_steps, work // tuning.slice_work),
-        )
+        hot, cold = tuning.temperatures[annealing.measure.is_timed]
+        slices = max(tuning.cooling_steps, work // tuning.slice_work)
+        before = annealing.lowest_energy
         for number in range(slices):
             share = hot * (cold / hot) ** (number / (slices - 1))
             annealing.temperature = share * annealing.measure.unit
             annealing.advance(work // slices)
             self._sort_by_time()
             yield number == slices - 1
+        annealing.load(annealing.lowest_keys, 0)
+        annealed = annealing.lowest_energy
+        yield from (False for _ in self.intensified(int(self._tabu_share * work)))
+        if annealing.energy > annealing.lowest_energy:
+            annealing.load(annealing.lowest_keys, 0)
+        self._tabu_share = tuning.tabu_shares[not before > annealed <= annealing.lowest_energy]
+        yield True
 
     def _sort_by_time(self) -> None:
         """Lists the keys of a schedule in the order in which they start, if that is no worse."""

@@ -32,6 +32,7 @@ cdef class ListScheduler(Measure):
     cdef Profiles _profiles
     cdef int _resources, _last, _latest
     cdef bint _has_deadlines
+    cpdef int number(self, int action) except -1
     @cython.locals(varying=double)
     cdef long long duration(self, State state, int action)
     @cython.locals(mean=double, squares=double, energy=double)

@@ -144,10 +144,13 @@ class ListScheduler(Measure):
         self._is_helper.push(is_helper)
         return self._agent.size - 1
 
-    def duration(self, state: State, action: int) -> int:
+    def number(self, action: int) -> int:
         if self._number_of[action] < 0:
             self._number_of[action] = self._source.describe(action)
-        number, rows = self._number_of[action], self._rows
+        return self._number_of[action]
+
+    def duration(self, state: State, action: int) -> int:
+        number, rows = self.number(action), self._rows
         if self._duration.items[number] == FOREVER:
             return self._source.duration(state, action)  # type: ignore[no-any-return]
         varying, row = 0.0, _ROWS * number + _TERMS

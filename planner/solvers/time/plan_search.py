@@ -15,6 +15,7 @@ from planner.solvers.time.constants import (
     FIRST_SLOT,
     FOREVER,
     LAST,
+    LONGEST_DURATION,
     ROWS_PER_BLOCK,
     TICKS_PER_UNIT,
     TIMED,
@@ -24,6 +25,7 @@ from planner.solvers.time.footprints import SLOTS_PER_RESOURCE, Resource
 from planner.solvers.time.list_scheduling import ListScheduler
 from planner.solvers.time.resources import Resources
 from planner.solvers.time.scheduling import Plans, Scheduled, checked
+from planner.solvers.time.shops import ShopStep, resequenced
 from planner.solvers.time.stage import Stage
 from planner.solvers.time.timetable import Timetable, events_of, timetable
 from planner.solvers.time.timing import ticks
@@ -48,6 +50,14 @@ def can_be_searched(stage: Stage) -> bool:
     )
 
 
+def _shop_step(step: int, duration: int, slots: list[Row], uses: Row) -> ShopStep | None:
+    """Returns a step as tabu search sees it, or None if it can share one of its resources."""
+    if any(room >= amount for (_, amount), (_, room) in zip(uses[::2], uses[1::2], strict=True)):
+        return None
+    waits, marks = (frozenset(s for row in two for s, _ in row) for two in (slots[:2], slots[2:]))
+    return ShopStep(step, duration, waits, marks, tuple(resource for resource, _ in uses[::2]))
+
+
 class ScheduleSearch(PlanSearch):
     """The search over the plans of a stage.
 
@@ -62,6 +72,8 @@ class ScheduleSearch(PlanSearch):
         self._gap = self._table.gap if self._timing.timed_effects else 0
         self._resources = Resources(stage.sequential.temporal, meter.budget)
         self._has_inserted = False
+        self._in_shop: dict[int, ShopStep | None] = {}  # each step that has been described
+        self._twins: dict[int, list[ShopStep]] = {}
         self._slot_of: dict[int, int] = {}
         self._units: dict[object, tuple[int, Fraction]] = {}  # each resource's number and unit
         self._agent_of: dict[int, int] = {}
@@ -103,6 +115,7 @@ class ScheduleSearch(PlanSearch):
             fixed_at = table.timed_at.items[table.instance[step]]
             self._touched = None
             deadlines = self._slots(self._deadlines(table.instance[step] + 1))
+        self._in_shop[step] = None if is_timed else _shop_step(step, duration, rows, uses)
         rows += [uses, terms, deadlines]
         return self._scheduler.add_step(
             rows, duration, fixed_at, self._agent(step), is_timed or table.is_helper[step] > 0
@@ -184,6 +197,39 @@ class ScheduleSearch(PlanSearch):
         variables = (task.variable_of.items[fact] for fact in task.precondition.row(step))
         vehicle = next((each for each in variables if self._routes.is_vehicle[each]), None)
         return -1 if vehicle is None else self._agent_of.setdefault(vehicle, len(self._agent_of))
+
+    def intensified(self, work: int) -> Iterator[None]:
+        """Runs tabu search, if the only resources of the plan's steps are machines."""
+        annealing, current = self.annealing, self.annealing.decoder.current
+        steps, durations = current.steps.tolist(), current.duration.items
+        order = sorted(range(len(steps)), key=annealing.measure.start_of)
+        plan = [s._replace(duration=durations[k]) for k in order if (s := self._in_shop[steps[k]])]
+        is_shop = len(plan) == len(steps) and any(each.machines for each in plan)
+        is_short = all(each.duration < LONGEST_DURATION for each in plan)
+        if is_shop and is_short and self._stage.valuation.lower_bound[0]:
+            steps = yield from resequenced(plan, self._twins_of, work, self._meter)
+            annealing.load(self._encoded(steps, keeps_moves=True), 0)
+
+    def _twins_of(self, one: ShopStep) -> list[ShopStep]:
+        """Returns the steps that differ from this one only in their machine and their duration."""
+        task, least = self._context.task, self._table.least
+        if one.step not in self._twins:
+            effects, cost = task.effect.row(one.step), task.cost.items[one.step]
+            rarest = min(map(self._routes.achievers.row, effects), key=len, default=[])
+            self._meter.spend(300 * len(rarest))
+            alike = [
+                step
+                for step in (rarest if len(one.machines) == 1 and least[one.step] >= 0 else ())
+                if task.effect.row(step) == effects and task.cost.items[step] <= cost
+            ]
+            for step in alike:
+                self._scheduler.number(step)
+            self._twins[one.step] = [
+                each
+                for each in map(self._in_shop.get, alike)
+                if each and each.is_twin_of(one) and 0 <= least[each.step] < LONGEST_DURATION
+            ]
+        return self._twins[one.step]
 
     def _inserted(self) -> Generator[None, None, bool]:
         deadlines, goals = self._stage.goal_deadlines, self._context.task.goal.tolist()
