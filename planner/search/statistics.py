@@ -10,18 +10,19 @@ from planner.model.results import Phase, Progress, Statistics
 from planner.search.context import SearchContext
 from planner.support.diagnostics import Diagnostic
 from planner.support.meter import Meter
-from planner.support.numbers import Cost, exact_cost
+from planner.support.numbers import Cost, Rational, exact_cost
 
 
 class StatisticsCollector:
     """Collects the statistics of a run, with costs in the user's units.
 
-    `best_value` is the value of the best plan so far. `has_task` says whether grounding has
-    finished.
+    `best_value` is the value of the best plan so far, and `bound` one that no plan is below.
+    `has_task` says whether grounding has finished.
     """
 
     def __init__(self, meter: Meter) -> None:
         self.best_value: Fraction | None = None
+        self.bound: Rational | None = None
         self.has_task = False
         self._warnings: dict[Diagnostic, None] = {}
         self.last_check_seconds = 0.0
@@ -81,11 +82,15 @@ class StatisticsCollector:
 
     def lower_bound(self) -> Cost | None:
         """Returns the cost that no plan is below, as far as the search has proved."""
-        if self._meter.lower_bound < 0 or self._objective.maximises:
+        bounds = [] if self.bound is None else [self.bound]
+        if self._meter.lower_bound >= 0 and not self._objective.maximises:
+            cost = Fraction(self._meter.lower_bound, self._cost_scale)
+            bounds.append(self._objective.metric(cost))
+        if not bounds:
             return None
-        return exact_cost(
-            self._objective.metric(Fraction(self._meter.lower_bound, self._cost_scale))
-        )
+        # A plan whose durations have been rounded down can be just below the bound.
+        best = max(bounds) if self.best_value is None else self.best_value
+        return exact_cost(min(max(bounds), best))
 
     def progress(self) -> Progress:
         seconds = self._meter.budget.elapsed()

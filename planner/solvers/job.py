@@ -2,7 +2,7 @@
 
 A *solver* is a function from a `Job` to `Plans`. It does a slice of work each time that it is
 asked. It yields None if that found nothing, and else a `Found`. Without a plan it ends by raising
-Unsolvable or GaveUp. A bound that it proves goes into the job's meter.
+Unsolvable or GaveUp. A bound that it proves goes into the job's meter or collector.
 """
 
 from collections.abc import Callable, Generator, Mapping
@@ -24,6 +24,7 @@ class Job(NamedTuple):
 
     `value_of` has the checker run a solution, and gives its value, or None if it is invalid. `uses`
     are the features of the user's own problem. `helpers` are the names that transforms have added.
+    If it `keeps_proofs`, a bound on its plans holds for the user's problem too.
     """
 
     problem: Problem
@@ -33,6 +34,7 @@ class Job(NamedTuple):
     value_of: Callable[[Solution], Fraction | None]
     uses: Mapping[Feature, FeatureUse]
     helpers: frozenset[str] = frozenset()
+    keeps_proofs: bool = True
 
     def apart(self) -> "Job":
         """Returns the same job with a meter of its own, and no part in the trace."""
@@ -69,6 +71,7 @@ def through(easier: Transformed, solver: Solver, job: Job) -> Plans:
         request=job.request if easier.keeps_values else job.request._replace(anytime=False),
         value_of=lambda solution: job.value_of(easier.solution(solution)),
         helpers=job.helpers | (_names(easier.problem) - _names(job.problem)) | {FALSE},
+        keeps_proofs=job.keeps_proofs and easier.keeps_no_plan and easier.keeps_values,
     )
 
     def way_back(found: Found) -> Solution:

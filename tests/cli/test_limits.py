@@ -62,14 +62,14 @@ def test_the_lower_bound_of_a_forked_job_reaches_the_result():
     cancel, others, jobs = threading.Event(), set(psutil.Process().children()), set()
 
     def watch(progress):
-        if progress.lower_bound:
-            jobs.update(set(psutil.Process().children()) - others)
+        if progress.lower_bound and (forked := set(psutil.Process().children()) - others):
+            jobs.update(forked)
             cancel.set()
 
     task = planner.load(BLOCKS, problem_text(30, 0, 1))
-    result = task.solve(anytime=True, jobs=2, cancel=cancel, on_progress=watch, time_limit=100)
+    result = task.solve(optimal=True, jobs=2, cancel=cancel, on_progress=watch, time_limit=100)
     assert (len(jobs), result.message) == (2, "Cancelled.")
-    assert 0 < result.lower_bound <= result.cost
+    assert 0 < result.lower_bound <= task.solve().cost
 
 
 def test_a_search_that_proves_nothing_gives_no_lower_bound():

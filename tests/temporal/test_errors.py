@@ -55,7 +55,6 @@ def test_what_is_not_supported(tmp_path, old, new, message):
 @pytest.mark.parametrize(
     "arguments",
     [
-        ["plan", "--optimal"],
         ["plan", "--parallel"],
         ["plan", "--search", "bfs"],
         ["plan", "--heuristic", "hff"],

@@ -170,7 +170,7 @@ SEARCHES = {
 # What the other options support. A heuristic that the user writes is the `function`.
 MODES = {
     "function": Capability("a heuristic function", NUMERIC, "heuristic"),
-    "optimal": Capability("optimal planning", CONSTRAINED, "optimal"),
+    "optimal": Capability("optimal planning", TEMPORAL | CONSTRAINED, "optimal"),
     "anytime": Capability("anytime planning", TEMPORAL | CONSTRAINED, "anytime"),
     "from": Capability("starting from a plan", TEMPORAL | CONSTRAINED, "from"),
     "parallel": Capability("parallel planning", STRIPS, "parallel"),

@@ -7,6 +7,7 @@ from itertools import islice
 
 from planner.grounding.grounder import ground
 from planner.grounding.task.task import Objective
+from planner.heuristics.registry import HEURISTICS
 from planner.model.actions import VIOLATION, HelperAction
 from planner.model.solutions import Sequential, Unsolvable
 from planner.search.context import SearchContext
@@ -16,7 +17,7 @@ from planner.search.streams import SearchResult
 from planner.solvers.ground.plans import ever_better_plans
 from planner.solvers.job import Found, Job, Plans
 from planner.support.diagnostics import InputError
-from planner.support.scheduler import for_work
+from planner.support.scheduler import for_work, within
 
 
 def ground_plans(job: Job) -> Plans:
@@ -48,13 +49,18 @@ def _plans(job: Job, context: SearchContext) -> Plans:
     forgoing = {a.name for a in actions if isinstance(a, HelperAction) and a.meaning == VIOLATION}
     has_unit_costs = set(task.cost.tolist()) <= {task.cost_scale}
     has_unit_costs &= task.objective == Objective() and task.has_fixed_costs
-    last = None
+    last, bound = None, None
     with closing(ever_better_plans(context, request, forgoing)) as results:
         for result in results:
-            if result is not None:
-                solution, value = partial(_named, context, result), _value(context, result)
-                last = Found(solution, value, result.optimal, has_unit_costs)
-            yield result and last
+            if result is None:
+                yield None
+                continue
+            solution, value = partial(_named, context, result), _value(context, result)
+            yield (last := Found(solution, value, result.optimal, has_unit_costs))
+            bound = _cheap_bound(job, context, result.plan or []) if bound is None else bound
+            if bound >= 0 and context.cost_of(result.plan or []) <= bound and not last.optimal:
+                yield last._replace(optimal=True)
+                return
     if last is None or last.optimal or task.has_fixed_costs or request.many is not None:
         return
     if request.anytime:
@@ -63,6 +69,25 @@ def _plans(job: Job, context: SearchContext) -> Plans:
         brief = job.apart()
         better = for_work(_demanding_better(brief, last), tuning.preference_work[1], brief.meter)
         yield from islice(filter(None, better), tuning.most_demands)
+
+
+def _cheap_bound(job: Job, context: SearchContext, plan: list[int]) -> int:
+    """Returns the LM-cut of the initial state, or -1 if that is of no use or takes too long."""
+    task, request, meter = context.task, job.request, job.apart().meter
+    least, most = meter.tuning.bound_work
+    work = min(max(least, job.meter.work // meter.tuning.work_per_bound_work), most)
+    is_wanted = request.improves and request.many is None and job.keeps_proofs
+    if not is_wanted or task.objective.why_no_costs or len(plan) * task.actions > work:
+        return -1
+
+    def estimate() -> int:
+        return HEURISTICS["lmcut"].create(task, meter).evaluate(context.initial_state())
+
+    is_small = task.actions <= meter.tuning.small_task_actions
+    if (bound := estimate() if is_small else within(work, estimate, meter)) is None:
+        return -1
+    job.meter.lower_bound = max(job.meter.lower_bound, bound or -1)
+    return bound
 
 
 def _named(context: SearchContext, result: SearchResult) -> Sequential:

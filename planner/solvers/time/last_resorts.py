@@ -16,7 +16,7 @@ from planner.solvers.time.formulation import LENIENT, SPLIT, Formulation
 from planner.solvers.time.scheduling import Plans, Scheduled
 from planner.support.meter import Meter
 from planner.support.scheduler import Participant, for_work, in_turns
-from planner.transforms.time.durations import is_fixed, reads_duration
+from planner.transforms.time.durations import has_sampled_duration
 
 _SELF_OVERLAP = " A plan in which an action overlaps itself may have been missed."
 
@@ -35,9 +35,7 @@ class FirstPlans:
         self._solved: Plans = iter(())
         actions = stages.problem.domain.durative_actions.values()
         self._doubt = ""
-        for name in [each.name for each in actions if reads_duration(each) and not is_fixed(each)][
-            :1
-        ]:
+        for name in [each.name for each in actions if has_sampled_duration(each)][:1]:
             self._solved = _quietly(stages.plans(SPLIT._replace(durations="solved")))
             self._doubt = f" Other durations of `{name}` may give a plan."
 

@@ -48,6 +48,11 @@ def is_fixed(action: DurativeAction) -> bool:
     return any(bound.relation == "=" and not bound.at_end for bound in action.bounds)
 
 
+def has_sampled_duration(action: DurativeAction) -> bool:
+    """Returns whether `variants` tries only some of the durations that an action may have."""
+    return reads_duration(action) and not is_fixed(action)
+
+
 def without_duration(action: DurativeAction) -> DurativeAction | None:
     """Returns the variant of duration 0, whose `over all` conditions hold trivially.
 

@@ -4,7 +4,9 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import asdict
+from decimal import Decimal
 from inspect import signature
+from math import ceil
 from pathlib import Path
 from typing import Any
 
@@ -226,7 +228,7 @@ def _summary(result: PlanResult, verbose: bool) -> str:
         steps = f"{len(result.plan):,} step{'' if len(result.plan) == 1 else 's'}"
         verdict = f"Found {'an optimal' if result.optimal else 'a'} plan of {steps}."
         if result.durations is not None:
-            verdict = f"Found a plan of {steps} with makespan {digits(result.makespan or 0)}."
+            verdict = f"{verdict[:-1]} with makespan {digits(result.makespan or 0)}."
         elif result.times is not None:
             verdict = f"Found a plan of {steps} with the least makespan, {result.makespan}."
         elif result.plans is not None:
@@ -246,11 +248,18 @@ def _summary(result: PlanResult, verbose: bool) -> str:
     else:
         verdict = ("There is no plan. " if result.status == "unsolvable" else "") + result.message
     if result.lower_bound is not None and not result.optimal:
-        verdict += f" No plan costs less than {digits(result.lower_bound)}."
+        verdict += f" No plan costs less than {digits(result.lower_bound)}{_gap(result)}."
     if verbose or result.status not in ("solved", "unsolvable"):
         return "\n".join([verdict, *_statistics_lines(stats)])
     gap = "\n" if "\n" in verdict else " "
     return f"{verdict}{gap}({stats.expanded:,} expanded, {total_seconds(stats):.2f} s)"
+
+
+def _gap(result: PlanResult) -> str:
+    """Says what share of the cost a better plan could save at most, rounded up."""
+    if result.cost is None or result.lower_bound is None or result.lower_bound <= 0:
+        return ""
+    return f", a gap of {ceil(1000 * (1 - Decimal(result.lower_bound) / result.cost)) / 10:g}%"
 
 
 def _statistics_lines(stats: Statistics) -> Iterator[str]:

@@ -1,0 +1,1 @@
+"""Lower bounds and optimal schedules for a temporal problem."""
