@@ -148,7 +148,7 @@ class Tuning:
 
     # Search over plans. A temperature is given in what one key adds to the energy.
     shortest_annealed: int = 10  # steps; the other improvers do well enough on a shorter plan
-    # At the start of a round and at its end: for a sequence, and for a schedule.
+    # At the start of a round and at its end: the usual ones, and those that --anytime tries too
     temperatures: tuple[tuple[float, float], ...] = ((0.6, 0.02), (0.25, 0.01))
     cooling_steps: int = 20  # in a round, at least
     neighbour_draws: int = 30  # at most, of which the nearest is taken

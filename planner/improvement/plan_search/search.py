@@ -138,14 +138,17 @@ class PlanSearch:
         annealing, tuning, size = self.annealing, self._tuning, len(self.annealing.lowest_keys)
         work = min(tuning.first_round_work * size * size, tuning.most_first_round_work)
         left, energies, reported = tuning.plan_search_work, [annealing.lowest_energy] * 2, inf
+        is_mild = False
         while size:
             began = self._meter.work
-            for slices, is_end in enumerate(self._round(work), 1):
+            for slices, is_end in enumerate(self._round(work, is_mild), 1):
                 is_due = is_end or (is_open_ended and slices % tuning.slices_between_reports == 0)
                 yield (is_news := is_due and annealing.best_value < reported)
                 reported = annealing.best_value if is_news else reported
             energies.append(annealing.lowest_energy)
             left, work = left - (self._meter.work - began), 2 * work
+            is_stuck = energies[-1] >= energies[-2] * (1 - tuning.least_gain)
+            is_mild ^= is_open_ended and annealing.measure.is_timed and is_stuck
             gain = tuning.least_gain * max(
                 1, work / tuning.work_for_least_gain[annealing.measure.is_timed]
             )
@@ -156,10 +159,10 @@ class PlanSearch:
         """Improves the current plan in some other way, if a subclass has one."""
         return iter(())
 
-    def _round(self, work: int) -> Iterator[bool]:
+    def _round(self, work: int, is_mild: bool) -> Iterator[bool]:
         """Cools down geometrically, and then intensifies. It yields True at the end of each."""
         annealing, tuning = self.annealing, self._tuning
-        hot, cold = tuning.temperatures[annealing.measure.is_timed]
+        hot, cold = tuning.temperatures[is_mild]
         slices = max(tuning.cooling_steps, work // tuning.slice_work)
         before = annealing.lowest_energy
         for number in range(slices):
