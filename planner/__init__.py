@@ -7,19 +7,27 @@ from importlib import import_module
 TYPE_CHECKING = False  # `typing` is slow to import
 
 __all__ = [
+    "CausalLink",
     "CostedPlan",
     "DecomposedTask",
     "Decomposition",
+    "Dependency",
     "Diagnosis",
     "Diagnostic",
+    "Execution",
     "InputError",
+    "LateSchedule",
     "LoadedTask",
+    "Outlook",
     "PlanResult",
     "Progress",
     "Repair",
+    "Replanning",
+    "ScheduledStep",
     "Statistics",
     "ValidationResult",
     "Violation",
+    "Window",
     "build",
     "load",
     "solve",
@@ -30,18 +38,27 @@ _checkout = __path__[0] if os.access(f"{__path__[0]}/../setup.py", os.F_OK) else
 sys.meta_path.insert(0, import_module("planner.support.extensions").Finder(_checkout))
 
 if TYPE_CHECKING:
+    from planner.execution.execution import Execution
+    from planner.execution.results import Outlook, Replanning, ScheduledStep
     from planner.library.api import LoadedTask, build, load, solve, validate
     from planner.model.results import (
         CostedPlan,
         DecomposedTask,
         Decomposition,
         Diagnosis,
+        LateSchedule,
         PlanResult,
         Progress,
         Repair,
         Statistics,
     )
-    from planner.model.validation_results import ValidationResult, Violation
+    from planner.model.validation_results import (
+        CausalLink,
+        Dependency,
+        ValidationResult,
+        Violation,
+        Window,
+    )
     from planner.support.diagnostics import Diagnostic, InputError
 else:
 
@@ -54,7 +71,11 @@ else:
             "support.diagnostics",
             "model.validation_results",
             "model.results",
+            "execution.results",
+            "execution.execution",
         ):
+            if name in globals():
+                break
             offered = vars(import_module(f"planner.{home}"))
             globals().update({public: offered[public] for public in __all__ if public in offered})
         return globals()[name]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from fractions import Fraction
 from time import monotonic
 from typing import Any, NamedTuple
 
@@ -10,14 +11,16 @@ from planner.integrations.exact_costs import Rounding, cheaper_plan, rounding_of
 from planner.integrations.time import is_out_of_reach, with_events_apart
 from planner.library.api import new_run
 from planner.model.definitions import Metric, Problem
-from planner.model.plan import Step
-from planner.model.results import PlanResult, PlanStatus
+from planner.model.plan import Plan, Step
+from planner.model.results import PlanResult, PlanStatus, Statistics
 from planner.model.time import Conventions
+from planner.solvers.request import Mending
 from planner.solving.confirmation import Checked
+from planner.solving.repair import mending_of, repair
 from planner.solving.run import Run
 from planner.support.budget import Budget, LimitReached
 from planner.support.diagnostics import InputError
-from planner.support.limits import seconds
+from planner.support.limits import byte_count, seconds
 from planner.support.meter import Meter
 from planner.support.numbers import Rational
 from planner.validation.checker import Checker
@@ -35,8 +38,11 @@ class Outcome(NamedTuple):
 class Solver:
     """Solves one problem, in as many runs as that takes. They share the limits of the options."""
 
-    def __init__(self, conversion: Conversion, options: Mapping[str, Any]) -> None:
-        self._conversion, self._options = conversion, dict(options)
+    def __init__(
+        self, conversion: Conversion, options: Mapping[str, Any], old: Plan | None = None
+    ) -> None:
+        """With an `old` plan, it repairs that."""
+        self._conversion, self._options, self._old = conversion, dict(options), old
         self._started, self._budget = monotonic(), Budget()
         self._problem: Problem | None = None
         self._rounding: Rounding | None = None
@@ -44,6 +50,9 @@ class Solver:
     def outcomes(self) -> Iterator[Outcome]:
         """Yields ever better plans, and last the outcome, which has the best of them."""
         best: Outcome | None = None
+        if self._old is not None and (kept := self._without_search(self._old)):
+            yield kept
+            return
         for last in map(self._proved, self._fitting()):
             if last.steps is not None and (best is None or self._rank(last) < self._rank(best)):
                 best = last
@@ -51,6 +60,28 @@ class Solver:
         if best is not None and (last.steps is None or last.value != best.value):
             last = best._replace(result=replace(best.result, message=last.result.message))
         yield last
+
+    def _without_search(self, old: Plan) -> Outcome | None:
+        """Returns the outcome for an old plan, unless that is a schedule which needs mending."""
+        checker, stats = Checker(self._conversion.problem(Budget()), Fraction(0)), Statistics()
+        if not checker.problem.is_temporal:
+            limits = (
+                seconds(self._options.get("time_limit")),
+                byte_count(self._options.get("memory_limit")),
+            )
+            mended = repair(checker, old, Meter(Budget(*limits, self._options.get("cancel"))))
+            if mended.plan is None:
+                return Outcome(
+                    PlanResult(status=mended.status, message=mended.message, stats=stats)
+                )
+            old = checker.read_input(mended)
+        verdict, steps = checker.examine(old, Budget()), self._conversion.real_steps(old.steps)
+        if verdict.fault is not None or steps is None:
+            return None
+        result = PlanResult(
+            status="solved", stats=stats, durations=[] if checker.problem.is_temporal else None
+        )
+        return Outcome(result, steps, verdict.value)
 
     def _rank(self, outcome: Outcome) -> Rational:
         return -outcome.value if self._metric and self._metric.maximises else outcome.value
@@ -118,7 +149,9 @@ class Solver:
             allows_double_effects=False,
             allows_small_gaps=not getattr(source, "epsilon", None),
         )
-        return new_run(options, conventions)
+        if self._old is None:
+            return new_run(options, conventions=conventions)
+        return new_run(options, conventions=conventions, **mending_of(self._old.steps, Mending()))
 
     def _value(self, checked: Checked) -> Rational:
         if self._rounding is None:

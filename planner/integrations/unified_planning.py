@@ -22,6 +22,7 @@ from unified_planning.engines.mixins import (
     OneshotPlannerMixin,
     PlanValidatorMixin,
 )
+from unified_planning.engines.mixins.plan_repairer import PlanRepairerMixin
 from unified_planning.environment import Environment, get_environment
 from unified_planning.exceptions import UPUnsupportedProblemTypeError
 from unified_planning.model import ProblemKind
@@ -63,9 +64,9 @@ _FAILURES = {
 
 
 def register(environment: Environment | None = None) -> None:
-    """Adds the engines `planner`, `planner-opt`, `planner-anytime` and `planner-validator`."""
+    """Adds the engines `planner`, `planner-opt` and so on."""
     factory = get_environment(environment).factory
-    for engine in (Oneshot, Optimal, Anytime, Validator):
+    for engine in (Oneshot, Optimal, Anytime, Validator, Repairer):
         if engine.NAME not in factory.engines:
             factory.add_engine(engine.NAME, __name__, engine.__name__)
 
@@ -112,8 +113,11 @@ class _Engine(Engine):
                 if stream or outcome.is_final:
                     yield self._translated(outcome, conversion)
         except planner.InputError as error:
-            log = [LogMessage(LogLevel.ERROR, error.diagnostics[0].message)]
-            yield PlanGenerationResult(Status.UNSUPPORTED_PROBLEM, None, self.name, None, log)
+            yield self._refusal(error)
+
+    def _refusal(self, error: planner.InputError) -> PlanGenerationResult:
+        log = [LogMessage(LogLevel.ERROR, error.diagnostics[0].message)]
+        return PlanGenerationResult(Status.UNSUPPORTED_PROBLEM, None, self.name, None, log)
 
     def _starting_from(self, plan: Any, conversion: Conversion) -> dict[str, Any]:
         """Returns the option for a warm start. That is only a hint, so a wrong plan is left out."""
@@ -260,6 +264,26 @@ class Validator(_Engine, PlanValidatorMixin):
                 is_span = is_timed and metric.is_minimize_makespan()
                 values[metric] = simplest(_makespan(problem, plan) if is_span else verdict.value)
         return ValidationResult(ValidationResultStatus.VALID, self.name, log, values or None)
+
+
+class Repairer(_Engine, PlanRepairerMixin):
+    NAME = "planner-repairer"
+
+    satisfies, supports_plan = (
+        staticmethod(Oneshot.satisfies),
+        staticmethod(Validator.supports_plan),
+    )
+
+    def _repair(self, problem: Any, plan: Any) -> PlanGenerationResult:
+        metrics = getattr(problem, "quality_metrics", [])
+        conversion = Conversion(problem, metrics[0] if metrics else None)
+        try:
+            *_, outcome = Solver(
+                conversion, self._options, _examined(conversion, plan)[1]
+            ).outcomes()
+        except planner.InputError as error:
+            return self._refusal(error)
+        return self._translated(outcome, conversion)
 
 
 def _by_time(plan: Any) -> list[Any]:

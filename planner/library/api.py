@@ -6,9 +6,10 @@ steps. Bad input raises `InputError`, and bad options raise `ValueError`.
 
 from collections.abc import Callable, Generator, Iterable, Mapping, Set
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
 
 from planner.library.credit import Credit, Wanted
 from planner.model.definitions import Problem
@@ -27,8 +28,10 @@ if TYPE_CHECKING:
     from threading import Event
 
     from planner.analysis.inspection.text_states import TextStates
-    from planner.model.time import Conventions
-    from planner.parsing.changes import Entry, Number, Objects, Values
+    from planner.execution.execution import Execution
+    from planner.execution.simulator import TimedStates
+    from planner.model.time import RunningStep
+    from planner.parsing.changes import Entry, Number, Objects, Running, Timed, Values
     from planner.solving.run import Run
     from planner.support.meter import Meter
 
@@ -45,6 +48,7 @@ class ValidateOptions(LimitOptions, total=False):
     answer: bool
     final_state: bool
     optimal: bool
+    dependencies: bool
 
 
 class SolveOptions(LimitOptions, total=False):
@@ -64,6 +68,7 @@ class SolveOptions(LimitOptions, total=False):
     within: float | None
     unordered: bool
     diverse: int | None
+    dependencies: bool
     on_progress: Callable[[Progress], object] | None
 
 
@@ -117,26 +122,30 @@ class LoadedTask:
         objects: "Objects | None" = None,
         values: "Values | None" = None,
         time: "Number | None" = None,
+        now: "Number | None" = None,
+        running: "Running | None" = None,
+        timed: "Timed | None" = None,
     ) -> "LoadedTask":
         """Returns a task with another start, another goal, more objects or other values.
 
-        A function keeps its value unless the state or `values` gives it a new one. `time` is when
-        the state holds, by this task's clock. The clock of the new task starts then.
+        A function keeps its value unless the state or `values` gives it a new one. `now` is when
+        the state holds, and the clock goes on from there. With `time` instead, it starts again at
+        0. `running` and `timed` take the place of the running steps and the timed literals.
         """
-        from planner.parsing.changes import changed, time_of
+        from planner.library.moments import Moment, at_moment
 
-        if state is None and time is not None:
-            raise ValueError("`time` is the time of a `state`, and none is given")
-        elapsed = None if time is None else time_of(time)
-        problem, given = changed(self._problem, state, goal, objects, values)
-        if state is not None and (problem.timed_effects or problem.is_constrained):
-            from planner.transforms.later_start import require_no_clock, started_at
+        moment = Moment(time, now, running, timed)
+        return self._with(at_moment(self._problem, state, goal, objects, values, moment))
 
-            if elapsed is None:
-                require_no_clock(problem)
-            elif elapsed:
-                problem = started_at(problem, elapsed, given)
-        return LoadedTask(self.diagnostics, problem, Checker(problem, like=self._checker), False)
+    def _with(self, problem: Problem) -> Self:
+        checker = Checker(problem, like=self._checker)
+        return replace(self, _problem=problem, _checker=checker, _is_as_read=False)
+
+    def execute(self, plan: PlanInput) -> "Execution[LoadedTask]":
+        """Returns an execution, which follows a plan while it runs."""
+        from planner.execution.execution import Execution
+
+        return Execution(self, self._checker.well_formed(self._checker.read_input(plan)))
 
     @property
     def domain_text(self) -> str:
@@ -152,12 +161,12 @@ class LoadedTask:
 
     def repair(self, plan: PlanInput, **limits: Unpack[LimitOptions]) -> Repair:
         """Mends a plan, with as few changes as can be found."""
-        from planner.improvement.repair.search import repair, repair_midway
+        from planner.solving.repair import repair
         from planner.support.meter import Meter
 
         _check_names(limits, LimitOptions)
-        mend = repair if self._is_as_read else repair_midway
-        return mend(self._checker, self._checker.read_input(plan), Meter(_budget(limits)))
+        steps, meter = self._checker.read_input(plan), Meter(_budget(limits))
+        return repair(self._checker, steps, meter, is_midway=not self._is_as_read)
 
     @property
     @raising_memory_error()
@@ -180,10 +189,10 @@ class LoadedTask:
         return self._states.is_goal(state)
 
     @cached_property
-    def _states(self) -> "TextStates":
-        from planner.analysis.inspection.text_states import TextStates
+    def _states(self) -> "TextStates | TimedStates":
+        from planner.library.moments import simulator_for
 
-        return TextStates(self._problem)
+        return simulator_for(self._problem)
 
     @cached_property
     def _credit(self) -> Credit:
@@ -197,7 +206,8 @@ class LoadedTask:
         problem = self._problem
         domain = problem.domain.span.file, self.domain_text
         values = None if self._is_as_read else dict(problem.values)
-        return _unpickled, (domain, (problem.span.file, self.problem_text), values)
+        text = problem.span.file, self.problem_text
+        return _unpickled, (domain, text, values, problem.now, problem.running)
 
     def _read(self, _budget: Budget) -> tuple[Checker, tuple[Diagnostic, ...]]:
         return self._checker, self.diagnostics
@@ -268,6 +278,9 @@ def build(
     goal: "str | Iterable[Entry]",
     values: "Values | None" = None,
     metric: str | None = None,
+    now: "Number" = 0,
+    running: "Running | None" = None,
+    timed: "Timed | None" = None,
 ) -> LoadedTask:
     """Makes a task from a domain and Python data. A `metric` is such as "minimize (total-time)".
 
@@ -280,7 +293,12 @@ def build(
         metric
     )
     empty = _loaded(read.span.source, f"(define (problem built) {sections})")
-    return empty.with_changes(state=state, goal=goal, objects=objects, values=values, time=0)
+    task = empty.with_changes(state=state, goal=goal, objects=objects, values=values, time=0)
+    return (
+        task.with_changes(now=now, running=running, timed=timed)
+        if now or running or timed
+        else task
+    )
 
 
 def _loaded(domain: Input, problem: Input, budget: Budget | None = None) -> LoadedTask:
@@ -290,14 +308,19 @@ def _loaded(domain: Input, problem: Input, budget: Budget | None = None) -> Load
 
 @raising_memory_error()
 def _unpickled(
-    domain: tuple[str, str], problem: tuple[str, str], values: "Values | None" = None
+    domain: tuple[str, str],
+    problem: tuple[str, str],
+    values: "Values | None" = None,
+    now: Fraction = Fraction(0),
+    running: "tuple[RunningStep, ...]" = (),
 ) -> LoadedTask:
     task = _loaded(Source(*domain), Source(*problem))
-    return task.with_changes(values=values) if values else task
+    task = task.with_changes(values=values) if values else task
+    return task._with(replace(task._problem, now=now, running=running)) if now or running else task
 
 
-def new_run(options: Mapping[str, Any], conventions: "Conventions | None" = None) -> "Run":
-    """Returns a run with the options of `solve`. Its time starts now."""
+def new_run(options: Mapping[str, Any], **wishes: Any) -> "Run":
+    """Returns a run with the options of `solve`, and more of a request. Its time starts now."""
     from planner.solvers.selection import choose
     from planner.solving.run import Run
     from planner.support.meter import Meter
@@ -308,7 +331,7 @@ def new_run(options: Mapping[str, Any], conventions: "Conventions | None" = None
         name: options[name]
         for name in options.keys() - {"on_progress", *LimitOptions.__annotations__}
     }
-    request = choose(**how)._replace(conventions=conventions)
+    request = choose(**how)._replace(**wishes)
     return Run(request, Meter(budget), on_progress=options.get("on_progress"), offer=offered_task)
 
 

@@ -26,6 +26,7 @@ class Wanted(NamedTuple):
     answer: bool = False
     final_state: bool = False
     optimal: bool = False
+    dependencies: bool = False
 
 
 class Credit:
@@ -55,6 +56,10 @@ class Credit:
             rest = self._remaining(plan, verdict, budget) if verdict.result.valid_steps else start
             more["optimal_status"], more["optimal_cost"] = start
             more["remaining_status"], more["remaining_cost"] = rest
+        if wanted.dependencies and verdict.fault is None:
+            from planner.analysis.dependencies.plans import dependencies_of
+
+            more |= dependencies_of(self._checker.problem, plan.steps, budget().poll)
         return replace(verdict.result, **more) if more else verdict.result
 
     def _remaining(self, plan: Plan, verdict: Verdict, budget: Callable[[], Budget]) -> _Optimum:

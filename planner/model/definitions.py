@@ -22,7 +22,7 @@ from planner.support.records import record
 if TYPE_CHECKING:
     from planner.model.constraints import Constraint, Preference
     from planner.model.hierarchy import Hierarchy, Network
-    from planner.model.time import DurativeAction, TimedEffect
+    from planner.model.time import DurativeAction, RunningStep, TimedEffect
 
 
 @record
@@ -82,7 +82,8 @@ class Problem(Element):
     be used. Without it, the `costs` play no part and `initial_cost` is 0; a plan then costs the
     value of the `metric`, or if there is none, 1 for each action.
     A problem with an initial `network` is hierarchical, and its domain has a `hierarchy`.
-    A temporal problem has no `costs`, and without a `metric` a plan costs its makespan.
+    A temporal problem has no `costs`, and without a `metric` a plan costs its makespan. Its
+    initial state holds at the time `now`, and has the start effects of the `running` steps.
     An object that it declares again with other types has them all, but VAL keeps its `last_types`.
     """
 
@@ -100,6 +101,8 @@ class Problem(Element):
     last_types: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     constraints: "tuple[Constraint, ...]" = ()
     preferences: "tuple[Preference, ...]" = ()  # with those of the goal
+    now: Fraction = Fraction(0)
+    running: "tuple[RunningStep, ...]" = ()
 
     @property
     def all_constraints(self) -> "tuple[Constraint, ...]":

@@ -4,12 +4,24 @@ from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
+from typing import Protocol
 
 from planner.model.source import Span
 from planner.support.diagnostics import Diagnostic
 from planner.support.records import NamedTuple
 
-PlanInput = Path | str | list[str] | tuple[str, ...]  # a file, its text, or the steps
+
+class HasPlan(Protocol):
+    """A result, such as that of `solve` or of `repair`."""
+
+    @property
+    def plan(self) -> list[str] | None: ...
+
+    @property
+    def text(self) -> str: ...
+
+
+PlanInput = Path | str | list[str] | tuple[str, ...] | HasPlan  # a file, its text, or the steps
 UNREADABLE = "?"  # the action of a step in an answer that cannot be read; its argument is the text
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import field
 from typing import Literal
 
-from planner.model.validation_results import Violation
+from planner.model.validation_results import CausalLink, Dependency, Violation, Window
 from planner.support.diagnostics import Diagnostic
 from planner.support.numbers import Cost, digits
 from planner.support.records import Frozen, NamedTuple
@@ -50,6 +50,21 @@ class Diagnosis(NamedTuple):
     add: list[str]
     remove: list[str]
     plan: list[str]
+
+
+class LateSchedule(NamedTuple):
+    """The least late schedule that was found. It is no plan, since it misses a deadline.
+
+    Its worst miss is `late_by`. `steps` are the numbers of the steps that come too late, from 1,
+    and `goals` those that depend on them.
+    """
+
+    plan: list[str]
+    times: list[Cost]
+    durations: list[Cost]
+    late_by: Cost
+    steps: list[int]
+    goals: list[str]
 
 
 class Spelling(NamedTuple):
@@ -151,6 +166,11 @@ class PlanResult(Frozen, kw_only=True):
     plans: list[CostedPlan] | None = None  # if many were asked for; `plan` is the first
     complete: bool | None = None  # whether that list has all that was asked for
     violated: list[Violation] | None = None  # if the task has preferences
+    late: LateSchedule | None = None  # if there is no plan, and a schedule misses only deadlines
+    dependencies: list[Dependency] | None = None  # these four only if they were asked for
+    causal_links: list[CausalLink] | None = None
+    slack: list[Cost] | None = None
+    windows: list[Window] | None = None
     _spelling: Spelling | None = field(default=None, repr=False, compare=False)
 
     @property
@@ -170,3 +190,10 @@ class Repair(NamedTuple):
     cost: Cost | None = None
     origins: list[int | None] | None = None
     message: str = ""
+    times: list[Cost] | None = None  # of the steps of a temporal plan
+    durations: list[Cost] | None = None
+
+    @property
+    def text(self) -> str:
+        """The plan as `validate` reads it. It is empty if there is none."""
+        return plan_text(self.plan or [], self.times, None, None, self.durations)

@@ -94,6 +94,15 @@ class TimedEffect(Element):
     effect: Effect
 
 
+class RunningStep(NamedTuple):
+    """A durative step that has begun before a problem's initial state, and ends at a known time."""
+
+    action: str
+    arguments: tuple[str, ...]
+    start: Fraction
+    end: Fraction
+
+
 class Conventions(NamedTuple):
     """What a temporal plan must be like. If it is not `printed`, its times need no decimal form."""
 

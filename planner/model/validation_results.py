@@ -20,6 +20,44 @@ Reason = Literal[
 ]
 
 
+End = Literal["start", "end"]
+Purpose = Literal["supplies", "protects"]
+
+
+class Dependency(NamedTuple):
+    """One end of step `before` must come before one end of step `after`. Steps count from 1.
+
+    Either the first `supplies` the `fact` for the second, or their order `protects` it. Unless the
+    dependency is `strict`, the two may also come at the same time.
+    """
+
+    before: int
+    after: int
+    before_end: End
+    after_end: End
+    fact: str
+    purpose: Purpose
+    strict: bool
+
+
+class CausalLink(NamedTuple):
+    """A step gives a later one a `fact` that it needs. None is the start, or else the goal."""
+
+    before: int | None
+    after: int | None
+    fact: str
+
+
+class Window(NamedTuple):
+    """One end of a step must come `after` a fixed time or `before` one, on account of a `fact`."""
+
+    step: int
+    end: End
+    after: Cost | None
+    before: Cost | None
+    fact: str
+
+
 class Violation(NamedTuple):
     """The preferences of one name that a plan violates. Each time makes the metric `weight` worse.
 
@@ -67,3 +105,7 @@ class ValidationResult(Frozen, kw_only=True):
     optimal_status: str | None = None
     remaining_cost: Cost | None = None
     remaining_status: str | None = None
+    dependencies: list[Dependency] | None = None
+    causal_links: list[CausalLink] | None = None
+    slack: list[Cost] | None = None
+    windows: list[Window] | None = None

@@ -91,7 +91,12 @@ def problem_text(problem: Problem) -> str:
     elif metric := problem.metric:
         direction = "maximize" if metric.maximises else "minimize"
         sections.append(f"(:metric {direction} {expression_text(metric.expression)})")
-    return _definition("problem", problem.name, sections)
+    notes = [f"; The initial state holds at time {_number(problem.now)}.\n"] * bool(problem.now)
+    notes += [
+        f"; {parenthesised(action, *arguments)} runs from {_number(start)} to {_number(end)}.\n"
+        for action, arguments, start, end in problem.running
+    ]
+    return "".join(notes) + _definition("problem", problem.name, sections)
 
 
 def effect_text(effect: Effect) -> str:

@@ -6,16 +6,33 @@ from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
+from operator import contains
 
 from planner.model.definitions import Problem
-from planner.model.formulas import ROOT_TYPE, TOTAL_COST, And, Atom, Formula, Not, TypedName
+from planner.model.formulas import (
+    DURATION,
+    ROOT_TYPE,
+    TOTAL_COST,
+    Add,
+    And,
+    Atom,
+    Delete,
+    Formula,
+    FunctionTerm,
+    Not,
+    SimpleEffect,
+    TypedName,
+    Update,
+)
 from planner.model.source import Source, Span
-from planner.model.subtypes import TypeHierarchy
+from planner.model.subtypes import ObjectsByType, TypeHierarchy
+from planner.model.time import RunningStep, TimedEffect
+from planner.model.traversal import numeric_parts, target_of, terms_read
 from planner.parsing.reader import read_problem
 from planner.parsing.spelling import did_you_mean
 from planner.support.budget import Budget
 from planner.support.diagnostics import InputError
-from planner.support.numbers import exact_cost
+from planner.support.numbers import Rational, exact_cost, time_text
 
 # An atom such as "(on a b)" or ("on", "a", "b"). In a state it may be a value too, and in a goal
 # any condition.
@@ -23,6 +40,8 @@ Entry = str | tuple[str, ...] | list[str]
 Objects = Mapping[str, str] | Iterable[str]  # the type of each, or names without one
 Number = int | float | Decimal | Fraction
 Values = Mapping[Entry, Number]
+Timed = Iterable[str | tuple[Number, Entry]]  # such as "(at 5 (not (open)))" or (5, "(open)")
+Running = Mapping[Entry, Number | tuple[Number, Number]]  # the end of each step, or both its times
 
 _VALUE_ENTRY = re.compile(
     r"""\s* \( \s* = \s* (?P<term> \( [^()]+ \) ) \s*
@@ -31,6 +50,10 @@ _VALUE_ENTRY = re.compile(
         \s* \) \s*""",
     re.VERBOSE,
 )
+_TIMED_ENTRY = re.compile(
+    r"\s*\(\s*at\s+(\d{1,100}(?:\.\d{0,100})?)\s*(\(.*\))\s*\)\s*", re.IGNORECASE | re.DOTALL
+)
+_NEGATED = re.compile(r"\s*\(\s*not\s*(\(.*\))\s*\)\s*", re.IGNORECASE | re.DOTALL)
 _NAME = re.compile(r"\w[\w.-]*+")
 _WORDS = re.compile(r"\s*+(\()?[\w\s.-]++(?(1)\))\s*+")
 
@@ -64,7 +87,7 @@ def changed(
         raise TypeError("a state and a goal list what is true, and are no mappings")
     if objects is not None:
         problem = replace(problem, objects=_with_objects(problem, objects))
-    entries = _Entries(problem)
+    entries = Entries(problem)
     if state is not None:
         problem = replace(problem, init=entries.initial_atoms(state))
     for term, number in (values or {}).items():
@@ -84,8 +107,80 @@ def time_of(given: Number) -> Fraction:
     """Returns a time as a number with a decimal form, or raises ValueError."""
     time = _number(given)
     if time is None or time < 0:
-        raise ValueError(f"`time` is a number from 0 up, and not {given!r}")
+        raise ValueError(f"a time is a number from 0 up, and not {given!r}")
     return Fraction(exact_cost(time))
+
+
+def timed_effects(problem: Problem, given: Timed, now: Rational) -> tuple[TimedEffect, ...]:
+    """Reads timed literals, none of which may lie before `now`, and returns them by time."""
+    found: dict[tuple[Fraction, object], SimpleEffect] = {}
+    for item in [given] if isinstance(given, str) else given:
+        if not isinstance(item, str):
+            time, entry = item
+        elif match := _TIMED_ENTRY.fullmatch(item):
+            time, entry = Fraction(match[1]), match[2]
+        else:
+            raise _error("<timed>", item, "a timed literal is written as in `(at 5 (not (open)))`")
+        subject = target_of(effect := _effect(problem, entry))
+        if not problem.is_temporal:
+            raise _error("<timed>", item, "the task has no durative actions and no timed literals")
+        if any(
+            isinstance(subject, Atom) and subject.predicate == a.predicate
+            for a in problem.domain.axioms
+        ):
+            raise _error("<timed>", item, f"`{subject}` is derived")
+        if (when := time_of(time)) < now:
+            raise _error("<timed>", item, f"the time is {time_text(now)} already")
+        if found.setdefault((when, subject), effect) != effect:
+            raise _error("<timed>", item, f"`{subject}` is set in two ways at this time")
+    timed = (TimedEffect(problem.span, when, effect) for (when, _), effect in found.items())
+    return tuple(sorted(timed, key=lambda each: each.time))
+
+
+def _effect(problem: Problem, entry: Entry) -> SimpleEffect:
+    """Reads an atom, its negation, or a value."""
+    entries, span = Entries(problem), problem.span
+    if isinstance(entry, str) and (value := value_of(entry)):
+        entries.set_value(entry, *value)
+        return Update(span, "assign", FunctionTerm(span, value[0][0], value[0][1:]), value[1])
+    if isinstance(entry, str) and (negated := _NEGATED.fullmatch(entry)):
+        return Delete(span, entries.atom("<timed>", negated[1]))
+    if words_of(entry)[0] == "not" and "not" not in problem.domain.predicates:
+        return Delete(span, entries.atom("<timed>", words_of(entry)[1:]))
+    return Add(span, entries.atom("<timed>", entry))
+
+
+def running_steps(problem: Problem, given: Running) -> tuple[RunningStep, ...]:
+    """Reads the steps that are running at a problem's `now`."""
+    if not isinstance(given, Mapping):
+        raise TypeError("`running` maps each step to the time of its end")
+    found, members = [], ObjectsByType(problem).of_type
+    for entry, times in given.items():
+        name, *objects = words_of(entry)
+        if (action := problem.domain.durative_actions.get(name)) is None:
+            hint = did_you_mean(name, problem.domain.durative_actions)
+            raise _error("<running>", entry, f"`{name}` is no durative action{hint}")
+        ranges = [members(each.types) for each in action.parameters]
+        if len(objects) != len(ranges) or not all(map(contains, ranges, objects)):
+            wanted = " ".join(map(str, action.parameters))
+            raise _error("<running>", entry, f"`{name}` takes objects for `({wanted})`")
+        has_start = isinstance(times, tuple | list)
+        start, end = (
+            map(time_of, times)
+            if isinstance(times, tuple | list)
+            else (problem.now, time_of(times))
+        )
+        read = (
+            t.function
+            for p in numeric_parts([action.invariant, action.end.precondition, *action.end.effects])
+            for t in terms_read(p)
+        )
+        if not has_start and DURATION in read:
+            raise _error("<running>", entry, "it uses its duration, so give its start and its end")
+        if not start <= problem.now <= end:
+            raise _error("<running>", entry, f"it does not run at {time_text(problem.now)}")
+        found.append(RunningStep(name, tuple(objects), start, end))
+    return tuple(found)
 
 
 def _number(given: object) -> Fraction | None:
@@ -128,7 +223,7 @@ def _with_objects(problem: Problem, more: Objects) -> Mapping[str, TypedName]:
     return objects
 
 
-class _Entries:
+class Entries:
     """Reads entries against the declarations of a problem. It collects the `values` among them."""
 
     def __init__(self, problem: Problem) -> None:
@@ -145,7 +240,7 @@ class _Entries:
         for entry in sorted(state, key=str) if isinstance(state, set | frozenset) else state:
             if isinstance(entry, str) and (value := value_of(entry)):
                 self.set_value(entry, *value)
-            elif (atom := self._atom("<state>", entry)).predicate not in derived:
+            elif (atom := self.atom("<state>", entry)).predicate not in derived:
                 facts[atom.predicate, atom.terms] = atom
         return tuple(facts.values())
 
@@ -171,9 +266,9 @@ class _Entries:
             ):
                 conditions.append(entry)
             elif (words := words_of(entry))[0] == "not" and "not" not in self._domain.predicates:
-                parts.append(Not(self._problem.span, self._atom("<goal>", words[1:])))
+                parts.append(Not(self._problem.span, self.atom("<goal>", words[1:])))
             else:
-                parts.append(self._atom("<goal>", entry))
+                parts.append(self.atom("<goal>", entry))
         return And(self._problem.span, (*parts, *self._parsed(conditions)))
 
     def _parsed(self, conditions: list[str]) -> list[Formula]:
@@ -198,7 +293,7 @@ class _Entries:
             )
         return [read.goal]
 
-    def _atom(self, where: str, entry: Entry) -> Atom:
+    def atom(self, where: str, entry: Entry) -> Atom:
         self._check(where, entry, words := words_of(entry), "predicate")
         return Atom(self._problem.span, words[0], words[1:])
 

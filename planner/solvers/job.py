@@ -24,7 +24,8 @@ class Job(NamedTuple):
 
     `value_of` has the checker run a solution, and gives its value, or None if it is invalid. `uses`
     are the features of the user's own problem. `helpers` are the names that transforms have added.
-    If it `keeps_proofs`, a bound on its plans holds for the user's problem too.
+    If it `keeps_proofs`, a bound on its plans holds for the user's problem too. `note_late` takes a
+    schedule that misses a deadline, and by how much.
     """
 
     problem: Problem
@@ -35,6 +36,7 @@ class Job(NamedTuple):
     uses: Mapping[Feature, FeatureUse]
     helpers: frozenset[str] = frozenset()
     keeps_proofs: bool = True
+    note_late: Callable[[Solution, Fraction], None] = lambda _schedule, _late_by: None
 
     def apart(self) -> "Job":
         """Returns the same job with a meter of its own, and no part in the trace."""
@@ -66,9 +68,11 @@ def through(easier: Transformed, solver: Solver, job: Job) -> Plans:
     This is the one place that decides whether a proof carries over. If values do not, any plan
     will do.
     """
+    request = job.request._replace(given=job.request.given and easier.given(job.request.given))
     inner = job._replace(
         problem=easier.problem,
-        request=job.request if easier.keeps_values else job.request._replace(anytime=False),
+        request=request if easier.keeps_values else request._replace(anytime=False),
+        note_late=lambda schedule, late_by: job.note_late(easier.solution(schedule), late_by),
         value_of=lambda solution: job.value_of(easier.solution(solution)),
         helpers=job.helpers | (_names(easier.problem) - _names(job.problem)) | {FALSE},
         keeps_proofs=job.keeps_proofs and easier.keeps_no_plan and easier.keeps_values,
@@ -77,8 +81,12 @@ def through(easier: Transformed, solver: Solver, job: Job) -> Plans:
     def way_back(found: Found) -> Solution:
         return easier.solution(found.solution())
 
+    has_plan = False
     try:
         for found in solver(inner):
+            if found and not easier.keeps_validity and job.value_of(way_back(found)) is None:
+                continue
+            has_plan |= found is not None
             if found is not None and not easier.keeps_values:
                 found = found._replace(value=None, optimal=False)
             yield found and found._replace(solution=partial(way_back, found), may_be_worse=True)
@@ -86,6 +94,8 @@ def through(easier: Transformed, solver: Solver, job: Job) -> Plans:
         reason = easier.reason("" if failure.names & inner.helpers else str(failure))
         is_proof = isinstance(failure, Unsolvable) and easier.keeps_no_plan
         raise (Unsolvable if is_proof else GaveUp)(reason) from None
+    if not has_plan:
+        raise GaveUp("No plan was found.")
 
 
 def _names(problem: Problem) -> set[str]:

@@ -22,6 +22,17 @@ HeuristicFunction = (
 GivenPlan = PlanInput | Callable[[], Plan]
 
 
+class Mending(NamedTuple):
+    """How to mend a schedule. A step that it does not have costs `stability`, if that is given.
+
+    Unless it `minds_metric`, only the edits count. With `is_midway`, steps may be done already.
+    """
+
+    stability: float | None = None
+    minds_metric: bool = False
+    is_midway: bool = False
+
+
 class Request(NamedTuple):
     """A plan, the best in the time, a proof of the best, a parallel plan, or many plans."""
 
@@ -48,6 +59,8 @@ class Request(NamedTuple):
     own_search: "Callable[[Meter], list[str]] | None" = None  # that of a plug-in, for this task
     start_from: GivenPlan | None = None  # the user's own plan
     given: Solution | None = None  # a valid plan to improve: that one, or another solver's
+    mending: "Mending | None" = None  # then the `given` plan is not valid, and is to be mended
+    dependencies: bool = False
     conventions: "Conventions | None" = None  # of a temporal plan, if not the usual ones
     job: tuple[int, int] = (0, 1)  # which of how many, in an optimal search
 

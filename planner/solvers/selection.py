@@ -37,11 +37,14 @@ def choose(
     diverse: int | None = None,
     first: bool = False,
     start_from: GivenPlan | None = None,
+    dependencies: bool = False,
 ) -> Request:
     """Takes the options as the user gave them. Raises OptionError if they make no sense."""
     search = _known("search", search, SEARCHES)
     many = _many(top_k, within, unordered, diverse)
     aims = {"optimal": optimal, "parallel": parallel, "a list of plans": many}
+    if dependencies:
+        _refuse_beside("dependencies", {"a list of plans": many})
     if first:
         _refuse_beside(
             "first", aims | {"anytime": anytime, "a plan to start from": start_from is not None}
@@ -56,7 +59,7 @@ def choose(
             raise OptionError(f"{search} is from another package, and takes no other option")
         options = Request(search, jobs=jobs, seed=seed, capabilities=(MODES["plug-in"],))
         _check_modes(options)
-        return options._replace(plug_in=_plug_in("search", search))
+        return options._replace(plug_in=_plug_in("search", search), dependencies=dependencies)
     function = plug_in = None
     if callable(heuristic):
         function, heuristic = heuristic, "a function"
@@ -92,7 +95,7 @@ def choose(
         techniques = TECHNIQUES
     options = Request(
         search, heuristic, function, optimal, anytime, parallel, jobs, seed, techniques
-    )._replace(many=many, plug_in=plug_in, start_from=start_from)
+    )._replace(many=many, plug_in=plug_in, start_from=start_from, dependencies=dependencies)
     may_lift = is_default and not many and start_from is None
     options = options._replace(improves=is_default and not first, may_lift=may_lift)
     _check_modes(options)
@@ -196,6 +199,8 @@ def _capabilities(options: Request) -> Iterator[Capability]:
     )
     if options.start_from is not None:
         yield MODES["from"]
+    if options.dependencies:
+        yield MODES["dependencies"]
     if options.jobs > 1:
         yield MODES["jobs"]
 

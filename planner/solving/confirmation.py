@@ -101,9 +101,12 @@ class Confirmation:
     def _exactly(self, solution: Solution) -> Plan:
         if not isinstance(solution, Schedule):
             return self.checker.read(Source("<plan>", self._as_result(solution)[0].text))
-        timed = zip((text[1:-1].split() for text in solution.steps), *solution[1:], strict=True)
-        span = self.checker.problem.span
-        return Plan(tuple(Step(words[0], tuple(words[1:]), span, *rest) for words, *rest in timed))
+        return Plan(steps_of(solution, self.checker.problem))
+
+
+def steps_of(schedule: Schedule, problem: Problem) -> tuple[Step, ...]:
+    timed = zip((text[1:-1].split() for text in schedule.steps), *schedule[1:], strict=True)
+    return tuple(Step(words[0], tuple(words[1:]), problem.span, *rest) for words, *rest in timed)
 
 
 class BestPlan:

@@ -4,13 +4,15 @@ from collections import deque
 from collections.abc import Callable, Generator
 from contextlib import closing
 from dataclasses import replace
+from fractions import Fraction
+from functools import partial
 from typing import cast
 
 from planner.grounding.grounder import MAY_BE_COMPILED_AWAY
 from planner.grounding.task.constants import CostOverflow
 from planner.model.definitions import Problem
 from planner.model.results import PlanResult, PlanStatus, Progress
-from planner.model.solutions import GaveUp, Shortfall, Unsolvable
+from planner.model.solutions import GaveUp, Shortfall, Solution, Unsolvable
 from planner.search.statistics import StatisticsCollector
 from planner.solvers.job import Job, Solver
 from planner.solvers.request import Request
@@ -56,6 +58,7 @@ class Run:
         self._request, self._meter, self._budget = request, meter, meter.budget
         self._on_better_plan, self._on_progress, self._offer = on_better_plan, on_progress, offer
         self._has_plan, self._next_report = False, 0.0
+        self._late: tuple[Problem, Solution, Fraction] | None = None
 
     def wind_up(self, reason: LimitReached) -> bool:
         """Asks a run that has found a plan to end with it. Returns False if it has found none."""
@@ -181,7 +184,12 @@ class Run:
             from planner.analysis.inspection.text_states import TextStates
 
             request = request._replace(start=TextStates(problem).initial)
-        return Job(problem, request, self._meter, self.collector, confirmation.value_of, uses)
+        job = Job(problem, request, self._meter, self.collector, confirmation.value_of, uses)
+        return job._replace(note_late=partial(self._note_late, problem))
+
+    def _note_late(self, problem: Problem, schedule: Solution, late_by: Fraction) -> None:
+        if self._late is None or late_by < self._late[2]:
+            self._late = problem, schedule, late_by
 
     def _report_progress(self) -> None:
         if self._on_progress is not None and self._budget.elapsed() >= self._next_report:
@@ -206,6 +214,8 @@ class Run:
         result, self.checked, self.has_unit_costs = confirmed
         metric = self.checked.problem.metric
         is_cheapest = result.optimal and result.times is None and not (metric and metric.maximises)
+        if self._request.dependencies:
+            result = self._with_dependencies(result, self.checked)
         return replace(
             result,
             lower_bound=result.cost if is_cheapest else self.collector.lower_bound(),
@@ -213,9 +223,27 @@ class Run:
             stats=self.collector.statistics(),
         )
 
+    def _with_dependencies(self, result: PlanResult, checked: Checked) -> PlanResult:
+        """Adds the dependencies, or says why there are none. The plan is kept in any case."""
+        from planner.analysis.dependencies.plans import dependencies_of
+
+        try:
+            poll = self._budget.for_checking().poll
+            return replace(result, **dependencies_of(checked.problem, checked.plan.steps, poll))
+        except (LimitReached, InputError) as stop:
+            why = f"{stop.diagnostics[0].message}." if isinstance(stop, InputError) else stop
+            message = f"{result.message} The dependencies are missing: {why}"
+            return replace(result, message=message.lstrip())
+
     def _without_plan(self, status: PlanStatus, message: str) -> PlanResult:
+        late = None
+        if self._late is not None:
+            from planner.solving.lateness import late_schedule
+
+            late = late_schedule(*self._late)
         return PlanResult(
             status=status,
+            late=late,
             lower_bound=None if status == "unsolvable" else self.collector.lower_bound(),
             message=message,
             diagnostics=self.collector.warnings(),

@@ -55,6 +55,10 @@ def _lifted_share(tuning: Tuning, work: int) -> float:
 
 TRANSFORMS = [
     TransformLine(
+        lambda job: bool(job.problem.now or job.problem.running),
+        lambda job: iter([import_module("planner.transforms.underway").resumed(job.problem)]),
+    ),
+    TransformLine(
         lambda job: job.problem.is_constrained and job.problem.is_temporal,
         _lazily("solving.constrained", "without_timed_constraints"),
     ),

@@ -253,6 +253,13 @@ class Tuning:
     repair_greedy_work_per_cell: int = 2000  # more, for each step and variable
     repair_flaw_prices: tuple[int, ...] = (8, 2)
     repair_weight_percent: int = 300
+    insertions: int = 3  # at most, that are tried one by one in a schedule
+    insertion_branches: int = 4  # of those that do not yet mend it, the ones that get furthest
+    overtaking_events: int = 12  # that are tried before one that cannot happen yet
+    insertions_work: int = 300_000_000
+    mending_work: tuple[int, int] = (60_000_000, 400_000_000)  # of annealing; the second if late
+    places_for_a_goal: int = 15  # that are tried in an old plan, for each key
+    replanning_work: int = 400_000_000  # on a new plan, once a late one is known
 
     def __init__(self, **changes: object) -> None:
         if unknown := changes.keys() - Tuning.__annotations__.keys():

@@ -39,8 +39,10 @@ def require_no_clock(problem: Problem) -> None:
         raise InputError([span.error(message)])
 
 
-def started_at(problem: Problem, time: Fraction, known: Container[tuple[str, ...]]) -> Problem:
-    """Returns the problem with a clock that starts at this time.
+def started_at(
+    problem: Problem, time: Fraction, known: Container[tuple[str, ...]], restarts: bool
+) -> Problem:
+    """Returns the problem from this time on. If it `restarts`, its clock then shows 0.
 
     The initial atoms, and the values of the `known` terms, must already be those of that time.
     """
@@ -51,18 +53,33 @@ def started_at(problem: Problem, time: Fraction, known: Container[tuple[str, ...
                 "which the new one does not show"
             )
             raise InputError([each.span.error(message)], "unsupported")
-    later = _shifted(_with_later_literals(problem, time, known), time)
-    if (domain := _shifted(problem.domain, time)) != problem.domain:
-        later = replace(later, domain=domain)
-        texts = Source("<domain>", domain_text(later)), Source("<problem>", problem_text(later))
-        later = replace(later, domain=read_problem(*texts, Budget())[0].domain)
-    return later
+    later = replace(_with_later_literals(problem, time, known), now=time)
+    later = with_clock_at_zero(later) if restarts else later
+    return later if later.domain == problem.domain else with_own_texts(later)
+
+
+def with_own_texts(problem: Problem) -> Problem:
+    """Writes a changed domain and reads it again, so that its text says what it now holds."""
+    texts = Source("<domain>", domain_text(problem)), Source("<problem>", problem_text(problem))
+    return replace(problem, domain=read_problem(*texts, Budget())[0].domain)
+
+
+def with_clock_at_zero(problem: Problem) -> Problem:
+    """Makes all the times of a problem earlier by its `now`."""
+    now = problem.now
+    return replace(
+        _shifted(problem, now),
+        domain=_shifted(problem.domain, now),
+        now=Fraction(0),
+        running=tuple(r._replace(start=r.start - now, end=r.end - now) for r in problem.running),
+        timed_effects=tuple(replace(each, time=each.time - now) for each in problem.timed_effects),
+    )
 
 
 def _with_later_literals(
     problem: Problem, time: Fraction, known: Container[tuple[str, ...]]
 ) -> Problem:
-    """Drops the timed literals that have passed, and makes the others earlier by this time.
+    """Drops the timed literals that have passed by this time.
 
     A literal at exactly that time stays, since a step at that time may interfere with it. The last
     one also stays if nothing else makes the problem temporal. Both are rewritten to change nothing.
@@ -74,7 +91,7 @@ def _with_later_literals(
                 message = f"this has changed `{effect.target}`, so the new state needs its value"
                 raise InputError([effect.span.error(message)])
             values[_key(effect)] = effect.value
-    coming = [replace(e, time=e.time - time) for e in problem.timed_effects[len(passed) :]]
+    coming = problem.timed_effects[len(passed) :]
     now = [each for each in passed if each.time == time]
     if not (now or coming or problem.domain.durative_actions):
         now = passed[-1:]
@@ -86,7 +103,7 @@ def _with_later_literals(
             effect = (Add if effect.atom in atoms else Delete)(effect.span, effect.atom)
         elif isinstance(effect, Update):
             effect = replace(effect, operation="assign", value=values[_key(effect)])
-        return TimedEffect(timed.span, Fraction(0), effect)
+        return TimedEffect(timed.span, time, effect)
 
     return replace(problem, values=values, timed_effects=(*map(restated, now), *coming))
 

@@ -22,7 +22,9 @@ class Transformed(NamedTuple):
     that the transform has added.
 
     If it `keeps_no_plan`, a proof that the easier problem has no plan holds for the original too.
-    If it `keeps_values`, each plan is worth the same in both, so "optimal" carries over.
+    If it `keeps_values`, each plan is worth the same in both, so "optimal" carries over. Unless
+    it `keeps_validity`, a plan may fail in the original, and is then dropped. `given` turns a plan
+    of the original into one to start from.
     """
 
     problem: Problem
@@ -30,3 +32,5 @@ class Transformed(NamedTuple):
     reason: Callable[[str], str] = _unchanged
     keeps_no_plan: bool = True
     keeps_values: bool = True
+    keeps_validity: bool = True
+    given: Callable[[Solution], Solution] = _unchanged

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from fractions import Fraction
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from planner.model.definitions import Problem
 from planner.model.features import (
@@ -13,13 +13,13 @@ from planner.model.features import (
     Feature,
     features_of,
 )
-from planner.model.plan import Plan, PlanInput
+from planner.model.plan import Plan, PlanInput, Step
 from planner.model.source import Source
 from planner.model.validation_results import ValidationResult
 from planner.parsing.plans.reader import read_plan, read_temporal_plan
 from planner.parsing.text import read_source, steps_as_text
 from planner.support.budget import Budget
-from planner.support.diagnostics import Diagnostic, clipped
+from planner.support.diagnostics import Diagnostic, InputError, clipped
 from planner.support.numbers import exact_cost
 from planner.validation.execution import Execution, Observer
 from planner.validation.explain.advice import Advice
@@ -33,6 +33,8 @@ from planner.validation.verdict import (
 )
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from planner.validation.time.events import TimedProblem
     from planner.validation.time.execution import TimedExecution
 
@@ -72,8 +74,9 @@ class Checker:
 
     def read_input(self, plan: PlanInput, is_answer: bool = False) -> Plan:
         """Reads a plan, or an answer, in any form that the library takes."""
-        if plan is None:
+        if plan is None or getattr(plan, "plan", ()) is None:
             raise TypeError("the plan is None, as in a result that is not solved")
+        plan = cast("Path | str | list[str] | tuple[str, ...]", getattr(plan, "text", plan))
         text = steps_as_text(plan, is_answer) if isinstance(plan, list | tuple) else plan
         if text is None:
             raise TypeError("each step of a plan is a string, or a tuple of words")
@@ -95,6 +98,16 @@ class Checker:
         from planner.parsing.plans.decomposition import read_hierarchical_plan
 
         return read_hierarchical_plan(source)
+
+    def well_formed(self, plan: Plan) -> tuple[Step, ...]:
+        """Returns the steps of a plan, or raises InputError if one is malformed."""
+        for number, step in enumerate(plan.steps, 1):
+            is_known = self._prepared.ground_action(step.action, step.arguments) is not None
+            if not is_known or (self._timed and not self._timed.events_of(number, step)):
+                fault = self.examine(Plan((step,)), Budget()).fault
+                reason = fault.message.partition("is malformed: ")[2] if fault else ""
+                raise InputError([step.span.error(reason.rstrip(".") or "this step is malformed")])
+        return plan.steps
 
     def check(self, plan: Plan, budget: Budget) -> ValidationResult:
         return self.examine(plan, budget).result
@@ -166,7 +179,7 @@ class Checker:
         goals = self._prepared.goal_parts
         return ValidationResult(
             status="invalid",
-            failed_step=fault.number,
+            failed_step=max(0, fault.number or 0) or None,
             unsatisfied=[str(unmet.formula) for unmet in fault.unmet],
             message=fault.message,
             diagnostics=warnings,

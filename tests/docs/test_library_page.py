@@ -32,3 +32,11 @@ def test_the_examples_on_answers(monkeypatch):
     rows = run(*first.split()).stdout
     solved = run(*second.replace("tasks.jsonl", "-").split(), stdin=rows)
     assert solved.stderr.endswith("4 solved.\n")
+
+
+def test_the_dispatch_loop(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    page, names = (ROOT / "docs/execution.md").read_text(), {}
+    [loop] = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    exec(loop, names)
+    assert {"(glued arm)", "(glued leg)"} <= names["run"].state and loop.count("\n") <= 22

@@ -122,3 +122,16 @@ def test_what_is_not_supported_says_so():
         result = engine.solve(problem)
     assert result.status == Status.UNSUPPORTED_PROBLEM
     assert "no start or end" in result.log_messages[0].message
+
+
+@pytest.mark.parametrize("name", ["matchcellar", "robot_loader_adv"])
+def test_the_repairer_puts_back_a_missing_step(name):
+    example = get_example_problems()[name]
+    problem, whole = example.problem, example.valid_plans[0]
+    steps = whole.timed_actions if name in EXAMPLES else whole.actions
+    with up.PlanRepairer(name="planner-repairer") as repairer:
+        plan = repairer.repair(problem, type(whole)(steps[1:])).plan
+        assert repairer.repair(problem, whole).plan == whole
+    with up.PlanValidator(problem_kind=problem.kind, plan_kind=plan.kind) as validator:
+        assert validator.validate(problem, plan)
+    assert len(plan.timed_actions if name in EXAMPLES else plan.actions) == len(steps)

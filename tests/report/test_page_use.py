@@ -208,3 +208,15 @@ def test_every_time_axis_of_a_report_has_several_ticks(tab, tmp_path):
           .map(axis => plot.querySelectorAll(`.${axis}tick`).length))"""
     )
     assert len(ticks) == 4 and min(ticks) >= 3
+
+
+def test_the_dependencies_are_drawn_and_lead_to_their_steps(workshop):
+    workshop.click("#order-section summary")
+    workshop.locator("#order g").nth(2).click()
+    assert workshop.locator("#order g").count() == len(WORKSHOP_PLAN.splitlines())
+    assert texts(workshop, "#order .current text")[0][2:] in workshop.text_content("#action")
+    assert (
+        workshop.locator("#order .near").count()
+        >= 2
+        <= workshop.locator("#order .protects").count()
+    )

@@ -26,7 +26,7 @@ def test_from_broken_pddl_to_a_plan():
 
             assert client.server_info.version == version("planner-pddl")
             names = [tool.name for tool in (await client.list_tools()).tools]
-            assert names == ["check", "plan", "validate", "repair", "simulate"]
+            assert names == ["check", "plan", "validate", "repair", "simulate", "execute"]
             broken = TASK["problem"].replace("(handempty)", "(hand-empty)")
             error = await call("plan", problem=broken)
             assert error["status"] == "input-error"
@@ -42,6 +42,10 @@ def test_from_broken_pddl_to_a_plan():
             assert (await call("repair", plan=plan[2:]))["origins"][-2:] == [3, 4]
             after = await call("simulate", steps=plan[:1])
             assert "(holding c)" in after["state"] and "(put-down c)" in after["applicable"]
+            reports = [{"report": "ended", "step": 1}, {"report": "failed", "step": 2}]
+            assert (await call("execute", plan=plan, reports=reports))["status"] == "broken"
+            mended = await call("execute", plan=plan, reports=[*reports, {"report": "replan"}])
+            assert (mended["status"], mended["pending"][0]) == ("works", "7 (put-down c)")
             assert (await call("plan", problem=str(SUSSMAN)))["status"] == "input-error"
 
     asyncio.run(session())

@@ -59,7 +59,6 @@ def test_what_is_not_supported(tmp_path, old, new, message):
         ["plan", "--search", "bfs"],
         ["plan", "--heuristic", "hff"],
         ["inspect"],
-        ["validate", "-", "--repair"],
     ],
 )
 def test_what_does_not_apply_says_so(arguments):

@@ -1,6 +1,6 @@
 """The transition system of a problem, by the checker's own semantics. Nothing is grounded."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import cached_property
 from itertools import product, starmap
 from typing import NamedTuple
@@ -22,7 +22,7 @@ from planner.validation.semantics.updates import UndefinedUpdate
 
 ActionInstance = tuple[str, ...]  # (action, object, ...)
 
-SIMULATOR = Capability("the simulator", HIERARCHICAL | NUMERIC)
+SIMULATOR = Capability("inspect", HIERARCHICAL | NUMERIC)
 
 
 class Snapshot(NamedTuple):
@@ -62,12 +62,15 @@ class Simulation:
         """Returns the actions that apply, in the order of the domain and then by arguments."""
         return [each for each in self.permitted(state) if not self._lacks(state, self.action(each))]
 
-    def permitted(self, state: CheckerState) -> list[ActionInstance]:
+    def permitted(
+        self, state: CheckerState, names: Container[str] | None = None
+    ) -> list[ActionInstance]:
         """Returns the actions whose preconditions hold, though an update may be undefined."""
         found: list[ActionInstance] = []
         for pattern, search in self._searches:
             self.poll()
-            found += sorted({ground(pattern, binding) for binding in search(state, {})})
+            if names is None or pattern[0] in names:
+                found += sorted({ground(pattern, binding) for binding in search(state, {})})
         return found
 
     def successor(self, state: CheckerState, instance: ActionInstance) -> Snapshot:
@@ -112,11 +115,11 @@ class Simulation:
     @cached_property
     def _searches(self) -> list[tuple[ActionInstance, BindingSearch]]:
         searches = []
-        for action in self.problem.domain.actions.values():
+        for name, action in self.problem.domain.actions.items():
             self.poll()
             normaliser = Normaliser(self.prepared.objects, action.parameters)
             names = [parameter.name for parameter in action.parameters]
             condition = normaliser.node(action.precondition, {})
             search = Joins(normaliser.ranges).search(condition, frozenset(), names)
-            searches.append(((action.name, *names), search))
+            searches.append(((name, *names), search))
         return searches

@@ -22,29 +22,29 @@ class TextStates:
     """
 
     def __init__(self, problem: Problem) -> None:
-        self._simulation = Simulation(problem, Budget())
-        self._prepared = self._simulation.prepared
-        start = self._simulation.start()
+        self.simulation = Simulation(problem, Budget())
+        self._prepared = self.simulation.prepared
+        start = self.simulation.start()
         fixed = start.values.items() - self._prepared.fluent_values(start).items()
         self._static = frozenset([*map(as_pddl, start.static.facts), *starmap(value_entry, fixed)])
-        self.initial = self._written(start)
+        self.initial = self.written(start)
 
     def applicable(self, atoms: Set[str]) -> list[str]:
-        return list(map(as_pddl, self._simulation.applicable(self._read(atoms))))
+        return list(map(as_pddl, self.simulation.applicable(self.read(atoms))))
 
     def apply(self, atoms: Set[str], action: str) -> frozenset[str]:
-        state, instance = self._read(atoms), words_of(action)
+        state, instance = self.read(atoms), words_of(action)
         if self._prepared.ground_action(instance[0], instance[1:]) is None:
             reason = Advice(self._prepared).for_malformed(instance[0], instance[1:])
             raise ValueError(f"{action} is malformed: {reason}")
-        if obstacles := self._simulation.obstacles(state, instance):
+        if obstacles := self.simulation.obstacles(state, instance):
             raise ValueError(f"{action} cannot be applied: it needs {' and '.join(obstacles)}")
-        return self._written(self._simulation.state(self._simulation.successor(state, instance)))
+        return self.written(self.simulation.state(self.simulation.successor(state, instance)))
 
     def is_goal(self, atoms: Set[str]) -> bool:
-        return self._prepared.goal.holds(self._read(atoms))
+        return self._prepared.goal.holds(self.read(atoms))
 
-    def _read(self, atoms: Set[str]) -> CheckerState:
+    def read(self, atoms: Set[str]) -> CheckerState:
         problem, fluent, values = self._prepared.problem, [], dict[Fact, Rational]()
         if not self._static <= atoms:
             atoms = set(map(_tidied, atoms))
@@ -62,7 +62,7 @@ class TextStates:
                 fluent.append(fact)
             elif predicate not in self._prepared.rules.predicates:
                 raise ValueError(f"no action changes {atom}, so it must stay as it is in :init")
-        return self._simulation.state(Snapshot(frozenset(fluent), frozenset(values.items())))
+        return self.simulation.state(Snapshot(frozenset(fluent), frozenset(values.items())))
 
     def _check_fluent(self, entry: str, term: Fact, known: Container[Fact]) -> None:
         problem, (function, *objects) = self._prepared.problem, term
@@ -77,8 +77,8 @@ class TextStates:
         if term in known:
             raise ValueError(f"the state has two values for {as_pddl(term)}")
 
-    def _written(self, state: CheckerState) -> frozenset[str]:
-        entries = self._simulation.snapshot(state).entries()
+    def written(self, state: CheckerState) -> frozenset[str]:
+        entries = self.simulation.snapshot(state).entries()
         return self._static.union(entries, map(as_pddl, state.derived_facts()))
 
 

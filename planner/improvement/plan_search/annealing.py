@@ -18,8 +18,9 @@ _TINY = 1e-9
 class Annealing:
     """Takes a worse plan with a chance that falls with the `temperature`, and keeps the best.
 
-    `best_steps` is the best valid plan so far, and `best_starts` has the times of its steps. The
-    work is shared among the kinds of move by how often each has lately changed the energy.
+    `best_steps` is the best valid plan so far, or while there is none, the late one of least
+    energy. `best_starts` has the times of its steps. The work is shared among the kinds of move by
+    how often each has lately changed the energy.
     """
 
     def __init__(self, keys: Keys, measure: Measure, start: State, seed: int, meter: Meter) -> None:
@@ -105,9 +106,13 @@ class Annealing:
 
     def _note_records(self) -> None:
         current, measure = self.decoder.current, self.measure
-        if measure.wants_goals and self.energy < self.lowest_energy:
+        if not measure.wants_goals:
+            return
+        is_best = measure.value < self.best_value - _TINY * abs(measure.value)
+        if self.energy < self.lowest_energy:
             self.lowest_energy, self.lowest_keys = self.energy, current.keys.tolist()
-        if measure.wants_goals and measure.value < self.best_value - _TINY * abs(measure.value):
+            is_best = is_best or self.best_value == inf
+        if is_best:
             self.best_value, self.best_steps = measure.value, current.steps.tolist()
             if measure.is_timed:
                 self.best_starts = [measure.start_of(k) for k in range(current.steps.size)]

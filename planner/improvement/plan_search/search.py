@@ -99,16 +99,33 @@ class PlanSearch:
             keys.append(self._keys.of_action(action, min(gained, key=rank, default=-1)))
         return keys
 
-    def insert_goals(self, goals: list[int]) -> Generator[None, None, bool]:
-        """Builds a plan as a dispatcher would: it appends each goal in turn, by its best key.
+    def keys_that_work(self, plan: list[int]) -> list[int]:
+        """Returns the keys of a plan that may be broken, without those that cannot be decoded."""
+        annealing, kept = self.annealing, list[int]()
+        annealing.measure.wants_goals = False
+        for key in self._encoded(plan, keeps_moves=False):
+            if annealing.load([*kept, key], self._tuning.subgoals_of_a_move):
+                kept = annealing.decoder.current.keys.tolist()
+        annealing.measure.wants_goals = True
+        return kept
 
-        A goal that no key achieves yet waits for the others. Returns whether there is a plan.
+    def insert_goals(
+        self, goals: list[int], done: list[int], anywhere: bool = False
+    ) -> Generator[None, None, bool]:
+        """Builds a plan as a dispatcher would: it adds each goal in turn, by its best key.
+
+        That comes after the keys that are `done`, or `anywhere` among them. A goal that no key
+        achieves yet waits for the others. Returns whether there is a plan.
         """
-        subgoals, done = 4 * self._tuning.subgoals_of_a_move, list[int]()
+        subgoals, achieved = (
+            4 * self._tuning.subgoals_of_a_move,
+            {self._keys.fact.items[k] for k in done},
+        )
+        goals = [goal for goal in goals if goal not in achieved]
         while goals:
             waiting = []
             for goal in goals:
-                longer = self._with_goal(done, goal, subgoals)
+                longer = self._with_goal(done, goal, subgoals, anywhere)
                 waiting += [goal] * (longer is None)
                 done = done if longer is None else longer
                 yield None
@@ -117,18 +134,30 @@ class PlanSearch:
             goals = waiting
         return self.annealing.load(done, subgoals)
 
-    def _with_goal(self, done: list[int], goal: int, subgoals: int) -> list[int] | None:
-        """Returns these keys, and then the best ones for a goal. Returns None if there are none."""
+    def _with_goal(
+        self, done: list[int], goal: int, subgoals: int, anywhere: bool
+    ) -> list[int] | None:
+        """Returns these keys with the best ones for a goal, or None if there are none."""
         annealing, keys = self.annealing, self._keys
         annealing.measure.wants_goals = False
-        ways = [[*done, key] for key in keys.lists.row(keys.achieving(goal))]
+        ways = [
+            [*done[:place], key, *done[place:]]
+            for key in keys.lists.row(keys.achieving(goal))
+            for place in (self._places(done, key) if anywhere else [len(done)])
+        ]
         scored = [(annealing.energy_of(way, subgoals), way) for way in ways]
         energy, way = min(scored, key=lambda each: each[0], default=(inf, done))
         is_achieved = energy < inf and annealing.load(way, subgoals)
         annealing.measure.wants_goals = True
         return annealing.decoder.current.keys.tolist() if is_achieved else None
 
-    def improving(self, is_open_ended: bool) -> Iterator[bool]:
+    def _places(self, done: list[int], key: int) -> list[int]:
+        """Returns a few places for a key: the end, and those just after a goal of its agent."""
+        agent, is_goal = self._keys.agent.tolist(), self._keys.is_goal.tolist()
+        places = [n for n, k in enumerate(done, 1) if is_goal[k] and agent[k] in (agent[key], -1)]
+        return [len(done), *places[:: 1 + len(places) // self._tuning.places_for_a_goal]]
+
+    def improving(self, is_open_ended: bool, is_mild: bool = False) -> Iterator[bool]:
         """Cools down again and again, each time from the best plan and for twice as long.
 
         Between slices it yields whether there is a better plan to report. Unless it
@@ -138,7 +167,6 @@ class PlanSearch:
         annealing, tuning, size = self.annealing, self._tuning, len(self.annealing.lowest_keys)
         work = min(tuning.first_round_work * size * size, tuning.most_first_round_work)
         left, energies, reported = tuning.plan_search_work, [annealing.lowest_energy] * 2, inf
-        is_mild = False
         while size:
             began = self._meter.work
             for slices, is_end in enumerate(self._round(work, is_mild), 1):

@@ -14,7 +14,6 @@ from planner.improvement.repair.edits import (
 from planner.improvement.repair.flaws import FlawCount
 from planner.improvement.sequences import shortened
 from planner.model.definitions import Problem
-from planner.model.features import NUMERIC, Capability
 from planner.model.plan import Plan, Step
 from planner.model.results import Repair, plan_text
 from planner.model.solutions import GaveUp, NoPlan, Unsolvable, action_of
@@ -32,15 +31,12 @@ from planner.validation.checker import Checker
 from planner.validation.restart import starting_in
 from planner.validation.semantics.prepared import PreparedProblem
 
-REPAIR = Capability("repair", NUMERIC, "repair")
-
 # A step of the new plan, and its number in the old one if it is kept.
 Edit = tuple[str, int | None]
 
 
 def repair(checker: Checker, plan: Plan, meter: Meter) -> Repair:
     """Returns a valid sequential plan close to the given one. At a limit it is the best so far."""
-    REPAIR.require(checker.features.values())
     best: list[Edit] | None = None
     message = ""
     try:
@@ -67,7 +63,6 @@ def repair_midway(checker: Checker, plan: Plan, meter: Meter) -> Repair:
     It goes on from the last step from which the rest is valid, or else from the first of those from
     which most steps apply.
     """
-    REPAIR.require(checker.features.values())
     steps = tuple(step._replace(time=None) for step in plan.steps)
     done, longest = 0, -1
     with suppress(LimitReached):  # `repair` reports it

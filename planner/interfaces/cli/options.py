@@ -102,6 +102,15 @@ def val_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
+def dependency_options(command: Callable[..., None]) -> Callable[..., None]:
+    graph, listing = (
+        "Write those as a graph, in DOT.",
+        "Give the least orderings that the plan needs.",
+    )
+    command = click.option("--dot", type=OUTPUT_FILE, help=graph)(command)
+    return click.option("--dependencies", is_flag=True, help=listing)(command)
+
+
 def limit_options(
     scope: str = "", time: str | None = None, memory: str | None = None
 ) -> Callable[[Callable[..., None]], Callable[..., None]]:

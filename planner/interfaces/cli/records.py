@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict, fields
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from planner.interfaces.cli.reporting import Failure
 from planner.model.validation_results import ValidationResult
@@ -23,9 +23,10 @@ def plan_record(outcome: "PlanResult | Failure", stats: "Statistics") -> dict[st
         record["decomposition"] = {"root": tree.root, "tasks": [t._asdict() for t in tree.tasks]}
     if diagnosis := record["diagnosis"]:
         record["diagnosis"] = diagnosis._asdict()
-    for key in ("plans", "violated"):
-        record[key] = record[key] and [each._asdict() for each in record[key] or ()]
-    return record | {"optimal": bool(record["optimal"]), "stats": asdict(stats)}
+    if late := record["late"]:
+        record["late"] = late._asdict()
+    record["plans"] = record["plans"] and [each._asdict() for each in record["plans"] or ()]
+    return _with_objects(record) | {"optimal": bool(record["optimal"]), "stats": asdict(stats)}
 
 
 def verdict_record(
@@ -35,7 +36,11 @@ def verdict_record(
     record = {key: getattr(outcome, key, None) for key in _VERDICT_KEYS}
     record["unsatisfied"] = record["unsatisfied"] or []
     record["diagnostics"] = (*warnings, *outcome.diagnostics)
-    record["violated"] = record["violated"] and [each._asdict() for each in record["violated"]]
     if (state := record["final_state"]) is not None:
         record["final_state"] = sorted(state)
-    return record
+    return _with_objects(record)
+
+
+def _with_objects(record: dict[str, Any]) -> dict[str, object]:
+    lists = ("violated", "dependencies", "causal_links", "windows")
+    return record | {key: record[key] and [each._asdict() for each in record[key]] for key in lists}

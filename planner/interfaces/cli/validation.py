@@ -71,6 +71,8 @@ class Options(NamedTuple):
     answer: bool = False
     final_state: bool = False
     optimal: bool = False
+    dependencies: bool = False
+    dot: Path | None = None
     as_val: bool = False
 
 
@@ -139,7 +141,7 @@ class Validation:
         task, self._task_warnings = read_problem(Path(domain), Path(problem), self._budget)
         checker = Checker(task, self._options.tolerance)
         if self._options.repair:
-            from planner.improvement.repair.search import REPAIR
+            from planner.solving.repair import REPAIR
 
             REPAIR.require(checker.features.values())
         return checker
@@ -183,6 +185,13 @@ class Validation:
             result = self._with_credit(checker, plan, verdict)
             self._renew_limits()
         self._say(credit_lines(result))
+        if result.dependencies is not None:
+            from planner.interfaces.cli.render.dependencies import dependency_lines, dot_text
+
+            steps = list(map(str, plan.steps))
+            self._say(dependency_lines(steps, result) if options.dependencies else ())
+            if options.dot:
+                self._save(options.dot, dot_text(steps, result))
         repair = self._repair(checker, plan, verdict) if self._options.repair else None
         if self._options.html:
             from planner.interfaces.cli.page_file import save_page
@@ -198,14 +207,15 @@ class Validation:
 
     def _with_credit(self, checker: Checker, plan: Plan, verdict: Verdict) -> ValidationResult:
         options = self._options
-        if not (options.answer or options.final_state or options.optimal):
+        has_dependencies = options.dependencies or options.dot is not None
+        if not (options.answer or options.final_state or options.optimal or has_dependencies):
             return verdict.result
         from planner.library.credit import Credit, Wanted
 
         if verdict.fault is not None and (options.goes_on or options.error_report):
             verdict = checker.examine(plan, self._budget)
         self._credit = self._credit or Credit(checker)
-        wanted = Wanted(options.answer, options.final_state, options.optimal)
+        wanted = Wanted(options.answer, options.final_state, options.optimal, has_dependencies)
         return self._credit.added(plan, verdict, wanted, self._new_budget)
 
     def _note_success(self, name: str, value: str, lines: Iterable[str]) -> None:
@@ -227,9 +237,9 @@ class Validation:
 
     def _repair(self, checker: Checker, plan: Plan, verdict: Verdict) -> "Repair":
         """Repairs a plan and shows the result. A valid plan keeps its steps, in sequence."""
-        from planner.improvement.repair.search import repair
         from planner.interfaces.cli.render.repair import repair_lines
-        from planner.model.results import Repair, plan_text
+        from planner.model.results import Repair
+        from planner.solving.repair import repair
         from planner.support.meter import Meter
 
         options = self._options
@@ -241,7 +251,7 @@ class Validation:
         if verdict.fault is not None:
             self._say(repair_lines(plan, mended))
         if options.plan_file and mended.plan is not None:
-            self._save(options.plan_file, plan_text(mended.plan, None, None))
+            self._save(options.plan_file, mended.text)
         return mended
 
     def _save(self, path: Path, text: str) -> None:

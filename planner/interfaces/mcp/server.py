@@ -1,7 +1,7 @@
 """The planner as a server of the Model Context Protocol."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from threading import Event
 from typing import Annotated, Any
@@ -33,6 +33,12 @@ Steps = Annotated[str | list[str], Field(description="Steps such as (stack a b),
 Response = Annotated[
     str | list[Any] | dict[str, Any], Field(description="Steps such as (stack a b), in order")
 ]
+_REPORTS = """\
+What has happened, in order. Each has a `report` and may have a `time`. `started`, `ended` and
+`failed` have the number of a `step`, and `delayed` also its new `end`. `advance` only moves the
+clock. `observe` has lists `true` and `false` of atoms, and `values`. `add` has `objects`, `true`,
+`goals` and `timed`; `withdraw` has `objects` and `goals`. `replan` mends the plan."""
+Reports = Annotated[Sequence[dict[str, Any]], Field(description=_REPORTS)]
 Seconds = Annotated[float | None, Field(description="A time limit, in seconds", gt=0)]
 
 
@@ -105,9 +111,24 @@ def mcp_server(most_seconds: float, most_bytes: int) -> MCPServer:
         domain: Domain, problem: Problem, steps: Steps = "", time_limit: Seconds = None
     ) -> Answer:
         """Applies steps from the start. Gives the state, without the facts that never change, the
-        actions that apply in it, and whether the goal holds.
+        actions that apply in it, and whether the goal holds. In a temporal task a step only starts,
+        and the step (:wait) goes on to the next end.
         """
         return await limited(partial(tools.simulate, domain, problem, _text(steps)), time_limit)
+
+    @server.tool(annotations=hints)
+    async def execute(
+        domain: Domain,
+        problem: Problem,
+        plan: Steps,
+        reports: Reports = (),
+        time_limit: Seconds = None,
+    ) -> Answer:
+        """Follows a plan that is running. Give the first plan, and all the reports so far. It says
+        which steps are `ready` to start, and whether the rest still works.
+        """
+        work = partial(tools.execute, domain, problem, _text(plan), list(reports))
+        return await limited(work, time_limit)
 
     return server
 

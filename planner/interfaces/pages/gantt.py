@@ -5,14 +5,13 @@ from fractions import Fraction
 from itertools import accumulate
 from typing import NamedTuple
 
+from planner.analysis.dependencies.deordering import Deordering
 from planner.interfaces.pages.timed_replay import TimedReplay
 from planner.model.definitions import Problem
 from planner.model.formulas import Add, Delete
 from planner.support.diagnostics import clipped
 from planner.support.numbers import Rational, approximate, time_text
 from planner.validation.time.events import Event
-from planner.validation.time.happenings import Happenings
-from planner.validation.time.mutexes import READS, Use, UseHistory, uses_of
 from planner.validation.verdict import Fault
 
 _MOST_BARS = 5000
@@ -25,7 +24,9 @@ class _Bar(NamedTuple):
     last: Event
 
 
-def gantt(problem: Problem, run: TimedReplay, fault: Fault | None) -> dict[str, object]:
+def gantt(
+    problem: Problem, run: TimedReplay, fault: Fault | None, graph: Deordering | None
+) -> dict[str, object]:
     """Returns the data of the chart. A step is known by its number."""
     ends = {event.number: event for event in run.events if event.number}
     bars = [_Bar(e, ends[e.number]) for e in run.events if e.kind in ("start", "instant")]
@@ -47,7 +48,7 @@ def gantt(problem: Problem, run: TimedReplay, fault: Fault | None) -> dict[str, 
         ],
         "lanes": dict(_lane_choices(problem, shown, run.poll)),
         "windows": list(_windows(problem))[:_MOST_WINDOWS],
-        "critical": [] if fault else _critical_path(run, bars),
+        "critical": _critical_path(graph, bars) if graph else [],
         "clash": [number for number in (fault.number, fault.other) if number] if fault else [],
     }
 
@@ -102,36 +103,12 @@ def _windows(problem: Problem) -> Iterator[tuple[str, list[list[float | None]]]]
     yield from spans.items()
 
 
-def _dependencies(run: TimedReplay) -> dict[int, list[tuple[Rational, int]]]:
-    """Returns for each step those that it must come after, each with the slack between them."""
-    timed, poll = run.timed, run.poll
-    happenings, history = Happenings(timed, run.events, poll), UseHistory()
-    waits_for: dict[int, list[tuple[Rational, int]]] = {}
-
-    def held_by(event: Event) -> list[Use]:
-        invariant = timed.mentioned_in(timed.part(event.step, "all"), poll)
-        return [Use(event, READS, fact) for fact in invariant]
-
-    def note(uses: list[Use]) -> None:
-        for earlier, later in history.rivals(uses):
-            slack = later.event.time - earlier.event.time
-            waits_for.setdefault(later.event.number, []).append((slack, earlier.event.number))
-
-    for happening in happenings:
-        events = [effects.event for effects in happening]
-        history.record(use for event in events if event.kind == "end" for use in held_by(event))
-        for effects in happening:
-            poll()
-            note(uses := uses_of(effects, timed.read_by(effects.event, poll)))
-            history.record(uses)
-            happenings.apply_if_defined(effects)
-        note([use for event in events if event.kind == "start" for use in held_by(event)])
-    return waits_for
-
-
-def _critical_path(run: TimedReplay, bars: Sequence[_Bar]) -> list[int]:
+def _critical_path(graph: Deordering, bars: Sequence[_Bar]) -> list[int]:
     """Returns the step that ends last, the step that it waits for with no slack, and so on."""
-    waits_for = _dependencies(run)
+    waits_for: dict[int, list[tuple[Rational, int]]] = {}
+    for link in graph.links:
+        earlier, later = graph.events[link.before], graph.events[link.after]
+        waits_for.setdefault(later.number, []).append((later.time - earlier.time, earlier.number))
     path = dict.fromkeys([max(bars, key=lambda bar: bar.last.time).last.number] if bars else [])
     while path:
         causes = [c for c in waits_for.get(next(reversed(path)), ()) if c[1] not in path]

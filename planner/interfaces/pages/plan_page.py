@@ -11,6 +11,8 @@ from itertools import starmap
 from pathlib import Path
 from string import Template
 
+from planner.analysis.dependencies.deordering import Deordering
+from planner.analysis.dependencies.plans import MOST_STEPS, deordered, dependencies_in
 from planner.interfaces.pages.blocks import scene
 from planner.interfaces.pages.gantt import gantt
 from planner.interfaces.pages.remedies import with_ground_advice
@@ -27,6 +29,7 @@ from planner.validation.semantics.facts import Fact, as_pddl
 from planner.validation.verdict import Cause, Fault, Verdict
 
 _ASSETS = Path(__file__).with_name("assets")
+_MOST_DRAWN = 300  # steps, in the graph of dependencies
 
 
 def plan_html(
@@ -40,11 +43,14 @@ def plan_html(
     """Returns the page, or raises LimitReached. `repair` has the lines that the command prints."""
     budget = budget or Budget()
     result, cause = verdict.result, verdict.fault and verdict.fault.cause
-    chart = makespan = None
+    chart = makespan = graph = None
+    most = MOST_STEPS if problem.is_temporal else _MOST_DRAWN
+    if verdict.fault is None and plan.tree is None and len(plan.steps) <= most:
+        graph = deordered(problem, plan.steps, budget.poll)
     if problem.is_temporal:
         run = TimedReplay(problem, plan.steps, verdict, budget.poll)
         replay, rows = run.replay, [row.text for row in run.rows]
-        chart, makespan = gantt(problem, run, verdict.fault), time_text(run.makespan)
+        chart, makespan = gantt(problem, run, verdict.fault, graph), time_text(run.makespan)
     else:
         if cause is Cause.CONSTRAINT:  # the steps apply, and the state after them is wrong
             replay = Replay.of(problem, plan.steps[: result.valid_steps], None, budget.poll)
@@ -90,10 +96,16 @@ def plan_html(
         "met": replay.met,
         "blocks": None if chart else scene(problem, replay, budget.poll),
         "gantt": chart,
+        "order": _order(graph, plan) if graph and 1 < len(plan.steps) <= _MOST_DRAWN else None,
         "tree": _tree(plan, verdict.fault),
     }
     budget.poll()
-    scripts = ["lists.js", "plan.js", *["gantt.js"] * bool(chart)]
+    scripts = [
+        "lists.js",
+        "plan.js",
+        *["gantt.js"] * bool(chart),
+        *["order.js"] * bool(data["order"]),
+    ]
     page, style, *parts = (
         (_ASSETS / name).read_text(encoding="utf-8") for name in ("plan.html", "plan.css", *scripts)
     )
@@ -101,6 +113,13 @@ def plan_html(
     text = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
     checksum = f"{zlib.crc32(text.encode()):08x}"
     return Template(page).substitute(style=style, script=script, data=text, checksum=checksum)
+
+
+def _order(graph: Deordering, plan: Plan) -> dict[str, object]:
+    return {
+        "steps": [clipped(str(step)) for step in plan.steps],
+        "edges": [*map(tuple, dependencies_in(graph))],
+    }
 
 
 def _fluents(replay: Replay) -> list[tuple[str, list[tuple[int, float, str]]]]:

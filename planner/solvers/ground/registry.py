@@ -173,6 +173,7 @@ MODES = {
     "optimal": Capability("optimal planning", TEMPORAL | CONSTRAINED, "optimal"),
     "anytime": Capability("anytime planning", TEMPORAL | CONSTRAINED, "anytime"),
     "from": Capability("starting from a plan", TEMPORAL | CONSTRAINED, "from"),
+    "dependencies": Capability("finding dependencies", TEMPORAL | CONSTRAINED, "dependencies"),
     "parallel": Capability("parallel planning", STRIPS, "parallel"),
     "many": Capability("listing many plans", CONSTRAINED, "for many plans"),
     "plug-in": Capability("a search from another package", NUMERIC, "search"),

@@ -21,7 +21,7 @@ from planner.solvers.time.plan_search import ScheduleSearch, can_be_searched
 from planner.solvers.time.scheduling import Plans, scheduled
 from planner.solvers.time.search import TimedSearch
 from planner.solvers.time.stage import Stage, Style
-from planner.solvers.time.timetable import Miss, events_of, timetable
+from planner.solvers.time.timetable import Miss, Timetable, events_of, timetable
 from planner.support.scheduler import Participant, for_work, in_turns
 from planner.transforms.time.sequential import SequentialProblem
 from planner.transforms.time.wording import in_temporal_terms
@@ -73,7 +73,7 @@ class StagedSearch:
 
     def _by_insertion(self, stage: Stage) -> Plans:
         if (search := self.annealer(stage)) is not None:
-            yield from search.by_insertion()
+            yield from search.by_insertion(self.note_late)
 
     def plans(self, last: Formulation) -> Plans:
         """Yields the plans of all stages up to `last`, and then raises LastStageEnded."""
@@ -116,8 +116,8 @@ class StagedSearch:
         self._meter.trace.line(f"[with starts and ends for {split}]" if split else "[compressed]")
         self._job.collector.follow(stage.context)
         replayer = stage.new_search(0)
-        if isinstance(given := self._options.given, Schedule) and not split:
-            plan = followed(replayer, stage.steps_of(given))
+        if isinstance(given := self._options.given, Schedule) and not self._options.mending:
+            plan = followed(replayer, list(chain.from_iterable(stage.choices_for(given))))
             yield scheduled(stage, plan, self._job)
         searched, restarted = self._searched(stage, replayer), self._restarted(stage, replayer)
         untimed = self._by_portfolio(stage, replayer)
@@ -212,9 +212,12 @@ class StagedSearch:
             return
         timing, gap = stage.timing, self.conventions.gap
         events = list(events_of(timing, stage.context, candidate.plan, candidate.ties, gap))
-        table = timetable(timing, events, gap, self._meter)
+        self.note_late(timetable(timing, events, gap, self._meter))
+
+    def note_late(self, table: Timetable | None) -> None:
         if table and table.miss and (self.miss is None or table.miss.amount < self.miss.amount):
             self.miss = table.miss
+            self._job.note_late(table.schedule(), table.miss.amount)
 
     def _look_for_misses(self) -> None:
         """Searches each stage briefly for the plan that misses its deadlines by the least."""

@@ -28,14 +28,15 @@ cdef class ListScheduler(Measure):
     cdef Rows _rows
     cdef LongList _amounts, _duration, _fixed_at, _slots, _due, _first_due, _agent_ends
     cdef LongList _starts, _ends, _current_starts
-    cdef IntList _agent, _is_helper, _numbers
+    cdef IntList _agent, _is_helper, _is_new, _numbers
+    cdef public double per_new_step
     cdef Profiles _profiles
-    cdef int _resources, _last, _latest
+    cdef int _resources, _new_steps, _last, _latest
     cdef bint _has_deadlines
     cpdef int number(self, int action) except -1
     @cython.locals(varying=double)
     cdef long long duration(self, State state, int action)
-    @cython.locals(mean=double, squares=double, energy=double)
+    @cython.locals(mean=double, squares=double, energy=double, paid=double)
     cdef double of(self, Record current, Record trial, long long cost, double limit) except? -1.5
     cdef void accept(self, Record current)
     cpdef long long start_of(self, int step) noexcept

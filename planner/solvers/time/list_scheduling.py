@@ -80,8 +80,9 @@ class ListScheduler(Measure):
     wait: it takes the first gap in which there is enough, even before steps that are placed
     already.
 
-    The energy is the metric, with a price on missed deadlines. Most moves leave a makespan as it
-    is, so a share of it is replaced by the quadratic mean of the times at which the agents finish.
+    The energy is the metric, with a price on missed deadlines and one `per_new_step`. Most moves
+    leave a makespan as it is, so a share of it is replaced by the quadratic mean of the times at
+    which the agents finish.
 
     The `source` describes a step when it is first used, by a call of `add_step`.
     """
@@ -96,7 +97,8 @@ class ListScheduler(Measure):
         self._number_of = ints(actions, -1)
         self._rows, self._amounts = Rows(), LongList()  # the amounts are beside the items
         self._duration, self._fixed_at = LongList(), LongList()
-        self._agent, self._is_helper = IntList(), IntList()
+        self._agent, self._is_helper, self._is_new = IntList(), IntList(), IntList()
+        self.per_new_step, self._new_steps = 0.0, 0
         self._slots, self._due, self._first_due = LongList(), LongList(), LongList()
         self._agent_ends, self._profiles, self._resources = LongList(), Profiles(), 0
         self._numbers, self._starts, self._ends = IntList(), LongList(), LongList()
@@ -121,6 +123,7 @@ class ListScheduler(Measure):
         fixed_at: int,
         agent: int,
         is_helper: bool,
+        is_new: bool,
     ) -> int:
         """Adds a step by its rows of items, each with an amount.
 
@@ -142,6 +145,7 @@ class ListScheduler(Measure):
         self._fixed_at.push(fixed_at)
         self._agent.push(agent)
         self._is_helper.push(is_helper)
+        self._is_new.push(is_new)
         return self._agent.size - 1
 
     def number(self, action: int) -> int:
@@ -177,9 +181,10 @@ class ListScheduler(Measure):
             squares += (1.0 * self._agent_ends.items[agent]) ** 2 / agents
         mean = sqrt(squares)
         self._cost = self._per_cost * cost
-        self.value = inf if self._late else self._per_tick * self._makespan + self._cost
+        paid = self._cost + self.per_new_step * self._new_steps
+        self.value = inf if self._late else self._per_tick * self._makespan + paid
         energy = self._least_weight * self._makespan + (self._per_tick - self._least_weight) * mean
-        return energy + self._cost + self._per_late_tick * self._late
+        return energy + paid + self._per_late_tick * self._late
 
     def _charge(self) -> None:
         self.work += self._profiles.work + self._slots.size // 8 + 30 * self._numbers.size
@@ -197,7 +202,7 @@ class ListScheduler(Measure):
         self._numbers.reserve(steps)
         self._starts.reserve(steps)
         self._ends.reserve(steps)
-        self._makespan = self._late = 0
+        self._makespan = self._late = self._new_steps = 0
         self._last = self._latest = -1
         self._least_weight = self._per_tick * (
             1 - self._agents_share if self._agent_ends.size > 1 else 1
@@ -238,6 +243,7 @@ class ListScheduler(Measure):
             self._late, self._latest = self._late + late, self._numbers.size
         if end >= self._makespan and not self._is_helper.items[number]:
             self._makespan, self._last = end, self._numbers.size
+        self._new_steps += self._is_new.items[number]
         agent = self._agent.items[number]
         if agent >= 0:
             self._agent_ends.items[agent] = max(self._agent_ends.items[agent], end)

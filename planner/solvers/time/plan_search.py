@@ -1,7 +1,8 @@
 """Describes a temporal stage to the search over plans, and turns its plans into timetables."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from fractions import Fraction
+from itertools import chain
 from math import ceil, inf, log10
 
 from planner.grounding.expressions.forms import Linear
@@ -33,6 +34,7 @@ from planner.support.numbers import Rational
 from planner.support.scheduler import for_work
 
 Row = list[tuple[int, int]]
+NoteLate = Callable[[Timetable | None], None]
 
 _DIGITS_OF_A_RESOURCE = 10
 
@@ -71,7 +73,7 @@ class ScheduleSearch(PlanSearch):
         task, meter = stage.context.task, stage.meter
         self._gap = self._table.gap if self._timing.timed_effects else 0
         self._resources = Resources(stage.sequential.temporal, meter.budget)
-        self._has_inserted = False
+        self._has_inserted, self._old = False, set[int]()
         self._in_shop: dict[int, ShopStep | None] = {}  # each step that has been described
         self._twins: dict[int, list[ShopStep]] = {}
         self._slot_of: dict[int, int] = {}
@@ -117,8 +119,10 @@ class ScheduleSearch(PlanSearch):
             deadlines = self._slots(self._deadlines(table.instance[step] + 1))
         self._in_shop[step] = None if is_timed else _shop_step(step, duration, rows, uses)
         rows += [uses, terms, deadlines]
+        is_helper = is_timed or table.is_helper[step] > 0
+        is_new = not (is_helper or step in self._old)
         return self._scheduler.add_step(
-            rows, duration, fixed_at, self._agent(step), is_timed or table.is_helper[step] > 0
+            rows, duration, fixed_at, self._agent(step), is_helper, is_new
         )
 
     def _use(self, resource: object, amount: Rational, room: Rational) -> Row:
@@ -232,22 +236,53 @@ class ScheduleSearch(PlanSearch):
         return self._twins[one.step]
 
     def _inserted(self) -> Generator[None, None, bool]:
-        deadlines, goals = self._stage.goal_deadlines, self._context.task.goal.tolist()
-        has_plan = yield from self.insert_goals(
-            sorted(goals, key=lambda g: deadlines.get(g, FOREVER))
-        )
+        has_plan = yield from self.insert_goals(self._by_urgency(), [])
         self._has_inserted = True
         return has_plan
 
-    def by_insertion(self) -> Plans:
+    def _by_urgency(self) -> list[int]:
+        deadlines, goals = self._stage.goal_deadlines, self._context.task.goal.tolist()
+        return sorted(goals, key=lambda goal: deadlines.get(goal, FOREVER))
+
+    def by_insertion(self, note_late: NoteLate) -> Plans:
         """Inserts the goals, the most urgent first, and anneals until no deadline is missed."""
         if (yield from self._inserted()):
+            yield from self._until_on_time(note_late)
             yield self._best()
-            for _ in self.improving(True):
-                if self.annealing.best_value < inf:
-                    yield self._best()
-                    return
-                yield None
+
+    def _until_on_time(self, note_late: NoteLate, is_mild: bool = False) -> Iterator[None]:
+        annealing, noted = self.annealing, inf
+        for slices, _ in enumerate(chain([False], self.improving(True, is_mild))):
+            if annealing.best_value < inf:
+                return
+            if (
+                slices % self._tuning.slices_between_reports == 0
+                and annealing.lowest_energy < noted
+            ):
+                noted = annealing.lowest_energy
+                if self._context.is_plan(annealing.best_steps):
+                    note_late(next(filter(None, self._timetables()), None))
+            yield None
+
+    def mended(self, old: list[int], stability: float | None, note_late: NoteLate) -> Plans:
+        """Keeps what it can of an old plan, inserts the other goals, and anneals for a while.
+
+        Each step that the old plan does not have costs `stability`, or else as much as a mean one.
+        """
+        per_tick, per_cost, _ = self._stage.valuation.lower_bound
+        durations, costs = self._stage.durations, self._context.task.cost.items
+        mean = sum(per_tick * durations[s] + per_cost * costs[s] for s in old) / max(1, len(old))
+        self._old = set(old)
+        self._scheduler.per_new_step = (mean or 1) if stability is None else stability
+        kept = self.keys_that_work([step for step in old if self._table.kind[step] != TIMED])
+        if (yield from self.insert_goals(self._by_urgency(), kept, anywhere=True)):
+            least, most = self._tuning.mending_work
+            yield from for_work(self._until_on_time(note_late, True), most, self._meter)
+            if self.annealing.best_value < inf:
+                self.annealing.load(self.annealing.lowest_keys, 0)
+                work = least if self._scheduler.per_new_step else most
+                yield from (None for _ in for_work(self.improving(False, True), work, self._meter))
+                yield self._best()
 
     def better_plans(self, plan: list[int], is_open_ended: bool) -> Plans:
         """Anneals from this plan, unless it knows a better one, or insertion soon gives one."""

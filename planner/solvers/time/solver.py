@@ -37,7 +37,7 @@ def schedules(job: Job) -> Plans:
     with closing(_ever_better(job)) as tables:
         for table in tables:
             yield table and _found(table)
-            if table and job.request.improves and certificate is None:
+            if table and job.request.improves and not (certificate or job.request.mending):
                 from planner.solvers.time.proofs import certificate as proofs
 
                 certificate = proofs.Certificate(job)

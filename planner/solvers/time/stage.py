@@ -1,5 +1,7 @@
 """Grounds one sequential form of a temporal problem, and holds what its searches share."""
 
+import re
+from collections import defaultdict
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
@@ -14,7 +16,15 @@ from planner.model.solutions import Schedule
 from planner.model.time import Conventions
 from planner.search.context import SearchContext
 from planner.solvers.time.arrivals import Arrivals
-from planner.solvers.time.constants import FOREVER, LONGEST_DURATION, START, TIMED, WHOLE
+from planner.solvers.time.constants import (
+    END,
+    FOREVER,
+    GUARD,
+    LONGEST_DURATION,
+    START,
+    TIMED,
+    WHOLE,
+)
 from planner.solvers.time.deadlines import set_latest_starts
 from planner.solvers.time.formulation import Formulation
 from planner.solvers.time.search import TimedSearch
@@ -23,6 +33,8 @@ from planner.solvers.time.valuation import Valuation, fluents_to_keep, metric_fo
 from planner.support.containers.arrays import LongList
 from planner.support.meter import Meter
 from planner.transforms.time.sequential import SequentialProblem
+
+_COPY = re.compile(r"/\d+")  # in the name of an action that insists on some preferences
 
 
 class Style(NamedTuple):
@@ -152,22 +164,26 @@ class Stage:
             }
         return {goal: time for goal, time in latest.items() if time < FOREVER and goal in goals}
 
-    def steps_of(self, schedule: Schedule) -> list[int]:
-        """Returns the steps of a schedule and of the timed literals, in the order of their starts.
+    def choices_for(self, schedule: Schedule) -> list[list[int]]:
+        """Returns the events of a schedule and the timed literals in order, each as its steps.
 
-        No action may be split. Where grounding has made copies of an action, it lists them all.
+        An event has several if its action has copies, and none if grounding has found no use for
+        it.
         """
-        timing, named = self.timing, {name: list[int]() for name in schedule.steps}
-        timed: list[tuple[Fraction, int, int]] = []
+        timing, named = self.timing, defaultdict[tuple[str, bool], list[int]](list)
+        events: list[tuple[Fraction, int, list[int]]] = []
+        wanted = set(schedule.steps)
         for step in range(self.context.task.actions):
             self.meter.spend(300)
-            if timing.table.kind[step] == TIMED:
-                timed.append((timing.timed_effects[timing.table.instance[step]].time, -1, step))
-            else:
-                named.get(timing.name_of(step), []).append(step)
-        for position, (name, time) in enumerate(zip(schedule.steps, schedule.times, strict=True)):
-            timed += [(time, position, step) for step in named[name]]
-        return [step for *_, step in sorted(timed)]
+            if (kind := timing.table.kind[step]) == TIMED:
+                events.append((timing.timed_effects[timing.table.instance[step]].time, 1, [step]))
+            elif kind != GUARD and (name := _COPY.sub("", timing.name_of(step), 1)) in wanted:
+                named[name, kind == END].append(step)
+        for name, time, duration in zip(*schedule, strict=True):
+            events.append((time, 2, named[name, False]))
+            if ends := named[name, True]:
+                events.append((time + duration, 0 if duration else 2, ends))
+        return [steps for *_, steps in sorted(events, key=lambda each: each[:2])]
 
     def new_search(self, seed: int) -> TimedSearch:
         search = TimedSearch(self.context, self.timing.table, self.valuation, seed)

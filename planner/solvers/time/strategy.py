@@ -28,6 +28,15 @@ class TemporalPlanner:
         """
         attempts = FirstPlans(self._stages, self._meter)
         plans = attempts.plans()
+        if self._options.mending is not None:
+            from planner.solvers.time.mending import Mender
+
+            mender = Mender(self._stages, self._job)
+            for found in mender.plans():
+                yield found and found.timetable
+                if found:
+                    return
+            plans = mender.unless_hopeless(plans)
         while (first := next(plans)) is None:
             yield None
         firsts = [first]

@@ -6,11 +6,20 @@ from typing import Literal
 
 from planner.model.constraints import Constraint
 from planner.support.numbers import Rational
+from planner.support.records import NamedTuple
 from planner.validation.semantics.facts import Substitution
 from planner.validation.semantics.state import CheckerState
 
 # The state is wrong in itself, or something that it waits for comes too late or never.
 Breach = Literal["state", "late", "never"]
+
+
+class Memory(NamedTuple):
+    """All that a monitor keeps of the states so far."""
+
+    since: Rational | None = None
+    is_met: bool = False
+    has_stopped: bool = False
 
 
 class Monitor:
@@ -29,6 +38,14 @@ class Monitor:
         self.since: Rational | None = None
         self._tests = tests
         self._is_met = self._has_stopped = False
+
+    @property
+    def memory(self) -> Memory:
+        return Memory(self.since, self._is_met, self._has_stopped)
+
+    @memory.setter
+    def memory(self, given: Memory) -> None:
+        self.since, self._is_met, self._has_stopped = given
 
     def observe(
         self, state: CheckerState, time: Rational, until: Rational | float

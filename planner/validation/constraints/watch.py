@@ -184,6 +184,6 @@ def _passes(test: StateTest, binding: Substitution, state: CheckerState) -> bool
 
 def breach_at_start(prepared: PreparedProblem, poll: Callable[[], None]) -> str | None:
     """Returns how the initial state breaks a constraint, if it does."""
-    moment = Moment(Fraction(0), 0, (), lambda _: (0, ""))
+    moment = Moment(prepared.problem.now, prepared.problem.now, (), lambda _: (0, ""))
     fault = Watch(prepared, poll).observe(prepared.start(poll), moment)
     return fault and fault.message.replace("The plan breaks", "Every plan breaks", 1)

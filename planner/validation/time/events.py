@@ -13,6 +13,7 @@ from planner.model.plan import Step
 from planner.model.subtypes import TypeMembers
 from planner.model.time import SEPARATION, DurativeAction
 from planner.model.writing import effect_text
+from planner.support.diagnostics import InputError
 from planner.support.numbers import Rational, simplest, time_text
 from planner.validation.semantics.facts import Fact, Substitution, ground
 from planner.validation.semantics.normal_form import LiteralNode, Normaliser, literals_in
@@ -24,7 +25,7 @@ class Event(NamedTuple):
     """Something that happens at one time. `number` is that of its step, or 0 for timed literals.
 
     An instantaneous action is one event, and so are all the timed literals of one time. Events with
-    the same time make a *happening*.
+    the same time make a *happening*. A step that was running at the start has a negative number.
     """
 
     time: Rational
@@ -44,8 +45,13 @@ class Event(NamedTuple):
         if self.kind == "timed":
             return f"the timed literal `({self})`"
         part = "" if self.kind == "instant" else f"the {self.kind} of "
+        return part + self.step_name(with_line)
+
+    def step_name(self, with_line: bool) -> str:
+        if self.number < 0:
+            return f"the running step {self.step}"
         line = f" on line {self.step.span.line}" if with_line else ""
-        return f"{part}step {self.number}, {self.step}{line}"
+        return f"step {self.number}, {self.step}{line}"
 
 
 class TimedProblem:
@@ -81,6 +87,15 @@ class TimedProblem:
             Event(simplest(time), 0, "timed", step, 0, self._ground(f"at {time}", ()))
             for time, step in timed
         ]
+        self.now, self.running = simplest(problem.now), list[list[Event]]()  # a start and an end
+        for number, (name, arguments, start, end) in enumerate(problem.running, 1):
+            if (spanning := self.durative[name].spanning) != ():
+                message = (
+                    f"`{name}` is running, and the state does not show this effect's condition"
+                )
+                raise InputError([spanning[0].span.error(message)], "unsupported")
+            step = Step(name, arguments, problem.span, start, end - start)
+            self.running.append(self.events_of(-number, step))
 
     def _ground(self, name: str, arguments: tuple[str, ...]) -> GroundAction:
         action = self.prepared.ground_action(name, arguments)
@@ -108,8 +123,9 @@ class TimedProblem:
         ]
 
     def in_order(self, events: Iterable[Event]) -> list[Event]:
-        """Returns these events and the timed literals, by time and then by step."""
-        return sorted([*self.timed_events, *events], key=lambda each: (each.time, each.number))
+        """Returns these events and those that no plan can move, by time and then by step."""
+        fixed = [*self.timed_events, *(end for _, end in self.running)]
+        return sorted([*fixed, *events], key=lambda each: (each.time, each.number))
 
     def read_by(self, event: Event, poll: Callable[[], None]) -> Iterable[Fact]:
         """Returns the atoms and values that an event mentions in a condition or an expression."""

@@ -45,7 +45,7 @@ class TimedExecution:
         self.warnings: tuple[Diagnostic, ...] = ()
         self.cost: Rational = 0
         self.makespan: Rational = 0
-        self.time: Rational = 0  # of the last happening, but for timed literals after the plan
+        self.time = timed.now  # of the last happening, but for timed literals after the plan
         self.at_end: CheckerState | None = None  # the state then, if such literals follow
         self.applied = 0  # the steps that have ended
         self.violated: list[Violation] | None = None
@@ -74,11 +74,12 @@ class TimedExecution:
 
     def _faults(self, steps: Sequence[Step]) -> Iterator[Fault]:
         events, malformed = self._events(steps)
-        self.makespan = max((each.time for each in events if each.number), default=0)
+        self.makespan = max((each.time for each in events if each.number), default=self.time)
         self._happenings = Happenings(self._timed, events, self._poll)
         self.state = self._happenings.state
         self._writer = writer = FaultWriter(self._timed, self._advice, events, self._happenings)
         breach = self._observe(events, range(0))
+        yield from self._running_at_first()
         for happening in self._happenings:
             if breach is not None:
                 yield breach
@@ -120,6 +121,21 @@ class TimedExecution:
             else:
                 self.cost = cost
 
+    def _running_at_first(self) -> Iterator[Fault]:
+        for start, end in self._timed.running:
+            invariant = self._watch_invariant(start)
+            with self._happenings.lasting(start.duration):
+                holds = end.time == self.time or invariant.precondition.holds(self.state)
+                faults = [] if holds else [self._writer.invariant_fails(start, invariant, None)]
+            yield from faults
+
+    def _watch_invariant(self, start: Event) -> GroundAction:
+        invariant = self._timed.part(start.step, "all")
+        self._running[start.number] = start, invariant
+        for fact in self._timed.mentioned_in(invariant, self._poll):
+            self._watchers.setdefault(fact, []).append(start.number)
+        return invariant
+
     def _observe(self, events: Sequence[Event], done: range) -> Fault | None:
         """Shows the watch the state that the events at these positions have led to."""
         if self._watch is None:
@@ -130,7 +146,8 @@ class TimedExecution:
             return events[position].number, events[position].name(with_line=True)
 
         until = events[done.stop].time if done.stop < len(events) else math.inf
-        moment = Moment(events[done[0]].time if done else 0, until, done, named, is_timed=True)
+        time = events[done[0]].time if done else self._timed.now
+        moment = Moment(time, until, done, named, is_timed=True)
         return self._watch.observe(self.state, moment)
 
     def _show(self, happening: list[Effects]) -> None:
@@ -148,7 +165,7 @@ class TimedExecution:
         events: list[Event] = []
         for number, step in enumerate(steps, 1):
             self._poll()
-            if not (own := self._timed.events_of(number, step)):
+            if not (own := self._timed.events_of(number, step)) or own[0].time < self._timed.now:
                 return self._timed.in_order(events), number
             events += own
         return self._timed.in_order(events), None
@@ -169,7 +186,8 @@ class TimedExecution:
             with self._happenings.lasting(event.duration):
                 holds = event.action.precondition.holds(self.state)
                 faults = [] if holds else [self._writer.condition_fails(event)]
-                faults += self._duration_faults(event) if event.kind in ("start", "end") else ()
+                is_chosen = event.kind in ("start", "end") and event.number > 0
+                faults += self._duration_faults(event) if is_chosen else ()
             yield from faults
 
     def _duration_faults(self, event: Event) -> Iterator[Fault]:
@@ -210,11 +228,8 @@ class TimedExecution:
             if event.kind == "end":
                 self._running.pop(event.number, None)
             elif event.kind == "start":
-                invariant = self._timed.part(event.step, "all")
-                self._running[event.number] = event, invariant
+                self._watch_invariant(event)
                 due.add(event.number)
-                for fact in self._timed.mentioned_in(invariant, self._poll):
-                    self._watchers.setdefault(fact, []).append(event.number)
         for fact in changed:
             if fact in self._watchers:
                 self._watchers[fact] = [n for n in self._watchers[fact] if n in self._running]

@@ -49,6 +49,8 @@ class FaultWriter:
             reason = (
                 f"the task is temporal, so each step needs a time, as in `0.000: {step} [5.000]`"
             )
+        if not reason and (step.time or 0) < self._timed.now:
+            reason = f"it starts before the task does, at {time_text(self._timed.now)}"
         reason = (
             reason or f"`{step.action}` is durative, so it needs a duration, as in `{step} [5.000]`"
         )
@@ -108,13 +110,13 @@ class FaultWriter:
         message, other = "\n".join(lines), _other_step(courses)
         return Fault(Cause.PRECONDITION, event.number, message, unmet, event.time, other)
 
-    def invariant_fails(self, start: Event, invariant: GroundAction, last: Effects) -> Fault:
-        unmet, now, end = self._unmet(invariant), last.event.time, start.time + start.duration
-        courses = self._courses(unmet, last.position + 1, start)
+    def invariant_fails(self, start: Event, invariant: GroundAction, last: Effects | None) -> Fault:
+        unmet, end = self._unmet(invariant), start.time + start.duration
+        now, done = (last.event.time, last.position + 1) if last else (self._timed.now, 0)
+        courses = self._courses(unmet, done, start)
         opening = (
-            f"At time {time_text(now)}, the invariant of step {start.number}, {start.step} on line"
-            f" {start.step.span.line}, fails. It must hold from {time_text(start.time)} to"
-            f" {time_text(end)}:"
+            f"At time {time_text(now)}, the invariant of {start.step_name(with_line=True)}, fails."
+            f" It must hold from {time_text(start.time)} to {time_text(end)}:"
         )
         shifts = self._shifts(start.number, unmet, courses)
         message = "\n".join([opening, *self._lines(unmet, courses), *shifts])
@@ -200,7 +202,8 @@ class FaultWriter:
         return list(filter(None, [self._shift([number, _other_step(courses)], facts, last)]))
 
     def _shift(self, numbers: list[int | None], facts: set[Fact], last: int) -> str:
-        steps = list(dict.fromkeys(filter(None, numbers)))
+        if not (steps := list(dict.fromkeys(each for each in numbers if each and each > 0))):
+            return ""
         last = max(last, *steps)
         return ShiftFinder(self._timed, self._events, steps, facts, last, self._state.poll).advice()
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from copy import copy
 from itertools import groupby, product
 from typing import NamedTuple
 
@@ -50,9 +51,33 @@ class Happenings:
         for _, group in groupby(enumerate(self._events), key=lambda each: each[1].time):
             self.state.poll()
             yield [self._effects(position, event) for position, event in group]
-            for duration, pending in self._pending.values():
-                with self.lasting(duration):
-                    pending[:] = [p for p in pending if p.over_all.precondition.holds(self.state)]
+            self._drop_broken()
+
+    def _drop_broken(self) -> None:
+        for duration, pending in self._pending.values():
+            with self.lasting(duration):
+                pending[:] = [p for p in pending if p.over_all.precondition.holds(self.state)]
+
+    def occur(self, event: Event, effects: Effects | None = None) -> Effects:
+        """Applies one event on its own, with its own effects unless it is given others."""
+        effects = effects or self._effects(0, event)
+        self.apply_if_defined(effects)
+        self._drop_broken()
+        return effects
+
+    def effects_of(self, event: Event) -> Effects:
+        """Returns the effects that an event would have, and changes nothing."""
+        pending, self._pending = self._pending, dict(self._pending)
+        effects, self._pending = self._effects(0, event), pending
+        return effects
+
+    def continued(self, timed: TimedProblem | None = None) -> "Happenings":
+        """Returns a copy, or the same at the start of a problem that goes on from this state."""
+        other = copy(self)
+        other.state = timed.prepared.start(self.state.poll) if timed else self.state.copy()
+        other._timed = timed or self._timed
+        other._pending = {number: (d, list(own)) for number, (d, own) in self._pending.items()}
+        return other
 
     @contextmanager
     def lasting(self, duration: Rational) -> Iterator[None]:

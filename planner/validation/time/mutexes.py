@@ -14,7 +14,7 @@ from planner.validation.time.events import Event
 from planner.validation.time.happenings import Effects
 
 READS, ADDS, DELETES, INCREASES, SETS = "reads", "adds", "deletes", "adjusts", "sets"
-_RIVALS = {
+RIVALS = {
     READS: (ADDS, DELETES, INCREASES, SETS),
     ADDS: (READS, DELETES),
     DELETES: (READS, ADDS),
@@ -54,11 +54,11 @@ class UseHistory:
         Two timed literals are never rivals, since no plan could move them.
         """
         for use in uses:
-            for verb in _RIVALS[use.verb]:
+            for verb in RIVALS[use.verb]:
                 for by_step in (True, False) if use.event.number else (True,):
                     if earlier := self._last.get((verb, use.fact, by_step)):
                         yield earlier, use
 
     def record(self, uses: Iterable[Use]) -> None:
         for use in uses:
-            self._last[use.verb, use.fact, use.event.number > 0] = use
+            self._last[use.verb, use.fact, use.event.number != 0] = use

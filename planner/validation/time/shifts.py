@@ -76,7 +76,7 @@ class ShiftFinder:
             own = [each.time for each in self._events if each.number == step]
             for anchor in (each.time for each in anchors if each.number != step):
                 for change in (anchor - time + side for time in own for side in (-gap, 0, gap)):
-                    if change and own[0] + change >= 0:
+                    if change and own[0] + change >= self._timed.now:
                         yield _Shift(max(change, -change), rank, change < 0, step)
 
     def _mends(self, shift: _Shift) -> bool:

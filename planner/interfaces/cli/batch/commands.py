@@ -17,7 +17,7 @@ def validate_batch(
 ) -> NoReturn:
     _refuse_options_but(
         "domain problem batch jobs answer final_state optimal repair time_limit memory_limit"
-        " tolerance quiet as_json"
+        " tolerance quiet as_json dependencies"
     )
     _run(Validator, name, files, options)
 
@@ -27,7 +27,7 @@ def plan_batch(
 ) -> NoReturn:
     _refuse_options_but(
         "domain problem batch jobs search heuristic optimal anytime parallel seed weight time_limit"
-        " memory_limit quiet as_json top_k within unordered diverse first"
+        " memory_limit quiet as_json top_k within unordered diverse first dependencies"
     )
     _run(Planner, name, files, options)
 

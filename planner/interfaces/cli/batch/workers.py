@@ -112,7 +112,9 @@ class Validator(_RowWorker):
             fields = {**fields, "plan": text}
         checker, options = task.checker, self._options
         source = read_source(given(fields, "plan", self._tasks.folder), "<plan>")
-        wanted = Wanted(is_answer, options["final_state"], options["optimal"])
+        wanted = Wanted(
+            is_answer, options["final_state"], options["optimal"], options["dependencies"]
+        )
         plan = checker.read_answer(source) if wanted.answer else checker.read(source)
         verdict = checker.examine(plan, budget)
         if wanted.optimal:
@@ -120,7 +122,7 @@ class Validator(_RowWorker):
         result = task.credit.added(plan, verdict, wanted, lambda: self._budget(fields))
         record = verdict_record(result, task.warnings)
         if options["repair"]:
-            from planner.improvement.repair.search import repair
+            from planner.solving.repair import repair
             from planner.support.meter import Meter
 
             mended = repair(checker, plan, Meter(self._budget(fields)))
@@ -144,7 +146,15 @@ class Planner(_RowWorker):
 
         budget = self._budget(fields)
         how = {name: self._option(fields, name) for name in _KINDS if name != "answer"}
-        for_all_rows = ("parallel", "weight", "top_k", "within", "unordered", "diverse")
+        for_all_rows = (
+            "parallel",
+            "weight",
+            "top_k",
+            "within",
+            "unordered",
+            "diverse",
+            "dependencies",
+        )
         options = choose(**how, **{name: self._options[name] for name in for_all_rows})
         if options.anytime and budget.seconds is None:
             raise Refusal("An anytime search in a batch needs a time limit.")

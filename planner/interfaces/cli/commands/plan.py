@@ -20,6 +20,7 @@ from planner.interfaces.cli.options import (
     OUTPUT_FILE,
     NameOption,
     check_output_files,
+    dependency_options,
     limit_options,
     require_arguments,
 )
@@ -94,6 +95,7 @@ Examples:
 @limit_options()
 @click.option("--plan-file", type=OUTPUT_FILE, help="Also write the plan to this file.")
 @click.option("--html", type=OUTPUT_FILE, help="Write a page that steps through the plan.")
+@dependency_options
 @BATCH_FILE
 @click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON object.")
 @click.option("--trace", is_flag=True, help="Show the working of the search.")
@@ -107,6 +109,7 @@ def plan(
     memory_limit: int | None,
     plan_file: Path | None,
     html: Path | None,
+    dot: Path | None,
     as_json: bool,
     trace: bool,
     quiet: bool,
@@ -118,7 +121,8 @@ def plan(
     Exits with 0 if there is a plan, 11 if there is none, 12 if the search gave up, 22 or 23 at
     the memory or time limit, 31 for bad input and 34 for PDDL that is not supported.
     """
-    budget = Budget(time_limit, memory_limit)
+    budget, is_listed = Budget(time_limit, memory_limit), how["dependencies"]
+    how["dependencies"] |= dot is not None
     if batch is not None:
         from planner.interfaces.cli.batch.commands import plan_batch
 
@@ -129,9 +133,9 @@ def plan(
     assert domain is not None and problem is not None
     if quiet and verbose:
         raise click.UsageError("-q and -v do not go together.")
-    check_output_files({"--plan-file": plan_file, "--html": html}, [domain, problem])
+    check_output_files({"--plan-file": plan_file, "--html": html, "--dot": dot}, [domain, problem])
     if how["start_from"] is not None:
-        check_output_files({"--html": html}, [how["start_from"]])
+        check_output_files({"--html": html, "--dot": dot}, [how["start_from"]])
     if trace and how["jobs"] > 1:
         raise click.UsageError("--trace follows one job, so it does not go with --jobs.")
     options = _chosen(how)
@@ -184,6 +188,13 @@ def plan(
         replace_stale_page(
             html, outcome.text if isinstance(outcome, Failure) else _summary(outcome, False)
         )
+    if isinstance(outcome, PlanResult) and outcome.dependencies is not None:
+        from planner.interfaces.cli.render.dependencies import dependency_lines, dot_text
+
+        if dot and not try_to_save(dot, dot_text(outcome.plan or [], outcome)):
+            exit_code = Refusal.exit_code
+        lines = dependency_lines(outcome.plan or [], outcome) if is_listed else ()
+        text += "".join(f"; {line}\n" for line in lines)
     if isinstance(outcome, Failure):
         outcome.show()
     elif not quiet:

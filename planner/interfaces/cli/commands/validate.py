@@ -11,6 +11,7 @@ from planner.interfaces.cli.options import (
     INPUT_FILE,
     OUTPUT_FILE,
     check_output_files,
+    dependency_options,
     limit_options,
     require_arguments,
     val_options,
@@ -40,6 +41,7 @@ Examples:
 @click.option(
     "--optimal", is_flag=True, help="Give the optimal cost from the start, and from there."
 )
+@dependency_options
 @BATCH_FILE
 @click.option(
     "--jobs", type=click.IntRange(1, 256), default=1, metavar="N", help="Answer rows on N cores."
@@ -72,15 +74,17 @@ def validate(domain: str | None, problem: str | None, plans: tuple[str, ...], **
         raise click.UsageError("--plan-file needs --repair.")
     if not plans and (options.answer or options.final_state or options.optimal):
         raise click.UsageError("--answer, --final-state and --optimal need a plan.")
-    if len(plans) > 1 and (options.html or options.plan_file):
-        raise click.UsageError("--html and --plan-file take one plan.")
+    if len(plans) > 1 and (options.html or options.plan_file or options.dot):
+        raise click.UsageError("--html, --dot and --plan-file take one plan.")
+    if not plans and (options.dependencies or options.dot):
+        raise click.UsageError("--dependencies and --dot need a plan.")
     if not plans and (options.html or options.repair or options.trace):
         raise click.UsageError("--html, --repair and --trace need a plan.")
     if options.only_values and options.as_json:
         raise click.UsageError("-S and --json do not go together.")
     if (options.goes_on or options.error_report) and options.trace:
         raise click.UsageError("--trace ends at the first fault, so it does not go with -c or -e.")
-    outputs = {"--plan-file": options.plan_file, "--html": options.html}
+    outputs = {"--plan-file": options.plan_file, "--html": options.html, "--dot": options.dot}
     check_output_files(outputs, [domain, problem or domain, *plans])
     call = Validation(options)
     call.run(domain, problem, plans)

@@ -19,6 +19,9 @@ def repair_lines(plan: Plan, repair: Repair) -> Iterator[str]:
     kept = f"{len(repair.plan) - inserted} of {counted(len(plan.steps), 'step')}"
     summary = f"Repaired, with {kept} kept and {inserted} inserted, at cost {digits(repair.cost)}:"
     yield f"{repair.message} {summary}".lstrip()
+    if repair.times is not None:  # a schedule may have the old steps in another order
+        yield from _schedule_lines(plan, repair)
+        return
     shown, new, width = 0, list[str](), len(str(len(plan.steps)))
     for step, origin in [*zip(repair.plan, repair.origins, strict=True), ("", len(plan.steps) + 1)]:
         if origin is None:
@@ -29,3 +32,11 @@ def repair_lines(plan: Plan, repair: Repair) -> Iterator[str]:
         shown, new = origin, []
         if step:
             yield f"  {origin:{width}} {step}"
+
+
+def _schedule_lines(plan: Plan, repair: Repair) -> Iterator[str]:
+    origins, width = repair.origins or [], len(str(len(plan.steps)))
+    for number in sorted(set(range(1, len(plan.steps) + 1)).difference(origins)):
+        yield clipped(f"- {number:{width}} {plan.steps[number - 1]}")
+    for origin, line in zip(origins, repair.text.splitlines(), strict=True):
+        yield f"+ {'':{width}} {line}" if origin is None else f"  {origin:{width}} {line}"

@@ -5,9 +5,9 @@
 
 from planner.analysis.inspection.export.ground_task import EXPORTED
 from planner.analysis.inspection.simulation import SIMULATOR
-from planner.improvement.repair.search import REPAIR
 from planner.model.features import Feature
 from planner.solvers.ground.registry import MODES, SEARCHES
+from planner.solving.repair import REPAIR
 from planner.validation.checker import CHECKER
 
 
@@ -20,6 +20,7 @@ def support_table() -> str:
         "`--top-k`": MODES["many"].supports,
         "`--parallel`": MODES["parallel"].supports,
         "`--repair`": REPAIR.supports,
+        "`--dependencies`": MODES["dependencies"].supports,
         "`inspect`": SIMULATOR.supports,
         "`export`": EXPORTED,
     }
