@@ -16,7 +16,7 @@ TASK = [ROOT / "domains" / "blocks.pddl", ROOT / "problems" / "blocks-tower.pddl
 VALID = "(unstack a b)\n(put-down a)\n(pick-up b)\n(stack b c)\n(pick-up a)\n(stack a b)\n"
 KEYS = {"status", "cost", "makespan", "failed_step", "unsatisfied", "message", "diagnostics"}
 MORE_KEYS = {"plan_file", "reason", "steps", "valid_steps", "goals_met", "goals_total", "plan"}
-MORE_KEYS |= {"violated", "final_time"}
+MORE_KEYS |= {"violated", "final_time", "dependencies", "causal_links", "slack", "windows"}
 MORE_KEYS |= {"final_state", "optimal_cost", "optimal_status", "remaining_cost", "remaining_status"}
 EXPECTED = {path.parent.name: json.loads(path.read_text()) for path in CASES.glob("*/expect.json")}
 

@@ -117,6 +117,8 @@ WITHOUT_EFFECT = {
     "Metric.as_costs",  # it only steers the search
     "Problem.last_types",  # only a temporal plan depends on them
     "Problem.name",
+    "Problem.now",  # no file has these two
+    "Problem.running",
     "Signature.name",
     "Type.name",
     "TypedName.name",

@@ -2,7 +2,6 @@
 
 import pytest
 
-import planner
 from tests.support.commands import WORKSHOP, WORKSHOP_PLAN, run, run_json, workshop
 
 
@@ -65,11 +64,6 @@ def test_what_does_not_apply_says_so(arguments):
     result = run(arguments[0], *WORKSHOP, *arguments[1:], stdin=WORKSHOP_PLAN)
     assert result.exit_code == 34
     assert "cannot handle durative actions or timed literals, as in `move`" in result.stderr
-
-
-def test_the_simulator_refuses_time():
-    with pytest.raises(planner.InputError, match="the simulator cannot handle durative"):
-        planner.load(*WORKSHOP).applicable(frozenset())
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from planner.analysis.dependencies.order import positions
 from planner.model.definitions import Problem
-from planner.model.formulas import Formula, Update, conjuncts
+from planner.model.formulas import Forall, Formula, Update, conjuncts
 from planner.model.traversal import ADDITIVE, flattened, function_terms
 from planner.transforms.constraints.formulas import FALSE, Instances, all_of
 from planner.validation.semantics.arithmetic import as_change, term_tuple
@@ -79,9 +79,13 @@ class Changes:
 
     def parts_of(self, formula: Formula, binding: Substitution) -> Iterator[Formula]:
         """Yields the ground conjuncts of a formula, without the atoms that never change."""
-        whole = self.instances.of(formula, binding)
-        for part in self.instances.conjuncts(whole):
-            yield from [part] if part in conjuncts(whole) else self.parts_of(part, {})
+        for part in conjuncts(self.instances.of(formula, binding)):
+            if isinstance(part, Forall) and part.variables:
+                yield from (
+                    p for each in self.instances.conjuncts(part) for p in self.parts_of(each, {})
+                )
+            else:
+                yield part
 
     def behind(self, facts: Iterable[Fact]) -> set[Fact]:
         """Returns those of the facts that change, and all that their changes depend on."""
