@@ -12,18 +12,20 @@ from typing import Any, Generic, Protocol, Self, TypeVar
 from planner.analysis.inspection.progression import entries_of
 from planner.execution.forecast import Break
 from planner.execution.progress import Progress
-from planner.execution.replanning import proposal
+from planner.execution.replanning import Proposal, proposal
 from planner.execution.results import Outlook, Replanning, ScheduledStep
 from planner.execution.revisions import (
     observed_effects,
     with_effects_made,
     with_other_goals,
+    without_constraints,
     without_objects,
 )
 from planner.model.definitions import Problem
 from planner.model.formulas import Delete, conjuncts
 from planner.model.plan import Plan, Step
 from planner.model.results import plan_text
+from planner.model.source import Source
 from planner.model.time import SEPARATION
 from planner.parsing.changes import (
     Entry,
@@ -116,6 +118,9 @@ class Execution(Generic[Task]):
     @property
     def is_done(self) -> bool:
         """Whether no step is left, and the goal is reached."""
+        return self._has_only_to_wait() and not self._progress.world.unmet_goals()
+
+    def _has_only_to_wait(self) -> bool:
         return not any(each.number for each in self._progress.events) and self.outlook().works
 
     def ready(self) -> list[ScheduledStep]:
@@ -125,9 +130,11 @@ class Execution(Generic[Task]):
 
     @property
     def next_start(self) -> Cost | None:
-        """When a step that waits only for the clock may start, if there is one."""
+        """When the wait is over for a step, or for the goal, that waits only for the clock."""
         limit = self._progress.now + SEPARATION
         later = [time for time, _ in self._free(timed_too=True) if time > limit]
+        if self._has_only_to_wait() and not self.is_done:
+            later = [each.time for each in self._progress.world.coming]
         return exact_cost(min(later)) if later else None
 
     def _free(self, timed_too: bool = False) -> Iterator[tuple[Rational, Event]]:
@@ -270,7 +277,7 @@ class Execution(Generic[Task]):
         objects: Iterable[str] = (),
         timed: Timed = (),
     ) -> None:
-        """Withdraws goals, timed literals, and objects with all their facts, goals and steps."""
+        """Withdraws goals or constraints, timed literals, and objects with all that names them."""
         self._report("withdraw", time, _listed(goals), _listed(objects), _listed(timed))
 
     def _withdraw(self, goals: Goals, objects: list[str], timed: Timed) -> None:
@@ -284,10 +291,9 @@ class Execution(Generic[Task]):
             names.difference(problem.objects) | names.intersection(problem.domain.constants)
         ):
             raise ValueError(f"`{name}` is no object of the problem")
-        goal, gone = (
-            with_other_goals(problem, (), goals).goal,
-            timed_effects(problem, timed, progress.now),
-        )
+        problem, goals = without_constraints(problem, list(goals))
+        goal = with_other_goals(problem, (), goals).goal
+        gone = timed_effects(problem, timed, progress.now)
         for _ in (each for each in gone if each not in problem.timed_effects):
             raise ValueError("a timed literal that is to be withdrawn is not among those to come")
         for event in [each for each in progress.events if names.intersection(each.step.arguments)]:
@@ -295,7 +301,8 @@ class Execution(Generic[Task]):
                 progress.fail(event)
         before = progress.world.as_it_stands()
         coming = tuple(each for each in before.timed_effects if each not in gone)
-        problem = without_objects(replace(before, goal=goal, timed_effects=coming), names)
+        problem = replace(before, domain=problem.domain, constraints=problem.constraints)
+        problem = without_objects(replace(problem, goal=goal, timed_effects=coming), names)
         left = tuple(each for each in history.first.timed_effects if each not in gone)
         history.first = replace(history.first, timed_effects=left)
         self._has_lost_goals |= not set(conjuncts(before.goal)) <= set(conjuncts(problem.goal))
@@ -310,7 +317,7 @@ class Execution(Generic[Task]):
             return self._broken(breaks[0])
         if progress.world.problem.is_constrained:
             checker = Checker(self._remaining())
-            if broken := progress.world.obligations.broken(progress.world.memories):
+            if broken := self._broken_constraints():
                 return Outlook(
                     False, f"The constraint {broken[0]} has been broken.", unmet=(*broken,)
                 )
@@ -319,6 +326,11 @@ class Execution(Generic[Task]):
                 return Outlook(False, verdict.message, unmet=tuple(verdict.unsatisfied))
         makespan = exact_cost(max(forecast.makespan(), progress.now)) if progress.is_timed else None
         return Outlook(True, "The rest of the plan works.", makespan)
+
+    def _broken_constraints(self) -> list[str]:
+        progress = self._progress
+        world = progress.world
+        return world.broken_constraints(progress.now if progress.is_timed else world.since)
 
     def _broken(self, fault: Break) -> Outlook:
         number, kind, unmet, deadline, late_by = fault
@@ -399,7 +411,7 @@ class Execution(Generic[Task]):
             self._keep()
             return Replanning("solved", f"The plan still works. {found.message}", [], lost, [])
         if found.steps is None:
-            return Replanning(found.status, found.message, [], [], found.lost, found.late)
+            return self._without_plan(found)
         origins, fresh = (
             matched(list(map(str, found.steps)), {n: old[n] for n in shown}),
             count(progress.numbers + 1),
@@ -414,6 +426,18 @@ class Execution(Generic[Task]):
         kept = len(steps) - len(added)
         message = f"Steps kept: {kept}. Added: {len(added)}. Dropped: {len(dropped)}."
         return Replanning("solved", f"{found.message} {message}".lstrip(), added, dropped, [])
+
+    def _without_plan(self, found: Proposal) -> Replanning:
+        """Blames constraints, if no goal is lost: those that are broken, or that would be."""
+        lost, message, late = found.lost, found.message, found.late
+        if not lost and self._progress.world.obligations.instances:
+            steps = list(self._old_steps().values())
+            if late is not None:
+                text = plan_text(late.plan, late.times, None, None, late.durations)
+                steps = list(Checker(self._remaining()).read(Source("<plan>", text)).steps)
+            if lost := self._broken_constraints() or self._progress.constraints_broken_by(steps):
+                message = f"No plan was found that keeps the constraint {lost[0]}."
+        return Replanning(found.status, message, [], [], lost, late)
 
     def _keep(self) -> None:
         self._report("follow", None, None)
@@ -466,5 +490,5 @@ def _unpickled(task: Task, first: list[tuple[Any, ...]], log: list[_Report]) -> 
     )
     for name, given in log:
         getattr(execution, f"_{name}")(*given)
-    execution._log = log
+    execution._log = list(log)
     return execution

@@ -16,10 +16,15 @@ Key = tuple[int, str]  # the number of a step and the kind of its event
 
 _TICKS = 10**9  # in a unit of time. Whole numbers are far quicker than fractions.
 _TINY_GAP, _NOISE = 10**3, 10**5  # many tiny gaps in a row add up to less than the second
+_MOST_STATES = 2000  # for the searches over orders, so that a forecast is quick
 
 
 class Break(NamedTuple):
-    """A step, or with the number 0 the goal, lacks something. It may miss a deadline."""
+    """A step, or with the number 0 the goal, lacks something. It may miss a deadline.
+
+    The `kind` is that of its event. Or it is "overlap" for an event that comes after the end of a
+    running step, and "early" for such an end that comes before a timed literal.
+    """
 
     number: int
     kind: str
@@ -42,7 +47,9 @@ class Forecast:
         effects = list(self._run(ahead, events))
         if unmet := ahead.unmet_goals():
             self.breaks.append(Break(0, "goal", unmet))
-        self._graph = graph = Deordering(world.problem, world.timed, start, effects, start.poll)
+        self._graph = graph = Deordering(
+            world.problem, world.timed, start, effects, start.poll, _MOST_STATES
+        )
         self.events = graph.events
         self._position: dict[Key, int] = {
             (each.number, each.kind): n for n, each in enumerate(self.events)
@@ -149,26 +156,22 @@ class Forecast:
 
     def _misses(self, free: set[int], gap: int) -> Iterator[Break]:
         times, events = self._times, self.events
-        limits = [(n, _ticks(time), 0, fact, "") for n, time, fact in self._graph.limits]
+        limits: list[tuple[int, int, int, str, Event | None]]
+        limits = [(n, _ticks(time), 0, fact, None) for n, time, fact in self._graph.limits]
         for position, event in enumerate(events):
             if position not in free and (event.kind == "timed" or not self._is_over[position]):
                 before = self._before[position]
-                limits += [(n, times[position], lag, fact, event.kind) for n, lag, fact in before]
-        for position, time, lag, fact, kind in limits:
+                limits += [(n, times[position], lag, fact, event) for n, lag, fact in before]
+        for position, time, lag, fact, fixed in limits:
             event, late_by = events[position], times[position] + min(lag, gap) - time
-            if (
-                late_by > (0 if lag or gap == _TICKS else _NOISE)
-                and event.number
-                and not self._is_over[position]
-            ):
-                way = "overlap" if kind == "end" else event.kind
-                yield Break(
-                    event.number,
-                    way,
-                    [fact],
-                    _time(time),
-                    _time(late_by // _NOISE * _NOISE or late_by),
-                )
+            if late_by <= (0 if lag or gap == _TICKS else _NOISE) or self._is_over[position]:
+                continue
+            running = fixed.number if fixed and fixed.kind == "end" else 0
+            if event.number:
+                kind, amount = "overlap" if running else event.kind, late_by // _NOISE * _NOISE
+                yield Break(event.number, kind, [fact], _time(time), _time(amount or late_by))
+            elif running:
+                yield Break(running, "early", [fact])
 
     def retimed(self, event: Event) -> Event:
         """Returns an event with the time and the duration that it is now expected to have."""

@@ -2,14 +2,18 @@
 
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
+from planner.execution.revisions import instances_of
 from planner.model.actions import Action
 from planner.model.definitions import Problem
-from planner.model.formulas import And, Effect
+from planner.model.formulas import And, Atom, Comparison, Effect, Exists, Forall, Formula, Or
 from planner.model.plan import Step
 from planner.model.results import plan_text
 from planner.model.time import DurationBound, DurativeAction, TimedEffect
+from planner.model.traversal import substitute, with_parts
 from planner.support.numbers import Rational, exact_cost
+from planner.transforms.constraints.formulas import Instances
 from planner.transforms.later_start import with_own_texts
 
 
@@ -68,7 +72,7 @@ class History:
         return self._unused(f"{action}-unfinished")
 
     def written(self, present: Problem) -> tuple[Problem, str]:
-        """Returns the task, with the goal of the present one, and the text of the plan."""
+        """Returns the task, with the aims of the present one, and the text of the plan."""
         first, domain = self.first, self.first.domain
         durative, used = {}, {step.action for step in self._steps}
         for name, action in domain.durative_actions.items():
@@ -79,10 +83,23 @@ class History:
                 durative[other] = _only_start(durative[name], other)
         constants = first.objects if self._observed else domain.constants
         actions = {**domain.actions, **self._observed}
+        domain = replace(domain, constants=constants, actions=actions, durative_actions=durative)
+        goal, constraints = present.goal, tuple(present.all_constraints)
+        if first.objects.keys() != present.objects.keys():
+            instances = Instances(present, lambda: None)
+            goal = _over(instances, goal)
+            constraints = tuple(
+                replace(each, formulas=tuple(_over(instances, f) for f in each.formulas))
+                for constraint in constraints
+                for each in instances_of(constraint, instances)
+            )
         problem = replace(
             first,
-            domain=replace(domain, constants=constants, actions=actions, durative_actions=durative),
-            goal=present.goal,
+            domain=replace(domain, constraints=()),
+            goal=goal,
+            constraints=constraints,
+            preferences=present.preferences,
+            metric=present.metric,
             timed_effects=tuple(sorted(first.timed_effects, key=lambda each: each.time)),
             running=tuple(self._running.values()),
         )
@@ -94,6 +111,17 @@ class History:
         return with_own_texts(problem), plan_text(
             list(map(str, steps)), times, None, None, durations
         )
+
+
+def _over(instances: Instances, formula: Formula) -> Formula:
+    """Writes out the quantifiers, so that they leave out the objects that have been withdrawn."""
+    if isinstance(formula, Atom | Comparison):
+        return formula
+    if not isinstance(formula, Exists | Forall):
+        return with_parts(formula, partial(_over, instances))
+    bodies = (substitute(formula.body, each) for each in instances.bindings(formula.variables, {}))
+    kind = Or if isinstance(formula, Exists) else And
+    return kind(formula.span, tuple(_over(instances, each) for each in bodies))
 
 
 def _only_start(action: DurativeAction, name: str) -> DurativeAction:

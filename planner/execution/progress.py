@@ -1,6 +1,7 @@
 """Keeps the state of an execution: what has happened, what runs, and what is still planned."""
 
 from collections.abc import Iterable, Iterator
+from copy import copy
 from fractions import Fraction
 
 from planner.analysis.dependencies.plans import events_in_order
@@ -60,6 +61,15 @@ class Progress:
         self.events = [*(each for each in under_way if each.kind == "instant"), *later]
         self.lost, self._forecast, self._misses = {}, None, None
 
+    def constraints_broken_by(self, steps: Iterable[Step]) -> list[str]:
+        """Returns the hard constraints that break if these steps replace the pending ones."""
+        other = copy(self)
+        other.follow(dict(enumerate(steps, self.numbers + 1)))
+        delay = 0 if self.is_timed else self.stamp + 1
+        return self.world.constraints_broken_by(
+            each._replace(time=each.time + delay) for each in other.events
+        )
+
     def pending(self) -> list[Event]:
         """Returns the first event of each step that has not begun."""
         return [
@@ -82,11 +92,12 @@ class Progress:
         if self._forecast and spoilt - {each.number for each in self._forecast.breaks}:
             self.rethink()
         forecast = self._scheduled()
-        if self._misses and not forecast.breaks and all(m.kind == "overlap" for m in self._misses):
+        kinds = {each.kind for each in self._misses or ()}
+        if "early" in kinds or (kinds == {"overlap"} and not forecast.breaks):
             kept, ends = (self.events, forecast, self._misses), self.running_ends()
             self.rethink()  # another order of the running steps' ends may do as well
             self.events = sorted(self.events, key=lambda each: (each.time, each.number not in ends))
-            if (forecast := self._scheduled()).breaks:
+            if (forecast := self._scheduled()).breaks and "early" not in kinds:
                 self.events, forecast, self._misses = kept
                 self._forecast = forecast
         return forecast, [*forecast.breaks, *(self._misses or ())]
@@ -159,6 +170,11 @@ class Progress:
             )
             self.world.occur(event)
             self._note(event)
+        else:
+            if self._forecast and not self._forecast.is_free((number, event.kind)):
+                self.rethink()
+            first = {*self.begun, number}  # these may take effect at any moment
+            self.events.sort(key=lambda each: each.kind != "instant" or each.number not in first)
         self.begun[number], self._misses = self.now, None
         self.ends[number] = self.begun[number] + duration
 

@@ -4,13 +4,16 @@ from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 
+from planner.model.constraints import Constraint
 from planner.model.definitions import Problem
 from planner.model.formulas import (
+    IS_VIOLATED,
     Add,
     And,
     Atom,
     Delete,
     Effect,
+    Expression,
     Formula,
     FunctionTerm,
     Update,
@@ -20,8 +23,11 @@ from planner.model.traversal import (
     formulas_in,
     signed_leaves,
     simple_effects,
+    substitute,
     target_of,
     terms_read,
+    value_in,
+    with_terms,
 )
 from planner.parsing.changes import Entries, Entry, Values, value_of, words_of
 from planner.transforms.constraints.formulas import Instances
@@ -77,6 +83,27 @@ def with_other_goals(
     return replace(problem, goal=And(problem.goal.span, (*goals, *conjuncts(entries.goal(more)))))
 
 
+def without_constraints(problem: Problem, goals: list[Entry]) -> tuple[Problem, list[Entry]]:
+    """Withdraws the hard constraints that are among these goals, and returns the other goals."""
+    texts = [" ".join(each.lower().split()) if isinstance(each, str) else "" for each in goals]
+    instances, kept, gone = Instances(problem, lambda: None), list[Constraint](), set[str]()
+    for constraint in problem.all_constraints:
+        own = {str(each): each for each in instances_of(constraint, instances)}
+        named = own.keys() & texts
+        kept += [each for text, each in own.items() if text not in named] if named else [constraint]
+        gone |= named
+    if gone:
+        domain = replace(problem.domain, constraints=())
+        problem = replace(problem, domain=domain, constraints=tuple(kept))
+    return problem, [goal for goal, text in zip(goals, texts, strict=True) if text not in gone]
+
+
+def instances_of(constraint: Constraint, instances: Instances) -> Iterator[Constraint]:
+    for binding in instances.bindings(constraint.variables, {}):
+        formulas = tuple(substitute(each, binding) for each in constraint.formulas)
+        yield replace(constraint, formulas=formulas, variables=())
+
+
 def without_objects(problem: Problem, names: Container[str]) -> Problem:
     """Withdraws objects, with all the facts, goals and constraints that name one."""
 
@@ -91,15 +118,25 @@ def without_objects(problem: Problem, names: Container[str]) -> Problem:
         for e in problem.timed_effects
         if all(map(is_kept, map(target_of, simple_effects([e.effect]))))
     ]
+    preferences = tuple(p for p in problem.preferences if stays(*formulas_in(p.constraints)))
+    counted = {each.name for each in (*problem.domain.preferences, *preferences)}
+
+    def in_the_metric(term: FunctionTerm) -> Expression:
+        if term.function == IS_VIOLATED:
+            return term if term.terms[0] in counted else Fraction(0)
+        return term if is_kept(term) else value_in(term, problem.values) or Fraction(0)
+
+    metric = problem.metric
     return replace(
         problem,
+        metric=metric and replace(metric, expression=with_terms(metric.expression, in_the_metric)),
         objects={name: each for name, each in problem.objects.items() if name not in names},
         init=tuple(filter(is_kept, problem.init)),
         values={t: v for t, v in problem.values.items() if not any(n in names for n in t[1:])},
         goal=And(problem.goal.span, tuple(filter(stays, conjuncts(problem.goal)))),
         timed_effects=tuple(timed),
         constraints=tuple(each for each in problem.constraints if stays(*each.formulas)),
-        preferences=tuple(p for p in problem.preferences if stays(*formulas_in(p.constraints))),
+        preferences=preferences,
     )
 
 

@@ -1,5 +1,6 @@
 """A task at one moment: its state, its running steps, and the timed literals still to come."""
 
+import math
 from collections.abc import Iterable, Iterator
 from copy import copy
 from dataclasses import replace
@@ -57,8 +58,8 @@ class World:
         self.obligations = Obligations(problem, self.timed.prepared)
         self.memories: Memories = {}
         self.running = {
-            start.number: Underway(start, Effects(0, end, {}, {}, []))
-            for start, end in self.timed.running
+            start.number: Underway(start, self._undo_of_earlier(start))
+            for start, _ in self.timed.running
         }
 
     @property
@@ -138,6 +139,20 @@ class World:
         prepared = self.timed.prepared
         parts = unmet_parts(prepared.problem.goal, {}, self.state, prepared.objects)
         return [str(each.formula) for each in parts]
+
+    def constraints_broken_by(self, events: Iterable[Event]) -> list[str]:
+        """Returns the hard constraints that a course of these events breaks, in the end."""
+        world = self.copy()
+        for event in events:
+            is_open = event.kind != "end" or event.number in world.running
+            if is_open and not world.unmet_at_end(event):
+                world.occur(event)
+        return world.broken_constraints(math.inf)
+
+    def broken_constraints(self, until: Rational | float) -> list[str]:
+        """Returns the hard constraints that are broken if the state lasts until that time."""
+        obligations = self.obligations
+        return obligations.broken(obligations.after(self.memories, self.state, self.since, until))
 
     def fitting_duration(self, step: Step, wanted: Rational | None) -> Rational | str:
         """Returns the allowed duration nearest to the wanted one, or else the bound that fails.
@@ -221,6 +236,18 @@ class World:
         return effects._replace(
             deletes=added, adds=deleted, updates=[*self._inverses(effects, before)]
         )
+
+    def _undo_of_earlier(self, start: Event) -> Effects:
+        """Takes back a start that came before the task's own. What it has assigned stays."""
+        effects, facts = self._run.effects_of(start), self.state.fluent.facts
+        before = dict(self.state.values)
+        for fluent, amount, update, _ in effects.updates:
+            if update.operation in ADDITIVE and amount is not None and fluent in before:
+                before[fluent] -= amount if update.operation == "increase" else -amount
+        kept = set(start.action.precondition.required)
+        added = [each for each in effects.adds if each in facts and each not in kept]
+        deleted = [each for each in effects.deletes if each not in effects.adds]
+        return self._undo(effects, [*added, *deleted], before)
 
     def _inverses(self, effects: Effects, before: dict[Fact, Rational]) -> Iterator[GroundUpdate]:
         for fluent, update in {each.fluent: each.update for each in effects.updates}.items():

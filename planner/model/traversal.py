@@ -5,6 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from itertools import product
+from math import prod
 from typing import TYPE_CHECKING, assert_never
 
 from planner.model.definitions import Domain, Metric, Problem
@@ -69,6 +70,24 @@ def with_terms(expression: Expression, change: Callable[[FunctionTerm], Expressi
             return replace(expression, operands=operands)
         case _:
             assert_never(expression)
+
+
+def value_in(expression: Expression, values: Mapping[tuple[str, ...], Fraction]) -> Fraction | None:
+    """Returns the value of a ground expression, or None if it has none."""
+    if isinstance(expression, FunctionTerm):
+        return values.get((expression.function, *expression.terms))
+    if isinstance(expression, Fraction):
+        return expression
+    numbers = [n for each in expression.operands if (n := value_in(each, values)) is not None]
+    if len(numbers) < len(expression.operands):
+        return None
+    if expression.operator == "-":
+        return sum(numbers[:-1], -numbers[-1])
+    if expression.operator == "/":
+        return numbers[0] / numbers[1] if numbers[1] else None
+    if expression.operator == "+":
+        return sum(numbers, Fraction(0))
+    return prod(numbers, start=Fraction(1))
 
 
 def signed_terms(expression: Expression, rises: bool) -> Iterator[tuple[FunctionTerm, bool]]:

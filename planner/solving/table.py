@@ -53,7 +53,21 @@ def _lifted_share(tuning: Tuning, work: int) -> float:
     return min(max(least, sqrt(work / tuning.lifted_work_for_equal_share)), most)
 
 
+def _has_rewards(job: Job) -> bool:
+    request, metric = job.request, job.problem.metric
+    is_usual = request.improves and not (request.given or request.many or job.helpers)
+    if not (is_usual and metric and Feature.NUMBERS in job.uses):
+        return False
+    return bool(import_module("planner.transforms.rewards").rewards_of(job.problem))
+
+
 TRANSFORMS = [
+    TransformLine(
+        _has_rewards,
+        lambda job: import_module("planner.transforms.rewards").with_rewards_first(
+            job.problem, job.request.anytime
+        ),
+    ),
     TransformLine(
         lambda job: bool(job.problem.now or job.problem.running),
         lambda job: iter([import_module("planner.transforms.underway").resumed(job.problem)]),

@@ -8,7 +8,7 @@ the planner still sees that each start which takes something is followed by an e
 from dataclasses import replace
 from fractions import Fraction
 from itertools import product
-from math import prod
+from math import ceil
 
 from planner.model.actions import Action, HelperAction
 from planner.model.declarations import Signature
@@ -21,7 +21,6 @@ from planner.model.formulas import (
     Atom,
     Delete,
     Effect,
-    Expression,
     ForEach,
     Formula,
     FunctionTerm,
@@ -45,6 +44,7 @@ from planner.model.traversal import (
     simple_effects,
     substitute,
     terms_read,
+    value_in,
     with_terms,
 )
 from planner.transforms.later_start import with_clock_at_zero
@@ -72,13 +72,18 @@ def resumed(problem: Problem) -> Transformed:
         return Schedule(
             first + plan.steps,
             [Fraction(0)] * len(first) + [max(SEPARATION, time - now) for time in plan.times],
-            [max(SEPARATION, each.end) for each in rests.steps.values()] + plan.durations,
+            [*map(_time_left, rests.steps.values()), *plan.durations],
         )
 
     is_exact = not problem.running
     return Transformed(
         easier, real_plan, keeps_no_plan=is_exact, keeps_validity=is_exact, given=given
     )
+
+
+def _time_left(step: RunningStep) -> Fraction:
+    """Rounds up to six places, since the planner would round a longer number either way."""
+    return max(SEPARATION, Fraction(ceil(step.end * 10**6), 10**6))
 
 
 def _later_metric(problem: Problem) -> Metric:
@@ -149,7 +154,7 @@ class _Rests:
             self._take_back_literals(action, binding, needs, effects)
             self._take_back_numbers(action, binding, needs, effects)
         start = replace(action.start, precondition=And(span, tuple(needs)), effects=tuple(effects))
-        left = DurationBound(span, "=", max(SEPARATION, step.end), False)
+        left = DurationBound(span, "=", _time_left(step), False)
         return replace(action, name=name, bounds=(left,), start=start)
 
     def _take_back_literals(
@@ -211,25 +216,7 @@ class _Rests:
         for objects in product(*(members(each.types) for each in variables)):
             binding = outer | {v.name: o for v, o in zip(variables, objects, strict=True)}
             after = renamed(result_of(update, update.target), binding)
-            if (value := self._value(after)) is not None:
+            if (value := value_in(after, self._values)) is not None:
                 self._values[
                     update.target.function, *(binding.get(t, t) for t in update.target.terms)
                 ] = value
-
-    def _value(self, expression: Expression) -> Fraction | None:
-        if isinstance(expression, FunctionTerm):
-            return self._values.get((expression.function, *expression.terms))
-        if isinstance(expression, Fraction):
-            return expression
-        numbers = [n for each in expression.operands if (n := self._value(each)) is not None]
-        if len(numbers) < len(expression.operands):
-            return None
-        if expression.operator == "-":
-            return sum(numbers[:-1], -numbers[-1])
-        if expression.operator == "/":
-            return numbers[0] / numbers[1] if numbers[1] else None
-        return (
-            sum(numbers, Fraction(0))
-            if expression.operator == "+"
-            else prod(numbers, start=Fraction(1))
-        )

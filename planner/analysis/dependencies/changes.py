@@ -16,8 +16,6 @@ from planner.validation.semantics.updates import GroundUpdate
 from planner.validation.time.events import TimedProblem
 from planner.validation.time.happenings import Effects
 
-_MOST_STATES = 100_000  # that the searches over orders may try, for a whole plan
-
 
 class Changes:
     """The effects of a plan's events from a `start`. A value is a fact in the form of `as_change`.
@@ -34,13 +32,14 @@ class Changes:
         start: CheckerState,
         effects: Sequence[Effects],
         poll: Callable[[], None],
+        most_states: int,
     ) -> None:
         self.timed, self.start, self.effects, self.poll = timed, start, effects, poll
         self.is_schedule, self.instances = problem.is_temporal, Instances(problem, poll)
         self.writers, self.adders = defaultdict[Fact, int](int), defaultdict[Fact, int](int)
         self.depends_on = defaultdict[Fact, dict[int, set[Fact]]](dict)
         self.varied_by = defaultdict[int, list[Fact]](list)
-        self.states_left = _MOST_STATES
+        self.states_left = most_states
         for position, each in enumerate(effects):
             poll()
             for fact in (*each.deletes, *each.adds, *(as_change(u.fluent) for u in each.updates)):

@@ -69,7 +69,7 @@ class Deordering:
     """The `links` between the events of a plan, sorted by the later one, and their `limits`.
 
     The plan comes as the effects of its events, in an order that works. A step may have an end and
-    no start, if it is running already.
+    no start, if it is running already. The searches over orders may try `most_states` in all.
     """
 
     def __init__(
@@ -79,12 +79,13 @@ class Deordering:
         start: CheckerState,
         effects: Sequence[Effects],
         poll: Callable[[], None],
+        most_states: int = 100_000,
     ) -> None:
         self.events = [each.event for each in effects]
         self.limits: list[Limit] = []
         self.start_of = {e.number: n for n, e in enumerate(self.events) if e.kind == "start"}
         self._problem, self._timed, self._poll = problem, timed, poll
-        self._changes = Changes(problem, timed, start, effects, poll)
+        self._changes = Changes(problem, timed, start, effects, poll, most_states)
         self._total = PartialOrder.total(len(effects))
         self._requirements: list[Requirement] = []
         self._ties: list[Link] = []

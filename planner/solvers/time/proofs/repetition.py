@@ -7,18 +7,13 @@ from planner.solvers.time.proofs.activities import Activities, Activity, Costs
 from planner.solvers.time.proofs.capacities import Capacity
 
 
-def exclusive_groups(activities: Activities) -> list[list[Activity]]:
+def exclusive_groups(activities: Activities, capacities: list[Capacity]) -> list[list[Activity]]:
     """Returns groups of activities. In any plan, those of one group occur once at most, in all.
 
     A group is the activities that use up a literal which becomes true at most once. That is so if
     it holds only at the start, or if it is set only by one timed effect or within one group.
     """
-    consumers: dict[int, list[Activity]] = {}
-    for each in activities.all:
-        for part in (each.start, each.end):
-            for literal in sorted(part.needs):
-                if literal ^ 1 in part.sets and each not in consumers.get(literal, [])[-1:]:
-                    consumers.setdefault(literal, []).append(each)
+    consumers = _consumers(activities, capacities)
     unset = [each for each in consumers if not activities.setters[each]]
     groups = [consumers.pop(literal) for literal in unset]
     waiting = deque([*groups, *([each] for each in activities.all if each.time is not None)])
@@ -34,6 +29,27 @@ def exclusive_groups(activities: Activities) -> list[list[Activity]]:
                     groups.append(consumers.pop(literal))
                     waiting.append(groups[-1])
     return groups
+
+
+def _consumers(activities: Activities, capacities: list[Capacity]) -> dict[int, list[Activity]]:
+    """Returns for each literal the activities that need it, and make it false before another can.
+
+    They do that in one event, or else at their ends while all of them hold the same lock.
+    """
+    at_once, in_all = dict[int, list[Activity]](), dict[int, list[Activity]]()
+    for each in activities.all:
+        start, end = each.start, each.end
+        own = {n for part in (start, end) for n in part.needs if n ^ 1 in part.sets}
+        for literal in sorted(own):
+            at_once.setdefault(literal, []).append(each)
+        for literal in sorted(own.union(n for n in start.needs if n ^ 1 in end.sets)):
+            in_all.setdefault(literal, []).append(each)
+    locks = [each.amounts.keys() for each in capacities if each.literal is not None]
+    return at_once | {
+        literal: group
+        for literal, group in in_all.items()
+        if group != at_once.get(literal) and any(holders >= set(group) for holders in locks)
+    }
 
 
 class Repetition:

@@ -39,7 +39,7 @@ class SchedulingProblem:
             span = problem.metric.span if problem.metric else problem.span
             raise refusal(span, "a metric that is not a sum of the time and of fixed costs")
         self.costs, self.capacities = costs, capacities(activities)
-        self.groups = sorted(exclusive_groups(activities), key=len, reverse=True)
+        self.groups = sorted(exclusive_groups(activities, self.capacities), key=len, reverse=True)
         self._groups_of: dict[Activity | None, set[int]] = {each: set() for each in activities.all}
         self.partition: list[list[Activity]] = []
         for number, group in enumerate(self.groups):
