@@ -8,7 +8,7 @@ from importlib import import_module
 from math import sqrt
 from typing import Any
 
-from planner.model.features import CONSTRAINED, STRIPS, Feature
+from planner.model.features import CONSTRAINED, Feature
 from planner.solvers.job import Job, Solver
 from planner.support.records import NamedTuple
 from planner.support.tuning import Tuning
@@ -110,7 +110,7 @@ SOLVERS = [
         improves=True,
     ),
     SolverLine(
-        lambda job: job.request.may_lift and job.uses.keys() <= STRIPS,
+        lambda job: job.request.may_lift and job.uses.keys() <= CONSTRAINED,
         _lazily("solvers.lifted.solver", "lifted_plans_beside_grounding"),
         delay=lambda tuning: tuning.work_before_lifted,
         share=_lifted_share,

@@ -36,6 +36,8 @@ class Tuning:
     lifted_rounds: int = 5  # over all the goals, in one attempt of the agenda
     lifted_retries: tuple[str, ...] = ("order", "clearing", "harmless")  # see LiftedAgenda
     lifted_promotions: int = 3  # attempts that put the goals of another kind first
+    most_spelt_out: tuple[int, int] = (50, 20_000)  # of a `forall` in a schema, and in the goal
+    xmode: int = 7
     lifted_steps_in_a_slice: int = 200
     most_goal_sharers: int = 8  # an atom that more goals need orders none of them
     most_effects_compared: int = 200  # with a precondition; if there are more, one is taken to fit

@@ -160,7 +160,7 @@ SEARCHES = {
     "pop": SearchEntry(_partial_order, STRIPS, complete=False, strips_form=True),
     "regression": SearchEntry(_regression, STRIPS, None, "length", strips_form=True),
     "goal-stack": SearchEntry(_goal_stack, STRIPS, complete=False, strips_form=True),
-    "lifted": SearchEntry(None, STRIPS),
+    "lifted": SearchEntry(None, CONSTRAINED),
     **{
         name: SearchEntry(_portfolio, member.supports, seeded=member.seeded)
         for name, member in MEMBERS.items()

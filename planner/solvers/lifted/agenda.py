@@ -41,6 +41,9 @@ class LiftedAgenda:
 
     def plans(self) -> Iterator[list[Step] | None]:
         """Yields None between slices of work, and last the plan, if it finds one."""
+        if not self._goals:
+            yield from [[]] * (not self._task.effects.unmet_tests())
+            return
         promotions, retries = 0, self._tuning.lifted_retries
         while not (yield from self._attempt()):
             self._solver.undo(0)
@@ -75,7 +78,7 @@ class LiftedAgenda:
                     return False
                 self._settle(position)
             if all(map(self._state.holds, self._goals)):
-                return True
+                return not self._task.effects.unmet_tests()
         return False
 
     def _begin_round(self) -> None:
@@ -173,7 +176,7 @@ class LiftedAgenda:
         An atom is safe to lose if no other schema needs it and no schema adds it.
         """
         lifted = self._task.lifted
-        for number, action in enumerate(lifted.actions):
+        for number, action in enumerate(lifted.actions if lifted.is_strips else ()):
             deleted = [each._replace(positive=True) for each in action.effects if not each.positive]
             rivals = [
                 (each, a) for a in lifted.actions if a is not action for each in a.precondition
@@ -199,9 +202,8 @@ class LiftedAgenda:
         for effect in schemas.writers.row(2 * self._state.atoms.row(goal >> 1)[0] + (goal & 1)):
             matcher.reset(schema := schemas.schema_of.items[effect])
             first = schemas.first_row.items[schema]
-            for row, each in enumerate(self._task.lifted.actions[schema].precondition, first):
+            for row, each in enumerate(self._task.lifted.achievers[schema].precondition, first):
                 matcher.is_skipped[row] = each.predicate in self._task.lifted.fluents
             if matcher.unify(effect, goal >> 1):
-                matcher.begin()
-                effects += [effect] * matcher.next()
+                effects += [effect] * matcher.has_binding()
         return effects

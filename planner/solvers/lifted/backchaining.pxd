@@ -2,6 +2,7 @@ cimport cython
 
 from planner.support.containers.arrays cimport IntList, Rows, ints
 from planner.support.containers.bitsets cimport bit_count
+from planner.solvers.lifted.effects cimport Effects
 from planner.solvers.lifted.state cimport IndexedState, Matcher, Schemas
 from planner.support.meter cimport Meter
 
@@ -15,6 +16,7 @@ cdef class Backchainer:
     cdef Matcher _matcher
     cdef IndexedState _state
     cdef Schemas _schemas
+    cdef Effects _effects
     cdef Meter _meter
     cdef int _most_open_preconditions, _harm_to_needed, _harm_to_settled, _state_candidates
     cdef int _static_candidates, _tries_for_a_candidate, _misfits_for_a_candidate
@@ -39,7 +41,7 @@ cdef class Backchainer:
     cdef void _match(self, int literal, int schema, long long most)
     cdef bint _find_false_preconditions(self, int schema) except -1
     cdef bint _is_circular(self, int head) noexcept
-    @cython.locals(harm=int, achieves=bint)
+    @cython.locals(harm=int, achieves=bint, is_defined=bint)
     cdef int _harm_of(self, int head) except -2
     cdef void _add_candidate(self, int head, int harm)
     cdef inline void _add_cost(self, int action, int literal) noexcept

@@ -1,5 +1,6 @@
 """Finds a relaxed plan for one literal, backwards from it and with no grounding."""
 
+from planner.solvers.lifted.effects import Effects
 from planner.solvers.lifted.state import Matcher
 from planner.support.containers.arrays import IntList, Rows, ints
 from planner.support.containers.bitsets import bit_count
@@ -23,11 +24,11 @@ class Backchainer:
     literals are remembered from one call to the next.
     """
 
-    def __init__(self, matcher: Matcher, meter: Meter) -> None:
+    def __init__(self, matcher: Matcher, effects: Effects, meter: Meter) -> None:
         self.actions = Rows()
         self.is_partial = self.has_spared = False
         self._matcher, self._state, self._schemas = matcher, matcher.state, matcher.schemas
-        self._meter = meter
+        self._effects, self._meter = effects, meter
         self._most_open_preconditions = meter.tuning.most_open_preconditions
         self._harm_to_needed = meter.tuning.harm_to_needed
         self._harm_to_settled = meter.tuning.harm_to_settled
@@ -221,8 +222,8 @@ class Backchainer:
 
     def _harm_of(self, head: int) -> int:
         """Weighs what the bound action would undo. Returns -1 if it must not be taken."""
-        changed, harm, achieves = self._matcher.changed, 0, False
-        self._matcher.find_changes()
+        changed, harm, achieves = self._effects.changed, 0, False
+        is_defined = self._effects.find()
         self.make_room()
         for k in range(changed.size):
             was_true = self._state.is_true.items[changed.items[k]]
@@ -233,7 +234,7 @@ class Backchainer:
                 return -1
             harm += was_true + self._harm_to_needed * self.needs.items[lost]
             harm += self._harm_to_settled * self.is_settled.items[lost]
-        return harm if achieves else -1
+        return harm if achieves and is_defined else -1
 
     def _add_candidate(self, head: int, harm: int) -> None:
         action = self._matcher.save(self.actions)

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from functools import cache
 
 from planner.grounding.datalog.conditions import Literal, Term
-from planner.solvers.lifted.schemas import LiftedAction, LiftedProblem
+from planner.solvers.lifted.conditions import Schema
+from planner.solvers.lifted.schemas import LiftedProblem
 from planner.support.meter import Meter
 
 
@@ -53,7 +54,7 @@ class LiftedGoalOrder:
         deleted = [self._ground(a.effects, values, False) for a, values in achievers]
         return _common(needed), _common(deleted)
 
-    def _achievers(self, literal: Literal) -> Iterator[tuple[LiftedAction, dict[str, Term]]]:
+    def _achievers(self, literal: Literal) -> Iterator[tuple[Schema, dict[str, Term]]]:
         lifted = self._lifted
         for action, effect in lifted.writers.get((literal.predicate, literal.positive), ()):
             values: dict[str, Term] = {}

@@ -30,7 +30,7 @@ class MeansEnds:
 
     def __init__(self, task: LiftedTask) -> None:
         self.plan: list[Step] = []
-        self.chainer = Backchainer(task.matcher, task.meter)
+        self.chainer = Backchainer(task.matcher, task.effects, task.meter)
         self._tuning = task.meter.tuning
         self.changes: list[list[int]] = []  # beside the plan
         self._task, self._state, self._matcher = task, task.state, task.matcher
@@ -118,14 +118,17 @@ class MeansEnds:
     def apply(self, actions: Rows, action: int) -> None:
         """Applies an action, and pops the stack past each literal that it has achieved."""
         self._matcher.load(actions, action)
-        self._matcher.find_changes()
+        self._task.effects.find()
         self.plan.append(actions.row(action))
         if self._task.meter.trace.is_on:
             [name] = self._task.names(self.plan[-1:])
             self._task.meter.trace.line(f"  Step {len(self.plan)}: {name}")
-        self.changes.append(self._matcher.changed.tolist())
+        self.changes.append(self._task.effects.changed.tolist())
         for atom in self.changes[-1]:
             self._state.toggle(atom)
+        if not self._task.lifted.is_strips:  # what was dead may have waited for a test
+            self._task.effects.derive()
+            self.chainer.forget_dead_ends()
         self.chainer.make_room()
         for atom in self.changes[-1]:
             gained = 2 * atom + (not self._state.holds(2 * atom))
@@ -139,3 +142,4 @@ class MeansEnds:
             self.plan.pop()
             for atom in self.changes.pop():
                 self._state.toggle(atom)
+        self._task.effects.derive()

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from functools import partial
 
-from planner.model.solutions import Sequential, Unsolvable
+from planner.model.solutions import GaveUp, Sequential, Unsolvable
 from planner.solvers.job import Found, Job, Plans
 from planner.solvers.lifted.agenda import LiftedAgenda
+from planner.solvers.lifted.conditions import FALSE
 from planner.solvers.lifted.schemas import LiftedProblem
 from planner.solvers.lifted.task import LiftedTask
 from planner.solvers.lifted.width import LiftedWidth
@@ -41,7 +42,8 @@ def lifted_plans_beside_grounding(job: Job) -> Plans:
 
 
 def _steps(lifted: LiftedProblem, meter: Meter) -> _Steps:
-    agenda, tuning = _by_agenda(LiftedTask(lifted, meter)), meter.tuning
+    _require_achievers(task := LiftedTask(lifted, meter))
+    agenda, tuning = _by_agenda(task), meter.tuning
     head_start = tuning.lifted_head_start + tuning.lifted_work_per_goal * len(lifted.goal)
     yield next((plan for plan in for_work(agenda, head_start, meter) if plan is not None), None)
     width = _by_width(lifted, meter)
@@ -54,13 +56,28 @@ def _by_agenda(task: LiftedTask) -> _Steps:
 
 
 def _by_width(lifted: LiftedProblem, meter: Meter) -> _Steps:
+    """Only a search that has skipped no object proves that there is no plan."""
     meter.trace.line("Width search joins in. Its steps are not shown.")
-    task = LiftedTask(lifted, meter)
-    search = LiftedWidth(task.matcher, task.goal, meter)
-    while not search.advance(meter.tuning.slice_work):
-        yield None
-    if search.plan is None:
-        states = search.differences.count
-        counted = f"{states:,} state{'' if states == 1 else 's'}"
-        raise Unsolvable(f"The search exhausted the state space, after {counted}.")
-    yield task.names(search.plan)
+    for skips_twins in (True, False):
+        search = LiftedWidth(task := LiftedTask(lifted, meter), skips_twins)
+        while not search.advance(meter.tuning.slice_work):
+            yield None
+        if search.plan is not None:
+            yield task.names(search.plan)
+            return
+        if not task.matcher.has_skipped:
+            break
+    if task.effects.has_overflowed:
+        raise GaveUp("No plan was found in which each value has at most 3,000 digits.")
+    states = search.differences.count
+    counted = f"{states:,} state{'' if states == 1 else 's'}"
+    raise Unsolvable(f"The search exhausted the state space, after {counted}.")
+
+
+def _require_achievers(task: LiftedTask) -> None:
+    """Raises Unsolvable if a goal is false, and no action that could ever apply achieves it."""
+    for position, goal in enumerate(task.lifted.goal):
+        has_achiever = (goal.predicate, goal.positive) in task.lifted.writers
+        if not (has_achiever or goal == FALSE or task.state.holds(task.goal[position])):
+            text = task.goal_text(position)
+            raise Unsolvable(f"The goal needs {text}, which no action can achieve.")
