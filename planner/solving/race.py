@@ -40,7 +40,10 @@ def _taken_over(line: table.SolverLine, job: Job) -> Plans:
     meter, given = job.meter, job.request.given
     if given and len(given.steps) > meter.tuning.longest_taken_over and not job.request.anytime:
         return
-    until = inf if job.request.anytime else meter.work + meter.tuning.grounding_to_improve
+    work = meter.tuning.grounding_for_a_step * len(given.steps if given else ())
+    until = (
+        inf if job.request.anytime else meter.work + min(work, meter.tuning.grounding_to_improve)
+    )
     try:
         with closing(line.solve(job)) as plans:
             for found in plans:
@@ -65,7 +68,7 @@ class _Entrant(Participant[_Won | None]):
         self.gave_up: GaveUp | None = None
         self.is_at_work = False
         tuning = job.meter.tuning
-        super().__init__(self._turns(), line.share(tuning, 0), line.delay(tuning) * is_late)
+        super().__init__(self._turns(), line.share(job, 0), line.delay(tuning) * is_late)
         self.meter = job.meter
 
     @staticmethod
@@ -77,10 +80,16 @@ class _Entrant(Participant[_Won | None]):
         try:
             for found in self.plans:
                 yield found and _Won(self, found)
-                self.share = self.line.share(self.job.meter.tuning, self.work)
+                self._update_share()
         except GaveUp as reason:
             self.gave_up = reason
         self.is_at_work = False
+
+    def _update_share(self) -> None:
+        """A share that falls applies only from now on."""
+        before, self.share = self.share, self.line.share(self.job, self.work)
+        if self.share < before:
+            self.work = int(self.work * self.share / before)
 
 
 class _Race:

@@ -8,7 +8,7 @@ from importlib import import_module
 from math import sqrt
 from typing import Any
 
-from planner.model.features import CONSTRAINED, Feature
+from planner.model.features import CONSTRAINED, NUMERIC, Feature
 from planner.solvers.job import Job, Solver
 from planner.support.records import NamedTuple
 from planner.support.tuning import Tuning
@@ -33,7 +33,7 @@ class SolverLine(NamedTuple):
     applies: Callable[[Job], bool]
     solve: Solver
     delay: Callable[[Tuning], int] = lambda _: 0
-    share: Callable[[Tuning, int], float] = lambda _, work: 1
+    share: Callable[[Job, int], float] = lambda _, work: 1
     grounds: bool = False
     improves: bool = False
 
@@ -47,8 +47,11 @@ def _is_for_grounding(job: Job) -> bool:
     return is_ours and job.uses.keys() <= CONSTRAINED
 
 
-def _lifted_share(tuning: Tuning, work: int) -> float:
+def _lifted_share(job: Job, work: int) -> float:
     """The longer the grounding takes, the less likely it is to end, so this share grows."""
+    tuning = job.meter.tuning
+    if job.collector.has_task:
+        return tuning.lifted_share_after_grounding
     least, most = tuning.lifted_shares
     return min(max(least, sqrt(work / tuning.lifted_work_for_equal_share)), most)
 
@@ -116,10 +119,17 @@ SOLVERS = [
         share=_lifted_share,
     ),
     SolverLine(
+        lambda job: job.request.may_lift and job.uses.keys() <= NUMERIC,
+        _lazily("solvers.ground.partial", "plans_with_fewer_objects"),
+        delay=lambda tuning: tuning.work_before_partial,
+        share=lambda job, _: job.meter.tuning.partial_share,
+        grounds=True,
+    ),
+    SolverLine(
         lambda job: _is_for_grounding(job) and Feature.NUMBERS in job.uses,
         _lazily("solvers.refutation", "refutations"),
         delay=lambda tuning: tuning.work_before_projections,
-        share=lambda tuning, _: tuning.projection_share,
+        share=lambda job, _: job.meter.tuning.projection_share,
         grounds=True,
     ),
 ]

@@ -19,6 +19,7 @@ class Tuning:
     most_operator_copies: int = 8  # a disjunction with more alternatives becomes an axiom
     most_exported_copies: int = 500  # the same for an export, since few searches take axioms
     few_views: int = 100  # of one relation; further views are indexed by their constants
+    rows_for_statistics: int = 1000  # with fewer, the fan-out of a relation in a join is guessed
     invariant_work: int = 10_000_000
     invariant_work_per_effect: int = 200
     invariant_candidates_per_seed: int = 200
@@ -28,6 +29,8 @@ class Tuning:
     work_before_lifted: int = 80_000_000
     lifted_wait: int = 350_000_000  # of its own share, if the task is ground by then
     lifted_shares: tuple[float, float] = (0.5, 6)  # the least and the most, against the grounder
+    lifted_share_after_grounding: float = 0.15
+    lifted_dropped_at: float = 0.5  # of the memory limit, if the task is ground
     lifted_work_for_equal_share: int = 400_000_000
     lifted_head_start: int = 30_000_000  # for the agenda alone
     lifted_work_per_goal: int = 700_000  # more of that head start
@@ -54,13 +57,21 @@ class Tuning:
     longest_for_pairs: int = 100  # in a state with more differences, only single atoms are novel
     first_successors: int = 256  # of one schema, in lifted width search
 
+    # Partial grounding
+    work_before_partial: int = 400_000_000
+    partial_share: float = 0.5
+    partial_work: int = 300_000_000  # for the first attempt
+    least_shrinking: float = 1.5  # of the number of instances, for an attempt to be worth making
+
     # The default search
     shares: tuple[tuple[str, int], ...] = (  # any other search has one
         ("lazy", 2),
         ("bfws", 2),
         ("eager", 2),
         ("narrow", 3),
+        ("squeaky", 2),
     )
+    share_of_width_if_exact: int = 10  # h_FF is blind to updates that are not linear
     late_shares: tuple[tuple[str, int], ...] = (("lazy", 4), ("bfws", 1), ("eager", 3))
     work_before_late_shares: int = 2_500_000_000
     lazy_head_start: int = 30_000_000
@@ -75,6 +86,10 @@ class Tuning:
     long_lookahead: int = 1000  # if more steps reach the goal, no other search gets a turn first
     agenda_patience: int = 50  # states to spend on one goal before other searches get a turn
     agenda_losses_before_protection: int = 2
+    xprint: int = 0
+    squeaky_patience: int = 1000
+    squeaky_tries: int = 50
+    squeaky_growth: float = 1.3
     novelty_words: int = 1 << 26  # 256 MiB
     landmark_label_bits: int = 1_040_000_000  # 128 MiB
     narrow_noise: int = 4  # what narrow width search adds to a count of goals is less than this
@@ -95,6 +110,9 @@ class Tuning:
     projection_share: float = 0.1
     projection_work: tuple[int, int] = (60_000_000, 15_000_000)  # in all, and for one
     most_projections: int = 16
+    most_facts_for_distances: int = 300  # in the preconditions of the goals' achievers
+    held_steps: int = 8  # of an action whose updates depend on the state
+    most_exact_lookahead_steps: int = 100  # if fractions may grow with each
     longest_jump: int = 10_000  # the most repeats of one action, in numeric width search
     turns_for_each_oldest: int = 64  # and its expansions for each one of the oldest node
     repeats_if_useless: int = 1000  # the estimate for an action that does not help just now
@@ -146,6 +164,7 @@ class Tuning:
     work_per_bound_work: int = 4  # of the run so far
 
     longest_taken_over: int = 1500  # steps; a longer lifted plan gains little in a few seconds
+    grounding_for_a_step: int = 20_000_000  # or so much for each step, if that is less
     grounding_to_improve: int = 300_000_000  # the work for that, after a lifted search has a plan
 
     # Search over plans. A temperature is given in what one key adds to the energy.

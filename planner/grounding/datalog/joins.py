@@ -83,6 +83,10 @@ class View:
             self._indexes[columns] = Index(self.rows, columns, self._meter, 10)
         return self._indexes[columns]
 
+    def fan_out(self, columns: tuple[int, ...]) -> float:
+        """Returns how many rows share their values in these columns, on average."""
+        return self.rows.count / self.index(columns).distinct()
+
 
 class Index:
     """The rows of a table chained by their values in some columns, oldest first.
@@ -98,6 +102,10 @@ class Index:
         self._last = IntList()
         self._meter, self._work = meter, work
         self._columns = ints_of(columns)
+
+    def distinct(self) -> int:
+        self.catch_up()
+        return self.keys.count
 
     def catch_up(self) -> None:
         for row in range(self.following.size, self.rows.count):

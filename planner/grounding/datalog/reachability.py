@@ -164,8 +164,10 @@ class _DatalogRule:
 
         def fan_out(position: int) -> float:
             atom = self.present[position]
-            unbound = (atom.mask & ~bound).bit_count()
-            return float(sizes[position] ** (unbound / len(atom.slots)))
+            columns = tuple([c for c, slot in enumerate(atom.slots) if bound >> slot & 1])
+            if columns and sizes[position] >= self._meter.tuning.rows_for_statistics:
+                return atom.view.fan_out(columns)
+            return float(sizes[position] ** (1 - len(columns) / len(atom.slots)))
 
         order = []
         while waiting:

@@ -14,7 +14,7 @@ from planner.support.meter import Meter
 from planner.support.numbers import Rational, approximate, is_too_long, simplest
 
 _LEAST_SHORTFALL = 1e-9
-_WORK = 1000
+_WORK, _WORK_PER_BIT = 1000, 20
 
 
 class ExactArithmetic:
@@ -89,6 +89,7 @@ class ExactArithmetic:
             if amount is None or old is None or is_clash:
                 return None
             values[fluent] = simplest(old + amount)
+            self._meter.spend(_WORK_PER_BIT * values[fluent].denominator.bit_length())
             assigned.update(() if is_additive else [fluent])
         if any(map(is_too_long, values.values())):
             self.has_dropped = True

@@ -166,6 +166,10 @@ class Numbers:
                     directions.add(2 * self.slots.items[k])
         return sorted(directions)
 
+    def has_exact_updates(self) -> bool:
+        """Returns whether some update is not linear in integers."""
+        return self._is_exact.includes(1)
+
     def weight_of(self, form: int, slot: int) -> int:
         for k in range(self.slots.start[form], self.slots.start[form + 1]):
             if self.slots.items[k] == slot:

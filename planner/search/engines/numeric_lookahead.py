@@ -29,6 +29,8 @@ class NumericLookahead(Lookahead):
         self._most_steps = max(
             tuning.most_lookahead_steps, tuning.lookahead_steps_per_goal * context.task.goal.size
         )
+        if context.task.numbers.has_exact_updates():
+            self._most_steps = tuning.most_exact_lookahead_steps
         self._left = ints(context.task.actions, 0)  # the repeats that each step has left
         self._saved = State(context.task)
 

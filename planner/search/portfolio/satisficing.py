@@ -72,6 +72,13 @@ def _narrow(context: SearchContext) -> Stream:
         yield from for_work(stream, meter.tuning.narrow_work, meter)
 
 
+def _squeaky_wheel(context: SearchContext) -> Stream:
+    from planner.search.engines.squeaky_wheel import SqueakyWheel
+
+    if context.task.goal.size > 1:
+        yield from stream_of(SqueakyWheel(context, 1), title="squeaky wheel")
+
+
 class Member(NamedTuple):
     """A search of the portfolio, which is complete on its own. `start` takes a seed."""
 
@@ -88,7 +95,7 @@ MEMBERS = {
     "restarts": Member(_restarts, CONSTRAINED),
 }
 # These join in once the others have worked for a while on a task without numbers, and may drop out.
-LATECOMERS = {"eager": _eager, "narrow": _narrow}
+LATECOMERS = {"eager": _eager, "narrow": _narrow, "squeaky": _squeaky_wheel}
 TECHNIQUES = (*MEMBERS, *LATECOMERS, "h2")
 
 
@@ -144,6 +151,8 @@ def _members(context: SearchContext, seed: int, techniques: Collection[str]) -> 
     watch = MemoryWatch[SearchResult | None](meter)
     streams = {name: watch.watched(stream) for name, stream in streams.items()}
     shares = dict(meter.tuning.shares)
+    if task.numbers is not None and task.numbers.has_exact_updates():
+        shares["bfws"] = meter.tuning.share_of_width_if_exact
     turns = {name: Participant(stream, shares.get(name, 1)) for name, stream in streams.items()}
     for name in late:
         turns[name].work = int(turns[name].share) * meter.tuning.work_before_latecomers

@@ -10,6 +10,7 @@ from planner.solvers.lifted.conditions import FALSE
 from planner.solvers.lifted.schemas import LiftedProblem
 from planner.solvers.lifted.task import LiftedTask
 from planner.solvers.lifted.width import LiftedWidth
+from planner.support.memory import resident_bytes
 from planner.support.meter import Meter
 from planner.support.scheduler import Participant, for_work, in_turns
 
@@ -27,17 +28,17 @@ def lifted_plans(job: Job) -> Plans:
 
 
 def lifted_plans_beside_grounding(job: Job) -> Plans:
-    """Runs the lifted search until the grounder has finished.
+    """Runs the lifted search. If the task is ground by its first turn, it first waits a while.
 
-    If the grounder finishes before the first turn, this waits for `lifted_wait` units of work, and
-    then runs for one slice.
+    Once the task is ground, this ends if memory runs short, and so leaves that to the others.
     """
     if job.collector.has_task:
         job.meter.work += job.meter.tuning.lifted_wait
         yield None
+    most = job.meter.budget.memory_limit() * job.meter.tuning.lifted_dropped_at
     for found in lifted_plans(job):
         yield found
-        if job.collector.has_task:
+        if job.collector.has_task and resident_bytes() > most:
             return
 
 
