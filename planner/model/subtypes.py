@@ -5,6 +5,7 @@ No type lists all its ancestors, since for a chain of types those lists would gr
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from math import prod
 
 from planner.model.declarations import Type
 from planner.model.definitions import Problem
@@ -76,3 +77,11 @@ class ObjectsByType:
             numbers = (number for name in below for number in self._declared_as.get(name, ()))
             self._numbers[types] = dict.fromkeys(sorted(numbers))
         return self._numbers[types]
+
+
+def instances_of(problem: Problem) -> int:
+    """Returns how many instances the actions have, by their types alone."""
+    members, domain = ObjectsByType(problem).of_type, problem.domain
+    lists = [a.parameters for a in domain.actions.values()]
+    lists += [a.parameters for a in domain.durative_actions.values()]
+    return sum(prod(len(members(each.types)) for each in parameters) for parameters in lists)

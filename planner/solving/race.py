@@ -1,7 +1,7 @@
 """Solves a job by the table: it applies the transforms, and lets the solvers take turns."""
 
 from collections.abc import Generator
-from contextlib import closing, nullcontext
+from contextlib import closing, nullcontext, suppress
 from itertools import chain
 from math import inf
 
@@ -36,19 +36,30 @@ def plans_for(job: Job) -> Plans:
 
 
 def _taken_over(line: table.SolverLine, job: Job) -> Plans:
-    """Lets a solver improve the plan of another. The default gives up if that is too dear."""
-    meter, given = job.meter, job.request.given
-    if given and len(given.steps) > meter.tuning.longest_taken_over and not job.request.anytime:
+    """Lets a solver improve the plan of another.
+
+    If the task is too dear to ground, the default tries again with only the steps of that plan.
+    """
+    from planner.transforms.chosen_steps import with_only
+
+    tuning, steps = job.meter.tuning, job.request.given.steps if job.request.given else []
+    if len(steps) > tuning.longest_taken_over and not job.request.anytime:
         return
-    work = meter.tuning.grounding_for_a_step * len(given.steps if given else ())
-    until = (
-        inf if job.request.anytime else meter.work + min(work, meter.tuning.grounding_to_improve)
-    )
+    work = min(tuning.grounding_for_a_step * len(steps), tuning.grounding_to_improve)
+    yield from _if_ground_within(inf if job.request.anytime else work, line.solve(job), job)
+    if not (job.collector.has_task or job.problem.is_temporal):
+        with suppress(GaveUp):
+            plans = through(with_only(job.problem, steps), line.solve, job)
+            yield from _if_ground_within(work, plans, job)
+
+
+def _if_ground_within(work: float, plans: Plans, job: Job) -> Plans:
+    until = job.meter.work + work
     try:
-        with closing(line.solve(job)) as plans:
+        with closing(plans):
             for found in plans:
                 yield found and found._replace(may_be_worse=True)
-                if meter.work > until and not job.collector.has_task:
+                if job.meter.work > until and not job.collector.has_task:
                     return
     except (LimitReached, MemoryError) as stop:
         if job.request.anytime or LimitReached.of(stop).status != "out-of-memory":

@@ -91,7 +91,17 @@ SOLVERS = [
         lambda job: job.request.own_search is not None,
         _lazily("solving.plug_ins", "plugged_plans"),
     ),
-    SolverLine(lambda job: job.problem.is_temporal, _lazily("solvers.time.solver", "schedules")),
+    SolverLine(
+        lambda job: job.problem.is_temporal,
+        _lazily("solvers.time.solver", "schedules"),
+        improves=True,
+    ),
+    SolverLine(
+        lambda job: job.problem.is_temporal and job.request.may_lift and not job.request.mending,
+        _lazily("solvers.time.lifted", "schedules_of_a_lifted_plan"),
+        delay=lambda tuning: tuning.work_before_timed_lifted,
+        share=_lifted_share,
+    ),
     SolverLine(
         lambda job: Feature.HIERARCHY in job.uses,
         _lazily("solvers.hierarchy.solver", "decompositions"),

@@ -27,6 +27,8 @@ class Tuning:
 
     # Lifted search, which takes turns with the rest of a run that has done this much work
     work_before_lifted: int = 80_000_000
+    work_before_timed_lifted: int = 200_000_000  # the same for a temporal task
+    instances_for_slices: int = 100_000  # by types; with fewer, it is ground with no pause
     lifted_wait: int = 350_000_000  # of its own share, if the task is ground by then
     lifted_shares: tuple[float, float] = (0.5, 6)  # the least and the most, against the grounder
     lifted_share_after_grounding: float = 0.15
@@ -75,7 +77,12 @@ class Tuning:
     late_shares: tuple[tuple[str, int], ...] = (("lazy", 4), ("bfws", 1), ("eager", 3))
     work_before_late_shares: int = 2_500_000_000
     lazy_head_start: int = 30_000_000
-    work_before_latecomers: int = 150_000_000  # for each share of the other searches
+    work_before: tuple[tuple[str, int], ...] = (  # a latecomer, for each share of the others
+        ("eager", 150_000_000),
+        ("narrow", 150_000_000),
+        ("squeaky", 50_000_000),
+    )
+    h2_slice: int = 300_000_000  # if h2 takes longer, the searches go on beside it
     eager_size: int = 20_000_000  # the successors of a state times the actions, at most
     narrow_facts: int = 16_000  # at most, since it has a bit for each pair
     narrow_work: int = 700_000_000
@@ -86,10 +93,10 @@ class Tuning:
     long_lookahead: int = 1000  # if more steps reach the goal, no other search gets a turn first
     agenda_patience: int = 50  # states to spend on one goal before other searches get a turn
     agenda_losses_before_protection: int = 2
-    xprint: int = 0
-    squeaky_patience: int = 1000
-    squeaky_tries: int = 50
-    squeaky_growth: float = 1.3
+    squeaky_patience: int = 1000  # states for one round of the squeaky wheel, at first
+    squeaky_growth: float = 1.3  # of that, with each round that takes too long
+    squeaky_tries: int = 50  # more states for a round that has met a dead end
+    squeaky_few_actions: int = 30  # if more apply, it takes only those that concern its goals
     novelty_words: int = 1 << 26  # 256 MiB
     landmark_label_bits: int = 1_040_000_000  # 128 MiB
     narrow_noise: int = 4  # what narrow width search adds to a count of goals is less than this

@@ -6,11 +6,10 @@ does not name, a few of each kind are kept: the nearest to the goal's, by the in
 
 from collections.abc import Iterator
 from dataclasses import replace
-from math import prod
 
 from planner.model.definitions import Problem
 from planner.model.formulas import Atom, Comparison, Forall, FunctionTerm
-from planner.model.subtypes import ObjectsByType
+from planner.model.subtypes import instances_of
 from planner.model.traversal import (
     all_effects,
     function_terms,
@@ -37,12 +36,15 @@ def with_fewer_objects(problem: Problem, meter: Meter) -> Iterator[Transformed]:
     meter.spend(1500 * len(problem.init))
     fluent = [each for each in problem.init if each.predicate in changing]
     kinds = _kinds(problem, changing, _nearest_first(problem, list(named), fluent), named)
-    size, count, last = _size(problem), 1, 0
+    size, count, last = instances_of(problem), 1, 0
     while True:
         kept = {*named, *problem.domain.constants, *(o for each in kinds for o in each[:count])}
         meter.spend(500 * len(problem.init))
         smaller = _restricted(problem, _with_whereabouts(kept, fluent))
-        if _size(smaller) * meter.tuning.least_shrinking >= size or len(smaller.objects) == last:
+        if (
+            instances_of(smaller) * meter.tuning.least_shrinking >= size
+            or len(smaller.objects) == last
+        ):
             return
         yield Transformed(smaller, keeps_no_plan=False, keeps_values=False, keeps_validity=False)
         count, last = 2 * count, len(smaller.objects)
@@ -88,9 +90,3 @@ def _restricted(problem: Problem, kept: set[str]) -> Problem:
         init=tuple(each for each in problem.init if kept.issuperset(each.terms)),
         values={term: v for term, v in problem.values.items() if kept.issuperset(term[1:])},
     )
-
-
-def _size(problem: Problem) -> int:
-    """Returns how many instances the actions have, by their types alone."""
-    members, actions = ObjectsByType(problem).of_type, problem.domain.actions.values()
-    return sum(prod(len(members(p.types)) for p in action.parameters) for action in actions)

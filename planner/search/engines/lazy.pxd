@@ -11,3 +11,4 @@ cdef class LazySearch(Search):
     cdef void _add_edges_flagged(self, int node, int preferred)
     cdef void _shuffle(self, IntList actions)
     cdef int follow(self, int edge) except -2
+    cdef void narrow_actions(self)

@@ -26,6 +26,7 @@ class LazySearch(Search):
     def add_edges(self, node: int) -> None:
         """Expands the node in `state`, on which h_FF has just been called."""
         self.begin_expansion(node)
+        self.narrow_actions()
         if self._random:
             self._shuffle(self.applicable)
         if self.edge_action.size + self.applicable.size > 0x7FFFFFFF:
@@ -35,6 +36,9 @@ class LazySearch(Search):
         self.preferred_end = self.edge_action.size
         self._add_edges_flagged(node, 0)
         self.meter.spend(100 + 8 * self.applicable.size)
+
+    def narrow_actions(self) -> None:
+        """An incomplete search may take some actions out of `applicable`."""
 
     def _add_edges_flagged(self, node: int, preferred: int) -> None:
         for k in range(self.applicable.size):

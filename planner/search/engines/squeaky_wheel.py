@@ -6,7 +6,7 @@ That method is by Joslin and Clements (1999).
 from planner.grounding.task.constants import DEAD_END
 from planner.search.context import SearchContext
 from planner.search.engines.lazy_greedy import LazyGreedy
-from planner.support.containers.arrays import IntList
+from planner.support.containers.arrays import IntList, ints
 
 
 class SqueakyWheel(LazyGreedy):
@@ -16,6 +16,8 @@ class SqueakyWheel(LazyGreedy):
     state from which h_FF finds some goal out of reach. If it takes too long, the goals that were
     out of reach get a higher priority, or else those that it aimed at. The rounds for goals that
     now come after those are taken back.
+
+    Where many actions apply, a round takes only those that concern its relaxed plans.
     """
 
     def __init__(self, context: SearchContext, seed: int) -> None:
@@ -27,6 +29,10 @@ class SqueakyWheel(LazyGreedy):
         self._blamed: list[int] = []
         self._patience = float(self._tuning.squeaky_patience)
         self._visits = self._most_visits = 0
+        self._wanted_in, self._few_actions = (
+            ints(self.task.variables, -1),
+            self._tuning.squeaky_few_actions,
+        )
         self._begin_round()
 
     def _begin_round(self) -> None:
@@ -56,11 +62,31 @@ class SqueakyWheel(LazyGreedy):
             self._rounds.append((node, LazyGreedy.path_to(self, node), reached))
             self._begin_round()
         elif not self._blamed:
-            cost = self.hff.exploration.cost
-            self._blamed = [goal for goal in self._before if cost[goal] == DEAD_END]
+            self._blamed = [goal for goal in self._before if self._is_out_of_reach(goal)]
             self._most_visits = min(
                 self._most_visits, 2 * self._visits + self._tuning.squeaky_tries
             )
+
+    def _is_out_of_reach(self, goal: int) -> bool:
+        return self.hff.exploration.cost[goal] == DEAD_END
+
+    def narrow_actions(self) -> None:
+        """Keeps the actions that change a variable which a relaxed plan of this round has."""
+        applicable, kept = self.applicable, 0
+        for k in range(self.hff.wanted.size):
+            self._wanted_in[self.task.variable_of.items[self.hff.wanted.items[k]]] = self._round
+        for k in range(applicable.size):
+            if applicable.size <= self._few_actions or self._is_relevant(applicable.items[k]):
+                applicable.items[kept] = applicable.items[k]
+                kept += 1
+        applicable.size = kept
+
+    def _is_relevant(self, action: int) -> bool:
+        task = self.task
+        for k in range(task.effect.start[action], task.effect.start[action + 1]):
+            if self._wanted_in[task.variable_of.items[task.effect.items[k]]] == self._round:
+                return True
+        return task.first_conditional.items[action] < task.first_conditional.items[action + 1]
 
     def _has_reached_target(self) -> bool:
         for k in range(self.goals.size):
@@ -74,17 +100,7 @@ class SqueakyWheel(LazyGreedy):
     def exhausted(self) -> None:
         """Learns from a round that has failed, and takes back at least one before it."""
         priority, blamed = self._priority, self._blamed or self.choices.tolist()
-        if self._tuning.xprint:
-            print(
-                len(self._rounds),
-                len(self.goals.tolist()),
-                len(self._before),
-                self._visits,
-                len(self._blamed),
-                len(blamed),
-                end=" | ",
-            )
-        if not self._blamed:
+        if not self._blamed and self._visits > self._most_visits:
             self._patience *= self._tuning.squeaky_growth
         for goal in blamed:
             priority[goal] += 1

@@ -1,9 +1,10 @@
 """Runs the portfolio `auto`, in which several searches take turns by counted work."""
 
-from collections.abc import Callable, Collection, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Collection, Generator, Iterator
+from contextlib import closing, suppress
 from functools import partial
 from itertools import count
+from typing import TYPE_CHECKING
 
 from planner.grounding.task.constants import CostOverflow
 from planner.model.features import CONSTRAINED, Features
@@ -15,7 +16,10 @@ from planner.search.portfolio.memory_watch import MemoryWatch
 from planner.search.portfolio.pruning import pruned_if_worthwhile, searching
 from planner.search.streams import SearchResult, Stream, stream_of
 from planner.support.records import NamedTuple
-from planner.support.scheduler import Participant, for_work, in_turns
+from planner.support.scheduler import Participant, for_work, in_slices, in_turns
+
+if TYPE_CHECKING:
+    from planner.search.pruning.pruned_task import PrunedTask
 
 SEED_STRIDE = 7919  # between the seeds of two attempts, so that jobs with near seeds do not meet
 
@@ -75,8 +79,7 @@ def _narrow(context: SearchContext) -> Stream:
 def _squeaky_wheel(context: SearchContext) -> Stream:
     from planner.search.engines.squeaky_wheel import SqueakyWheel
 
-    if context.task.goal.size > 1:
-        yield from stream_of(SqueakyWheel(context, 1), title="squeaky wheel")
+    yield from stream_of(SqueakyWheel(context, 1), title="squeaky wheel")
 
 
 class Member(NamedTuple):
@@ -109,9 +112,24 @@ def portfolio(context: SearchContext, seed: int, techniques: Collection[str]) ->
     searches = start(context)
     if "h2" in techniques:
         yield from for_work(searches, context.meter.tuning.work_before_h2, context.meter)
-        if pruned := pruned_if_worthwhile(context):
+        if pruned := (yield from _pruned_beside(searches, context)):
             searches = searching(pruned, context, start)
     yield from searches
+
+
+def _pruned_beside(
+    searches: Stream, context: SearchContext
+) -> "Generator[SearchResult | None, None, PrunedTask | None]":
+    """Runs h2. After each long slice of that, the searches get one too."""
+    meter, work = context.meter, context.meter.tuning.h2_slice
+    with closing(in_slices(partial(pruned_if_worthwhile, context), meter, work)) as slices:
+        while True:
+            try:
+                next(slices)
+            except StopIteration as end:
+                pruned: PrunedTask | None = end.value
+                return pruned
+            yield from for_work(searches, work, meter)
 
 
 def split(techniques: Collection[str], seed: int, jobs: int) -> Iterator[tuple[int, list[str]]]:
@@ -155,7 +173,7 @@ def _members(context: SearchContext, seed: int, techniques: Collection[str]) -> 
         shares["bfws"] = meter.tuning.share_of_width_if_exact
     turns = {name: Participant(stream, shares.get(name, 1)) for name, stream in streams.items()}
     for name in late:
-        turns[name].work = int(turns[name].share) * meter.tuning.work_before_latecomers
+        turns[name].work = int(turns[name].share) * dict(meter.tuning.work_before)[name]
     results = in_turns(turns.values(), meter)
     if task.numbers is None:  # lazy search gains most from more time, and width search least
         yield from for_work(results, meter.tuning.work_before_late_shares, meter)

@@ -6,17 +6,20 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from planner.model.features import Feature
-from planner.model.solutions import GaveUp
+from planner.model.solutions import GaveUp, Unsolvable
+from planner.model.subtypes import instances_of
 from planner.search.grounded import retrying_exactly
 from planner.search.portfolio.satisficing import TECHNIQUES, split
 from planner.solvers.job import Found, Job, Plans
 from planner.solvers.time.explanation import missed_deadline
 from planner.solvers.time.first_plan import StagedSearch
+from planner.solvers.time.formulation import Formulation
 from planner.solvers.time.strategy import TemporalPlanner
 from planner.solvers.time.timetable import Timetable
 from planner.support.budget import LimitReached
 from planner.support.diagnostics import InputError
 from planner.support.posix import IS_POSIX
+from planner.support.scheduler import in_slices
 
 if TYPE_CHECKING:
     from planner.solvers.time.proofs.certificate import Certificate
@@ -103,6 +106,9 @@ def _attempt(job: Job, boxed: bool) -> Iterator[Timetable | None]:
     """Runs the temporal planner. At a limit, it says by how much a deadline is still missed."""
     stages, has_plan = StagedSearch(job, boxed), False
     try:
+        if instances_of(job.problem) >= job.meter.tuning.instances_for_slices:
+            with suppress(Unsolvable):  # the stages say why
+                yield from in_slices(partial(stages.stage, Formulation("few")), job.meter)
         for found in TemporalPlanner(stages, job).timetables():
             has_plan |= found is not None
             yield found
