@@ -47,7 +47,7 @@ def _is_for_grounding(job: Job) -> bool:
     return is_ours and job.uses.keys() <= CONSTRAINED
 
 
-def _lifted_share(job: Job, work: int) -> float:
+def _share_beside_grounding(job: Job, work: int) -> float:
     """The longer the grounding takes, the less likely it is to end, so this share grows."""
     tuning = job.meter.tuning
     if job.collector.has_task:
@@ -100,7 +100,7 @@ SOLVERS = [
         lambda job: job.problem.is_temporal and job.request.may_lift and not job.request.mending,
         _lazily("solvers.time.lifted", "schedules_of_a_lifted_plan"),
         delay=lambda tuning: tuning.work_before_timed_lifted,
-        share=_lifted_share,
+        share=_share_beside_grounding,
     ),
     SolverLine(
         lambda job: Feature.HIERARCHY in job.uses,
@@ -126,13 +126,13 @@ SOLVERS = [
         lambda job: job.request.may_lift and job.uses.keys() <= CONSTRAINED,
         _lazily("solvers.lifted.solver", "lifted_plans_beside_grounding"),
         delay=lambda tuning: tuning.work_before_lifted,
-        share=_lifted_share,
+        share=_share_beside_grounding,
     ),
     SolverLine(
         lambda job: job.request.may_lift and job.uses.keys() <= NUMERIC,
         _lazily("solvers.ground.partial", "plans_with_fewer_objects"),
         delay=lambda tuning: tuning.work_before_partial,
-        share=lambda job, _: job.meter.tuning.partial_share,
+        share=_share_beside_grounding,
         grounds=True,
     ),
     SolverLine(

@@ -42,7 +42,6 @@ class Tuning:
     lifted_retries: tuple[str, ...] = ("order", "clearing", "harmless")  # see LiftedAgenda
     lifted_promotions: int = 3  # attempts that put the goals of another kind first
     most_spelt_out: tuple[int, int] = (50, 20_000)  # of a `forall` in a schema, and in the goal
-    xmode: int = 7
     lifted_steps_in_a_slice: int = 200
     most_goal_sharers: int = 8  # an atom that more goals need orders none of them
     most_effects_compared: int = 200  # with a precondition; if there are more, one is taken to fit
@@ -53,7 +52,7 @@ class Tuning:
     harm_to_needed: int = 20  # the penalty for deleting what the stack needs
     harm_to_settled: int = 1000  # and for deleting a goal that is settled
     state_candidates: int = 2  # for one pattern, before any widening
-    static_candidates: int = 64  # the same, where only static atoms bind it
+    static_candidates: int = 16  # the same, where only static atoms bind it
     tries_for_a_candidate: int = 8
     misfits_for_a_candidate: int = 128
     longest_for_pairs: int = 100  # in a state with more differences, only single atoms are novel
@@ -61,8 +60,7 @@ class Tuning:
 
     # Partial grounding
     work_before_partial: int = 400_000_000
-    partial_share: float = 0.5
-    partial_work: int = 300_000_000  # for the first attempt
+    partial_work: int = 500_000_000  # for the first attempt
     least_shrinking: float = 1.5  # of the number of instances, for an attempt to be worth making
 
     # The default search

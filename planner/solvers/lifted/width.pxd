@@ -12,7 +12,7 @@ cdef int _BY_WIDTH, _BY_REPEATS, _BY_RARITY, _NOT_NOVEL, _MOST_REPEATS
 
 @cython.final
 cdef class LiftedWidth:
-    cdef int _first_successors, _mode
+    cdef int _first_successors
     cdef readonly bint finished
     cdef readonly list plan
     cdef readonly Rows differences

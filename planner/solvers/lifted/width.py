@@ -34,7 +34,6 @@ class LiftedWidth:
         self._matcher, self._effects, self._state = task.matcher, task.effects, task.state
         self._meter = meter = task.meter
         self._first_successors = meter.tuning.first_successors
-        self._mode = meter.tuning.xmode
         self._states = RowTable(meter)
         self.differences = self._states.rows
         self._changes = Rows()  # for each new child of the node that is being expanded
@@ -151,13 +150,10 @@ class LiftedWidth:
                 return
             self._meter.evaluated += 1
             repeats = min(self._novelty.repeats(unmet, changes, step), _MOST_REPEATS)
-            if self._mode & 1:
-                width = self._novelty.width(child, node, unmet, changes, step)
-                self._push(_BY_WIDTH, width, depth, 2 * child)
-            if self._mode & 2:
-                self._push(_BY_REPEATS, repeats, depth, 2 * child)
-            if self._mode & 4:
-                self._push(_BY_RARITY, repeats, self._novelty.rarity(child, unmet), 2 * child)
+            width = self._novelty.width(child, node, unmet, changes, step)
+            self._push(_BY_WIDTH, width, depth, 2 * child)
+            self._push(_BY_REPEATS, repeats, depth, 2 * child)
+            self._push(_BY_RARITY, repeats, self._novelty.rarity(child, unmet), 2 * child)
 
     def _push(self, queue: int, novelty: int, tie: int, entry: int) -> None:
         rank = novelty * (self._goals + 1) + self._unmet.items[entry >> 1]
