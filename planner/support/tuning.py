@@ -69,7 +69,7 @@ class Tuning:
         ("bfws", 2),
         ("eager", 2),
         ("narrow", 3),
-        ("squeaky", 2),
+        ("squeaky", 4),
     )
     share_of_width_if_exact: int = 10  # h_FF is blind to updates that are not linear
     late_shares: tuple[tuple[str, int], ...] = (("lazy", 4), ("bfws", 1), ("eager", 3))
@@ -80,6 +80,9 @@ class Tuning:
         ("narrow", 150_000_000),
         ("squeaky", 50_000_000),
     )
+    work_before_orbits: int = 200_000_000  # of lazy search alone
+    orbit_work: int = 100_000_000  # on finding its symmetries
+    orbit_actions: int = 50_000  # at most, for that
     h2_slice: int = 300_000_000  # if h2 takes longer, the searches go on beside it
     eager_size: int = 20_000_000  # the successors of a state times the actions, at most
     narrow_facts: int = 16_000  # at most, since it has a bit for each pair
@@ -91,6 +94,7 @@ class Tuning:
     long_lookahead: int = 1000  # if more steps reach the goal, no other search gets a turn first
     agenda_patience: int = 50  # states to spend on one goal before other searches get a turn
     agenda_losses_before_protection: int = 2
+    squeaky_work: int = 2_500_000_000
     squeaky_patience: int = 1000  # states for one round of the squeaky wheel, at first
     squeaky_growth: float = 1.3  # of that, with each round that takes too long
     squeaky_tries: int = 50  # more states for a round that has met a dead end

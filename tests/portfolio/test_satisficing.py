@@ -253,7 +253,7 @@ def test_a_forced_move_gets_no_estimate():
 def test_a_latecomer_is_right_when_it_goes_first(fragment, name, monkeypatch):
     monkeypatch.setattr(satisficing, "LATECOMERS", {name: LATECOMERS[name]})
     monkeypatch.setattr(selection, "TECHNIQUES", (*MEMBERS, name))
-    tuning = Tuning(lazy_head_start=0, work_before_latecomers=-(10**12))
+    tuning = Tuning(lazy_head_start=0, work_before=((name, -(10**12)),))
     for sample in samples(fragment):
         result = solve_with(tuning, sample.problem)
         assert result.status == ("unsolvable" if sample.optimum == math.inf else "solved")

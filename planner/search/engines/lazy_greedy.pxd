@@ -2,6 +2,8 @@ cimport cython
 
 from planner.heuristics.landmarks.count cimport LandmarkCount
 from planner.heuristics.novelty cimport Novelty
+from planner.grounding.task.registry cimport StateRegistry
+from planner.search.base cimport Pruning
 from planner.search.engines.lazy cimport LazySearch
 from planner.search.engines.lookahead cimport Lookahead
 from planner.support.containers.open_list cimport Alternation
@@ -20,6 +22,9 @@ cdef class LazyGreedy(LazySearch):
     cdef Rows _lookahead_paths
     cdef int _round, _next, _best_h, _best_count, _h_before_lookahead
     cdef int _forced_left, _most_forced
+    cdef Pruning _orbits
+    cdef StateRegistry _canonical
+    cdef bint _is_symmetric_to_another(self) except -1
     cdef void restart(self, int node)
     cpdef void step(self)
     cdef void exhausted(self)

@@ -1,8 +1,10 @@
 """Lazy greedy search with preferred actions, as in LAMA, and optionally with lookahead."""
 
 from planner.grounding.task.constants import DEAD_END
+from planner.grounding.task.registry import StateRegistry
 from planner.heuristics.landmarks.count import LandmarkCount
 from planner.heuristics.novelty import Novelty
+from planner.search.base import Pruning
 from planner.search.context import SearchContext
 from planner.search.engines.lazy import LazySearch
 from planner.search.engines.lookahead import Lookahead
@@ -40,6 +42,7 @@ class LazyGreedy(LazySearch):
             meter.tuning.forced_moves if task.numbers is None else 0
         )
         self._round = 0
+        self._orbits: Pruning | None = None
         self._reached_in = IntList([0])  # for each node, the last round that reached it
         self.restart(0)
 
@@ -54,6 +57,18 @@ class LazyGreedy(LazySearch):
         self._best_h = self._best_count = self._h_before_lookahead = DEAD_END
         self._next = node
         self.meter.spend(5000)
+
+    def merge_by(self, orbits: Pruning) -> None:
+        """From now on, it expands no state that is symmetric to one that it has expanded."""
+        self._orbits, self._canonical = orbits, StateRegistry(self.task, self.meter)
+
+    def _is_symmetric_to_another(self) -> bool:
+        if self._orbits is None:
+            return False
+        self.child.copy_from(self.state)
+        self._orbits.canonicalise(self.child)
+        known = self._canonical.count()
+        return 0 < self._canonical.insert(self.child) < known  # 0 is there from the start
 
     def step(self) -> None:
         node = self._next
@@ -100,7 +115,7 @@ class LazyGreedy(LazySearch):
         count = 0
         if self._landmarks is not None:
             count = self._landmarks.evaluate(self.parent.items[node], self.state, self._passed)
-        if self._forced_left and self._has_no_choice(node):
+        if self._is_symmetric_to_another() or (self._forced_left and self._has_no_choice(node)):
             return
         self._forced_left = self._most_forced
         h = self.hff.evaluate_for(self.state, self.goals, self.choices)

@@ -13,7 +13,7 @@ from planner.search.engines.agenda import Agenda
 from planner.search.engines.lazy_greedy import LazyGreedy
 from planner.search.engines.width import BestFirstWidth
 from planner.search.portfolio.memory_watch import MemoryWatch
-from planner.search.portfolio.pruning import pruned_if_worthwhile, searching
+from planner.search.portfolio.pruning import is_sound, pruned_if_worthwhile, searching
 from planner.search.streams import SearchResult, Stream, stream_of
 from planner.support.records import NamedTuple
 from planner.support.scheduler import Participant, for_work, in_slices, in_turns
@@ -24,9 +24,19 @@ if TYPE_CHECKING:
 SEED_STRIDE = 7919  # between the seeds of two attempts, so that jobs with near seeds do not meet
 
 
-def _lazy(context: SearchContext, seed: int) -> Stream:
+def _lazy(context: SearchContext, seed: int, merges: bool = True) -> Stream:
+    """Runs lazy search. If that takes long and it `merges`, it goes on with one state an orbit."""
+    task, meter = context.task, context.meter
     search = LazyGreedy(context, seed, landmarks=True, lookahead=False)
-    yield from stream_of(search, title=f"lazy, seed {seed}")
+    stream = stream_of(search, title=f"lazy, seed {seed}")
+    if merges and is_sound("symmetry", task) and task.actions <= meter.tuning.orbit_actions:
+        yield from for_work(stream, meter.tuning.work_before_orbits, meter)
+        from planner.search.pruning.automorphisms import generators
+        from planner.search.pruning.orbits import Orbits
+
+        if symmetries := generators(task, meter, meter.tuning.orbit_work):
+            search.merge_by(Orbits(context, symmetries))
+    yield from stream
 
 
 def _width(context: SearchContext, _seed: int) -> Stream:
@@ -51,7 +61,7 @@ def _restarts(context: SearchContext, seed: int) -> Stream:
     """Runs lazy search with ever new seeds, for 1, 2, 1, 4, 1, 2, 1, 8... units of work."""
     meter = context.meter
     for attempt in count(1):
-        search = _lazy(context, seed + SEED_STRIDE * attempt)
+        search = _lazy(context, seed + SEED_STRIDE * attempt, merges=False)
         yield from for_work(search, meter.tuning.restart_work * (attempt & -attempt), meter)
 
 
@@ -79,7 +89,8 @@ def _narrow(context: SearchContext) -> Stream:
 def _squeaky_wheel(context: SearchContext) -> Stream:
     from planner.search.engines.squeaky_wheel import SqueakyWheel
 
-    yield from stream_of(SqueakyWheel(context, 1), title="squeaky wheel")
+    stream = stream_of(SqueakyWheel(context, 1), title="squeaky wheel")
+    yield from for_work(stream, context.meter.tuning.squeaky_work, context.meter)
 
 
 class Member(NamedTuple):
