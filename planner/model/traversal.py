@@ -370,14 +370,18 @@ def unconstrained(problem: Problem) -> Problem:
         expression = with_terms(
             metric.expression, lambda term: Fraction(0) if term.function == IS_VIOLATED else term
         )
-        is_safe = not _divides_by_violations(metric.expression)
+        is_safe = all(t.function != IS_VIOLATED for t in terms_in_divisors(metric.expression))
         metric = replace(metric, expression=expression) if is_safe else None
     return replace(problem, domain=domain, constraints=(), preferences=(), metric=metric)
 
 
-def _divides_by_violations(expression: Expression) -> bool:
-    if isinstance(expression, Fraction | FunctionTerm):
-        return False
-    divisors = expression.operands[1:] if expression.operator == "/" else ()
-    is_here = any(term.function == IS_VIOLATED for term in function_terms(*divisors))
-    return is_here or any(map(_divides_by_violations, expression.operands))
+def terms_in_divisors(expression: Expression) -> Iterator[FunctionTerm]:
+    match expression:
+        case Fraction() | FunctionTerm():
+            pass
+        case Arithmetic():
+            yield from function_terms(*expression.operands[1:] * (expression.operator == "/"))
+            for operand in expression.operands:
+                yield from terms_in_divisors(operand)
+        case _:
+            assert_never(expression)

@@ -113,9 +113,7 @@ def test_what_the_temporal_planner_cannot_honour_is_refused_by_name():
     assert raised.value.status == "unsupported"
 
 
-@pytest.mark.parametrize(
-    "command", ["plan --parallel", "plan --search lifted", "plan --search pop", "export", "inspect"]
-)
+@pytest.mark.parametrize("command", ["plan --parallel", "plan --search pop", "export", "inspect"])
 def test_other_parts_refuse_them_by_name(command):
     result = run(*command.split(), *HOUSE)
     assert result.exit_code == 34 and "trajectory constraints" in result.stderr

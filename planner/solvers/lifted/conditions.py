@@ -60,11 +60,13 @@ class Place(NamedTuple):
     """Where a condition stands. Only states in which the `guards` hold matter there.
 
     `types` has all the variables. A universal condition with at most `most` instances is spelt
-    out. If there are `local` variables, those of an existential one are added to them.
+    out, if it is in the goal or has only literals. If there are `local` variables, those of an
+    existential one are added to them.
     """
 
     types: Mapping[str, Types]
     most: float
+    is_goal: bool = False
     local: dict[str, Types] | None = None
     guards: tuple[Literal, ...] = ()
 
@@ -112,7 +114,8 @@ class Conditions:
 
     def _quantified(self, condition: Quantified, place: Place, truth: bool) -> Iterator[Literal]:
         size = self.size(condition.variables)
-        if condition.conjunctive == truth and size <= place.most:
+        is_spelt_out = size <= place.most and (place.is_goal or _is_plain(condition, truth))
+        if condition.conjunctive == truth and is_spelt_out:
             inner = place._replace(local=None, most=place.most / max(1, size))
             body = list(self.literals(condition.body, inner, truth))
             yield from self.spelt_out(body, condition.variables)
@@ -210,3 +213,11 @@ class Conditions:
                     return False
         atoms = (each for each in problem.init if each.predicate == predicate)
         return all(key(each.terms) in problem.values for each in atoms)
+
+
+def _is_plain(condition: Condition, truth: bool) -> bool:
+    """Returns whether a condition has this truth just if some literals all hold."""
+    if isinstance(condition, Literal | Compared):
+        return isinstance(condition, Literal)
+    is_conjunction = condition.conjunctive == truth or not condition.parts
+    return is_conjunction and all(_is_plain(each, truth) for each in condition.parts)

@@ -14,9 +14,7 @@ from planner.model.features import STRIPS, features_of
 from planner.model.formulas import (
     EQUALS,
     Add,
-    Arithmetic,
     Effect,
-    Expression,
     ForEach,
     FunctionTerm,
     Update,
@@ -24,10 +22,10 @@ from planner.model.formulas import (
 )
 from planner.model.traversal import (
     ADDITIVE,
-    function_terms,
     has_value,
     nested,
     numeric_parts_of,
+    terms_in_divisors,
     terms_read,
 )
 from planner.solvers.lifted.conditions import FALSE, Conditions, Place, Schema
@@ -86,7 +84,7 @@ class LiftedProblem:
             if isinstance(part, Update) and part.operation not in ADDITIVE:
                 needed.add(part.target.function)
         if problem.metric is not None:
-            needed.update(each.function for each in _divisors(problem.metric.expression))
+            needed.update(each.function for each in terms_in_divisors(problem.metric.expression))
         return set(problem.domain.functions) - needed
 
     def _schemas(self, action: Action) -> Iterator[Schema]:
@@ -163,7 +161,7 @@ class LiftedProblem:
 
     def _goals(self) -> tuple[list[Literal], list[Literal]]:
         problem, scope = self.problem, Scope(self.objects, {}, {})
-        formulas, place = [problem.goal], Place(scope.types, self._most_goals)
+        formulas, place = [problem.goal], Place(scope.types, self._most_goals, True)
         if problem.metric is not None:
             value = has_value(problem.metric)
             formulas += [value] * (
@@ -214,10 +212,3 @@ class LiftedProblem:
         return len(writers) > self._meter.tuning.most_effects_compared or any(
             self.may_be_same(literal, action, effect, writer) for writer, effect in writers
         )
-
-
-def _divisors(expression: Expression) -> Iterator[FunctionTerm]:
-    if isinstance(expression, Arithmetic):
-        yield from function_terms(*expression.operands[1:] * (expression.operator == "/"))
-        for operand in expression.operands:
-            yield from _divisors(operand)
