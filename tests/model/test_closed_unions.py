@@ -17,6 +17,7 @@ COMPOUND = {
 }
 # These look for a few kinds only. They hand any other on whole, or refuse it.
 PARTIAL = {
+    ("planner/analysis/dependencies/changes.py", "parts_of"),
     ("planner/analysis/lint/diagnosis.py", "_parts"),
     ("planner/parsing/semantics/constraints.py", "_hard_part"),
     ("planner/parsing/semantics/timed_effects.py", "_effects"),
@@ -93,4 +94,4 @@ def test_mypy_names_each_walk_that_lacks_a_new_kind(tmp_path):
             for file, line, message in errors
         )
     }
-    assert not silent - PARTIAL - NARROWER
+    assert silent - PARTIAL - NARROWER == set()
