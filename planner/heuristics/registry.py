@@ -4,7 +4,7 @@ from importlib import import_module
 
 from planner.grounding.task.task import Task
 from planner.heuristics.base import Heuristic
-from planner.model.features import CONSTRAINED, Features
+from planner.model.features import CONSTRAINED, STRIPS, Features
 from planner.support.meter import Meter
 from planner.support.records import NamedTuple
 
@@ -42,5 +42,6 @@ HEURISTICS = {
         numeric=("relaxation.numeric_hff", "NumericHFF"),
     ),
     "lmcut": HeuristicEntry("relaxation.lmcut", "LandmarkCut", CONSTRAINED, admissible=True),
+    "cycles": HeuristicEntry("landmarks.cycles", "CyclicLandmarks", STRIPS, admissible=True),
     "scp": HeuristicEntry("abstractions.scp", "SaturatedDatabases", CONSTRAINED, admissible=True),
 }

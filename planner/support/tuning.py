@@ -218,6 +218,8 @@ class Tuning:
     head_start_per_action: int = 100  # or this, if h2 is not used
     optimal_h2_cells: int = 500_000_000
     least_symmetry_work: int = 50_000_000
+    cycle_actions: int = 50_000  # at most, for landmarks with cycles to be tried
+    cycle_branches: int = 300  # in the search for the tokens that break the cycles of one state
     leader_share: int = 5  # of the A* with the best lower bound; each other has one
     stubborn_trial_states: int = 1000
     stubborn_least_pruned: float = 0.2  # below this share of the actions, they switch off

@@ -20,7 +20,7 @@ from planner.support.meter import Meter
 from planner.support.scheduler import Participant, for_work, in_turns
 
 HEURISTICS_RACED = ("lmcut", "scp")
-TECHNIQUES = (*HEURISTICS_RACED, *PRUNINGS)
+TECHNIQUES = (*HEURISTICS_RACED, "cycles", *PRUNINGS)
 
 Runner = Callable[[AStar, str], Stream]
 
@@ -97,13 +97,29 @@ def optimal(
         symmetries = generators(pruned.task if pruned else task, meter, work)
 
     def simplified_race(simplified: SearchContext) -> Stream:
-        return _race(simplified, heuristics, symmetries, "stubborn" in prunings, run)
+        has_cycles = "cycles" in techniques and job[0] == 0 and _cycles_lead(simplified)
+        return _race(
+            simplified,
+            ["cycles"] * has_cycles + heuristics,
+            symmetries,
+            "stubborn" in prunings,
+            run,
+        )
 
     if pruned:
         stream = searching(pruned, context, simplified_race)
     elif symmetries:
         stream = simplified_race(context)
     yield from stream
+
+
+def _cycles_lead(context: SearchContext) -> bool:
+    """Returns whether landmarks with cycles give the initial state a higher bound than LM-cut."""
+    task, meter, start = context.task, context.meter, context.initial_state()
+    if task.actions > meter.tuning.cycle_actions or not task.features <= STRIPS:
+        return False
+    cycles, cut = (HEURISTICS[n].create(task, meter).evaluate(start) for n in ("cycles", "lmcut"))
+    return cycles > cut
 
 
 def _race(

@@ -22,7 +22,8 @@ def lifted_plans(job: Job) -> Plans:
     job.request.require(job.uses, job.uses.keys())
     for steps in _steps(LiftedProblem(job.problem, job.meter), job.meter):
         if steps is not None:
-            yield Found(partial(Sequential, steps), has_unit_costs=not job.problem.minimises_cost)
+            is_length = not (job.problem.minimises_cost or job.problem.metric)
+            yield Found(partial(Sequential, steps), has_unit_costs=is_length)
             return
         yield None
 
