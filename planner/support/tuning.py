@@ -220,6 +220,11 @@ class Tuning:
     least_symmetry_work: int = 50_000_000
     cycle_actions: int = 50_000  # at most, for landmarks with cycles to be tried
     cycle_branches: int = 300  # in the search for the tokens that break the cycles of one state
+    work_before_counting: int = 200_000_000  # since its solver is slow to import
+    counting_actions: int = 20_000  # at most
+    counting_work: int = 3_000_000_000  # for one integer program
+    counting_rounds: int = 30  # of other counts, after those that have no order
+    counting_states: int = 30_000  # in the search for one order
     leader_share: int = 5  # of the A* with the best lower bound; each other has one
     stubborn_trial_states: int = 1000
     stubborn_least_pruned: float = 0.2  # below this share of the actions, they switch off

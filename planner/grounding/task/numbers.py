@@ -166,6 +166,38 @@ class Numbers:
                     directions.add(2 * self.slots.items[k])
         return sorted(directions)
 
+    def initial_values(self) -> list[int]:
+        return self.initial.tolist()
+
+    def counters(self) -> dict[int, dict[int, int]]:
+        """Returns the slots that only ever change by fixed steps, with the step of each action."""
+        steps: dict[int, dict[int, int]] = {}
+        for slot in range(self.initial.size):
+            if self.initial.items[slot] != UNDEFINED and not self._is_boxed.items[slot]:
+                steps[slot] = {}
+        for action in range(self.is_steady.size):
+            for update in range(
+                self.first_update.items[action], self.first_update.items[action + 1]
+            ):
+                slot, form = self.target.items[update], self.amount.items[update]
+                varies = self.slots.length(form) + self.condition.length(update)
+                if varies or not (self.is_additive.items[update] and self.is_linear.items[form]):
+                    steps.pop(slot, None)
+                elif slot in steps:
+                    steps[slot][action] = steps[slot].get(action, 0) + self.constant.items[form]
+        return steps
+
+    def linear_comparisons(self) -> dict[int, tuple[dict[int, int], int]]:
+        """Returns the weights by slot and the constant of each linear comparison, by its fact."""
+        forms = {}
+        for form in range(self.fact_of.size):
+            if self.is_linear.items[form]:
+                weights = {}
+                for k in range(self.slots.start[form], self.slots.start[form + 1]):
+                    weights[self.slots.items[k]] = self.weight.items[k]
+                forms[self.fact_of.items[form]] = weights, self.constant.items[form]
+        return forms
+
     def has_exact_updates(self) -> bool:
         """Returns whether some update is not linear in integers."""
         return self._is_exact.includes(1)

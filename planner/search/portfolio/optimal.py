@@ -20,7 +20,7 @@ from planner.support.meter import Meter
 from planner.support.scheduler import Participant, for_work, in_turns
 
 HEURISTICS_RACED = ("lmcut", "scp")
-TECHNIQUES = (*HEURISTICS_RACED, "cycles", *PRUNINGS)
+TECHNIQUES = (*HEURISTICS_RACED, "cycles", "counting", *PRUNINGS)
 
 Runner = Callable[[AStar, str], Stream]
 
@@ -110,7 +110,30 @@ def optimal(
         stream = searching(pruned, context, simplified_race)
     elif symmetries:
         stream = simplified_race(context)
-    yield from stream
+    if "counting" in techniques and job[0] == 0 and _can_count(context):
+        counting = Participant(_counting(context), 1, tuning.work_before_counting)
+        stream = in_turns([Participant(stream), counting], meter)
+    for result in stream:
+        yield result
+        if result is not None and (result.optimal or result.plan is None):
+            return
+
+
+def _can_count(context: SearchContext) -> bool:
+    task = context.task
+    if task.numbers is None or not task.has_fixed_costs:
+        return False
+    return 0 < task.actions <= context.meter.tuning.counting_actions and min(task.cost.tolist()) > 0
+
+
+def _counting(context: SearchContext) -> Stream:
+    """Runs operator counting, if the extra `cp` is installed."""
+    from importlib.util import find_spec
+
+    if find_spec("ortools") is not None:
+        from planner.search.counting.sequencing import by_counting
+
+        yield from by_counting(context)
 
 
 def _cycles_lead(context: SearchContext) -> bool:

@@ -10,8 +10,7 @@ from contextlib import closing, suppress
 from fractions import Fraction
 from itertools import filterfalse, groupby
 from math import ceil, floor
-from queue import Empty, SimpleQueue
-from threading import Thread
+from queue import SimpleQueue
 from typing import Any
 
 from ortools.sat.python import cp_model
@@ -31,13 +30,13 @@ from planner.solvers.time.proofs.scheduling_problem import SchedulingProblem
 from planner.solvers.time.scheduling import scheduled
 from planner.solvers.time.stage import Stage
 from planner.solvers.time.timetable import Timetable
+from planner.support.cp_sat import solving
 from planner.transforms.time.durations import reads_duration
 
 Events = list[tuple[int, Activity, bool]]
 Timetables = Generator[Timetable | None, None, None]
 
 _PLAY = 4 * SEPARATION  # for each step: more than its two gaps and its tolerance can add or save
-_SECONDS_BETWEEN_POLLS = 0.02
 
 
 class OptimalSearch:
@@ -167,39 +166,16 @@ class _Listener(cp_model.CpSolverSolutionCallback):
 
 
 def _progress(model: ConstraintModel, job: Job) -> Generator[Events | int | None, None, None]:
-    """Yields each solution and each bound on the objective, up to the optimum.
-
-    CP-SAT runs in a thread of its own, so that this one can watch the limits.
-    """
+    """Yields each solution and each bound on the objective, up to the optimum."""
     solver, news = cp_model.CpSolver(), SimpleQueue[Any]()
-    solver.parameters.num_workers, solver.parameters.catch_sigint_signal = job.request.jobs, False
+    solver.parameters.num_workers = job.request.jobs
     solver.best_bound_callback = lambda bound: news.put(floor(bound))
-
-    def solve() -> None:
-        try:
-            status = solver.solve(model.model, _Listener(model, news))
-            if status == cp_model.OPTIMAL:
-                news.put(round(solver.objective_value))
-            elif status != cp_model.INFEASIBLE:
-                raise GaveUp(f"CP-SAT has stopped: {solver.solution_info() or status.name}.")
-            news.put(StopIteration())
-        except BaseException as error:
-            news.put(error)
-
-    (thread := Thread(target=solve, daemon=True)).start()
-    try:
-        while True:
-            job.meter.budget.poll()
-            try:
-                item = news.get(timeout=_SECONDS_BETWEEN_POLLS)
-            except Empty:
-                item = None
-            if isinstance(item, StopIteration):
-                return
-            if isinstance(item, BaseException):
-                raise item
-            yield item
-    finally:
-        while thread.is_alive():
-            solver.stop_search()
-            thread.join(_SECONDS_BETWEEN_POLLS)
+    listener = _Listener(model, news)
+    with closing(solving(solver, model.model, job.meter.budget, news, listener)) as items:
+        for item in items:
+            if not isinstance(item, cp_model.CpSolverStatus):
+                yield item
+            elif item == cp_model.OPTIMAL:
+                yield round(solver.objective_value)
+            elif item != cp_model.INFEASIBLE:
+                raise GaveUp(f"CP-SAT has stopped: {solver.solution_info() or item.name}.")

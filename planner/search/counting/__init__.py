@@ -1,0 +1,1 @@
+"""Optimal plans by operator counting, on an integer program."""
