@@ -220,6 +220,12 @@ class Tuning:
     least_symmetry_work: int = 50_000_000
     cycle_actions: int = 50_000  # at most, for landmarks with cycles to be tried
     cycle_branches: int = 300  # in the search for the tokens that break the cycles of one state
+    work_before_decoupled: int = 50_000_000  # for each share of the others
+    decoupled_actions: int = 100_000  # at most, for decoupled search
+    decoupled_cost: int = 2**18  # of an action, at most
+    most_states_of_a_leaf: int = 600
+    most_leaf_states: int = 3000  # in all
+    most_conflicts: int = 1_000_000  # between the candidates for leaves
     work_before_counting: int = 200_000_000  # since its solver is slow to import
     counting_actions: int = 20_000  # at most
     counting_work: int = 3_000_000_000  # for one integer program

@@ -24,6 +24,8 @@ cdef class Task:
     @cython.locals(action=int, task=Task)
     cpdef Task restricted(self, IntList actions)
     @cython.locals(task=Task)
+    cpdef Task with_free_actions(self, Rows effects)
+    @cython.locals(task=Task)
     cpdef Task with_costs(self, LongList costs)
     @cython.locals(task=Task)
     cdef Task _without_actions(self, action_name)

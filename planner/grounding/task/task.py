@@ -107,6 +107,17 @@ class Task:
             task.first_conditional.push(task.conditional_effect.count)
         return task
 
+    def with_free_actions(self, effects: Rows) -> "Task":
+        """Returns the same task with one more action for each row, at no cost or condition."""
+        task = self.restricted(IntList(range(self.actions)))
+        task.actions += effects.count
+        for row in range(effects.count):
+            task.precondition.end_row()
+            task.effect.copy_row(effects, row)
+            task.cost.push(0)
+            task.first_conditional.push(task.conditional_effect.count)
+        return task
+
     def with_costs(self, costs: LongList) -> "Task":
         """Returns the same task with other costs. Those that depend on the state stay."""
         task = self._without_actions(self.action_name)

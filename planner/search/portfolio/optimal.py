@@ -2,8 +2,11 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING
 
+from planner.grounding.task.constants import CostOverflow
 from planner.grounding.task.task import Task
 from planner.heuristics.registry import HEURISTICS
 from planner.model.features import STRIPS
@@ -19,13 +22,16 @@ from planner.search.streams import SearchResult, Stream, stream_of
 from planner.support.meter import Meter
 from planner.support.scheduler import Participant, for_work, in_turns
 
+if TYPE_CHECKING:
+    from planner.search.decoupled.search import DecoupledSearch
+
 HEURISTICS_RACED = ("lmcut", "scp")
-TECHNIQUES = (*HEURISTICS_RACED, "cycles", "counting", *PRUNINGS)
+TECHNIQUES = (*HEURISTICS_RACED, "cycles", "counting", "decoupled", *PRUNINGS)
 
 Runner = Callable[[AStar, str], Stream]
 
 
-def proving(search: AStar, title: str = "") -> Stream:
+def proving(search: "AStar | DecoupledSearch", title: str = "") -> Stream:
     """Runs an A* that has an admissible heuristic, and keeps the run's lower bound up to date."""
     for result in stream_of(search, optimal=True, title=title):
         search.meter.lower_bound = max(search.meter.lower_bound, search.bound)
@@ -40,7 +46,7 @@ class Contestant(Participant[SearchResult | None]):
 
     def __init__(self, stream: Stream, bound: Callable[[], int]) -> None:
         super().__init__(stream)
-        self._bound = bound
+        self._bound, self.has_left = bound, False
         self._works, self._bounds = [0], [0]
 
     def note_bound(self) -> None:
@@ -98,13 +104,9 @@ def optimal(
 
     def simplified_race(simplified: SearchContext) -> Stream:
         has_cycles = "cycles" in techniques and job[0] == 0 and _cycles_lead(simplified)
-        return _race(
-            simplified,
-            ["cycles"] * has_cycles + heuristics,
-            symmetries,
-            "stubborn" in prunings,
-            run,
-        )
+        raced = ["cycles"] * has_cycles + heuristics
+        others = [_decoupled(simplified)] if "decoupled" in techniques and job[0] == 0 else []
+        return _race(simplified, raced, symmetries, "stubborn" in prunings, run, others)
 
     if pruned:
         stream = searching(pruned, context, simplified_race)
@@ -145,14 +147,36 @@ def _cycles_lead(context: SearchContext) -> bool:
     return cycles > cut
 
 
+def _decoupled(context: SearchContext) -> Contestant:
+    """Returns decoupled search, which joins in late, and ends at once without enough leaves."""
+    task, meter, searches = context.task, context.meter, list["DecoupledSearch"]()
+
+    def stream() -> Stream:
+        from planner.search.decoupled.factoring import Factoring, leaves_of
+        from planner.search.decoupled.search import DecoupledSearch
+
+        is_fit = task.features <= STRIPS and task.actions <= meter.tuning.decoupled_actions
+        leaves = leaves_of(task, meter) if is_fit else []
+        if len(leaves) > 1 and max(task.cost.tolist()) <= meter.tuning.decoupled_cost:
+            with suppress(CostOverflow):
+                searches.append(DecoupledSearch(context, Factoring(task, leaves, meter)))
+                yield from proving(searches[0], "decoupled astar")
+        contestant.has_left = True
+
+    contestant = Contestant(stream(), lambda: max((each.bound for each in searches), default=0))
+    contestant.delay = meter.tuning.work_before_decoupled
+    return contestant
+
+
 def _race(
     context: SearchContext,
     heuristics: list[str],
     symmetries: list[Permutation],
     stubborn: bool,
     run: Runner,
+    others: Sequence[Contestant] = (),
 ) -> Stream:
-    """Races one A* for each heuristic."""
+    """Races one A* for each heuristic, and the `others`."""
     task, meter = context.task, context.meter
     orbits: list[Pruning] = [Orbits(context, symmetries)] if symmetries else []
 
@@ -161,7 +185,7 @@ def _race(
         search = AStar(context, HEURISTICS[name].create(task, meter), prunings)
         return Contestant(run(search, f"astar with {name}"), lambda: search.bound)
 
-    yield from race(list(map(contestant, heuristics)), meter)
+    yield from race([*others, *map(contestant, heuristics)], meter)
 
 
 def race(contestants: list[Contestant], meter: Meter) -> Stream:
@@ -172,7 +196,10 @@ def race(contestants: list[Contestant], meter: Meter) -> Stream:
             return
         for each in contestants:
             each.note_bound()
-        least = min(each.work for each in contestants)
-        leader = max(contestants, key=lambda each: each.standing_at(least))
+        present = [
+            each for each in contestants if not each.has_left and (each.work or not each.delay)
+        ]
+        least = min(each.work for each in present)
+        leader = max(present, key=lambda each: each.standing_at(least))
         for each in contestants:
             each.share = meter.tuning.leader_share if each is leader else 1

@@ -1,0 +1,1 @@
+"""Decoupled search, for tasks whose parts touch only a common centre."""
