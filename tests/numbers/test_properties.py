@@ -23,8 +23,9 @@ pytestmark = [pytest.mark.kernels, pytest.mark.parametrize("fragment", FRAGMENTS
 
 LIMIT = 60
 NUMERIC_SEARCHES = [name for name, entry in SEARCHES.items() if Feature.NUMBERS in entry.supports]
+NUMERIC_HEURISTICS = [n for n, entry in HEURISTICS.items() if Feature.NUMBERS in entry.supports]
 CONFIGURATIONS = [(search, None) for search in NUMERIC_SEARCHES]
-CONFIGURATIONS += [(search, heuristic) for search in ("gbfs", "astar") for heuristic in HEURISTICS]
+CONFIGURATIONS += [(search, name) for search in ("gbfs", "astar") for name in NUMERIC_HEURISTICS]
 
 
 def paths(sample):

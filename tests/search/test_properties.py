@@ -32,8 +32,9 @@ def test_plans_are_valid_and_claims_are_true(search, heuristic, fragment):
         try:
             result = sample.loaded.solve(search=search, heuristic=heuristic)
         except planner.InputError as refusal:
-            assert not features_of(sample.problem).keys() <= SEARCHES[search].supports
-            assert refusal.status == "unsupported" and f"{search} cannot handle" in str(refusal)
+            name, part = (heuristic, HEURISTICS) if heuristic else (search, SEARCHES)
+            assert not features_of(sample.problem).keys() <= part[name].supports
+            assert refusal.status == "unsupported" and f"{name} cannot handle" in str(refusal)
             continue
         if result.status == "gave-up":
             assert not SEARCHES[search].complete
