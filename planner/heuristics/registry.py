@@ -41,7 +41,13 @@ HEURISTICS = {
         admissible=False,
         numeric=("relaxation.numeric_hff", "NumericHFF"),
     ),
-    "lmcut": HeuristicEntry("relaxation.lmcut", "LandmarkCut", CONSTRAINED, admissible=True),
+    "lmcut": HeuristicEntry(
+        "relaxation.lmcut",
+        "LandmarkCut",
+        CONSTRAINED,
+        admissible=True,
+        numeric=("relaxation.numeric_lmcut", "NumericLandmarkCut"),
+    ),
     "cycles": HeuristicEntry("landmarks.cycles", "CyclicLandmarks", STRIPS, admissible=True),
     "scp": HeuristicEntry("abstractions.scp", "SaturatedDatabases", CONSTRAINED, admissible=True),
 }

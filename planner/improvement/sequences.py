@@ -10,7 +10,7 @@ from planner.search.portfolio.satisficing import MEMBERS, SEED_STRIDE, has_order
 from planner.search.streams import SearchResult, Stream
 from planner.support.scheduler import Participant, favouring_the_winner, for_work
 
-_PROOF = ("lmcut", "scp", "symmetry", "stubborn")  # h2 has had its turn already
+_PROOF = ("lmcut", "scp", "symmetry", "stubborn", "dominance")  # h2 has had its turn already
 
 
 class Incumbent:
@@ -84,14 +84,14 @@ def shortened(context: SearchContext, plan: list[int], most_work: int | None = N
                 return
 
 
-def improved(best: Incumbent, seed: int, job: int) -> Stream:
+def improved(best: Incumbent, seed: int, job: int, proves: bool = True) -> Stream:
     """Runs one job's part of the search for cheaper plans, and for the proof that there is none."""
     from planner.search.portfolio.optimal import optimal
 
     meter = best.context.meter
     streams = [each(best, seed + job) for each in (_annealing, _weighted_restarts, _fresh_plans)]
     if job == 0:  # these take no seed, so a second job would only repeat them
-        streams += [_local_search(best), optimal(best.context, _PROOF)]
+        streams += [_local_search(best), optimal(best.context, _PROOF) if proves else iter(())]
     participants = list(map(Participant, streams, meter.tuning.anytime_shares))
     return favouring_the_winner(participants, meter.tuning.winner_share, meter)
 

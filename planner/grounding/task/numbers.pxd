@@ -23,6 +23,9 @@ cdef class Numbers:
     cdef long long _limit, _clock
     cpdef void saturate(self, int slot, object lowest, object highest)
     cpdef void add_comparison(self, int fact)
+    cpdef list slots_of(self, int fact)
+    cpdef tuple form(self, int form)
+    cpdef list updates_of(self, int action)
     cpdef tuple steady_effect(self, int action)
     cdef long long value(self, State state, int form) noexcept
     cdef double slack(self, State state, int comparison) except? -1.5

@@ -192,11 +192,37 @@ class Numbers:
         forms = {}
         for form in range(self.fact_of.size):
             if self.is_linear.items[form]:
-                weights = {}
-                for k in range(self.slots.start[form], self.slots.start[form + 1]):
-                    weights[self.slots.items[k]] = self.weight.items[k]
-                forms[self.fact_of.items[form]] = weights, self.constant.items[form]
+                constant, terms = self.form(form)
+                forms[self.fact_of.items[form]] = dict(terms), constant
         return forms
+
+    def slots_of(self, fact: int) -> list[int]:
+        """Returns the slots of a comparison, by its true or its false fact. Others have none."""
+        last = self._task.first_fact.items[self._task.variable_of.items[fact] + 1] - 1
+        return self.slots.row(self.comparison_of[last]) if self.comparison_of[last] >= 0 else []
+
+    def form(self, form: int) -> tuple[int, tuple[tuple[int, int], ...]]:
+        """Returns the constant and the (slot, weight) pairs of a form."""
+        terms = []
+        for k in range(self.slots.start[form], self.slots.start[form + 1]):
+            terms.append((self.slots.items[k], self.weight.items[k]))
+        return self.constant.items[form], tuple(terms)
+
+    def updates_of(self, action: int) -> list[tuple[int, int, int]]:
+        """Returns the slot of each update, whether it is additive, and the form of its amount."""
+        updates = []
+        for k in range(self.first_update.items[action], self.first_update.items[action + 1]):
+            updates.append((self.target.items[k], self.is_additive.items[k], self.amount.items[k]))
+        return updates
+
+    def ranges(self) -> list[tuple[int, int]] | None:
+        """Returns where each slot saturates, or None unless all is linear in integers."""
+        if self._is_boxed.includes(1) or self.is_linear.includes(0):
+            return None
+        return list(zip(self._lowest.tolist(), self._highest.tolist(), strict=True))
+
+    def has_conditional_updates(self) -> bool:
+        return self.condition.size > 0
 
     def has_exact_updates(self) -> bool:
         """Returns whether some update is not linear in integers."""

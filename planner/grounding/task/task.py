@@ -118,6 +118,22 @@ class Task:
             task.first_conditional.push(task.conditional_effect.count)
         return task
 
+    def with_markers(self, markers: int, actions: list[tuple[list[int], list[int], int]]) -> "Task":
+        """Returns a task with more variables of one fact each, and with other actions."""
+        task = self._without_actions(self.action_name)
+        task.variables, task.facts = self.variables + markers, self.facts + markers
+        task.first_fact = IntList(self.first_fact.tolist())
+        task.variable_of = IntList(self.variable_of.tolist())
+        for marker in range(markers):
+            task.first_fact.push(self.facts + marker + 1)
+            task.variable_of.push(self.variables + marker)
+        task.actions = len(actions)
+        for action in actions:
+            task.cost.push(action[2])
+        task.precondition = Rows([action[0] for action in actions])
+        task.effect = Rows([action[1] for action in actions])
+        return task
+
     def with_costs(self, costs: LongList) -> "Task":
         """Returns the same task with other costs. Those that depend on the state stay."""
         task = self._without_actions(self.action_name)

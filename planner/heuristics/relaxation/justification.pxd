@@ -8,13 +8,13 @@ from planner.grounding.task.task cimport State
 cdef int DEAD_END, MAX_ESTIMATE
 
 cdef class JustificationGraph(DeleteRelaxation):
-    cdef int goal, _truth
+    cdef int goal, _truth, _first_repeated
+    cdef double[::1] repeats
     cdef Rows preconditions, achievers, _effects, _watchers, _operators_of
     cdef IntList action
     cdef int[::1] full_cost, cost, h_max, unmet, supporter
     cdef int[::1] _all_unmet, _height, _ready
     cdef MonotoneQueue _queue
-    @cython.final
     cdef void _build(self)
     cdef void add_operator(self, Rows preconditions, int row, int action)
     @cython.final
@@ -31,3 +31,5 @@ cdef class JustificationGraph(DeleteRelaxation):
     cdef inline void _support(self, int operator, int fact) noexcept
     @cython.final
     cdef inline void _relax(self, int operator) noexcept
+    @cython.final
+    cdef inline int cost_of(self, int operator) noexcept

@@ -1,5 +1,7 @@
 """The justification graph of LM-cut: h_max, kept up to date while action costs fall."""
 
+from array import array
+
 from planner.grounding.task.constants import DEAD_END, MAX_ESTIMATE
 from planner.grounding.task.task import State, Task
 from planner.heuristics.relaxation.exploration import MonotoneQueue
@@ -24,6 +26,8 @@ class JustificationGraph(DeleteRelaxation):
         self.full_cost = ints(task.actions + 1, 0)
         self.cost = ints(task.actions + 1, 0)
         self.h_max = ints(task.facts + 2, 0)
+        self._first_repeated = MAX_ESTIMATE  # a numeric task has `repeats` for those from here on
+        self.repeats = array("d", [1.0])
         self._build()
         self._index()
 
@@ -125,8 +129,14 @@ class JustificationGraph(DeleteRelaxation):
         self._height[operator] = self.h_max[fact]
         self._relax(operator)
 
+    def cost_of(self, operator: int) -> int:
+        if operator < self._first_repeated:
+            return self.cost[self.action.items[operator]]
+        cost = self.cost[self.action.items[operator]] * self.repeats[operator]
+        return int(min(cost, MAX_ESTIMATE))
+
     def _relax(self, operator: int) -> None:
-        cost = min(self._height[operator] + self.cost[self.action.items[operator]], MAX_ESTIMATE)
+        cost = min(self._height[operator] + self.cost_of(operator), MAX_ESTIMATE)
         for k in range(self._effects.start[operator], self._effects.start[operator + 1]):
             fact = self._effects.items[k]
             if cost < self.h_max[fact]:

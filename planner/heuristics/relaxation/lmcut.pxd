@@ -14,6 +14,7 @@ cdef class LandmarkCut(Heuristic):
     cdef int[::1] _zone, _left_over
     cdef IntList _entering, _cut, _landmark_cost
     cdef Rows _landmarks
+    cdef JustificationGraph _new_graph(self)
     cpdef int evaluate(self, State state) except -1
     @cython.final
     cdef void set_cost(self, int action, int cost) noexcept

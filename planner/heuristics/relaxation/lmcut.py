@@ -23,7 +23,7 @@ class LandmarkCut(Heuristic):
 
     def __init__(self, task: Task, meter: Meter) -> None:
         Heuristic.__init__(self, task, meter)
-        self._graph = JustificationGraph(task, meter)
+        self._graph = self._new_graph()
         self._round = 0
         self._in_zone = longs(task.facts + 2, 0)  # the last round in which it was
         self._in_cut = longs(task.actions, 0)
@@ -34,6 +34,9 @@ class LandmarkCut(Heuristic):
         self._landmark_cost = IntList()
         self._left_over = ints(task.actions + 1, 0)
         self._total = 0
+
+    def _new_graph(self) -> JustificationGraph:
+        return JustificationGraph(self.task, self.meter)
 
     def evaluate(self, state: State) -> int:
         self._graph.cost[:] = self._graph.full_cost

@@ -6,8 +6,9 @@ from operator import mul
 from ortools.sat.python import cp_model
 
 from planner.grounding.task.task import State
+from planner.heuristics.counting.net_change import LARGEST
 from planner.search.context import SearchContext
-from planner.search.counting.program import LARGEST, MOST_REPEATS, CountingProgram
+from planner.search.counting.program import MOST_REPEATS, CountingProgram
 from planner.search.streams import SearchResult, Stream
 from planner.support.cp_sat import solving
 
@@ -18,7 +19,7 @@ def by_counting(context: SearchContext) -> Stream:
     """Raises the lower bound, and may yield an optimal plan. Each action must cost something.
 
     If no order of the cheapest counts is a plan, it asks for other counts. It ends when the program
-    or the search for an order takes too long.
+    or the search for an order takes too long, or when another search has a better bound.
     """
     task, meter = context.task, context.meter
     if max(task.cost.tolist()) > LARGEST:
@@ -39,7 +40,7 @@ def by_counting(context: SearchContext) -> Stream:
             cost if status == cp_model.OPTIMAL else int(solver.best_objective_bound), beyond
         )
         meter.lower_bound = max(meter.lower_bound, bound)
-        if cost > bound:
+        if cost > bound or bound < meter.lower_bound:
             return
         plan = yield from _in_order(context, list(counts))
         if isinstance(plan, list):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from planner.grounding.task.task import Task
-from planner.model.features import STRIPS, Features
+from planner.model.features import STRIPS, Feature, Features
 from planner.search.context import SearchContext
 from planner.search.streams import Stream
 
@@ -12,7 +12,12 @@ if TYPE_CHECKING:
     from planner.search.pruning.pruned_task import PrunedTask
 
 # The features that each pruning is sound for. The property tests read this table too.
-PRUNINGS: dict[str, Features] = {"h2": STRIPS, "symmetry": STRIPS, "stubborn": STRIPS}
+PRUNINGS: dict[str, Features] = {
+    "h2": STRIPS,
+    "symmetry": STRIPS | {Feature.NUMBERS},
+    "stubborn": STRIPS | {Feature.NUMBERS},
+    "dominance": STRIPS | {Feature.NUMBERS},
+}
 # The others keep only some cheapest plan, so they are off when many plans are wanted.
 KEEP_EVERY_PLAN = ("h2",)
 
@@ -20,7 +25,8 @@ _NOTE = "It left out the actions that h2 mutexes rule out of every plan."
 
 
 def is_sound(pruning: str, task: Task) -> bool:
-    return task.features <= PRUNINGS[pruning]
+    has_conditions = task.numbers is not None and task.numbers.has_conditional_updates()
+    return task.features <= PRUNINGS[pruning] and not has_conditions
 
 
 def pruned_if_worthwhile(context: SearchContext) -> "PrunedTask | None":

@@ -29,7 +29,8 @@ def _lazy(context: SearchContext, seed: int, merges: bool = True) -> Stream:
     task, meter = context.task, context.meter
     search = LazyGreedy(context, seed, landmarks=True, lookahead=False)
     stream = stream_of(search, title=f"lazy, seed {seed}")
-    if merges and is_sound("symmetry", task) and task.actions <= meter.tuning.orbit_actions:
+    merges &= task.numbers is None and is_sound("symmetry", task)
+    if merges and task.actions <= meter.tuning.orbit_actions:
         yield from for_work(stream, meter.tuning.work_before_orbits, meter)
         from planner.search.pruning.automorphisms import generators
         from planner.search.pruning.orbits import Orbits

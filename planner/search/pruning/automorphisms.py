@@ -12,7 +12,7 @@ Permutation = dict[int, int]
 
 
 def generators(task: Task, meter: Meter, work: int) -> list[Permutation]:
-    """Returns symmetries of a STRIPS task, as permutations of its facts.
+    """Returns symmetries of a task, as permutations of its facts. Slot s is `task.facts + s`.
 
     They keep the variables, the goal, the actions with their costs, and what h2 has found, but need
     not keep the initial state. Each is verified. Some may be missed, since the search ends after
@@ -22,6 +22,16 @@ def generators(task: Task, meter: Meter, work: int) -> list[Permutation]:
     back, each is tried against the others that had its colour and are not yet in its orbit.
     """
     until = meter.work + work
+    if task.numbers is not None:
+        from planner.search.pruning.numeric_structure import numeric_structure
+
+        structure, end = numeric_structure(task, meter), task.facts + task.fluents
+        wider = _generators(structure, meter, until) if structure else []
+        return [*filter(None, ({a: b for a, b in each.items() if a < end} for each in wider))]
+    return _generators(task, meter, until)
+
+
+def _generators(task: Task, meter: Meter, until: int) -> list[Permutation]:
     refiner = Refiner(task, meter)
     colourings, cells = [refiner.initial()], []
     while meter.work < until and (cell := _largest_cell(colourings[-1], meter)):

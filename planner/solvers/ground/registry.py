@@ -94,7 +94,7 @@ def _greedy(context: SearchContext, options: Request) -> Stream:
 
 def _astar(context: SearchContext, options: Request) -> Stream:
     from planner.search.engines.astar import AStar
-    from planner.search.portfolio.optimal import proving
+    from planner.search.portfolio.race import proving
 
     search = AStar(context, _heuristic(context, options))
     return proving(search) if options.proves_optimal(context.task) else stream_of(search)
@@ -140,9 +140,9 @@ def _auto(context: SearchContext, options: Request) -> Stream:
         assert context.task.strips is not None
         return parallel(context, context.task.strips)
     if options.optimal:
-        from planner.search.portfolio.optimal import optimal
+        from planner.solvers.ground.proof import proved_optimal
 
-        return optimal(context, job=options.job)
+        return proved_optimal(context, options.job)
     return _portfolio(context, options)
 
 

@@ -1,0 +1,1 @@
+"""Operator counting: lower bounds from how often a plan must take each action."""
