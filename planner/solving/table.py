@@ -48,10 +48,13 @@ def _is_for_grounding(job: Job) -> bool:
 
 
 def _share_beside_grounding(job: Job, work: int) -> float:
-    """The longer the grounding takes, the less likely it is to end, so this share grows."""
+    """The longer the grounding takes, the less likely it is to end, so this share grows.
+
+    Once the task is ground, it shrinks.
+    """
     tuning = job.meter.tuning
     if job.collector.has_task:
-        return tuning.lifted_share_after_grounding
+        return tuning.lifted_share_after_grounding / max(1, work / tuning.lifted_work_at_full_share)
     least, most = tuning.lifted_shares
     return min(max(least, sqrt(work / tuning.lifted_work_for_equal_share)), most)
 

@@ -32,6 +32,7 @@ class Tuning:
     lifted_wait: int = 350_000_000  # of its own share, if the task is ground by then
     lifted_shares: tuple[float, float] = (0.5, 6)  # the least and the most, against the grounder
     lifted_share_after_grounding: float = 0.15
+    lifted_work_at_full_share: int = 200_000_000  # past that, the share shrinks in proportion
     lifted_dropped_at: float = 0.5  # of the memory limit, if the task is ground
     lifted_work_for_equal_share: int = 400_000_000
     lifted_head_start: int = 30_000_000  # for the agenda alone
@@ -72,7 +73,13 @@ class Tuning:
         ("squeaky", 4),
     )
     share_of_width_if_exact: int = 10  # h_FF is blind to updates that are not linear
-    late_shares: tuple[tuple[str, int], ...] = (("lazy", 4), ("bfws", 1), ("eager", 3))
+    late_shares: tuple[tuple[str, float], ...] = (
+        ("lazy", 4),
+        ("bfws", 1),
+        ("eager", 3),
+        ("lookahead", 0.4),
+        ("agenda", 0.4),
+    )
     work_before_late_shares: int = 2_500_000_000
     lazy_head_start: int = 30_000_000
     work_before: tuple[tuple[str, int], ...] = (  # a latecomer, for each share of the others
@@ -220,18 +227,16 @@ class Tuning:
     least_symmetry_work: int = 50_000_000
     cycle_actions: int = 50_000  # at most, for landmarks with cycles to be tried
     cycle_branches: int = 300  # in the search for the tokens that break the cycles of one state
-    work_before_decoupled: int = 50_000_000  # for each share of the others
-    decoupled_actions: int = 100_000  # at most, for decoupled search
-    decoupled_cost: int = 2**18  # of an action, at most
-    most_states_of_a_leaf: int = 600
-    most_leaf_states: int = 3000  # in all
-    most_conflicts: int = 1_000_000  # between the candidates for leaves
+    # The work before each joins the race, for each share of the others: the least, and per action
+    latecomers: tuple[tuple[str, int, int], ...] = (
+        ("cycles", 3_000_000, 8000),
+        ("lp", 100_000_000, 30_000),
+    )
     work_before_counting: int = 200_000_000  # since its solver is slow to import
     counting_actions: int = 20_000  # at most
     counting_work: int = 3_000_000_000  # for one integer program
     counting_rounds: int = 30  # of other counts, after those that have no order
     counting_states: int = 30_000  # in the search for one order
-    work_before_lp: int = 60_000_000  # for each share of the others
     lp_actions: int = 20_000  # at most, for the heuristic on a linear program
     lp_iterations: int = 3000  # of the simplex method, in one solution
     lp_rounds: tuple[int, int] = (30, 2)  # of new landmarks, for the initial state and for another
@@ -240,11 +245,12 @@ class Tuning:
     most_lp_landmarks: int = 500
     most_duals: int = 100
     quick_duals: int = 3  # for a successor
-    trailing_share: float = 0.3  # of a latecomer to the race, unless it leads
+    late_leader_shares: tuple[int, int] = (5, 20)  # if it is level with the leader, and if ahead
+    trailing_share: float = 0.15  # of a latecomer to the race, unless it leads
     dominance_actions: int = 20_000  # at most, for dominance pruning
     most_values_compared: int = 60  # of one variable, by dominance
     work_before_upper_bounds: int = 200_000_000
-    upper_bound_share: float = 0.1  # for plan improvement beside the proof
+    upper_bound_share: float = 0.05  # for plan improvement beside the proof
     leader_share: int = 5  # of the A* with the best lower bound; each other has one
     stubborn_trial_states: int = 1000
     stubborn_least_pruned: float = 0.2  # below this share of the actions, they switch off

@@ -55,8 +55,8 @@ TUNINGS = {
     "refined at once": AT_ONCE.changed(work_before_refinement=0, pattern_share=100),
     "all at once": AT_ONCE.changed(
         slice_work=300,
-        work_before_lp=1,
-        work_before_decoupled=1,
+        latecomers=(("cycles", 1, 0), ("lp", 1, 0)),
+        trailing_share=1,
         work_before_upper_bounds=0,
         upper_bound_share=1,
     ),

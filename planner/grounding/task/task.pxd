@@ -23,8 +23,8 @@ cdef class Task:
     cdef readonly Rows axiom_body, strata, mutex_groups
     @cython.locals(action=int, task=Task)
     cpdef Task restricted(self, IntList actions)
-    @cython.locals(task=Task)
-    cpdef Task with_free_actions(self, Rows effects)
+    @cython.locals(task=Task, marker=int)
+    cpdef Task with_markers(self, int markers, list actions)
     @cython.locals(task=Task)
     cpdef Task with_costs(self, LongList costs)
     @cython.locals(task=Task)

@@ -107,17 +107,6 @@ class Task:
             task.first_conditional.push(task.conditional_effect.count)
         return task
 
-    def with_free_actions(self, effects: Rows) -> "Task":
-        """Returns the same task with one more action for each row, at no cost or condition."""
-        task = self.restricted(IntList(range(self.actions)))
-        task.actions += effects.count
-        for row in range(effects.count):
-            task.precondition.end_row()
-            task.effect.copy_row(effects, row)
-            task.cost.push(0)
-            task.first_conditional.push(task.conditional_effect.count)
-        return task
-
     def with_markers(self, markers: int, actions: list[tuple[list[int], list[int], int]]) -> "Task":
         """Returns a task with more variables of one fact each, and with other actions."""
         task = self._without_actions(self.action_name)

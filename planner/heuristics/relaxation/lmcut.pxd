@@ -16,8 +16,6 @@ cdef class LandmarkCut(Heuristic):
     cdef Rows _landmarks
     cdef JustificationGraph _new_graph(self)
     cpdef int evaluate(self, State state) except -1
-    @cython.final
-    cdef void set_cost(self, int action, int cost) noexcept
     cpdef int revise(self, State state, int estimate) except -1
     cpdef int evaluate_successor(self, State state, int action) except -1
     @cython.final

@@ -42,9 +42,6 @@ class LandmarkCut(Heuristic):
         self._graph.cost[:] = self._graph.full_cost
         return self._cut_until_free(state, 0, False)
 
-    def set_cost(self, action: int, cost: int) -> None:
-        self._graph.full_cost[action] = cost
-
     def revise(self, state: State, estimate: int) -> int:
         self._landmarks.clear()
         self._landmark_cost.size = 0

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Collection, Iterator
+from functools import partial
 from importlib.util import find_spec
 
 from planner.grounding.task.task import Task
@@ -12,16 +13,16 @@ from planner.search.base import Pruning
 from planner.search.context import SearchContext
 from planner.search.engines.astar import AStar
 from planner.search.portfolio.pruning import PRUNINGS, is_sound, searching
-from planner.search.portfolio.race import Contestant, Prover, latecomer, proving, race
+from planner.search.portfolio.race import Contestant, latecomer, proving, race
 from planner.search.pruning.automorphisms import generators
 from planner.search.pruning.orbits import Orbits
 from planner.search.pruning.pruned_task import h2_cells, pruned_by_h2
 from planner.search.pruning.stubborn import StubbornSets
 from planner.search.streams import Stream
-from planner.support.scheduler import Participant, for_work, in_turns
+from planner.support.scheduler import Participant, for_work, in_turns, within
 
 HEURISTICS_RACED = ("lmcut", "scp")
-TECHNIQUES = (*HEURISTICS_RACED, "cycles", "counting", "lp", "decoupled", *PRUNINGS)
+TECHNIQUES = (*HEURISTICS_RACED, "cycles", "counting", "lp", *PRUNINGS)
 
 Runner = Callable[[AStar, str], Stream]
 
@@ -54,7 +55,7 @@ def optimal(
     task, meter, tuning = context.task, context.meter, context.meter.tuning
     heuristics = heuristics_for(task, techniques)[job[0] :: job[1]]
     used = {name for name in techniques if name not in PRUNINGS or is_sound(name, task)}
-    used -= {"cycles", "counting", "decoupled"} if job[0] > 0 else set()
+    used -= {"cycles", "counting"} if job[0] > 0 else set()
     used -= {"lp"} if job[0] < job[1] - 1 else set()
     use_h2 = "h2" in used and h2_cells(task) <= tuning.optimal_h2_cells
     per_size = tuning.head_start_per_h2_cell * h2_cells(task)
@@ -62,17 +63,16 @@ def optimal(
         per_size = tuning.head_start_per_action * task.actions
     head_start = max(tuning.optimal_head_start, per_size)
 
-    stream = race(_Entrants(context, used, run).on_time(heuristics), meter)
-    yield from for_work(stream, head_start, meter)
+    first = _Entrants(context, used, run).on_time(heuristics)
+    yield from for_work(race(first, meter), head_start, meter)
     pruned = pruned_by_h2(task, meter, math.inf) if use_h2 else None
 
     def second_race(simplified: SearchContext) -> Stream:
         entrants = _Entrants(simplified, used, run)
         entrants.analyse(max(tuning.least_symmetry_work, head_start))
-        raced = ["cycles"] * ("cycles" in used and _cycles_lead(simplified)) + heuristics
-        if not (pruned or entrants.shared or raced != heuristics or task.numbers is not None):
-            return stream
-        return race([*entrants.late(), *entrants.on_time(raced)], meter)
+        if not (pruned or entrants.shared):  # the first race goes on
+            return race([*entrants.late(), *first], meter)
+        return race([*entrants.late(), *entrants.on_time(heuristics)], meter)
 
     results = searching(pruned, context, second_race) if pruned else second_race(context)
     if "counting" in used and _can_count(context):
@@ -92,14 +92,14 @@ class _Entrants:
         self._task, self._meter, self._tuning = context.task, context.meter, context.meter.tuning
         self.shared: list[Pruning] = []  # by every A*
 
-    def analyse(self, symmetry_work: int) -> None:
+    def analyse(self, work: int) -> None:
         task, meter = self._task, self._meter
-        if "symmetry" in self._used and (symmetries := generators(task, meter, symmetry_work)):
+        if "symmetry" in self._used and (symmetries := generators(task, meter, work)):
             self.shared.append(Orbits(self._context, symmetries))
         if "dominance" in self._used and 0 < task.actions <= self._tuning.dominance_actions:
             from planner.search.pruning.dominance import dominance_of
 
-            self.shared += filter(None, [dominance_of(task, meter)])
+            self.shared += filter(None, [within(work, partial(dominance_of, task, meter), meter)])
 
     def on_time(self, heuristics: list[str]) -> list[Contestant]:
         def contestant(name: str) -> Contestant:
@@ -109,27 +109,23 @@ class _Entrants:
         return list(map(contestant, heuristics))
 
     def late(self) -> Iterator[Contestant]:
-        if "decoupled" in self._used:
-            yield latecomer(self._decoupled, "decoupled astar", self._tuning.work_before_decoupled)
-        if "lp" in self._used:
-            yield latecomer(self._with_linear_program, "astar with lp", self._tuning.work_before_lp)
+        """Each waits for so long that the work of making it is a small part of the run."""
+        makers = {"cycles": self._with_cycles, "lp": self._with_lp}
+        for name, least, per_action in self._tuning.latecomers:
+            if name in self._used:
+                delay = max(least, per_action * self._task.actions)
+                yield latecomer(makers[name], f"astar with {name}", delay)
 
     def _astar(self, heuristic: Heuristic) -> AStar:
         own = [StubbornSets(self._task, self._meter)] if "stubborn" in self._used else []
         return AStar(self._context, heuristic, [*own, *self.shared])
 
-    def _decoupled(self) -> "Prover | None":
-        from planner.search.decoupled.factoring import Factoring, leaves_of
-        from planner.search.decoupled.search import DecoupledSearch
+    def _with_cycles(self) -> AStar | None:
+        task = self._task
+        is_fit = task.features <= STRIPS and task.actions <= self._tuning.cycle_actions
+        return self._astar(HEURISTICS["cycles"].create(task, self._meter)) if is_fit else None
 
-        task, meter, tuning = self._task, self._meter, self._tuning
-        is_fit = task.features <= STRIPS and task.actions <= tuning.decoupled_actions
-        leaves = leaves_of(task, meter) if is_fit else []
-        if len(leaves) < 2 or max(task.cost.tolist()) > tuning.decoupled_cost:
-            return None
-        return DecoupledSearch(self._context, Factoring(task, leaves, meter))
-
-    def _with_linear_program(self) -> AStar | None:
+    def _with_lp(self) -> AStar | None:
         task = self._task
         is_fit = 0 < task.actions <= self._tuning.lp_actions and task.has_fixed_costs
         if not is_fit or find_spec("highspy") is None:  # the extra `lp`
@@ -152,12 +148,3 @@ def _counting(context: SearchContext) -> Stream:
         from planner.search.counting.sequencing import by_counting
 
         yield from by_counting(context)
-
-
-def _cycles_lead(context: SearchContext) -> bool:
-    """Returns whether landmarks with cycles give the initial state a higher bound than LM-cut."""
-    task, meter, start = context.task, context.meter, context.initial_state()
-    if task.actions > meter.tuning.cycle_actions or not task.features <= STRIPS:
-        return False
-    cycles, cut = (HEURISTICS[n].create(task, meter).evaluate(start) for n in ("cycles", "lmcut"))
-    return cycles > cut

@@ -2,22 +2,14 @@
 
 from bisect import bisect_right
 from collections.abc import Callable
-from contextlib import suppress
-from typing import TYPE_CHECKING, TypeAlias
 
-from planner.grounding.task.constants import CostOverflow
 from planner.search.engines.astar import AStar
 from planner.search.streams import SearchResult, Stream, stream_of
 from planner.support.meter import Meter
 from planner.support.scheduler import Participant, in_turns
 
-if TYPE_CHECKING:
-    from planner.search.decoupled.search import DecoupledSearch
 
-Prover: TypeAlias = "AStar | DecoupledSearch"
-
-
-def proving(search: Prover, title: str = "") -> Stream:
+def proving(search: AStar, title: str = "") -> Stream:
     """Runs an A* that has an admissible heuristic, and keeps the run's lower bound up to date."""
     for result in stream_of(search, optimal=True, title=title):
         search.meter.lower_bound = max(search.meter.lower_bound, search.bound)
@@ -32,8 +24,12 @@ class Contestant(Participant[SearchResult | None]):
 
     def __init__(self, stream: Stream, bound: Callable[[], int]) -> None:
         super().__init__(stream)
-        self._bound, self.has_left = bound, False
+        self._bound = bound
         self._works, self._bounds = [0], [0]
+
+    @property
+    def bound(self) -> int:
+        return self._bounds[-1]
 
     def note_bound(self) -> None:
         if (bound := self._bound()) > self._bounds[-1]:
@@ -46,16 +42,14 @@ class Contestant(Participant[SearchResult | None]):
         return self._bounds[rise], -self._works[rise]
 
 
-def latecomer(make: Callable[[], "Prover | None"], title: str, delay: int) -> Contestant:
-    """Returns a contestant whose search is made at its first turn. Without one, it leaves."""
-    searches: list[Prover] = []
+def latecomer(make: Callable[[], AStar | None], title: str, delay: int) -> Contestant:
+    """Returns a contestant whose search is made at its first turn. Without one, it ends."""
+    searches: list[AStar] = []
 
     def stream() -> Stream:
-        with suppress(CostOverflow):
-            if (search := make()) is not None:
-                searches.append(search)
-                yield from proving(search, title)
-        contestant.has_left = True
+        if (search := make()) is not None:
+            searches.append(search)
+            yield from proving(search, title)
 
     contestant = Contestant(stream(), lambda: max((each.bound for each in searches), default=0))
     contestant.delay = delay
@@ -63,18 +57,23 @@ def latecomer(make: Callable[[], "Prover | None"], title: str, delay: int) -> Co
 
 
 def race(contestants: list[Contestant], meter: Meter) -> Stream:
-    """Runs streams up to the first proof."""
+    """Runs streams up to the first proof.
+
+    A latecomer gets a small share, unless its bound is ahead of the leader's for equal work. It
+    gets a large one while its bound is as high as the leader's is now, or higher.
+    """
+    tuning, on_time = meter.tuning, [each for each in contestants if not each.delay]
     for result in in_turns(contestants, meter):
         yield result
         if result is not None and (result.optimal or result.plan is None):
             return
         for each in contestants:
             each.note_bound()
-        present = [
-            each for each in contestants if not each.has_left and (each.work or not each.delay)
-        ]
-        least = min(each.work for each in present)
-        leader = max(present, key=lambda each: each.standing_at(least))
+        least = min(each.work for each in on_time)
+        leader = max(on_time, key=lambda each: each.standing_at(least))
         for each in contestants:
-            usual = meter.tuning.trailing_share if each.delay else 1
-            each.share = meter.tuning.leader_share if each is leader else usual
+            each.share = tuning.leader_share if each is leader else 1
+            if each.delay and each.bound <= leader.standing_at(2 * each.work)[0]:
+                each.share = tuning.trailing_share
+            elif each.delay and each.bound >= leader.bound:
+                each.share = tuning.late_leader_shares[each.bound > leader.bound]

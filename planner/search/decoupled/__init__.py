@@ -1,1 +1,0 @@
-"""Decoupled search, for tasks whose parts touch only a common centre."""
