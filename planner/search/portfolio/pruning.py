@@ -18,7 +18,8 @@ PRUNINGS: dict[str, Features] = {
     "stubborn": STRIPS | {Feature.NUMBERS},
     "dominance": STRIPS | {Feature.NUMBERS},
 }
-# The others keep only some cheapest plan, so they are off when many plans are wanted.
+# The other prunings keep only some cheapest plan, and so do the integer program and upper bounds.
+# So they are off when many plans are wanted.
 KEEP_EVERY_PLAN = ("h2",)
 
 _NOTE = "It left out the actions that h2 mutexes rule out of every plan."
