@@ -42,7 +42,7 @@ from tests.support.ground_tasks import (
     solve_with,
     supported,
 )
-from tests.support.random_numbers import numeric_samples
+from tests.support.random_numbers import NumericSample, numeric_samples
 
 pytestmark = pytest.mark.kernels
 
@@ -205,6 +205,24 @@ def test_symmetric_states_are_equally_far_from_the_goal():
             merged[task.numbers is None] += key in distance_of
             assert distance_of.setdefault(key, distance) == distance, sample.texts
     assert min(merged[False], merged[True]) > 50
+
+
+@pytest.mark.parametrize("levels", [(1, 20), (20, 1), (7, 7)])
+def test_a_merged_state_stays_within_what_the_linear_program_assumes(levels):
+    domain = """(define (domain d) (:predicates (done)) (:functions (level ?t))
+      (:action fill :parameters (?t) :precondition (< (level ?t) 3) :effect (increase (level ?t) 1))
+      (:action drain :parameters (?t) :precondition (> (level ?t) 0)
+        :effect (decrease (level ?t) 1))
+      (:action end :parameters (?t) :precondition (= (level ?t) 2) :effect (done)))"""
+    problem = """(define (problem p) (:domain d) (:objects a b)
+      (:init (= (level a) {}) (= (level b) {})) (:goal (done)))""".format(*levels)
+    sample = NumericSample((domain, problem))
+    context = SearchContext(task := sample.ground(), Meter(Budget()))
+    orbits = Orbits(context, generators(task, context.meter, 10**8))
+    heuristic = heuristic_named("lp", task, context.meter)
+    for state, _, distance in graph_of(sample, task).values():
+        orbits.canonicalise(state)
+        assert heuristic.evaluate(state) <= distance
 
 
 def test_the_exact_check_refuses_a_swap_that_changes_a_distance():

@@ -123,6 +123,8 @@ class _Entrants:
     def _with_cycles(self) -> AStar | None:
         task = self._task
         is_fit = task.features <= STRIPS and task.actions <= self._tuning.cycle_actions
+        if task.compatible is None:  # it needs the mutexes, which only h2 makes a symmetry keep
+            is_fit &= not any(each.merges_states for each in self.shared)
         return self._astar(HEURISTICS["cycles"].create(task, self._meter)) if is_fit else None
 
     def _with_lp(self) -> AStar | None:

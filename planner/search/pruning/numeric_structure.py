@@ -13,6 +13,9 @@ def numeric_structure(task: Task, meter: Meter) -> Task | None:
     Slot s becomes the fact `task.facts + s`. Each distinct update becomes a further fact, among
     the effects of its actions. Extra actions link those, and the comparisons, to their slots. The
     cost of a link is negative, and stands for its meaning, such as a weight.
+
+    Only slots that start alike are exchanged, since heuristics rely on the values that each can
+    reach from its start.
     """
     numbers, labels, markers = task.numbers, dict[Hashable, int](), dict[Hashable, int]()
     if (ranges := numbers.ranges()) is None or not task.has_fixed_costs:
@@ -28,8 +31,8 @@ def numeric_structure(task: Task, meter: Meter) -> Task | None:
         for slot, weight in terms:
             link(fact, ("weight", weight), slot)
 
-    for slot, ends in enumerate(ranges):
-        link(task.facts + slot, ends)
+    for slot, start_and_ends in enumerate(zip(numbers.initial_values(), ranges, strict=True)):
+        link(task.facts + slot, start_and_ends)
     for comparison, fact in enumerate(numbers.fact_of.tolist()):
         link_form(fact, *numbers.form(comparison))
     for action, cost in enumerate(task.cost.tolist()):
