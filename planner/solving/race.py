@@ -22,7 +22,8 @@ def plans_for(job: Job) -> Plans:
                 yield from through(easier, plans_for, job)
             return
     lines = [line for line in table.SOLVERS if line.applies(job)]
-    with nullcontext() if lines[0].grounds else job.collector.timed("search"):
+    times_itself = lines[0].grounds and not job.problem.is_temporal
+    with nullcontext() if times_itself else job.collector.timed("search"):
         winner, best = yield from _Race(job, lines).first_plan()
         with closing(winner.plans):
             for found in chain([best], winner.plans):

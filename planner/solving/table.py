@@ -9,6 +9,8 @@ from math import sqrt
 from typing import Any
 
 from planner.model.features import CONSTRAINED, NUMERIC, Feature
+from planner.model.formulas import Atom
+from planner.model.traversal import nested
 from planner.solvers.job import Job, Solver
 from planner.support.records import NamedTuple
 from planner.support.tuning import Tuning
@@ -50,13 +52,23 @@ def _is_for_grounding(job: Job) -> bool:
 def _share_beside_grounding(job: Job, work: int) -> float:
     """The longer the grounding takes, the less likely it is to end, so this share grows.
 
-    Once the task is ground, it shrinks.
+    Once the task is ground, it shrinks. So it does with recursive rules, which lifted search has
+    to apply afresh in each state.
     """
     tuning = job.meter.tuning
-    if job.collector.has_task:
-        return tuning.lifted_share_after_grounding / max(1, work / tuning.lifted_work_at_full_share)
+    if job.collector.has_task or _has_recursive_rules(job):
+        spent = job.meter.work / tuning.lifted_work_at_full_share
+        return tuning.lifted_share_after_grounding / max(1, spent)
     least, most = tuning.lifted_shares
     return min(max(least, sqrt(work / tuning.lifted_work_for_equal_share)), most)
+
+
+def _has_recursive_rules(job: Job) -> bool:
+    return any(
+        isinstance(part, Atom) and part.predicate == axiom.predicate
+        for axiom in job.problem.domain.axioms
+        for part in nested([axiom.body])
+    )
 
 
 def _has_rewards(job: Job) -> bool:
@@ -97,6 +109,7 @@ SOLVERS = [
     SolverLine(
         lambda job: job.problem.is_temporal,
         _lazily("solvers.time.solver", "schedules"),
+        grounds=True,
         improves=True,
     ),
     SolverLine(

@@ -32,7 +32,7 @@ class Tuning:
     lifted_wait: int = 350_000_000  # of its own share, if the task is ground by then
     lifted_shares: tuple[float, float] = (0.5, 6)  # the least and the most, against the grounder
     lifted_share_after_grounding: float = 0.15
-    lifted_work_at_full_share: int = 200_000_000  # past that, the share shrinks in proportion
+    lifted_work_at_full_share: int = 400_000_000  # past that, the share shrinks in proportion
     lifted_dropped_at: float = 0.5  # of the memory limit, if the task is ground
     lifted_work_for_equal_share: int = 400_000_000
     lifted_head_start: int = 30_000_000  # for the agenda alone

@@ -1,13 +1,14 @@
 """Tasks that are too large to ground, or that hide a dead end from every relaxation."""
 
 import re
+import subprocess
 
 import pytest
 
 import planner
 from planner.bench.generators.blocks import problem_text
 from planner.support.tuning import Tuning
-from tests.support.commands import BLOCKS, run_json, write_task
+from tests.support.commands import BLOCKS, PLANNER, run_json, write_task
 from tests.support.ground_tasks import solve_with
 
 LIFTED_FIRST = Tuning(work_before_lifted=-1, lifted_wait=0)
@@ -89,3 +90,28 @@ def test_anytime_keeps_the_lifted_plan_if_the_task_cannot_be_grounded():
 def test_the_lifted_search_is_not_anytime():
     with pytest.raises(ValueError, match="does not go with lifted"):
         blocks(3).solve(search="lifted", anytime=True)
+
+
+@pytest.mark.parametrize("option", [("--jobs", "2"), ("--memory-limit", "150M")])
+def test_a_temporal_task_too_wide_to_ground_is_solved_with_jobs_or_little_memory(option, tmp_path):
+    domain = """(define (domain d) (:predicates (free ?a) (done ?a) (met ?a ?b ?c ?d ?e))
+      (:durative-action meet :parameters (?a ?b ?c ?d ?e) :duration (= ?duration 2)
+        :condition (at start (and (free ?a) (free ?b) (free ?c) (free ?d) (free ?e)))
+        :effect (at end (and (not (free ?a)) (done ?a) (met ?a ?b ?c ?d ?e)))))"""
+    problem = f"""(define (problem p) (:domain d) (:objects {each("o{}", 200)})
+      (:init {each("(free o{})", 200)}) (:goal (and (done o1) (met o2 o3 o4 o5 o6))))"""
+    line = [*PLANNER, "plan", *write_task(tmp_path, domain, problem), "--first", *option]
+    done = subprocess.run(line, capture_output=True, text=True, check=True)
+    assert done.stdout.count("(meet ") == 2
+
+
+def test_recursive_rules_do_not_hold_up_the_grounder():
+    domain = """(define (domain d) (:predicates (link ?x ?y) (on ?x) (reaches ?x ?y))
+      (:derived (reaches ?x ?y) (and (on ?x)
+        (or (link ?x ?y) (exists (?z) (and (link ?x ?z) (reaches ?z ?y))))))
+      (:action switch :parameters (?x) :effect (on ?x)))"""
+    problem = f"""(define (problem p) (:domain d) (:objects {each("o{}", 301)})
+      (:init {each("(link o{} o{})", 300)} {each("(on o{})", 299)}) (:goal (reaches o0 o300)))"""
+    task = planner.load(domain, problem)._problem
+    result = solve_with(LIFTED_FIRST.changed(work_before_lifted=1), task, first=True)
+    assert result.plan == ["(switch o299)"] and result.stats.actions > 0

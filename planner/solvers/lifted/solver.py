@@ -12,7 +12,7 @@ from planner.solvers.lifted.task import LiftedTask
 from planner.solvers.lifted.width import LiftedWidth
 from planner.support.memory import resident_bytes
 from planner.support.meter import Meter
-from planner.support.scheduler import Participant, for_work, in_turns
+from planner.support.scheduler import Participant, for_work, in_slices, in_turns
 
 _Steps = Iterator[list[str] | None]
 
@@ -37,9 +37,14 @@ def lifted_plans_beside_grounding(job: Job) -> Plans:
         job.meter.work += job.meter.tuning.lifted_wait
         yield None
     most = job.meter.budget.memory_limit() * job.meter.tuning.lifted_dropped_at
-    for found in lifted_plans(job):
+    plans = lifted_plans(job)
+    while not (job.collector.has_task and resident_bytes() > most):
+        if job.problem.domain.axioms:  # deriving the atoms of one state may take long
+            found = yield from in_slices(partial(next, plans), job.meter)
+        else:
+            found = next(plans)
         yield found
-        if job.collector.has_task and resident_bytes() > most:
+        if found is not None:
             return
 
 

@@ -133,7 +133,7 @@ def _in_processes(job: Job) -> Iterator[Timetable | None]:
     shares = split(request.techniques, request.seed, request.jobs)
     parts = [partial(part, number, techniques) for number, (_, techniques) in enumerate(shares)]
     with closing(in_processes(parts, job.meter)) as found:
-        for each in filter(None, found):
+        for each in found:
             if isinstance(each, str):
                 return
             yield each
