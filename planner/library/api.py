@@ -4,12 +4,12 @@ A domain, a problem or a plan is a `Path` to a file or a `str` of text. A plan m
 steps. Bad input raises `InputError`, and bad options raise `ValueError`.
 """
 
-from collections.abc import Callable, Generator, Iterable, Mapping, Set
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack, cast
 
 from planner.library.credit import Credit, Wanted
 from planner.model.definitions import Problem
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
     from planner.analysis.inspection.text_states import TextStates
     from planner.execution.execution import Execution
+    from planner.execution.policies import PolicyExecution, UncertainStates
     from planner.execution.simulator import TimedStates
     from planner.model.time import RunningStep
     from planner.parsing.changes import Entry, Number, Objects, Running, Timed, Values
@@ -48,6 +49,7 @@ class ValidateOptions(LimitOptions, total=False):
     answer: bool
     final_state: bool
     optimal: bool
+    strong: bool
     dependencies: bool
 
 
@@ -59,6 +61,7 @@ class SolveOptions(LimitOptions, total=False):
     optimal: bool
     anytime: bool
     first: bool
+    strong: bool
     start_from: PlanInput | None
     parallel: bool
     jobs: int
@@ -104,7 +107,7 @@ class LoadedTask:
     ) -> ValidationResult:
         read = self._checker.read_input(plan, options.get("answer", False))
         budget.poll()
-        verdict = self._checker.examine(read, budget)
+        verdict = self._checker.examine(read, budget, strong=options.get("strong", False))
         result = verdict.result
         if options:
             wanted = Wanted(*(bool(options.get(name)) for name in Wanted._fields))
@@ -145,7 +148,19 @@ class LoadedTask:
         """Returns an execution, which follows a plan while it runs."""
         from planner.execution.execution import Execution
 
+        if self._checker.is_uncertain:
+            raise ValueError("this task has uncertainty, so `follow` takes its policy")
         return Execution(self, self._checker.well_formed(self._checker.read_input(plan)))
+
+    def follow(self, policy: PlanInput) -> "PolicyExecution":
+        """Returns an execution of a policy. One that is not valid raises ValueError."""
+        from planner.execution.policies import PolicyExecution
+        from planner.model.policies import nodes_of
+
+        read = self._checker.read_input(policy)
+        if fault := self._checker.examine(read, Budget()).fault:
+            raise ValueError(fault.message)
+        return PolicyExecution(nodes_of(read), set(map(str, self._problem.init)))
 
     @property
     def domain_text(self) -> str:
@@ -184,12 +199,29 @@ class LoadedTask:
         """Returns the state after an action. If it does not apply, a ValueError says why."""
         return self._states.apply(state, action)
 
+    def initial_states(self) -> Iterator[frozenset[str]]:
+        """Yields each possible start."""
+        if not self._problem.doubts:
+            return iter([self.initial_state])
+        return cast("UncertainStates", self._states).initial_states()
+
+    @raising_memory_error()
+    def outcomes(self, state: Set[str], action: str) -> list[frozenset[str]]:
+        """Returns each state that an action may lead to."""
+        if not self._checker.is_uncertain:
+            return [self.apply(state, action)]
+        return cast("UncertainStates", self._states).outcomes(state, action)
+
     @raising_memory_error()
     def is_goal(self, state: Set[str]) -> bool:
         return self._states.is_goal(state)
 
     @cached_property
-    def _states(self) -> "TextStates | TimedStates":
+    def _states(self) -> "TextStates | TimedStates | UncertainStates":
+        if self._checker.is_uncertain:
+            from planner.execution.policies import UncertainStates
+
+            return UncertainStates(self._problem)
         from planner.library.moments import simulator_for
 
         return simulator_for(self._problem)

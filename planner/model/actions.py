@@ -20,6 +20,8 @@ class Action(Element):
     effects: tuple[Effect, ...]
     costs: tuple[Amount, ...]
 
+    senses = False  # see `uncertainty.SensingAction`
+
 
 @record
 class HelperAction(Action):

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from planner.model.constraints import Constraint, Preference
     from planner.model.hierarchy import Hierarchy, Network
     from planner.model.time import DurativeAction, RunningStep, TimedEffect
+    from planner.model.uncertainty import Doubt
 
 
 @record
@@ -103,6 +104,12 @@ class Problem(Element):
     preferences: "tuple[Preference, ...]" = ()  # with those of the goal
     now: Fraction = Fraction(0)
     running: "tuple[RunningStep, ...]" = ()
+    doubts: "tuple[Doubt, ...]" = ()  # they alone decide on the atoms that they name
+
+    @property
+    def is_partly_observed(self) -> bool:
+        """Whether an agent sees only what it senses. Otherwise it sees every outcome."""
+        return bool(self.doubts) or any(each.senses for each in self.domain.actions.values())
 
     @property
     def all_constraints(self) -> "tuple[Constraint, ...]":

@@ -44,6 +44,9 @@ class Feature(Enum):
     HIERARCHY = "task hierarchies"
     CONSTRAINTS = "trajectory constraints"
     PREFERENCES = "preferences"
+    OUTCOMES = "uncertain outcomes"
+    UNKNOWN_START = "unknown starts"
+    SENSING = "sensing actions"
 
 
 Features = frozenset[Feature]
@@ -56,6 +59,8 @@ TEMPORAL = NUMERIC | {Feature.TIME}
 HIERARCHICAL = CLASSICAL | {Feature.HIERARCHY}
 # Constraints and preferences are compiled into conditional effects, axioms and numbers.
 CONSTRAINED = NUMERIC | {Feature.CONSTRAINTS, Feature.PREFERENCES}
+UNCERTAINTY: Features = frozenset({Feature.OUTCOMES, Feature.UNKNOWN_START, Feature.SENSING})
+UNCERTAIN = CLASSICAL - {Feature.DERIVED_PREDICATES} | UNCERTAINTY  # all that may go with those
 
 
 class FeatureUse(NamedTuple):
@@ -93,7 +98,11 @@ class Capability(NamedTuple):
             )
         message = f"{self.name} cannot handle {use.feature.value}, as in {use.where}"
         is_search = use.feature in CONSTRAINED and self.option not in ("", "repair")
-        if (is_search or use.feature in NUMERIC) and Feature.HIERARCHY not in self.supports:
+        if use.feature in UNCERTAINTY:
+            message += "; the default search can" * (self.option not in ("", "repair"))
+        elif self.supports == UNCERTAIN:
+            pass
+        elif (is_search or use.feature in NUMERIC) and Feature.HIERARCHY not in self.supports:
             message += "; the default search can"
         elif use.feature is Feature.TIME and self.option not in ("", "repair"):
             message += "; the default search can, and `anytime` improves its plan"
@@ -124,6 +133,11 @@ def features_of(problem: Problem) -> dict[Feature, FeatureUse]:
         finder.where = f"`{action.name}`"
         finder.formula(action.precondition, True)
         finder.effects(action.effects)
+        if action.senses:
+            finder.note(Feature.SENSING, action.span)
+    for doubt in problem.doubts[:1]:
+        finder.where = "`:init`"
+        finder.note(Feature.UNKNOWN_START, doubt.span)
     for axiom in domain.axioms:
         finder.where = f"the rule for `{axiom.predicate}`"
         finder.note(Feature.DERIVED_PREDICATES, axiom.span)
@@ -195,7 +209,8 @@ class _FeatureFinder:
                 case Update():
                     self.note(Feature.NUMBERS, effect.span)
                 case When():
-                    self.note(Feature.CONDITIONAL_EFFECTS, effect.span)
+                    kind = Feature.OUTCOMES if effect.is_uncertain else Feature.CONDITIONAL_EFFECTS
+                    self.note(kind, effect.span)
                     self.formula(effect.condition, True)
                     self.effects(effect.effects)
                 case ForEach():

@@ -257,6 +257,8 @@ class When(Element):
     condition: Formula
     effects: "tuple[Effect, ...]"
 
+    is_uncertain = False  # see `uncertainty.OneOf`
+
 
 @record
 class ForEach(Element):

@@ -6,6 +6,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Protocol
 
+from planner.model.formulas import Atom
 from planner.model.source import Span
 from planner.support.diagnostics import Diagnostic
 from planner.support.records import NamedTuple
@@ -75,13 +76,43 @@ class TaskTree(NamedTuple):
             depth, subtasks = node[1] + 1, application.subtasks if application else ()
 
 
+class Edge(NamedTuple):
+    """Leads to a `node` of a policy, or with None to its end, `when` all these literals hold."""
+
+    when: list[str]
+    node: int | None
+
+
+class PolicyNode(NamedTuple):
+    """A step. The first of the `next` edges that fits is taken, and the last fits always."""
+
+    action: str
+    next: list[Edge]
+
+
+class Jump(NamedTuple):
+    """Goes to an instruction, or with None stops, if each atom has the truth beside it."""
+
+    literals: tuple[tuple[Atom, bool], ...]
+    target: int | None
+
+
+class Instruction(NamedTuple):
+    """A part of a policy: the position of a step, if any, and jumps. The last has no literal."""
+
+    step: int | None
+    jumps: tuple[Jump, ...]
+
+
 class Plan(NamedTuple):
     """A plan, with its `steps` in the order of execution. Equal times make one parallel step.
 
-    An answer that gives no plan, not even an empty one, has no steps and says `why_absent`.
+    An answer that gives no plan, not even an empty one, has no steps and says `why_absent`. A
+    policy has its steps in the order of the text, and a `program`.
     """
 
     steps: tuple[Step, ...]
     warnings: tuple[Diagnostic, ...] = ()
     tree: TaskTree | None = None
     why_absent: str = ""
+    program: tuple[Instruction, ...] | None = None

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import field
 from typing import Literal
 
-from planner.model.validation_results import CausalLink, Dependency, Violation, Window
+from planner.model.plan import PolicyNode
+from planner.model.validation_results import CausalLink, Dependency, Guarantee, Violation, Window
 from planner.support.diagnostics import Diagnostic
 from planner.support.numbers import Cost, digits
 from planner.support.records import Frozen, NamedTuple
@@ -148,7 +149,10 @@ class Progress(NamedTuple):
 
 
 class PlanResult(Frozen, kw_only=True):
-    """The outcome of planning. `plan`, `cost` and `makespan` are None unless it is "solved"."""
+    """The outcome of planning. `plan`, `cost` and `makespan` are None unless it is "solved".
+
+    A task with uncertainty gets a `policy`, and a `plan` only if that has no branch and no loop.
+    """
 
     status: PlanStatus
     plan: list[str] | None = None
@@ -171,11 +175,18 @@ class PlanResult(Frozen, kw_only=True):
     causal_links: list[CausalLink] | None = None
     slack: list[Cost] | None = None
     windows: list[Window] | None = None
+    policy: list[PolicyNode] | None = None  # it begins with its first node
+    guarantee: Guarantee | None = None
+    expected_cost: float | None = None  # if the outcomes have chances
     _spelling: Spelling | None = field(default=None, repr=False, compare=False)
 
     @property
     def text(self) -> str:
         """The plan as `validate` reads it. It is empty if there is none."""
+        if self.plan is None and self.policy is not None:
+            from planner.model.policies import program_text
+
+            return program_text(self.policy)
         return plan_text(
             self.plan or [], self.times, self.decomposition, self._spelling, self.durations
         )

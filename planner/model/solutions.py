@@ -1,4 +1,4 @@
-"""What planning ends with: a solution of one of three kinds, or the reason why there is none.
+"""What planning ends with: a solution of one of four kinds, or the reason why there is none.
 
 A step is text such as "(stack a b)". `Solution` is a closed union, so every `match` on one ends in
 `assert_never`.
@@ -7,6 +7,7 @@ A step is text such as "(stack a b)". `Solution` is a closed union, so every `ma
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
+from planner.model.plan import PolicyNode
 from planner.model.results import Decomposition, Spelling
 from planner.support.records import NamedTuple
 
@@ -36,7 +37,17 @@ class Hierarchical(NamedTuple):
     spelling: Spelling
 
 
-Solution = Sequential | Schedule | Hierarchical
+class Policy(NamedTuple):
+    """A graph of steps, which begins with the first of its `nodes`."""
+
+    nodes: list[PolicyNode]
+
+    @property
+    def steps(self) -> list[str]:
+        return [node.action for node in self.nodes]
+
+
+Solution = Sequential | Schedule | Hierarchical | Policy
 
 
 def action_of(step: str) -> str:

@@ -37,6 +37,7 @@ from planner.support.records import NamedTuple
 
 if TYPE_CHECKING:
     from planner.model.constraints import Constraint
+    from planner.model.uncertainty import Doubt
 
 Compound = Not | And | Or | Imply | Exists | Forall
 
@@ -289,6 +290,12 @@ def nested(parts: Iterable[Formula | Effect]) -> Iterator[Formula | Effect]:
         yield part
         if inner := direct_parts(part):
             yield from nested(inner)
+
+
+def open_atoms(doubts: "Iterable[Doubt]") -> list[Atom]:
+    """Returns the atoms that the doubts of `:init` name, each once."""
+    parts = nested(part for doubt in doubts for part in doubt.parts)
+    return list(dict.fromkeys(part for part in parts if isinstance(part, Atom)))
 
 
 def numeric_parts(parts: Iterable[Formula | Effect]) -> Iterator[Comparison | Update]:

@@ -17,7 +17,9 @@ Reason = Literal[
     "decomposition",
     "goal",
     "constraint",
+    "loop",
 ]
+Guarantee = Literal["strong", "strong-cyclic"]
 
 
 End = Literal["start", "end"]
@@ -98,6 +100,8 @@ class ValidationResult(Frozen, kw_only=True):
     goals_met: int = 0
     goals_total: int = 0
     violated: list[Violation] | None = None
+    guarantee: Guarantee | None = None  # of a valid policy for an uncertain task
+    expected_cost: float | None = None  # if its outcomes have chances
     plan: list[str] | None = None  # the steps that were read from an answer
     final_state: frozenset[str] | None = None
     final_time: Cost | None = None  # when the final state holds

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import groupby
-from typing import TYPE_CHECKING, assert_never
+from typing import TYPE_CHECKING, assert_never, cast
 
 from planner.model.actions import Action
 from planner.model.declarations import Signature
@@ -31,6 +31,7 @@ from planner.support.numbers import digits, exact_cost
 if TYPE_CHECKING:
     from planner.model.hierarchy import Network
     from planner.model.time import DurativeAction
+    from planner.model.uncertainty import SensingAction
 
 _FLAGS = {
     Feature.COSTS: ":action-costs",
@@ -75,6 +76,7 @@ def problem_text(problem: Problem) -> str:
     if problem.minimises_cost:
         values[TOTAL_COST,] = problem.initial_cost
     init = [*map(str, problem.init), *(_value(parenthesised(*t), v) for t, v in values.items())]
+    init += map(str, problem.doubts)
     for timed in problem.timed_effects:
         init.append(f"(at {_number(timed.time)} {effect_text(timed.effect)})")
     goals = [*conjuncts(problem.goal), *(each for each in problem.preferences if each.is_goal)]
@@ -107,6 +109,8 @@ def effect_text(effect: Effect) -> str:
             return f"(not {effect.atom})"
         case Update():
             return str(effect)
+        case When() if effect.is_uncertain:
+            return _one_of(effect)
         case When():
             return f"(when {effect.condition} {_all(map(effect_text, effect.effects))})"
         case ForEach():
@@ -115,6 +119,16 @@ def effect_text(effect: Effect) -> str:
             )
         case _:
             assert_never(effect)
+
+
+def _one_of(effect: When) -> str:
+    from planner.model.uncertainty import OneOf
+
+    assert isinstance(effect, OneOf)
+    parts = [(each.chance, _all(map(effect_text, each.effects))) for each in effect.branches]
+    if parts[0][0] is None:
+        return parenthesised("oneof", *(text for _, text in parts))
+    return parenthesised("probabilistic", *(f"{chance} {text}" for chance, text in parts))
 
 
 def _constraints(owner: Domain | Problem) -> str:
@@ -187,6 +201,8 @@ def _action(action: Action, domain: Domain) -> str:
         ":precondition": _with_preferences(action.precondition, action.name, domain),
         ":effect": _all([*map(effect_text, action.effects), *costs]),
     }
+    if action.senses:
+        parts[":observe"] = _all(cast("SensingAction", action).observed)
     return _parts(f":action {action.name}", parts)
 
 

@@ -89,7 +89,7 @@ def changed(
         problem = replace(problem, objects=_with_objects(problem, objects))
     entries = Entries(problem)
     if state is not None:
-        problem = replace(problem, init=entries.initial_atoms(state))
+        problem = replace(problem, init=entries.initial_atoms(state), doubts=())
     for term, number in (values or {}).items():
         entries.set_value(term, words_of(term), number)
     if entries.values:

@@ -17,6 +17,8 @@ from planner.support.records import NamedTuple
 _SECTION = re.compile(r"\(\s*+(:[\w-]++)")
 _HIERARCHICAL = re.compile(r":(?:task|method|htn|hierarchy)(?![\w-])")
 _CONSTRAINED = r"\(\s*+(?::constraints|preference)(?![\w-])"
+_UNCERTAIN = r"\(\s*+(?:(?:oneof|unknown)\s*+\(|probabilistic\s++[-+.\d]++[\s/\d]*+\()|:observe"
+_DISJUNCTION = re.compile(r"or\s*+\(")
 _TIMED_LITERAL = re.compile(r"\(\s*+at\s++[-+.\d][-+.\de]*+\s*+\(")
 
 # Without one of these, the other sections can still be checked. In HDDL an action is a subtask.
@@ -85,6 +87,16 @@ def _sections(code: Code, budget: Budget) -> Iterator[SectionText]:
     yield SectionText(keyword, start, code.end, surplus + 1)
 
 
+def _is_uncertain(text: str) -> bool:
+    if any(
+        word in text for word in ("oneof", "unknown", "probabilistic", ":observe")
+    ) and re.search(_UNCERTAIN, text):
+        return True
+    start = text.find(":init")
+    end = text.find(":goal", start)
+    return start >= 0 and bool(_DISJUNCTION.search(text, start, end if end > 0 else len(text)))
+
+
 class _Parser:
     """Feeds the LALR automaton with tokens, each chosen by what its state accepts."""
 
@@ -95,6 +107,10 @@ class _Parser:
             from planner.parsing.syntax.hierarchy import HierarchyBuilder
 
             names, builder = ["pddl", "hddl"], HierarchyBuilder()
+        elif _is_uncertain(code.text):
+            from planner.parsing.syntax.uncertainty import UncertaintyBuilder
+
+            names, builder = ["pddl", "uncertainty"], UncertaintyBuilder()
         is_temporal = ":durative-action" in code.text or _TIMED_LITERAL.search(code.text)
         has_words = ":constraints" in code.text or "preference" in code.text
         self.is_constrained = has_words and bool(re.search(_CONSTRAINED, code.text))

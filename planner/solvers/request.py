@@ -61,6 +61,8 @@ class Request(NamedTuple):
     given: Solution | None = None  # a valid plan to improve: that one, or another solver's
     mending: "Mending | None" = None  # then the `given` plan is not valid, and is to be mended
     dependencies: bool = False
+    graph: bool = False  # of a policy, or else of the dependencies
+    strong: bool = False  # a policy may have no loop
     conventions: "Conventions | None" = None  # of a temporal plan, if not the usual ones
     job: tuple[int, int] = (0, 1)  # which of how many, in an optimal search
 

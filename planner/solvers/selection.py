@@ -38,6 +38,7 @@ def choose(
     first: bool = False,
     start_from: GivenPlan | None = None,
     dependencies: bool = False,
+    strong: bool = False,
 ) -> Request:
     """Takes the options as the user gave them. Raises OptionError if they make no sense."""
     search = _known("search", search, SEARCHES)
@@ -97,7 +98,7 @@ def choose(
         search, heuristic, function, optimal, anytime, parallel, jobs, seed, techniques
     )._replace(many=many, plug_in=plug_in, start_from=start_from, dependencies=dependencies)
     may_lift = is_default and not many and start_from is None
-    options = options._replace(improves=is_default and not first, may_lift=may_lift)
+    options = options._replace(improves=is_default and not first, may_lift=may_lift, strong=strong)
     _check_modes(options)
     if optimal and not entry.minimises:
         raise OptionError(f"{search} cannot prove a plan optimal; use astar")
@@ -168,11 +169,6 @@ def _check_modes(options: Request) -> None:
         raise OptionError(f"{aims[0]} and {aims[1]} do not go together")
     if options.parallel and options.search != "auto":
         raise OptionError("parallel takes no search or heuristic")
-    if options.parallel:
-        from importlib.util import find_spec
-
-        if find_spec("pysat") is None:
-            raise OptionError("parallel needs PySAT, the extra `sat`: pip install python-sat")
     if options.anytime and options.search == "lifted":
         raise OptionError(
             "anytime improves a plan on the ground task, so it does not go with lifted"

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, assert_never
 from planner.model.definitions import Problem
 from planner.model.plan import Plan, Step
 from planner.model.results import CostedPlan, PlanResult
-from planner.model.solutions import Hierarchical, Schedule, Sequential, Solution
+from planner.model.solutions import Hierarchical, Policy, Schedule, Sequential, Solution
 from planner.model.source import Source
 from planner.search.statistics import StatisticsCollector
 from planner.solvers.job import Found
@@ -79,6 +79,7 @@ class Confirmation:
             raise RuntimeError(f"the checker finds another cost: {verdict.result.cost}")
         said, checked = verdict.result, Checked(self.checker.problem, as_read, verdict)
         result = replace(result, cost=said.cost, makespan=said.makespan, violated=said.violated)
+        result = replace(result, guarantee=said.guarantee, expected_cost=said.expected_cost)
         return Confirmed(replace(result, message=found.remark), checked, found.has_unit_costs)
 
     def _as_result(self, solution: Solution) -> tuple[PlanResult, bool]:
@@ -95,6 +96,10 @@ class Confirmation:
                 return replace(result, times=times, durations=durations), is_exact
             case Hierarchical(tree=tree, spelling=spelling):
                 return replace(result, decomposition=tree, _spelling=spelling), True
+            case Policy(nodes=nodes):
+                from planner.model.policies import as_plain_plan
+
+                return replace(result, plan=as_plain_plan(nodes), policy=nodes), True
             case _:
                 assert_never(solution)
 

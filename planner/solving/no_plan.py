@@ -19,7 +19,7 @@ from planner.validation.checker import Checker
 
 def with_cause(result: PlanResult, checker: Checker, proof: Unsolvable, meter: Meter) -> PlanResult:
     problem = checker.problem
-    if problem.network is not None:  # its solver has said why
+    if problem.network is not None or checker.is_uncertain:  # its solver has said why
         return result
     if isinstance(proof, Exhausted) and Feature.NUMBERS in checker.features:
         from planner.analysis.inspection.blocked import numbers_in_the_way

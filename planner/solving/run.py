@@ -14,6 +14,7 @@ from planner.model.definitions import Problem
 from planner.model.results import PlanResult, PlanStatus, Progress
 from planner.model.solutions import GaveUp, Shortfall, Solution, Unsolvable
 from planner.search.statistics import StatisticsCollector
+from planner.solvers.ground.registry import MODES
 from planner.solvers.job import Job, Solver
 from planner.solvers.request import Request
 from planner.solving.confirmation import BestPlan, Checked, Confirmation, Confirmed, PlanList
@@ -163,6 +164,9 @@ class Run:
         """Returns the job for the solvers, or refuses a task that the request does not support."""
         checker, request = confirmation.checker, self._request
         uses = checker.features
+        if request.graph and not checker.is_uncertain:
+            capabilities = (*request.capabilities, MODES["dependencies"])
+            self._request = request = request._replace(dependencies=True, capabilities=capabilities)
         request.require(uses, uses.keys() - MAY_BE_COMPILED_AWAY)
         if checker.problem.all_constraints:
             from planner.solving.constrained import require_sound_start

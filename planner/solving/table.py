@@ -8,7 +8,7 @@ from importlib import import_module
 from math import sqrt
 from typing import Any
 
-from planner.model.features import CONSTRAINED, NUMERIC, Feature
+from planner.model.features import CONSTRAINED, NUMERIC, UNCERTAINTY, Feature
 from planner.model.formulas import Atom
 from planner.model.traversal import nested
 from planner.solvers.job import Job, Solver
@@ -105,6 +105,11 @@ SOLVERS = [
     SolverLine(
         lambda job: job.request.own_search is not None,
         _lazily("solving.plug_ins", "plugged_plans"),
+    ),
+    SolverLine(
+        lambda job: not UNCERTAINTY.isdisjoint(job.uses),
+        _lazily("solvers.uncertainty", "policies"),
+        grounds=True,
     ),
     SolverLine(
         lambda job: job.problem.is_temporal,

@@ -113,6 +113,12 @@ class Tuning:
     memory_dropped_at: float = 2 / 3  # past that, the search that has grown most is dropped
     least_memory_dropped: float = 1 / 16  # if it has grown by this much
 
+    # Uncertainty
+    rejoining_states: int = 100  # for a short way back to the policy, and then for one to the goal
+    parts_tried: int = 12  # for a belief, among those with the same needs
+    most_retries: int = 60  # branches within each other, if outcomes are uncertain too
+    most_starts_listed: int = 20_000  # by the complete search
+
     # Numbers
     supply_rounds: int = 3  # of adding producers to a relaxed plan, for what it uses up
     lookahead_head_start: int = 5_000_000

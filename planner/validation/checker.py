@@ -9,6 +9,8 @@ from planner.model.features import (
     CONSTRAINED,
     HIERARCHICAL,
     TEMPORAL,
+    UNCERTAIN,
+    UNCERTAINTY,
     Capability,
     Feature,
     features_of,
@@ -19,17 +21,17 @@ from planner.model.validation_results import ValidationResult
 from planner.parsing.plans.reader import read_plan, read_temporal_plan
 from planner.parsing.text import read_source, steps_as_text
 from planner.support.budget import Budget
-from planner.support.diagnostics import Diagnostic, InputError, clipped
+from planner.support.diagnostics import InputError, clipped
 from planner.support.numbers import exact_cost
 from planner.validation.execution import Execution, Observer
 from planner.validation.explain.advice import Advice
 from planner.validation.semantics.prepared import PreparedProblem
-from planner.validation.semantics.state import CheckerState
 from planner.validation.verdict import (
     Cause,
     Fault,
     Verdict,
     counted,
+    invalid_result,
 )
 
 if TYPE_CHECKING:
@@ -38,7 +40,8 @@ if TYPE_CHECKING:
     from planner.validation.time.events import TimedProblem
     from planner.validation.time.execution import TimedExecution
 
-CHECKER = Capability("the checker", HIERARCHICAL | TEMPORAL | CONSTRAINED)
+CHECKER = Capability("the checker", HIERARCHICAL | TEMPORAL | CONSTRAINED | UNCERTAIN)
+_WITH_UNCERTAINTY = Capability("a task with uncertainty", UNCERTAIN)
 
 
 class Checker:
@@ -56,6 +59,9 @@ class Checker:
         self.problem = problem
         self.features = features_of(problem)
         CHECKER.require(self.features.values())
+        self.is_uncertain = not UNCERTAINTY.isdisjoint(self.features)
+        if self.is_uncertain:
+            _WITH_UNCERTAINTY.require(self.features.values())
         self._timed: TimedProblem | None = None
         if problem.is_temporal:
             from planner.validation.time import events
@@ -74,7 +80,7 @@ class Checker:
 
     def read_input(self, plan: PlanInput, is_answer: bool = False) -> Plan:
         """Reads a plan, or an answer, in any form that the library takes."""
-        if plan is None or getattr(plan, "plan", ()) is None:
+        if plan is None or (getattr(plan, "plan", ()) is None and not getattr(plan, "policy", ())):
             raise TypeError("the plan is None, as in a result that is not solved")
         plan = cast("Path | str | list[str] | tuple[str, ...]", getattr(plan, "text", plan))
         text = steps_as_text(plan, is_answer) if isinstance(plan, list | tuple) else plan
@@ -93,6 +99,10 @@ class Checker:
         """Reads a plan in the format that the problem calls for, or raises InputError."""
         if self._timed is not None:
             return read_temporal_plan(source, self._prepared.problem.domain.actions)
+        if self.is_uncertain:
+            from planner.parsing.plans.policies import read_policy
+
+            return read_policy(source, self._prepared.problem.domain.actions)
         if Feature.HIERARCHY not in self.features:
             return read_plan(source, self._prepared.problem.domain.actions)
         from planner.parsing.plans.decomposition import read_hierarchical_plan
@@ -121,12 +131,17 @@ class Checker:
         return plan, verdict
 
     def examine(
-        self, plan: Plan, budget: Budget, observer: Observer | None = None, goes_on: bool = False
+        self,
+        plan: Plan,
+        budget: Budget,
+        observer: Observer | None = None,
+        goes_on: bool = False,
+        strong: bool = False,
     ) -> Verdict:
         """Checks a plan as `check` does, and returns the details too.
 
         The observer sees each step. With `goes_on`, a step is applied even if its precondition
-        fails, to find the later faults.
+        fails, to find the later faults. With `strong`, a policy may have no loop.
         """
         run: Execution | TimedExecution
         if plan.why_absent:
@@ -134,7 +149,13 @@ class Checker:
                 Fault(Cause.NO_PLAN, None, plan.why_absent),
                 self._prepared.start(budget.poll),
             )
-            return Verdict(self._invalid(plan, absent, 0, state, plan.warnings), absent, state)
+            return Verdict(
+                invalid_result(self._prepared.goal_parts, plan, absent, 0, state), absent, state
+            )
+        if self.is_uncertain:
+            from planner.validation.policies.check import PolicyCheck
+
+            return PolicyCheck(self._prepared, self._advice, plan, budget, observer).verdict(strong)
         if self._timed is None:
             run = Execution(self._prepared, self._advice, plan.steps, budget, observer, goes_on)
             last = run.execute() if plan.tree is None else run.execute_hierarchical(plan)
@@ -165,30 +186,11 @@ class Checker:
         elif run.passed_over:  # the credit is for what came before the first fault
             result = replace(self.examine(plan, budget).result, diagnostics=warnings)
         else:
-            result = self._invalid(plan, fault, run.applied, run.state, warnings)
+            warned = plan._replace(warnings=warnings)
+            result = invalid_result(
+                self._prepared.goal_parts, warned, fault, run.applied, run.state
+            )
         return Verdict(result, fault, state, tuple(faults[1:]), run.cost, time)
-
-    def _invalid(
-        self,
-        plan: Plan,
-        fault: Fault,
-        applied: int,
-        state: CheckerState,
-        warnings: tuple[Diagnostic, ...],
-    ) -> ValidationResult:
-        goals = self._prepared.goal_parts
-        return ValidationResult(
-            status="invalid",
-            failed_step=max(0, fault.number or 0) or None,
-            unsatisfied=[str(unmet.formula) for unmet in fault.unmet],
-            message=fault.message,
-            diagnostics=warnings,
-            reason=fault.cause.value,
-            steps=len(plan.steps),
-            valid_steps=applied,
-            goals_met=sum([goal.holds(state) for goal in goals]),
-            goals_total=len(goals),
-        )
 
 
 def _clipped(fault: Fault) -> Fault:

@@ -109,7 +109,7 @@ class Execution:
             if self._watch is not None and not group and (fault := self._show(number, action)):
                 return fault
             if action is None:
-                return self._malformed(number, step)
+                return malformed_step(number, step, self._advice)
             if not action.precondition.holds(state):
                 instance, applied = NumberedStep(number, step, action), number - 1 - len(group)
                 if not self._goes_on:
@@ -117,7 +117,7 @@ class Execution:
                 if len(self.passed_over) < MOST_FAULTS:
                     self.passed_over.append(self._inapplicable(instance, applied))
             if isinstance(action.cost, tuple):
-                return _missing_cost(number, step, action.cost)
+                return missing_cost(number, step, action.cost)
             self.cost += action.cost
             try:
                 values = action.new_values(state) if action.operator.updates else _NO_VALUES
@@ -212,12 +212,6 @@ class Execution:
             time, parts = number if step.time is None else step.time, conjuncts(precondition)
             self._observer(Transition(number, str(step), time, parts, removed, added, values))
 
-    def _malformed(self, number: int, step: Step) -> Fault:
-        reason = self._advice.for_malformed(step.action, step.arguments)
-        stop = "" if reason.endswith("?") else "."
-        message = f"{heading(number, step)} is malformed: {reason}{stop}"
-        return Fault(Cause.MALFORMED_STEP, number, message)
-
     def _inapplicable(self, instance: NumberedStep, applied: int) -> Fault:
         number, step, action = instance
         precondition, binding = action.operator.action.precondition, action.precondition.binding
@@ -253,7 +247,14 @@ class Execution:
         )
 
 
-def _missing_cost(number: int, step: Step, term: Fact) -> Fault:
+def malformed_step(number: int, step: Step, advice: Advice) -> Fault:
+    reason = advice.for_malformed(step.action, step.arguments)
+    stop = "" if reason.endswith("?") else "."
+    message = f"{heading(number, step)} is malformed: {reason}{stop}"
+    return Fault(Cause.MALFORMED_STEP, number, message)
+
+
+def missing_cost(number: int, step: Step, term: Fact) -> Fault:
     message = (
         f"{heading(number, step)} cannot be applied: its cost needs {as_pddl(term)}, "
         "to which the problem gives no value."

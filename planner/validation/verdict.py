@@ -1,17 +1,18 @@
 """What the checker finds out about a plan, beyond the `ValidationResult`."""
 
+from collections.abc import Sequence
 from decimal import Decimal
 from enum import Enum
 
 from planner.model.definitions import Metric
 from planner.model.formulas import TOTAL_TIME, Formula
-from planner.model.plan import Step
+from planner.model.plan import Plan, Step
 from planner.model.validation_results import ValidationResult
 from planner.support.numbers import Rational
 from planner.support.records import NamedTuple
 from planner.validation.semantics.arithmetic import Values, evaluator, why_undefined
 from planner.validation.semantics.facts import Fact
-from planner.validation.semantics.operators import GroundAction
+from planner.validation.semantics.operators import GroundAction, GroundCondition
 from planner.validation.semantics.state import CheckerState
 from planner.validation.semantics.unmet import Unmet
 
@@ -55,6 +56,7 @@ class Cause(Enum):
     GOAL = "goal"
     CONSTRAINT = "constraint"
     DECOMPOSITION = "decomposition"
+    LOOP = "loop"
 
 
 PASSABLE = (Cause.PRECONDITION, Cause.INVARIANT, Cause.DURATION)  # a check can go on after these
@@ -92,6 +94,23 @@ class Verdict(NamedTuple):
     later: tuple[Fault, ...] = ()
     value: Rational = 0
     time: Rational | None = None
+
+
+def invalid_result(
+    goals: Sequence[GroundCondition], plan: Plan, fault: Fault, applied: int, state: CheckerState
+) -> ValidationResult:
+    return ValidationResult(
+        status="invalid",
+        failed_step=max(0, fault.number or 0) or None,
+        unsatisfied=[str(unmet.formula) for unmet in fault.unmet],
+        message=fault.message,
+        diagnostics=plan.warnings,
+        reason=fault.cause.value,
+        steps=len(plan.steps),
+        valid_steps=applied,
+        goals_met=sum([goal.holds(state) for goal in goals]),
+        goals_total=len(goals),
+    )
 
 
 def metric_value(metric: Metric, values: Values, makespan: Rational) -> Rational | Fault:

@@ -113,8 +113,6 @@ def test_error(old, new, message):
         (":parameters ()", "^:vars (?x)"),
         ("- number", "- number (^home) - bed"),
         (PRECONDITION, "(^ALWAYS (idle))"),
-        (COST, "(^probabilistic 0.5 (idle))"),
-        (COST, "(^oneof (idle) (and))"),
         ("(:goal", "(:constraints (always (^sometime (idle)))) (:goal"),
     ],
 )

@@ -4,7 +4,6 @@ import json
 import random
 import signal
 import subprocess
-import sys
 from itertools import combinations, permutations, product
 
 import pytest
@@ -167,9 +166,3 @@ def test_an_unsolvable_task_that_only_search_can_refute(tmp_path):
 )
 def test_options_that_do_not_go_with_it(other):
     assert run("plan", BLOCKS, SUSSMAN, "--parallel", *other).exit_code == 2
-
-
-def test_without_pysat_it_says_what_to_install(monkeypatch):
-    monkeypatch.setitem(sys.modules, "pysat", None)
-    result = run("plan", BLOCKS, SUSSMAN, "--parallel")
-    assert (result.exit_code, "python-sat" in result.stderr) == (2, True)

@@ -11,7 +11,8 @@ from planner.analysis.lint.hierarchy import lint_hierarchy
 from planner.analysis.lint.meaning import lint_meaning
 from planner.analysis.lint.names import ignored_in, warning
 from planner.model.definitions import Domain, Problem
-from planner.model.traversal import formulas_of, unconstrained
+from planner.model.traversal import formulas_of, nested, unconstrained
+from planner.model.uncertainty import OneOf
 from planner.parsing.reader import Input, read_domain, read_problem
 from planner.solvers.probe import Outcome, Probe
 from planner.support.budget import Budget
@@ -64,6 +65,9 @@ def _warnings(
         if breach := breach_at_start(Checker(problem).prepared, budget.poll):
             message = " ".join(breach.split())
             yield warning("no-plan", problem.span, f"there is no plan. {message}")
+    effects = nested(each for action in domain.actions.values() for each in action.effects)
+    if (problem and problem.is_partly_observed) or any(isinstance(e, OneOf) for e in effects):
+        return  # the slow checks are of certain tasks
     if not is_quick:  # what is out of reach without the constraints stays so
         yield from _slow_warnings(domain, problem and unconstrained(problem), Meter(budget))
 

@@ -104,7 +104,7 @@ def val_options(command: Callable[..., None]) -> Callable[..., None]:
 
 def dependency_options(command: Callable[..., None]) -> Callable[..., None]:
     graph, listing = (
-        "Write those as a graph, in DOT.",
+        "Write those, or a policy, as a graph in DOT.",
         "Give the least orderings that the plan needs.",
     )
     command = click.option("--dot", type=OUTPUT_FILE, help=graph)(command)

@@ -12,8 +12,9 @@ from planner.interfaces.cli.reporting import (
     try_to_save,
 )
 from planner.interfaces.cli.signals import enforced
-from planner.interfaces.pages import plan_page
+from planner.interfaces.pages import plan_page, policy_page
 from planner.model.definitions import Problem
+from planner.model.features import UNCERTAINTY, features_of
 from planner.model.plan import Plan
 from planner.support.budget import Budget, LimitReached
 from planner.validation.verdict import Verdict
@@ -34,7 +35,10 @@ def save_page(
     limits.memory = budget.memory
     try:
         with enforced(limits):
-            page = plan_page.plan_html(*checked, file_name, repair, limits)
+            if UNCERTAINTY.isdisjoint(features_of(checked[0])):
+                page = plan_page.plan_html(*checked, file_name, repair, limits)
+            else:
+                page = policy_page.policy_html(*checked, file_name, limits)
     except (LimitReached, MemoryError) as error:
         failure = Failure.of(error)
         message = f"The page was not made. {failure.message}"

@@ -23,6 +23,11 @@ def plan_texts(result: PlanResult, has_unit_costs: bool) -> list[str]:
 def _text(result: PlanResult, has_unit_costs: bool) -> str:
     if result.cost is None or result.decomposition is not None:
         return result.text
+    if result.plan is None:
+        expected = (
+            "" if result.expected_cost is None else f"; expected cost = {result.expected_cost}\n"
+        )
+        return f"{result.text}; guarantee = {result.guarantee}\n{expected}"
     if result.durations is not None:
         span, cost = digits(result.makespan or 0), digits(result.cost)
         return f"{result.text}; makespan = {span}\n; cost = {cost}\n"

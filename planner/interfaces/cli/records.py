@@ -25,6 +25,10 @@ def plan_record(outcome: "PlanResult | Failure", stats: "Statistics") -> dict[st
         record["diagnosis"] = diagnosis._asdict()
     if late := record["late"]:
         record["late"] = late._asdict()
+    if policy := record["policy"]:
+        record["policy"] = [
+            {"action": a, "next": [e._asdict() for e in edges]} for a, edges in policy
+        ]
     record["plans"] = record["plans"] and [each._asdict() for each in record["plans"] or ()]
     return _with_objects(record) | {"optimal": bool(record["optimal"]), "stats": asdict(stats)}
 

@@ -74,6 +74,7 @@ class Options(NamedTuple):
     dependencies: bool = False
     dot: Path | None = None
     as_val: bool = False
+    strong: bool = False
 
 
 class Validation:
@@ -155,7 +156,7 @@ class Validation:
         goes_on = self._options.goes_on or self._options.error_report
         with enforced(self._budget):
             plan = (checker.read_answer if options.answer else checker.read)(_source(name))
-            verdict = checker.examine(plan, self._budget, observer, goes_on)
+            verdict = checker.examine(plan, self._budget, observer, goes_on, options.strong)
             result = None if options.optimal else self._with_credit(checker, plan, verdict)
         if options.answer and not self._is_silent:
             self._say(steps_read(plan))
@@ -185,7 +186,11 @@ class Validation:
             result = self._with_credit(checker, plan, verdict)
             self._renew_limits()
         self._say(credit_lines(result))
-        if result.dependencies is not None:
+        if options.dot and checker.is_uncertain:
+            from planner.model.policies import nodes_of, policy_dot
+
+            self._save(options.dot, policy_dot(nodes_of(plan)))
+        elif result.dependencies is not None:
             from planner.interfaces.cli.render.dependencies import dependency_lines, dot_text
 
             steps = list(map(str, plan.steps))
@@ -207,7 +212,9 @@ class Validation:
 
     def _with_credit(self, checker: Checker, plan: Plan, verdict: Verdict) -> ValidationResult:
         options = self._options
-        has_dependencies = options.dependencies or options.dot is not None
+        has_dependencies = options.dependencies or (
+            options.dot is not None and not checker.is_uncertain
+        )
         if not (options.answer or options.final_state or options.optimal or has_dependencies):
             return verdict.result
         from planner.library.credit import Credit, Wanted

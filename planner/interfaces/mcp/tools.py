@@ -75,7 +75,8 @@ def plan(domain: str, problem: str, optimal: bool, budget: Budget) -> Answer:
     return brief(
         result.diagnostics,
         status=result.status,
-        plan=None if result.plan is None else result.text.splitlines(),
+        plan=result.text.splitlines() if result.status == "solved" else None,
+        guarantee=result.guarantee,
         cost=result.cost,
         optimal=result.optimal or None,
         message=result.message,

@@ -22,7 +22,7 @@ _KEYWORDS = _table(
         "processes and events": ":process :event",
         "causal links": ":causallinks :causal-links",
         "rewards": ":goal-reward",
-        "sensing actions": ":observe :sensor",
+        "sensors that are no actions": ":sensor :sense :hidden",
         "multi-agent constructs": ":agent :private",
         "constructs that only PDDL 1.2 has": (
             ":axiom :vars :timeless :extends :safety :length :situation :domain-variables "
@@ -33,8 +33,6 @@ _KEYWORDS = _table(
 # These may also be the names of predicates, but an atom holds no list.
 _CONNECTIVES = _table(
     {
-        "probabilistic effects": "probabilistic",
-        "non-deterministic effects and uncertain facts": "oneof unknown",
         "trajectory constraints within each other, or outside `:constraints`,": _MODALITIES,
     }
 )
@@ -77,6 +75,12 @@ def feature_of(node: OutlineNode, section: str) -> str | None:
         return None
     if not node.has_sublists:
         return None
+    if head == "probabilistic" and node.previous and node.previous.word == ":observe":
+        return "noisy sensing actions"
+    if head == "probabilistic" and section == ":init":
+        return "chances in `:init`"
+    if head in ("oneof", "probabilistic") and re.search(r":(?:task|method|htn)\b", node.code.text):
+        return "uncertain outcomes in a hierarchy"
     outer = node.parent
     while outer is not None and outer.head in ("and", "forall", "preference"):
         outer = outer.parent

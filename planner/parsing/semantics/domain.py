@@ -38,6 +38,7 @@ from planner.parsing.syntax.tree import (
     Definition,
     EffectSyntax,
     ForallSyntax,
+    OneOfSyntax,
     Section,
     Token,
     WhenSyntax,
@@ -104,7 +105,7 @@ class DomainBuilder:
     def _action(self, name: Token, *listed: Section) -> Action:
         parts = distinct_parts(listed, f"action `{name.text}`", self._report)
         for keyword in self._usual_parts:
-            if keyword not in parts:
+            if keyword not in parts and not (keyword == ":effect" and ":observe" in parts):
                 message = f"action `{name.text}` has no `{keyword}`"
                 self._report.warning(name.span, message, kind=keyword)
 
@@ -115,7 +116,14 @@ class DomainBuilder:
         precondition = self._reader.condition(precondition, scope)
         costs: Costs = []
         effects = self._effects(given.get(":effect") or AndGroup(name.span, []), scope, costs)
-        return Action(name.span, name.text, parameters, precondition, tuple(effects), tuple(costs))
+        action = Action(
+            name.span, name.text, parameters, precondition, tuple(effects), tuple(costs)
+        )
+        if ":observe" not in given:
+            return action
+        from planner.parsing.semantics.uncertainty import sensing
+
+        return sensing(action, given[":observe"], scope, self._reader, self._vocabulary)
 
     def _effects(
         self, effect: EffectSyntax, scope: VisibleVariables, costs: Costs | None
@@ -149,6 +157,11 @@ class DomainBuilder:
                 scope = self._reader.bind(effect.variables, scope)
                 inner = self._effects(effect.effect, scope, None)
                 return [ForEach(effect.span, effect.variables, tuple(inner))]
+            case OneOfSyntax():
+                from planner.parsing.semantics.uncertainty import one_of
+
+                build = partial(self._effects, scope=scope, costs=None)
+                return [one_of(effect, build, self._reader, self._vocabulary)]
             case Update():
                 return self._update(effect, scope, costs)
             case _:

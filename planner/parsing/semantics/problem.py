@@ -39,6 +39,7 @@ from planner.parsing.syntax.tree import (
 
 if TYPE_CHECKING:
     from planner.model.time import TimedEffect
+    from planner.model.uncertainty import Doubt
 
 _AtomsByKey = dict[tuple[str, tuple[str, ...]], Atom]
 
@@ -52,6 +53,8 @@ class ProblemBuilder:
         self._true: _AtomsByKey = {}
         self._false: _AtomsByKey = {}
         self._timed: list[Timed] = []
+        self._doubts: list[Doubt] = []
+        self._groups: list[Span] = []
         self._values: dict[tuple[str, ...], Fraction] = {}
         self._value_spans: dict[tuple[str, ...], Span] = {}
         costs = [cost for action in domain.actions.values() for cost in action.costs]
@@ -72,6 +75,10 @@ class ProblemBuilder:
 
         self._facts(definition.items(":init"))
         self._check_consistency()
+        for group in () if self._doubts else self._groups:  # with doubts, an `and` is the custom
+            self._report.warning(
+                group, "`:init` should list its atoms with no `and` or `()` round them"
+            )
         goals = [self._reader.condition(goal, {}) for goal in definition.items(":goal")]
         timed = self._timed_effects()
         for each in timed:
@@ -91,7 +98,16 @@ class ProblemBuilder:
             metric=metrics[0] if metrics else None,
             timed_effects=tuple(each for each in timed if each.time >= 0),
             last_types=self._vocabulary.last_types,
+            doubts=self._settled_doubts(),
         )
+
+    def _settled_doubts(self) -> "tuple[Doubt, ...]":
+        if not self._doubts:
+            return ()
+        from planner.parsing.semantics.uncertainty import settled_doubts
+
+        true, false = self._true.values(), self._false.values()
+        return settled_doubts(self._doubts, true, false, self._reader, self._vocabulary)
 
     def _timed_effects(self) -> "tuple[TimedEffect, ...]":
         if not self._timed:
@@ -121,7 +137,7 @@ class ProblemBuilder:
             message = f"the problem names the domain `{name.text}`, not `{domain.name}`"
             self._report.warning(name.span, message, (domain.span, "the domain that was given"))
 
-    def _facts(self, facts: Iterable[InitEntry]) -> None:
+    def _facts(self, facts: "Iterable[InitEntry | Doubt]") -> None:
         for fact in facts:
             match fact:
                 case Atom() if fact.predicate != EQUALS:
@@ -131,15 +147,14 @@ class ProblemBuilder:
                 case FunctionValue():
                     self._value(*fact)
                 case AndGroup():
-                    message = "`:init` should list its atoms with no `and` or `()` round them"
-                    self._report.warning(fact.span, message)
+                    self._groups.append(fact.span)
                     self._facts(fact.parts)
                 case Timed():
                     self._timed.append(fact)
                 case Atom() | Not():
                     self._equation(fact)
                 case _:
-                    assert_never(fact)
+                    self._doubts.append(fact)
 
     def _atom(self, atom: Atom, atoms: _AtomsByKey) -> None:
         self._reader.atom(atom, {})

@@ -26,6 +26,7 @@ SUPPORTED_FLAGS = frozenset(
     _HDDL,
     _TIME,
     (":constraints", ":preferences"),
+    (":non-deterministic", ":probabilistic-effects", ":contingent"),
     (":fluents", ":numeric-fluents", ":timed-initial-fluents"),
 )
 _UNSUPPORTED = frozenset(
@@ -33,9 +34,8 @@ _UNSUPPORTED = frozenset(
         ":object-fluents",
         ":continuous-effects",
         ":time",
-        ":probabilistic-effects",
         ":rewards",
-        ":non-deterministic",
+        ":mdp",
         ":domain-axioms",
     }
 )
@@ -43,6 +43,7 @@ _IMPLIES = {
     ":adl": _ADL,
     ":quantified-preconditions": _QUANTIFIERS,
     ":disjunctive-preconditions": (":negative-preconditions",),
+    ":mdp": (":probabilistic-effects",),
     ":fluents": (":numeric-fluents", ":action-costs"),
     ":duration-inequalities": (":durative-actions",),
     ":timed-initial-literals": (":durative-actions",),

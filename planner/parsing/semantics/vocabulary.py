@@ -122,6 +122,11 @@ class Vocabulary:
         spans = {ROOT_TYPE: domain.span}
         parents: dict[str, dict[str, None]] = {ROOT_TYPE: {}}
         entries = list(self._entries(domain.items(":types")))
+        for group in () if domain.all(":types") else domain.items(":constants"):
+            for name, span in zip(*group.type, strict=False):
+                if name not in parents:
+                    self.report.warning(span, f"type `{name}` should be declared in `:types`")
+                    spans[name], parents[name] = span, {}
         for entry in entries:
             self.budget.poll()
             self.need(":typing", entry.span, "a type")

@@ -134,6 +134,14 @@ class ForallSyntax(NamedTuple):
     effect: "EffectSyntax"
 
 
+class OneOfSyntax(NamedTuple):
+    """A `oneof`, or a `probabilistic`, whose chances are each a number or a quotient."""
+
+    span: Span
+    parts: list[Any]
+    chances: list[tuple[Token, ...]] | None
+
+
 class Timed(NamedTuple):
     """A condition or an effect with its time: `start`, `end`, `all` or a number."""
 
@@ -157,7 +165,7 @@ class PreferenceSyntax(And):
     name = ""
 
 
-EffectSyntax = Atom | Not | AndGroup | WhenSyntax | ForallSyntax | Update
+EffectSyntax = Atom | Not | AndGroup | WhenSyntax | ForallSyntax | OneOfSyntax | Update
 InitEntry = Atom | Not | AndGroup | FunctionValue | Timed
 
 

@@ -13,6 +13,7 @@ from planner.model.features import (
     NUMERIC,
     STRIPS,
     TEMPORAL,
+    UNCERTAIN,
     Capability,
     Features,
 )
@@ -147,7 +148,9 @@ def _auto(context: SearchContext, options: Request) -> Stream:
 
 
 SEARCHES = {
-    "auto": SearchEntry(_auto, HIERARCHICAL | TEMPORAL | CONSTRAINED, None, "cost", seeded=True),
+    "auto": SearchEntry(
+        _auto, HIERARCHICAL | TEMPORAL | CONSTRAINED | UNCERTAIN, None, "cost", seeded=True
+    ),
     "bfs": SearchEntry(_breadth_first, CONSTRAINED, None, "length"),
     "dfs": SearchEntry(_depth_first, CONSTRAINED),
     "dfid": SearchEntry(_deepening, CLASSICAL, None, "length"),

@@ -27,7 +27,7 @@ def plan_batch(
 ) -> NoReturn:
     _refuse_options_but(
         "domain problem batch jobs search heuristic optimal anytime parallel seed weight time_limit"
-        " memory_limit quiet as_json top_k within unordered diverse first dependencies"
+        " memory_limit quiet as_json top_k within unordered diverse first dependencies strong"
     )
     _run(Planner, name, files, options)
 

@@ -82,6 +82,7 @@ Examples:
     help="Improve this plan.",
 )
 @click.option("--parallel", is_flag=True, help="Find a parallel plan of least makespan, by SAT.")
+@click.option("--strong", is_flag=True, help="With uncertain outcomes, allow no loop.")
 @click.option("--top-k", type=int, metavar="N", help="List the N cheapest plans.")
 @click.option(
     "--within", type=float, metavar="FACTOR", help="List all plans within FACTOR times the optimum."
@@ -122,10 +123,10 @@ def plan(
     the memory or time limit, 31 for bad input and 34 for PDDL that is not supported.
     """
     budget, is_listed = Budget(time_limit, memory_limit), how["dependencies"]
-    how["dependencies"] |= dot is not None
     if batch is not None:
         from planner.interfaces.cli.batch.commands import plan_batch
 
+        how["dependencies"] |= dot is not None
         _chosen(how)
         limits = {"time_limit": time_limit, "memory_limit": memory_limit, "quiet": quiet}
         plan_batch(batch, (domain, problem), how | limits)
@@ -138,7 +139,9 @@ def plan(
         check_output_files({"--html": html, "--dot": dot}, [how["start_from"]])
     if trace and how["jobs"] > 1:
         raise click.UsageError("--trace follows one job, so it does not go with --jobs.")
-    options = _chosen(how)
+    if dot is not None:
+        _chosen(how | {"dependencies": True})
+    options = _chosen(how)._replace(graph=dot is not None)
     if not quiet:
         for sentence in without_effect(options):
             tell(f"warning: {sentence}")
@@ -188,7 +191,11 @@ def plan(
         replace_stale_page(
             html, outcome.text if isinstance(outcome, Failure) else _summary(outcome, False)
         )
-    if isinstance(outcome, PlanResult) and outcome.dependencies is not None:
+    if dot and isinstance(outcome, PlanResult) and outcome.policy is not None:
+        from planner.model.policies import policy_dot
+
+        exit_code = exit_code if try_to_save(dot, policy_dot(outcome.policy)) else Refusal.exit_code
+    elif isinstance(outcome, PlanResult) and outcome.dependencies is not None:
         from planner.interfaces.cli.render.dependencies import dependency_lines, dot_text
 
         if dot and not try_to_save(dot, dot_text(outcome.plan or [], outcome)):
@@ -235,7 +242,10 @@ def _chosen(how: dict[str, Any]) -> Request:
 
 def _summary(result: PlanResult, verbose: bool) -> str:
     stats = result.stats
-    if result.plan is not None:
+    if result.plan is None and result.policy is not None:
+        steps = f"{len(result.policy):,} step{'' if len(result.policy) == 1 else 's'}"
+        verdict = f"Found a {result.guarantee} policy of {steps}."
+    elif result.plan is not None:
         steps = f"{len(result.plan):,} step{'' if len(result.plan) == 1 else 's'}"
         verdict = f"Found {'an optimal' if result.optimal else 'a'} plan of {steps}."
         if result.durations is not None:

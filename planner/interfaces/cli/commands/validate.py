@@ -41,6 +41,7 @@ Examples:
 @click.option(
     "--optimal", is_flag=True, help="Give the optimal cost from the start, and from there."
 )
+@click.option("--strong", is_flag=True, help="With uncertain outcomes, allow no loop.")
 @dependency_options
 @BATCH_FILE
 @click.option(

@@ -28,8 +28,9 @@ _PHRASES = {
     Cause.GOAL: [_EXECUTED, *_GOAL_MISSED],
     Cause.CONSTRAINT: [_EXECUTED, *_GOAL_MISSED],
     Cause.DECOMPOSITION: ["Plan invalid"],
+    Cause.LOOP: ["Plan invalid"],
 }
-_WITHOUT_ADVICE = (Cause.NO_PLAN, Cause.MALFORMED_STEP, Cause.DECOMPOSITION)
+_WITHOUT_ADVICE = (Cause.NO_PLAN, Cause.MALFORMED_STEP, Cause.DECOMPOSITION, Cause.LOOP)
 
 
 def defused(text: str) -> str:
@@ -42,7 +43,10 @@ def defused(text: str) -> str:
 
 def valid_lines(plan: Plan, result: ValidationResult, value: str, is_timed: bool) -> Iterator[str]:
     yield from (_EXECUTED, VALID, f"Final value: {value}")
-    if is_timed or result.makespan != len(plan.steps):
+    if result.guarantee is not None:
+        yield f"Guarantee: {result.guarantee}"
+        yield from [f"Expected cost: {result.expected_cost}"] * (result.expected_cost is not None)
+    elif is_timed or result.makespan != len(plan.steps):
         yield f"Makespan: {digits(result.makespan or 0)}"
     if result.violated:
         yield "Violations:"

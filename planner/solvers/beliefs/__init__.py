@@ -1,0 +1,1 @@
+"""Plans and policies for an agent that sees only what it senses."""

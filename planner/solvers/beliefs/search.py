@@ -1,0 +1,157 @@
+"""Finds a conformant plan or a contingent policy, by classical plans for samples of a belief."""
+
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import suppress
+
+from planner.grounding.propositional.task import PropositionalTask
+from planner.model.plan import PolicyNode
+from planner.model.policies import Described, laid_out
+from planner.model.solutions import GaveUp, Policy, Unsolvable
+from planner.solvers.beliefs.beliefs import Belief, Beliefs
+from planner.solvers.beliefs.listing import listed_policy
+from planner.solvers.beliefs.parts import Part, Parts
+from planner.solvers.beliefs.samples import Sample, SampleTask
+from planner.solvers.beliefs.steps import Step, Steps
+from planner.solvers.job import Job
+from planner.solvers.policies.sub_plans import sub_plan
+from planner.support.circuits import TRUE
+from planner.support.records import NamedTuple
+
+_SAMPLES_SHOWN = 3
+
+
+class _Stretch(NamedTuple):
+    """Steps with the belief before each, up to a finished part or to an observation that tells.
+
+    After that, each of the `branches` is open, and `rest` is a guess at how to go on.
+    """
+
+    path: list[tuple[Belief, Step]]
+    end: Part | None
+    branches: Sequence[tuple[list[int], Belief]] = ()
+    rest: Sequence[Step] = ()
+
+
+class BeliefSearch:
+    """Plans for a few states of a belief. A state in which that plan fails joins them.
+
+    It commits to a plan up to its first observation that tells something, and then plans for each
+    branch. If a branch turns out to have no plan, a complete search takes over.
+    """
+
+    def __init__(self, job: Job, propositional: PropositionalTask) -> None:
+        self._job, self._meter, self._steps = job, job.meter, Steps(job.problem, propositional)
+        self._beliefs = Beliefs(job.problem, self._steps, job.meter.budget)
+        self._parts = Parts(self._beliefs, self._steps.goal, job.meter)
+        self._open = [self._beliefs.inputs[atom] for atom in self._beliefs.open]
+
+    def policy(self) -> Generator[None, None, list[PolicyNode]]:
+        """Returns a policy, or raises Unsolvable or GaveUp."""
+        steps, strong = self._steps, self._job.request.strong
+        if all(step.writes.isdisjoint(step.observed) for step in steps.steps):
+            with suppress(GaveUp):
+                return laid_out((yield from self._root()), self._described)
+        allows_loops = steps.has_sensing and steps.has_outcomes and not strong
+        nodes = yield from listed_policy(steps, self._beliefs, allows_loops, self._meter)
+        if self._job.value_of(Policy(nodes)) is None:
+            raise GaveUp("A policy may exist, but the one that was found can loop for ever.")
+        return nodes
+
+    def _described(self, part: Part) -> Described[Part]:
+        if part.step is None:
+            return None
+        edges = [(self._steps.texts(seen), target) for seen, target in part.branches]
+        return part.step.name, [*edges[:-1], ([], edges[-1][1])]
+
+    def _root(self) -> Generator[None, None, Part]:
+        """Finishes the branches depth-first, so that each can reuse the parts of those before."""
+        stack = [((yield from self._stretch(self._beliefs.start, None)), list[Part]())]
+        while True:
+            stretch, done = stack[-1]
+            if len(done) < len(stretch.branches):
+                if self._steps.has_outcomes and len(stack) > self._meter.tuning.most_retries:
+                    raise GaveUp("The branches do not end.")
+                belief = stretch.branches[len(done)][1]
+                stack.append(((yield from self._stretch(belief, stretch.rest)), []))
+                continue
+            ends = [(seen, part) for (seen, _), part in zip(stretch.branches, done, strict=True)]
+            ends = ends if stretch.end is None else [([], stretch.end)]
+            for belief, step in reversed(stretch.path):
+                ends = [([], self._parts.add(belief, step, ends))]
+            stack.pop()
+            if not stack:
+                return ends[0][1]
+            stack[-1][1].append(ends[0][1])
+
+    def _stretch(
+        self, belief: Belief, guess: Sequence[Step] | None
+    ) -> Generator[None, None, _Stretch]:
+        plan, samples = guess or (), list[Sample]()
+        while not isinstance(result := self._followed(belief, plan, len(samples)), _Stretch):
+            if not samples:
+                assumed = self._beliefs.extreme(belief.given, self._open)
+                samples.append(Sample(self._beliefs.sampled(assumed, belief.values), {}))
+            elif result in samples:
+                raise GaveUp("No sample has the outcomes that make the plan fail.")
+            else:
+                samples.append(result)
+            sampled = SampleTask(self._steps, samples)
+            if (actions := (yield from sub_plan(sampled.task, self._meter))) is None:
+                is_proof = guess is None and not (
+                    self._steps.has_outcomes and self._steps.has_sensing
+                )
+                raise Unsolvable(self._why_none(samples)) if is_proof else GaveUp("A dead end.")
+            plan = [sampled.steps[action] for action in actions]
+            self._meter.trace.line(f"A plan of {len(plan)} steps works for {len(samples)} samples.")
+        return result
+
+    def _followed(self, start: Belief, plan: Sequence[Step], samples: int) -> _Stretch | Sample:
+        """Follows a plan as far as it needs no branch. If it may fail, it returns how."""
+        beliefs, belief = self._beliefs, start
+        path, choices = list[tuple[Belief, Step]](), dict[str, list[int]]()
+        for position, step in enumerate([*plan, None]):
+            if (part := self._parts.find(belief)) is not None:
+                return _Stretch(path, part)
+            condition = self._steps.goal if step is None else step.precondition
+            if beliefs.may_fail(
+                belief, holds := beliefs.holds(condition, belief.values.__getitem__)
+            ):
+                return self._counterexample(start, [*belief.given, -holds], choices, samples)
+            if step is None:
+                break
+            after, taken = beliefs.after(belief, step)
+            choices |= {step.name: taken} if len(taken) > 1 else {}
+            if len(branches := list(beliefs.observing(after, step.observed))) > 1:
+                return _Stretch([*path, (belief, step)], None, branches, plan[position + 1 :])
+            path += [(belief, step)] * bool(step.writes)
+            belief = after
+        return _Stretch(path, self._parts.add(belief, None, ()))
+
+    def _counterexample(
+        self, start: Belief, assumed: list[int], choices: dict[str, list[int]], samples: int
+    ) -> Sample:
+        """Without sensing, it takes each extreme in turn. A plan for both tends to fit all."""
+        if not self._steps.has_sensing:
+            assumed = self._beliefs.extreme(assumed, self._open[:: -1 if samples % 2 else 1])
+        signals = [signal for taken in choices.values() for signal in taken]
+        values = self._beliefs.sampled(assumed, [*signals, *start.values])
+        is_taken = dict(zip(signals, values, strict=False))
+        outcomes = {
+            name: [is_taken[s] for s in taken].index(TRUE) for name, taken in choices.items()
+        }
+        return Sample(values[len(signals) :], {name: k for name, k in outcomes.items() if k})
+
+    def _why_none(self, samples: list[Sample]) -> str:
+        def told(sample: Sample) -> Iterator[str]:
+            true = [self._steps.names[a] for a in self._beliefs.open if sample.values[a] == TRUE]
+            yield f"with {' '.join(true) or 'no open atom'} true"
+            yield from (f"outcome {k + 1} of {name}" for name, k in sample.outcomes.items())
+
+        lines = [f"  {', and '.join(told(each))}" for each in samples[-_SAMPLES_SHOWN:]]
+        lines += [f"  and {len(samples) - len(lines)} more"] * (len(samples) > len(lines))
+        opening = (
+            "None works for this start:"
+            if len(samples) == 1
+            else "None works for all these starts:"
+        )
+        return "\n".join([opening, *lines])

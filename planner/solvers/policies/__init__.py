@@ -1,0 +1,1 @@
+"""Policies for uncertain outcomes that the agent can see."""

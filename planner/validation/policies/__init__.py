@@ -1,0 +1,1 @@
+"""Checks a policy, or a plain plan, against a task with uncertainty."""

@@ -1,0 +1,6 @@
+(define (problem lost-key)
+  (:domain drawers)
+  (:objects top bottom)
+  (:init (unknown (locked))
+         (oneof (key-in top) (key-in bottom)))
+  (:goal (outside)))
