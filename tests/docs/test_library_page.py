@@ -40,3 +40,10 @@ def test_the_dispatch_loop(monkeypatch):
     [loop] = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
     exec(loop, names)
     assert {"(glued arm)", "(glued leg)"} <= names["run"].state and loop.count("\n") <= 22
+
+
+def test_the_loop_that_follows_a_policy(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    page, names = (ROOT / "docs/uncertainty.md").read_text(), {}
+    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
+    assert "(outside)" in names["state"]

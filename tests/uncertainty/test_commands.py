@@ -25,7 +25,7 @@ def test_validate_reads_what_plan_prints(task, tmp_path):
     printed = run("plan", *task, "--dot", tmp_path / "dot").stdout
     assert run("validate", *task, "-", "--dot", tmp_path / "again", stdin=printed).exit_code == 0
     assert (tmp_path / "dot").read_text() == (tmp_path / "again").read_text()
-    assert run("check", *task).exit_code == 0 and "warning" not in run("check", *task).output
+    assert run("check", *task).output == "No errors, no warnings.\n"
 
 
 def test_json_has_the_nodes_and_the_guarantee(tmp_path):

@@ -11,7 +11,7 @@ from planner.analysis.lint.hierarchy import lint_hierarchy
 from planner.analysis.lint.meaning import lint_meaning
 from planner.analysis.lint.names import ignored_in, warning
 from planner.model.definitions import Domain, Problem
-from planner.model.traversal import formulas_of, nested, unconstrained
+from planner.model.traversal import formulas_of, nested, open_atoms, unconstrained
 from planner.model.uncertainty import OneOf
 from planner.parsing.reader import Input, read_domain, read_problem
 from planner.solvers.probe import Outcome, Probe
@@ -55,7 +55,12 @@ def _warnings(
     domain: Domain, problem: Problem | None, budget: Budget, is_quick: bool
 ) -> Iterator[Diagnostic]:
     yield from lint_domain(
-        domain, [*([problem.goal] if problem else []), *formulas_of(domain, problem)], budget
+        domain,
+        [
+            *([problem.goal, *open_atoms(problem.doubts)] if problem else []),
+            *formulas_of(domain, problem),
+        ],
+        budget,
     )
     yield from lint_hierarchy(domain, problem.network if problem else None, budget)
     yield from lint_meaning(domain, problem, budget)

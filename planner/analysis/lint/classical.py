@@ -40,6 +40,7 @@ from planner.model.formulas import (
 from planner.model.solutions import Unsolvable
 from planner.model.subtypes import TypeHierarchy
 from planner.model.traversal import direct_parts, formulas_in, read_and_assigned, terms_read
+from planner.model.uncertainty import SensingAction
 from planner.solvers.probe import Outcome
 from planner.support.budget import Budget
 from planner.support.diagnostics import Diagnostic
@@ -58,9 +59,10 @@ def lint_domain(domain: Domain, goal: Iterable[Formula], budget: Budget) -> Iter
         soft.setdefault(preference.action, []).extend(formulas_in(preference.constraints))
     for action in domain.timeless_actions():
         budget.poll()
-        formulas += [action.precondition, *action.effects]
+        sensed = action.observed if isinstance(action, SensingAction) else ()
+        formulas += [action.precondition, *action.effects, *sensed]
         if not domain.hierarchy:  # there, a parameter may serve only to show in the plan
-            condition = And(action.span, (action.precondition, *soft.get(action.name, ())))
+            condition = And(action.span, (action.precondition, *sensed, *soft.get(action.name, ())))
             unused = _unused_parameters(replace(action, precondition=condition))
             yield from named("unused-parameter", unused)
     for action in domain.actions.values():

@@ -34,9 +34,9 @@ def lint_meaning(domain: Domain, problem: Problem | None, budget: Budget) -> Ite
                     yield warning("added-and-deleted", deletes[atom].span, message)
     parts: list[Formula | Effect] = [p for a in actions for p in (a.precondition, *a.effects)]
     parts += [axiom.body for axiom in domain.axioms] + ([problem.goal] if problem else [])
-    timeless = problem if problem and not problem.is_temporal else None
+    timeless = problem if problem and not (problem.is_temporal or problem.doubts) else None
     prepared = PreparedProblem(timeless) if timeless else None
-    if problem is None or not problem.timed_effects:
+    if problem is None or not (problem.timed_effects or problem.doubts):
         yield from _quantifiers(parts, added, prepared, budget)
     if problem is not None:
         for link, count in one_way_links(problem, budget):

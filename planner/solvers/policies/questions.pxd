@@ -18,7 +18,7 @@ cdef class DeadEnds(JustificationGraph):
     @cython.locals(fact=int)
     cpdef object vital_facts(self, state)
     @cython.final
-    @cython.locals(is_harmless=bint, done=Py_ssize_t,  k=int, i=int, operator=int, position=Py_ssize_t)
+    @cython.locals(is_harmless=bint, done=Py_ssize_t, k=Py_ssize_t, i=int, operator=int, position=Py_ssize_t)
     cdef bint _can_add(self, int fact) except -1
     @cython.final
     cdef inline bint _reach(self, int fact) except -1
