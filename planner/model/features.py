@@ -101,7 +101,7 @@ class Capability(NamedTuple):
         if use.feature in UNCERTAINTY:
             message += "; the default search can" * (self.option not in ("", "repair"))
         elif self.supports == UNCERTAIN:
-            pass
+            message += "; a cost within an outcome counts as one" * (use.feature is Feature.NUMBERS)
         elif (is_search or use.feature in NUMERIC) and Feature.HIERARCHY not in self.supports:
             message += "; the default search can"
         elif use.feature is Feature.TIME and self.option not in ("", "repair"):

@@ -1,7 +1,7 @@
 """Lays a policy out, and writes it as a program or as a graph."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from planner.model.plan import Edge, Instruction, Jump, Plan, PolicyNode
 
@@ -62,6 +62,24 @@ def program_lines(policy: Sequence[PolicyNode]) -> Iterator[tuple[int, str]]:
 
 def program_text(policy: Sequence[PolicyNode]) -> str:
     return "".join(f"{line}\n" for _, line in program_lines(policy))
+
+
+def text_of_nodes(items: Sequence[Any]) -> str | None:
+    """Returns the program of a result's `policy`, or of its JSON. Any other list gives None."""
+    if not items or not all(isinstance(each, PolicyNode | dict) for each in items):
+        return None
+    try:
+        nodes = [
+            PolicyNode(each["action"], [Edge(**edge) for edge in each["next"]])
+            if isinstance(each, dict)
+            else each
+            for each in items
+        ]
+        ends = {edge.node for node in nodes for edge in node.next}
+        is_closed = ends <= {None, *range(len(nodes))} and not any(n.next[-1].when for n in nodes)
+        return program_text(nodes) if is_closed else None
+    except (LookupError, TypeError):
+        return None
 
 
 def instructions_of(plan: Plan) -> Sequence[Instruction]:

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Generator
+from dataclasses import replace
 from functools import partial
 
 from planner.grounding.grounder import ground
 from planner.grounding.propositional.task import PropositionalTask
+from planner.model.features import Feature
 from planner.model.plan import PolicyNode
 from planner.model.solutions import Policy, Unsolvable
 from planner.search.context import SearchContext
@@ -19,8 +21,18 @@ def policies(job: Job) -> Plans:
     try:
         nodes = yield from _policy(job)
     except Unsolvable as proof:
-        raise Unsolvable(re.sub(rf"{MARK}\d+", "", str(proof))) from None
+        raise Unsolvable(_unmarked(str(proof)) + _what_is_assumed(job)) from None
     yield Found(partial(Policy, nodes), has_unit_costs=not job.problem.minimises_cost)
+
+
+def _unmarked(message: str) -> str:
+    return re.sub(rf"{MARK}\d+", "", message)
+
+
+def _what_is_assumed(job: Job) -> str:
+    if job.problem.is_partly_observed and Feature.OUTCOMES in job.uses:
+        return "\nWith an unknown start or with sensing, the agent sees only what it senses."
+    return ""
 
 
 def _policy(job: Job) -> Generator[None, None, list[PolicyNode]]:
@@ -28,7 +40,8 @@ def _policy(job: Job) -> Generator[None, None, list[PolicyNode]]:
     meter = Meter(job.meter.budget, None, job.meter.tuning.changed(most_operator_copies=1))
     with job.collector.timed("ground"):
         propositional = PropositionalTask(determinised(job.problem), meter)
-        job.collector.warn(propositional.undefined_costs())
+        warnings = {_unmarked(each.message): each for each in propositional.undefined_costs()}
+        job.collector.warn([replace(each, message=text) for text, each in warnings.items()])
         task = ground(propositional, keep_idle=True)
     job.collector.follow(SearchContext(task, job.meter))
     with job.collector.timed("search"):

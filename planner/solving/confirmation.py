@@ -134,7 +134,9 @@ class BestPlan:
     def add(self, found: Found) -> Confirmed | None:
         """Returns the best plan so far, if it has checked this one."""
         meter, collector = self._confirmation.meter, self._confirmation.collector
-        if meter.trace.is_on and not isinstance(solution := found.solution(), Hierarchical):
+        if meter.trace.is_on and not isinstance(
+            solution := found.solution(), Hierarchical | Policy
+        ):
             meter.trace.line(f"Found a plan of length {len(solution.steps)}.")
         if found.value is not None and not found.may_be_worse:
             collector.best_value = found.value

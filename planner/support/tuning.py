@@ -117,6 +117,7 @@ class Tuning:
     rejoining_states: int = 100  # for a short way back to the policy, and then for one to the goal
     parts_tried: int = 12  # for a belief, among those with the same needs
     most_retries: int = 60  # branches within each other, if outcomes are uncertain too
+    most_setbacks: int = 200  # dead ends in the branches
     most_starts_listed: int = 20_000  # by the complete search
 
     # Numbers

@@ -83,6 +83,10 @@ class Checker:
         if plan is None or (getattr(plan, "plan", ()) is None and not getattr(plan, "policy", ())):
             raise TypeError("the plan is None, as in a result that is not solved")
         plan = cast("Path | str | list[str] | tuple[str, ...]", getattr(plan, "text", plan))
+        if self.is_uncertain and isinstance(plan, list):
+            from planner.model.policies import text_of_nodes
+
+            plan = text_of_nodes(plan) or plan
         text = steps_as_text(plan, is_answer) if isinstance(plan, list | tuple) else plan
         if text is None:
             raise TypeError("each step of a plan is a string, or a tuple of words")
@@ -93,6 +97,11 @@ class Checker:
         """Reads the final plan in a language model's whole response. It never raises."""
         from planner.parsing.plans.answers import read_answer
 
+        if self.is_uncertain:
+            from planner.parsing.plans.policies import policy_in_answer
+
+            if policy := policy_in_answer(source, self.problem.domain.actions):
+                return policy
         return read_answer(source, self.problem, self._prepared.problem.domain.actions)
 
     def read(self, source: Source) -> Plan:

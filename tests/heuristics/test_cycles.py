@@ -66,5 +66,7 @@ def test_it_is_admissible_for_sliding_pieces_with_any_costs():
 
 
 def test_thirty_blocks_are_proved_with_few_states():
-    result = planner.solve(*blocks("blocks", 30, 1), optimal=True)
-    assert result.optimal and result.stats.expanded < 20_000
+    alone = planner.solve(*blocks("blocks", 30, 1), optimal=True, heuristic="cycles")
+    raced = planner.solve(*blocks("blocks", 30, 1), optimal=True)
+    assert alone.optimal and alone.stats.expanded < 20_000
+    assert raced.optimal and raced.cost == alone.cost and raced.stats.expanded < 50_000

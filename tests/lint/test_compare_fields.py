@@ -98,6 +98,7 @@ REFUSED = {
     "Domain.durative_actions": (ANOTHER_ACTION, f"{DURATIVE} {ANOTHER_ACTION}"),
     "Problem.constraints": ("(:metric", "(:constraints (sometime (r))) (:metric"),
     "Problem.preferences": ("(:goal (and", "(:goal (and (preference n (r))"),
+    "Problem.doubts": ("(p o) (p m)", "(p o) (p m) (unknown (r))"),
     "Problem.timed_effects": ("(p o) (p m)", "(p o) (p m) (at 3 (r))"),
     "Problem.network": (
         ANOTHER_ACTION,

@@ -21,6 +21,8 @@ PARTIAL = {
     ("planner/analysis/lint/diagnosis.py", "_parts"),
     ("planner/parsing/semantics/constraints.py", "_hard_part"),
     ("planner/parsing/semantics/timed_effects.py", "_effects"),
+    ("planner/solvers/beliefs/beliefs.py", "_at_start"),
+    ("planner/transforms/determinisation.py", "_of_one"),
     ("planner/solvers/lifted/schemas.py", "_effects"),
     ("planner/transforms/constraints/formulas.py", "conjuncts"),
     ("tests/support/reference.py", "literals"),

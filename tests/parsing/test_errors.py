@@ -89,7 +89,7 @@ def marked(old, new):
         ("(at north)", "(at ^?north)", "did you mean `north`?"),
         ("(at north)", "(at ^fern)", "must be of type `bed`"),
         ("(at north)", "(at north) (not ^(at north))", "both true and false"),
-        ("(at north)", "(^or (at north))", "cannot stand in `:init`"),
+        ("(at north)", "(^imply (at north) (idle))", "cannot stand in `:init`"),
         ("(at north)", "^(= north north)", "gives a function a number"),
         ("south) 2)", "south) 2) (= ^(toll south) 3)", "two different values"),
         ("south) 2)", "south) ^-2)", "cannot be negative"),

@@ -14,6 +14,7 @@ from planner.parsing.syntax.cleaning import clean
 from planner.parsing.syntax.grammar import grammar_of
 from planner.parsing.syntax.hierarchy import HierarchyBuilder
 from planner.parsing.syntax.tree import Token
+from planner.parsing.syntax.uncertainty import UncertaintyBuilder
 from planner.parsing.text import read_source
 from planner.support.budget import Budget
 from tests.support.fuzz import inputs
@@ -27,16 +28,19 @@ ADVICE = "a space is missing here"  # on `(on?x)` and `?x -block`, which the gra
 
 
 @cache
-def stock_parser(is_hierarchical, is_temporal=False, is_constrained=False):
+def stock_parser(is_hierarchical, is_temporal=False, is_constrained=False, is_uncertain=False):
     names = ["pddl", *["hddl"] * is_hierarchical, *["time"] * (is_temporal or is_constrained)]
-    names += ["constraints"] * is_constrained
+    names += ["constraints"] * is_constrained + ["uncertainty"] * is_uncertain
     text = "\n".join((ROOT / f"grammars/{name}.lark").read_text() for name in names)
     return Lark(text, start="definition", parser="lalr", keep_all_tokens=True)
 
 
 def by_lark(text):
     """Lark parses the text as it stands. Our builder then names the parts of Lark's tree."""
-    source, builder = Source("", text), HierarchyBuilder()
+    source, builder = (
+        Source("", text),
+        HierarchyBuilder() if is_hddl(text) else UncertaintyBuilder(),
+    )
 
     def build(node):
         if isinstance(node, Tree):
@@ -46,7 +50,9 @@ def by_lark(text):
         return getattr(builder, node.type, lambda token: token)(token)
 
     try:
-        parser = stock_parser(is_hddl(text), is_temporal(text), is_constrained(text))
+        parser = stock_parser(
+            is_hddl(text), is_temporal(text), is_constrained(text), is_uncertain(text)
+        )
         return plain(build(parser.parse(text)))
     except UnexpectedInput:
         return None
@@ -65,6 +71,13 @@ def is_temporal(text):
 def is_constrained(text):
     code = re.sub(";.*", "", text.lower())
     return bool(re.search(r"\(\s*(:constraints|preference)(?![\w-])", code))
+
+
+def is_uncertain(text):
+    code = re.sub(";.*", "", text.lower())
+    return not is_hddl(text) and bool(
+        re.search(r"oneof|unknown|probabilistic|:observe|\bor\b", code)
+    )
 
 
 def by_our_driver(text):

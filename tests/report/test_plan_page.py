@@ -33,6 +33,7 @@ from tests.support.commands import (
 from tests.support.paths import DATA, ROOT, needs_data, seeds
 from tests.support.random_tasks import form, random_task
 from tests.support.reference import Reference
+from tests.uncertainty.test_commands import DRAWERS
 
 POLL = Budget().poll
 SHORTEST = "(unstack c a) (put-down c) (pick-up b) (stack b c) (pick-up a) (stack a b)"
@@ -125,7 +126,9 @@ def replayed(domain, problem):
 
 
 @pytest.mark.parametrize(
-    "path", sorted({*ROOT.glob("problems/*.pddl")} - {*WORKSHOP}), ids=lambda path: path.stem
+    "path",
+    sorted({*ROOT.glob("problems/*.pddl")} - {*WORKSHOP, *DRAWERS}),
+    ids=lambda path: path.stem,
 )
 def test_blocks_are_recognised_under_any_names(path):
     name = re.search(r"\(:domain (\S+)\)", path.read_text())[1]

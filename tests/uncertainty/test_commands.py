@@ -1,5 +1,6 @@
 """Policies through the commands and the library."""
 
+import json
 import pickle
 import random
 
@@ -165,3 +166,49 @@ def test_many_starts_and_long_trails_are_not_listed():
         result = task.solve()
         assert (len(result.plan), result.guarantee) == (60, "strong")
         assert task.validate(result.plan[1:]).reason == "goal"
+
+
+@pytest.mark.parametrize(
+    ("answer", "status"),
+    [
+        (RETRY, "valid"),
+        (f"Toss until it works:\n```\n{RETRY}```\nThat is all.", "valid"),
+        (f"```\n{RETRY}```\nOr just (toss).", "invalid"),
+        ("x: (toss)\ngoto x", "invalid"),
+        ("First,\n(toss)\nstop", "invalid"),
+    ],
+)
+def test_an_answer_keeps_its_jumps(answer, status):
+    assert planner.validate(*coin(), answer, answer=True).status == status
+
+
+def test_a_policy_can_be_given_back_as_nodes_or_in_a_batch():
+    task = planner.load(*SLIPPERY)
+    assert task.validate(task.solve().policy).guarantee == "strong-cyclic"
+    solved = run("plan", *SLIPPERY, "--batch", "-", stdin="{}").stdout
+    for options, status in (((), "valid"), (("--strong",), "invalid")):
+        verdict = run("validate", *SLIPPERY, "--batch", "-", *options, stdin=solved).stdout
+        assert json.loads(verdict)["status"] == status
+    strong = run("plan", *SLIPPERY, "--batch", "-", "--strong", stdin="{}").stdout
+    assert json.loads(strong)["status"] == "unsolvable"
+
+
+def test_the_stand_in_for_popf_and_rewards_are_refused_by_name():
+    assert run("as-popf", *SLIPPERY).exit_code == 34
+    with pytest.raises(planner.InputError, match="rewards"):
+        planner.load(*coin(":effect (probabilistic 0.5 (decrease reward 1))"))
+
+
+def test_a_start_without_a_plan_is_found_among_too_many_to_list():
+    """Each stage has two roads, which may both be shut."""
+    domain = """(define (domain d) (:predicates (at ?p) (road ?r ?p ?q) (open ?r))
+      (:action look :parameters (?r ?p ?q) :precondition (and (at ?p) (road ?r ?p ?q))
+        :observe (open ?r))
+      (:action go :parameters (?r ?p ?q) :precondition (and (at ?p) (road ?r ?p ?q) (open ?r))
+        :effect (and (at ?q) (not (at ?p)))))"""
+    roads = [(f"{side}{n}", f"p{n} p{n + 1}") for n in range(12) for side in "lr"]
+    init = " ".join(f"(road {name} {ends}) (unknown (open {name}))" for name, ends in roads)
+    objects = " ".join([*(name for name, _ in roads), *(f"p{n}" for n in range(13))])
+    problem = f"""(define (problem p) (:domain d) (:objects {objects})
+      (:init (at p0) {init}) (:goal (at p12)))"""
+    assert planner.solve(domain, problem).status == "unsolvable"

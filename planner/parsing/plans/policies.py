@@ -24,6 +24,7 @@ _LINE = re.compile(
 _HAS_JUMP = re.compile(
     r"(?im)^[ \t]*+(?:[\w-]++[ \t]*+:[ \t]*+)?(?:if\s*+\(|goto\s|stop\s*+(?:;|$))"
 )
+_BLOCK = re.compile(r"(?ms)^```\w*+$.*?^```")
 _FORMS = (
     "a line of a policy is a step, `goto LABEL` or `stop`, and the last two may follow `if ATOM`"
 )
@@ -47,6 +48,22 @@ def read_policy(source: Source, actions: Container[str]) -> Plan:
         if match["step"] or match["jump"]:
             lines.append((span, match))
     return _program(lines, labels)
+
+
+def policy_in_answer(source: Source, actions: Container[str]) -> Plan | None:
+    """Reads the last block of code with a jump, or else the whole text. None means no jump."""
+    if not _HAS_JUMP.search(source.text):
+        return None
+    blocks = [each for each in _BLOCK.finditer(source.text) if _HAS_JUMP.search(each[0])]
+    text = source.text
+    if blocks:
+        text = "\n" * text.count("\n", 0, blocks[-1].start()) + blocks[-1][0]
+        if "(" in source.text[blocks[-1].end() :]:
+            return Plan((), why_absent="The policy is followed by text that may be more steps.")
+    try:
+        return read_policy(Source(source.name, text), actions)
+    except InputError as error:
+        return Plan((), why_absent=f"The policy cannot be read: {error.diagnostics[0].message}.")
 
 
 def _program(lines: list[tuple[Span, re.Match[str]]], labels: dict[str, int]) -> Plan:

@@ -168,6 +168,10 @@ class ConditionReader:
             report.error(term.span, "a number is written without parentheses")
         elif is_number(name):
             report.error(term.span, "the function that is changed comes first, and then the amount")
+        elif name == "reward" and any(
+            w in term.span.source.code for w in (":rewards", "probabilistic")
+        ):
+            report.unsupported(term.span, "rewards")
         elif name in vocabulary.predicates:
             message = f"`{name}` is a predicate, but a number is needed here"
             report.error(term.span, message, _declaration(vocabulary.predicates[name]))
@@ -255,7 +259,7 @@ class ConditionReader:
         if name in OPERATIONS:
             message = f"`{name}` is an effect, of the form `({name} (FUNCTION ...) NUMBER)`"
             self._report.error(span, message)
-        elif name in CONNECTIVES:
+        elif name in (*CONNECTIVES, "oneof", "probabilistic"):
             self._report.error(span, f"`{name}` needs formulas, each in its own parentheses")
         elif name in vocabulary.functions:
             related = _declaration(vocabulary.functions[name])

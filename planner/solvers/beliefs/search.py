@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import suppress
+from typing import NoReturn
 
 from planner.grounding.propositional.task import PropositionalTask
 from planner.model.plan import PolicyNode
@@ -20,6 +21,13 @@ from planner.support.records import NamedTuple
 _SAMPLES_SHOWN = 3
 
 
+class _DeadEnd(Exception):
+    """No plan works for these `samples`. The first is of the `world` that was taken to be true."""
+
+    def __init__(self, world: Sequence[int], samples: list[Sample]) -> None:
+        self.world, self.samples = world, samples
+
+
 class _Stretch(NamedTuple):
     """Steps with the belief before each, up to a finished part or to an observation that tells.
 
@@ -36,7 +44,8 @@ class BeliefSearch:
     """Plans for a few states of a belief. A state in which that plan fails joins them.
 
     It commits to a plan up to its first observation that tells something, and then plans for each
-    branch. If a branch turns out to have no plan, a complete search takes over.
+    branch. If a branch has no plan, it goes back to the last belief from which that branch's world
+    has one. If that goes on for long, a complete search takes over.
     """
 
     def __init__(self, job: Job, propositional: PropositionalTask) -> None:
@@ -65,44 +74,60 @@ class BeliefSearch:
 
     def _root(self) -> Generator[None, None, Part]:
         """Finishes the branches depth-first, so that each can reuse the parts of those before."""
-        stack = [((yield from self._stretch(self._beliefs.start, None)), list[Part]())]
+        stack, setbacks = list[tuple[Belief, _Stretch, list[Part]]](), 0
+        belief = self._beliefs.start
+        guess: Sequence[Step] = ()
+        world: Sequence[int] = ()  # of the last dead end, while it goes back
         while True:
-            stretch, done = stack[-1]
-            if len(done) < len(stretch.branches):
-                if self._steps.has_outcomes and len(stack) > self._meter.tuning.most_retries:
+            if not stack or len(stack[-1][2]) < len(stack[-1][1].branches):
+                if stack and not world:
+                    belief, guess = stack[-1][1].branches[len(stack[-1][2])][1], stack[-1][1].rest
+                too_deep = self._steps.has_outcomes and len(stack) > self._meter.tuning.most_retries
+                if too_deep or setbacks > self._meter.tuning.most_setbacks:
                     raise GaveUp("The branches do not end.")
-                belief = stretch.branches[len(done)][1]
-                stack.append(((yield from self._stretch(belief, stretch.rest)), []))
+                try:
+                    stack.append((belief, (yield from self._stretch(belief, guess, world)), []))
+                    world = ()
+                except _DeadEnd as end:
+                    if not stack:
+                        self._refute(end.samples)
+                    setbacks += not world
+                    belief, guess, world = stack.pop()[0], (), end.world
                 continue
+            _, stretch, done = stack[-1]
             ends = [(seen, part) for (seen, _), part in zip(stretch.branches, done, strict=True)]
             ends = ends if stretch.end is None else [([], stretch.end)]
-            for belief, step in reversed(stretch.path):
-                ends = [([], self._parts.add(belief, step, ends))]
+            for before, step in reversed(stretch.path):
+                ends = [([], self._parts.add(before, step, ends))]
             stack.pop()
             if not stack:
                 return ends[0][1]
-            stack[-1][1].append(ends[0][1])
+            stack[-1][2].append(ends[0][1])
+
+    def _refute(self, samples: list[Sample]) -> NoReturn:
+        """Ends the search, since some starts have no plan. With retries, that proves nothing."""
+        if self._steps.has_outcomes and self._steps.has_sensing:
+            raise GaveUp("A policy would need a loop.")
+        raise Unsolvable(self._why_none(samples))
 
     def _stretch(
-        self, belief: Belief, guess: Sequence[Step] | None
+        self, belief: Belief, plan: Sequence[Step], world: Sequence[int]
     ) -> Generator[None, None, _Stretch]:
-        plan, samples = guess or (), list[Sample]()
+        """Tries the plan first. It takes the `world` to be true, if one is given."""
+        samples = list[Sample]()
         while not isinstance(result := self._followed(belief, plan, len(samples)), _Stretch):
             if not samples:
-                assumed = self._beliefs.extreme(belief.given, self._open)
-                samples.append(Sample(self._beliefs.sampled(assumed, belief.values), {}))
+                world = world or self._beliefs.extreme(belief.given, self._open)
+                samples.append(Sample(self._beliefs.sampled(world, belief.values), {}))
             elif result in samples:
                 raise GaveUp("No sample has the outcomes that make the plan fail.")
             else:
                 samples.append(result)
             sampled = SampleTask(self._steps, samples)
             if (actions := (yield from sub_plan(sampled.task, self._meter))) is None:
-                is_proof = guess is None and not (
-                    self._steps.has_outcomes and self._steps.has_sensing
-                )
-                raise Unsolvable(self._why_none(samples)) if is_proof else GaveUp("A dead end.")
+                raise _DeadEnd(world, samples)
             plan = [sampled.steps[action] for action in actions]
-            self._meter.trace.line(f"A plan of {len(plan)} steps works for {len(samples)} samples.")
+            self._meter.trace.line(f"Samples: {len(samples)}. Steps of their plan: {len(plan)}.")
         return result
 
     def _followed(self, start: Belief, plan: Sequence[Step], samples: int) -> _Stretch | Sample:

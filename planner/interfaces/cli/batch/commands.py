@@ -17,7 +17,7 @@ def validate_batch(
 ) -> NoReturn:
     _refuse_options_but(
         "domain problem batch jobs answer final_state optimal repair time_limit memory_limit"
-        " tolerance quiet as_json dependencies"
+        " tolerance quiet as_json dependencies strong"
     )
     _run(Validator, name, files, options)
 

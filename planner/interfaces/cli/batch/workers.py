@@ -27,6 +27,7 @@ _KINDS = {
     "optimal": bool,
     "anytime": bool,
     "first": bool,
+    "strong": bool,
     "answer": bool,
 }
 
@@ -106,6 +107,12 @@ class Validator(_RowWorker):
         if isinstance(task := self._tasks.of(fields, budget), Failure):
             return self._failed(task)
         is_answer = self._option(fields, "answer")
+        if task.checker.is_uncertain and isinstance(nodes := fields.get("policy"), list) and nodes:
+            from planner.model.policies import text_of_nodes
+
+            if (program := text_of_nodes(nodes)) is None:
+                raise Refusal("`policy` must be a list of nodes, as `plan --json` gives it.")
+            fields = {**fields, "plan": fields.get("plan") or program}
         if isinstance(steps := fields.get("plan"), list):
             if (text := steps_as_text(steps, is_answer)) is None:
                 raise Refusal("Each step of `plan` must be a string, or a list of words.")
@@ -116,7 +123,7 @@ class Validator(_RowWorker):
             is_answer, options["final_state"], options["optimal"], options["dependencies"]
         )
         plan = checker.read_answer(source) if wanted.answer else checker.read(source)
-        verdict = checker.examine(plan, budget)
+        verdict = checker.examine(plan, budget, strong=self._option(fields, "strong"))
         if wanted.optimal:
             budget.seconds = None  # the verdict's state polls it after the searches
         result = task.credit.added(plan, verdict, wanted, lambda: self._budget(fields))

@@ -11,6 +11,7 @@ import click
 from planner.interfaces.cli.command import Command, on_first_signal
 from planner.interfaces.cli.options import limit_options
 from planner.interfaces.cli.reporting import EXIT_CODES, FAILURES, Failure, show_diagnostics, tell
+from planner.model.features import UNCERTAINTY, Capability, Feature
 from planner.model.results import PlanResult, plan_text, total_seconds
 from planner.parsing.reader import read_problem
 from planner.solvers.selection import choose
@@ -22,6 +23,7 @@ from planner.support.numbers import digits, exact_cost
 # PlanSys2 tests a domain with a problem that has nothing but its name.
 _OPTIONAL_SECTIONS = frozenset({":init", ":goal"})
 _TIME_LIMIT = re.compile(r"-x[1-9][0-9]*")  # POPF's flag, in seconds
+_SHIM = Capability("the stand-in for POPF", frozenset(Feature) - UNCERTAINTY)
 _GAP = Fraction(1, 1000)
 
 
@@ -45,7 +47,9 @@ def as_popf(words: tuple[str, ...], time_limit: float | None, memory_limit: int 
         flags.remove(flag)
     if flags:
         tell(f"warning: POPF's flags steer its own search, and have no effect: {' '.join(flags)}")
-    run, (domain, problem) = Run(choose(), Meter(Budget(time_limit, memory_limit))), files
+    request = choose()
+    request = request._replace(capabilities=(_SHIM, *request.capabilities))
+    run, (domain, problem) = Run(request, Meter(Budget(time_limit, memory_limit))), files
     on_first_signal(run.wind_up)
     try:
         result = run.solve(lambda budget: read_problem(domain, problem, budget, _OPTIONAL_SECTIONS))
