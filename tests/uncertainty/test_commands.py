@@ -212,3 +212,14 @@ def test_a_start_without_a_plan_is_found_among_too_many_to_list():
     problem = f"""(define (problem p) (:domain d) (:objects {objects})
       (:init (at p0) {init}) (:goal (at p12)))"""
     assert planner.solve(domain, problem).status == "unsolvable"
+
+
+def test_independent_doubts_give_a_policy_of_linear_size():
+    domain = """(define (domain d) (:predicates (bad ?o))
+      (:action see :parameters (?o) :observe (bad ?o))
+      (:action fix :parameters (?o) :precondition (bad ?o) :effect (not (bad ?o))))"""
+    names = [f"o{n}" for n in range(30)]
+    init, goal = (" ".join(f"({word} (bad {n}))" for n in names) for word in ("unknown", "not"))
+    problem = f"""(define (problem p) (:domain d) (:objects {" ".join(names)})
+      (:init {init}) (:goal (and {goal})))"""
+    assert len(planner.solve(domain, problem).policy) == 60

@@ -96,9 +96,10 @@ class Beliefs:
         if not (self.may_fail(belief, signal) and self.may_fail(belief, -signal)):
             yield from self.observing(belief, atoms[1:])
             return
-        for literal, given in ((2 * atom, signal), (2 * atom + 1, -signal)):
+        for literal, value in ((2 * atom, TRUE), (2 * atom + 1, FALSE)):
+            values = [*belief.values[:atom], value, *belief.values[atom + 1 :]]
             for rest, last in self.observing(
-                Belief(belief.values, (*belief.given, given)), atoms[1:]
+                Belief(values, (*belief.given, signal * value)), atoms[1:]
             ):
                 yield [literal, *rest], last
 

@@ -53,6 +53,12 @@ class BeliefSearch:
         self._beliefs = Beliefs(job.problem, self._steps, job.meter.budget)
         self._parts = Parts(self._beliefs, self._steps.goal, job.meter)
         self._open = [self._beliefs.inputs[atom] for atom in self._beliefs.open]
+        self._sensors: dict[
+            int, list[Step]
+        ] = {}  # the steps that change nothing, by what they sense
+        for step in self._steps.steps:
+            for atom in () if step.writes else step.observed:
+                self._sensors.setdefault(atom, []).append(step)
 
     def policy(self) -> Generator[None, None, list[PolicyNode]]:
         """Returns a policy, or raises Unsolvable or GaveUp."""
@@ -114,8 +120,8 @@ class BeliefSearch:
         self, belief: Belief, plan: Sequence[Step], world: Sequence[int]
     ) -> Generator[None, None, _Stretch]:
         """Tries the plan first. It takes the `world` to be true, if one is given."""
-        samples = list[Sample]()
-        while not isinstance(result := self._followed(belief, plan, len(samples)), _Stretch):
+        samples, liked = list[Sample](), list[int]()
+        while not isinstance(result := self._followed(belief, plan, liked), _Stretch):
             if not samples:
                 world = world or self._beliefs.extreme(belief.given, self._open)
                 samples.append(Sample(self._beliefs.sampled(world, belief.values), {}))
@@ -123,6 +129,7 @@ class BeliefSearch:
                 raise GaveUp("No sample has the outcomes that make the plan fail.")
             else:
                 samples.append(result)
+            liked = self._liked(world, len(samples))
             sampled = SampleTask(self._steps, samples)
             if (actions := (yield from sub_plan(sampled.task, self._meter))) is None:
                 raise _DeadEnd(world, samples)
@@ -130,7 +137,17 @@ class BeliefSearch:
             self._meter.trace.line(f"Samples: {len(samples)}. Steps of their plan: {len(plan)}.")
         return result
 
-    def _followed(self, start: Belief, plan: Sequence[Step], samples: int) -> _Stretch | Sample:
+    def _liked(self, world: Sequence[int], samples: int) -> list[int]:
+        """Returns what the next counterexample should have, as far as it can.
+
+        With sensing it stays near the world, so that only an observation which matters refutes it.
+        Without, it takes each extreme in turn, since a plan for both tends to fit all.
+        """
+        if self._steps.has_sensing:
+            return list(world[len(world) - len(self._open) :])
+        return self._open[:: -1 if samples % 2 else 1]
+
+    def _followed(self, start: Belief, plan: Sequence[Step], liked: list[int]) -> _Stretch | Sample:
         """Follows a plan as far as it needs no branch. If it may fail, it returns how."""
         beliefs, belief = self._beliefs, start
         path, choices = list[tuple[Belief, Step]](), dict[str, list[int]]()
@@ -141,7 +158,10 @@ class BeliefSearch:
             if beliefs.may_fail(
                 belief, holds := beliefs.holds(condition, belief.values.__getitem__)
             ):
-                return self._counterexample(start, [*belief.given, -holds], choices, samples)
+                if step is not None and (look := self._look_before(step, belief)):
+                    return _Stretch([*path, (belief, look[0])], None, look[1], plan[position:])
+                case = beliefs.extreme([*belief.given, -holds], liked)
+                return self._counterexample(start, case, choices)
             if step is None:
                 break
             after, taken = beliefs.after(belief, step)
@@ -152,12 +172,24 @@ class BeliefSearch:
             belief = after
         return _Stretch(path, self._parts.add(belief, None, ()))
 
+    def _look_before(
+        self, step: Step, belief: Belief
+    ) -> tuple[Step, list[tuple[list[int], Belief]]] | None:
+        """Returns a step that only senses an unknown precondition of this one, with its branches.
+
+        To sense just in time lets the branches meet again soon.
+        """
+        beliefs, atoms = self._beliefs, (literal >> 1 for literal in step.precondition)
+        for look in (each for atom in atoms for each in self._sensors.get(atom, ())):
+            applies = beliefs.holds(look.precondition, belief.values.__getitem__)
+            is_known = not beliefs.may_fail(belief, applies)
+            if is_known and len(branches := list(beliefs.observing(belief, look.observed))) > 1:
+                return look, branches
+        return None
+
     def _counterexample(
-        self, start: Belief, assumed: list[int], choices: dict[str, list[int]], samples: int
+        self, start: Belief, assumed: list[int], choices: dict[str, list[int]]
     ) -> Sample:
-        """Without sensing, it takes each extreme in turn. A plan for both tends to fit all."""
-        if not self._steps.has_sensing:
-            assumed = self._beliefs.extreme(assumed, self._open[:: -1 if samples % 2 else 1])
         signals = [signal for taken in choices.values() for signal in taken]
         values = self._beliefs.sampled(assumed, [*signals, *start.values])
         is_taken = dict(zip(signals, values, strict=False))
