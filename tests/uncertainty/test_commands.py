@@ -223,3 +223,15 @@ def test_independent_doubts_give_a_policy_of_linear_size():
     problem = f"""(define (problem p) (:domain d) (:objects {" ".join(names)})
       (:init {init}) (:goal (and {goal})))"""
     assert len(planner.solve(domain, problem).policy) == 60
+
+
+@pytest.mark.parametrize("outcomes", ["(held ?o) (and)", "(and) (held ?o)"])
+def test_an_unseen_failure_is_sensed_and_tried_again(outcomes):
+    domain = f"""(define (domain d) (:predicates (held ?o))
+      (:action grasp :parameters (?o) :effect (oneof {outcomes}))
+      (:action feel :parameters (?o) :observe (held ?o)))"""
+    names = [f"o{n}" for n in range(15)]
+    problem = f"""(define (problem p) (:domain d) (:objects {" ".join(names)}) (:init)
+      (:goal (and {" ".join(f"(held {n})" for n in names)})))"""
+    result = planner.solve(domain, problem, time_limit=20)
+    assert result.guarantee == "strong-cyclic" and len(result.policy) <= 5 * len(names)

@@ -16,7 +16,10 @@ _ALWAYS, _NEVER = -1, -2  # in place of a fact
 
 
 class Sample(NamedTuple):
-    """TRUE or FALSE for each atom, and the outcome of each step by its name, if not the first."""
+    """TRUE or FALSE for each atom, and the outcomes of some steps, by their names.
+
+    Any other step has its first outcome, or if the plan `may_choose`, the one that it chooses.
+    """
 
     values: Sequence[int]
     outcomes: Mapping[str, int]
@@ -25,7 +28,7 @@ class Sample(NamedTuple):
 class SampleTask:
     """Action a of `task` stands for `steps[a]`."""
 
-    def __init__(self, steps: Steps, samples: Sequence[Sample]) -> None:
+    def __init__(self, steps: Steps, samples: Sequence[Sample], may_choose: bool) -> None:
         self._rules, self._samples, self._has_sensing = steps.rules, samples, steps.has_sensing
         self._split = self._atoms_that_differ(steps)
         self._truths = [False] * len(samples)  # whether each is refuted
@@ -38,8 +41,9 @@ class SampleTask:
         self.steps, operators = list[Step](), list[Operator]()
         for step in steps.steps:
             if _NEVER not in (precondition := self._known(step.precondition)):
-                self.steps.append(step)
-                operators.append((precondition, *self._effects(step)))
+                for usual in range(len(step.outcomes) if may_choose else 1):
+                    self.steps.append(step)
+                    operators.append((precondition, *self._effects(step, usual)))
         goal = [self._any_of([]) if fact == _NEVER else fact for fact in self._known(steps.goal)]
         self.task: Task = binary_task(self._truths, list(self._derived), operators, goal)
 
@@ -102,9 +106,11 @@ class SampleTask:
                 )
         return facts
 
-    def _effects(self, step: Step) -> tuple[list[int], list[tuple[list[int], list[int]]]]:
+    def _effects(
+        self, step: Step, usual: int
+    ) -> tuple[list[int], list[tuple[list[int], list[int]]]]:
         sure, conditional = set[int](), list[tuple[list[int], int]]()
-        for condition, fact in (*self._changes(step), *self._refutations(step)):
+        for condition, fact in (*self._changes(step, usual), *self._refutations(step)):
             if not condition:
                 sure.add(fact)
             elif _NEVER not in condition:
@@ -113,10 +119,10 @@ class SampleTask:
         kept = [(condition, [fact]) for condition, fact in conditional if fact | 1 not in sure]
         return [fact for fact in sure if fact & 1 or fact + 1 not in sure], kept
 
-    def _changes(self, step: Step) -> Iterator[tuple[list[int], int]]:
+    def _changes(self, step: Step, usual: int) -> Iterator[tuple[list[int], int]]:
         for number in range(1 if self._split.isdisjoint(step.writes) else len(self._samples)):
             for condition, effects in step.outcomes[
-                self._samples[number].outcomes.get(step.name, 0)
+                self._samples[number].outcomes.get(step.name, usual)
             ]:
                 facts = self._facts(condition, number)
                 own = (each for each in effects if not number or each >> 1 in self._split)

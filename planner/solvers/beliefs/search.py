@@ -53,6 +53,9 @@ class BeliefSearch:
         self._beliefs = Beliefs(job.problem, self._steps, job.meter.budget)
         self._parts = Parts(self._beliefs, self._steps.goal, job.meter)
         self._open = [self._beliefs.inputs[atom] for atom in self._beliefs.open]
+        self._may_retry = self._steps.has_sensing and self._steps.has_outcomes
+        self._allows_loops = self._may_retry and not job.request.strong
+        self._loops: dict[Part, Part] = {}  # for each stand-in, the part at the head of its loop
         self._sensors: dict[
             int, list[Step]
         ] = {}  # the steps that change nothing, by what they sense
@@ -62,12 +65,13 @@ class BeliefSearch:
 
     def policy(self) -> Generator[None, None, list[PolicyNode]]:
         """Returns a policy, or raises Unsolvable or GaveUp."""
-        steps, strong = self._steps, self._job.request.strong
+        steps = self._steps
         if all(step.writes.isdisjoint(step.observed) for step in steps.steps):
             with suppress(GaveUp):
-                return laid_out((yield from self._root()), self._described)
-        allows_loops = steps.has_sensing and steps.has_outcomes and not strong
-        nodes = yield from listed_policy(steps, self._beliefs, allows_loops, self._meter)
+                nodes = laid_out((yield from self._root()), self._described)
+                if not self._loops or self._job.value_of(Policy(nodes)) is not None:
+                    return nodes
+        nodes = yield from listed_policy(steps, self._beliefs, self._allows_loops, self._meter)
         if self._job.value_of(Policy(nodes)) is None:
             raise GaveUp("A policy may exist, but the one that was found can loop for ever.")
         return nodes
@@ -75,12 +79,16 @@ class BeliefSearch:
     def _described(self, part: Part) -> Described[Part]:
         if part.step is None:
             return None
-        edges = [(self._steps.texts(seen), target) for seen, target in part.branches]
+        edges = [(self._steps.texts(seen), self._loops.get(to, to)) for seen, to in part.branches]
         return part.step.name, [*edges[:-1], ([], edges[-1][1])]
 
     def _root(self) -> Generator[None, None, Part]:
-        """Finishes the branches depth-first, so that each can reuse the parts of those before."""
-        stack, setbacks = list[tuple[Belief, _Stretch, list[Part]]](), 0
+        """Finishes the branches depth-first, so that each can reuse the parts of those before.
+
+        A branch that comes back to a belief above it closes a loop. Only the checker can tell
+        whether that loop makes progress.
+        """
+        stack, setbacks = list[tuple[Belief, _Stretch, list[Part], Part]](), 0
         belief = self._beliefs.start
         guess: Sequence[Step] = ()
         world: Sequence[int] = ()  # of the last dead end, while it goes back
@@ -88,11 +96,16 @@ class BeliefSearch:
             if not stack or len(stack[-1][2]) < len(stack[-1][1].branches):
                 if stack and not world:
                     belief, guess = stack[-1][1].branches[len(stack[-1][2])][1], stack[-1][1].rest
+                    heads = [each[3] for each in stack if each[0].values == belief.values]
+                    if heads and self._allows_loops:
+                        stack[-1][2].append(heads[0])
+                        continue
                 too_deep = self._steps.has_outcomes and len(stack) > self._meter.tuning.most_retries
                 if too_deep or setbacks > self._meter.tuning.most_setbacks:
                     raise GaveUp("The branches do not end.")
                 try:
-                    stack.append((belief, (yield from self._stretch(belief, guess, world)), []))
+                    stretch = yield from self._stretch(belief, guess, world)
+                    stack.append((belief, stretch, [], Part(None, ())))
                     world = ()
                 except _DeadEnd as end:
                     if not stack:
@@ -100,19 +113,21 @@ class BeliefSearch:
                     setbacks += not world
                     belief, guess, world = stack.pop()[0], (), end.world
                 continue
-            _, stretch, done = stack[-1]
+            _, stretch, done, stand_in = stack[-1]
             ends = [(seen, part) for (seen, _), part in zip(stretch.branches, done, strict=True)]
             ends = ends if stretch.end is None else [([], stretch.end)]
             for before, step in reversed(stretch.path):
                 ends = [([], self._parts.add(before, step, ends))]
             stack.pop()
+            if self._allows_loops:
+                self._loops[stand_in] = ends[0][1]
             if not stack:
                 return ends[0][1]
             stack[-1][2].append(ends[0][1])
 
     def _refute(self, samples: list[Sample]) -> NoReturn:
         """Ends the search, since some starts have no plan. With retries, that proves nothing."""
-        if self._steps.has_outcomes and self._steps.has_sensing:
+        if self._may_retry:
             raise GaveUp("A policy would need a loop.")
         raise Unsolvable(self._why_none(samples))
 
@@ -130,7 +145,7 @@ class BeliefSearch:
             else:
                 samples.append(result)
             liked = self._liked(world, len(samples))
-            sampled = SampleTask(self._steps, samples)
+            sampled = SampleTask(self._steps, samples, self._may_retry)
             if (actions := (yield from sub_plan(sampled.task, self._meter))) is None:
                 raise _DeadEnd(world, samples)
             plan = [sampled.steps[action] for action in actions]
@@ -158,7 +173,7 @@ class BeliefSearch:
             if beliefs.may_fail(
                 belief, holds := beliefs.holds(condition, belief.values.__getitem__)
             ):
-                if step is not None and (look := self._look_before(step, belief)):
+                if step is not None and (look := self._look([k >> 1 for k in condition], belief)):
                     return _Stretch([*path, (belief, look[0])], None, look[1], plan[position:])
                 case = beliefs.extreme([*belief.given, -holds], liked)
                 return self._counterexample(start, case, choices)
@@ -170,16 +185,18 @@ class BeliefSearch:
                 return _Stretch([*path, (belief, step)], None, branches, plan[position + 1 :])
             path += [(belief, step)] * bool(step.writes)
             belief = after
+            if len(taken) > 1 and (look := self._look(sorted(step.writes), belief)):
+                return _Stretch([*path, (belief, look[0])], None, look[1], plan[position + 1 :])
         return _Stretch(path, self._parts.add(belief, None, ()))
 
-    def _look_before(
-        self, step: Step, belief: Belief
+    def _look(
+        self, atoms: list[int], belief: Belief
     ) -> tuple[Step, list[tuple[list[int], Belief]]] | None:
-        """Returns a step that only senses an unknown precondition of this one, with its branches.
+        """Returns a step that only senses one of these atoms, which is unknown, and its branches.
 
-        To sense just in time lets the branches meet again soon.
+        To sense just before a need, or just after an outcome, lets the branches meet again soon.
         """
-        beliefs, atoms = self._beliefs, (literal >> 1 for literal in step.precondition)
+        beliefs = self._beliefs
         for look in (each for atom in atoms for each in self._sensors.get(atom, ())):
             applies = beliefs.holds(look.precondition, belief.values.__getitem__)
             is_known = not beliefs.may_fail(belief, applies)
@@ -196,7 +213,7 @@ class BeliefSearch:
         outcomes = {
             name: [is_taken[s] for s in taken].index(TRUE) for name, taken in choices.items()
         }
-        return Sample(values[len(signals) :], {name: k for name, k in outcomes.items() if k})
+        return Sample(values[len(signals) :], outcomes)
 
     def _why_none(self, samples: list[Sample]) -> str:
         def told(sample: Sample) -> Iterator[str]:
