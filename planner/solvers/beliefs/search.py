@@ -40,6 +40,18 @@ class _Stretch(NamedTuple):
     rest: Sequence[Step] = ()
 
 
+class _Unfinished(NamedTuple):
+    """A stretch from a belief, with the parts of the branches that are `done`.
+
+    A loop back to it leads to the `stand_in`, since its own part does not exist yet.
+    """
+
+    start: Belief
+    stretch: _Stretch
+    done: list[Part]
+    stand_in: Part
+
+
 class BeliefSearch:
     """Plans for a few states of a belief. A state in which that plan fails joins them.
 
@@ -56,9 +68,7 @@ class BeliefSearch:
         self._may_retry = self._steps.has_sensing and self._steps.has_outcomes
         self._allows_loops = self._may_retry and not job.request.strong
         self._loops: dict[Part, Part] = {}  # for each stand-in, the part at the head of its loop
-        self._sensors: dict[
-            int, list[Step]
-        ] = {}  # the steps that change nothing, by what they sense
+        self._sensors: dict[int, list[Step]] = {}  # steps without effects, by what they sense
         for step in self._steps.steps:
             for atom in () if step.writes else step.observed:
                 self._sensors.setdefault(atom, []).append(step)
@@ -88,30 +98,31 @@ class BeliefSearch:
         A branch that comes back to a belief above it closes a loop. Only the checker can tell
         whether that loop makes progress.
         """
-        stack, setbacks = list[tuple[Belief, _Stretch, list[Part], Part]](), 0
+        stack, setbacks = list[_Unfinished](), 0
         belief = self._beliefs.start
         guess: Sequence[Step] = ()
         world: Sequence[int] = ()  # of the last dead end, while it goes back
         while True:
-            if not stack or len(stack[-1][2]) < len(stack[-1][1].branches):
+            if not stack or len(stack[-1].done) < len(stack[-1].stretch.branches):
                 if stack and not world:
-                    belief, guess = stack[-1][1].branches[len(stack[-1][2])][1], stack[-1][1].rest
-                    heads = [each[3] for each in stack if each[0].values == belief.values]
+                    _, parent, done, _ = stack[-1]
+                    (_, belief), guess = parent.branches[len(done)], parent.rest
+                    heads = [each.stand_in for each in stack if each.start.values == belief.values]
                     if heads and self._allows_loops:
-                        stack[-1][2].append(heads[0])
+                        done.append(heads[0])
                         continue
                 too_deep = self._steps.has_outcomes and len(stack) > self._meter.tuning.most_retries
                 if too_deep or setbacks > self._meter.tuning.most_setbacks:
                     raise GaveUp("The branches do not end.")
                 try:
                     stretch = yield from self._stretch(belief, guess, world)
-                    stack.append((belief, stretch, [], Part(None, ())))
+                    stack.append(_Unfinished(belief, stretch, [], Part(None, ())))
                     world = ()
                 except _DeadEnd as end:
                     if not stack:
                         self._refute(end.samples)
                     setbacks += not world
-                    belief, guess, world = stack.pop()[0], (), end.world
+                    belief, guess, world = stack.pop().start, (), end.world
                 continue
             _, stretch, done, stand_in = stack[-1]
             ends = [(seen, part) for (seen, _), part in zip(stretch.branches, done, strict=True)]
@@ -123,7 +134,7 @@ class BeliefSearch:
                 self._loops[stand_in] = ends[0][1]
             if not stack:
                 return ends[0][1]
-            stack[-1][2].append(ends[0][1])
+            stack[-1].done.append(ends[0][1])
 
     def _refute(self, samples: list[Sample]) -> NoReturn:
         """Ends the search, since some starts have no plan. With retries, that proves nothing."""

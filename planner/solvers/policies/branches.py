@@ -80,9 +80,7 @@ def _edges(
             for v, f in sorted(target.needs.items())
             if v in written and any(k.get(v) != f for k in known)
         ]
-        if not test or (
-            target is targets[-1][1] and all(t is target for _, t in targets[len(edges) :])
-        ):
+        if not test or all(t is target for _, t in targets[len(edges) :]):
             return [*edges, ([], target)]
         edges.append((test, target))
     raise AssertionError("the last edge has no test")

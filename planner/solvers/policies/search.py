@@ -15,7 +15,7 @@ from planner.solvers.policies.outcomes import Facts, Outcomes, Step
 from planner.solvers.policies.safety import Safety
 from planner.solvers.policies.sub_plans import sub_plan
 from planner.support.containers.arrays import IntList
-from planner.support.containers.graphs import strong_components
+from planner.support.containers.graphs import is_cyclic, strong_components
 from planner.support.meter import Meter
 
 
@@ -40,7 +40,7 @@ class PolicySearch:
                 self._safety.require(step, frozenset())
         root = yield from self._closed_root(strong)
         graph = nodes_from(root)
-        if strong and any(len(c) > 1 or c[0] in graph[c[0]] for c in strong_components(graph)):
+        if strong and any(is_cyclic(each, graph) for each in strong_components(graph)):
             root = yield from self._without_loops()
         return policy_of(root, self._outcomes)
 

@@ -18,6 +18,11 @@ def reachable(starts: Iterable[Node], successors: Mapping[Node, Iterable[Node]])
     return found
 
 
+def is_cyclic(component: list[Node], successors: Mapping[Node, Iterable[Node]]) -> bool:
+    """Returns whether a strongly connected component has a cycle."""
+    return len(component) > 1 or component[0] in successors[component[0]]
+
+
 def strong_components(successors: Mapping[Node, Iterable[Node]]) -> list[list[Node]]:
     """Returns the strongly connected components, each after those it leads to (Tarjan 1972).
 

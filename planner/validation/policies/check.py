@@ -11,7 +11,7 @@ from planner.model.traversal import nested, substitute
 from planner.model.uncertainty import OneOf, SensingAction
 from planner.model.validation_results import ValidationResult
 from planner.support.budget import Budget
-from planner.support.containers.graphs import reachable, strong_components
+from planner.support.containers.graphs import is_cyclic, reachable, strong_components
 from planner.support.numbers import exact_cost
 from planner.validation.execution import Observer, malformed_step, missing_cost
 from planner.validation.explain.advice import Advice
@@ -174,7 +174,7 @@ class PolicyCheck:
         starts = Starts(self._problem, self.grounder, self._budget)
         targets = {n: [to for _, to in node.jumps] for n, node in enumerate(self._nodes)}
         components = strong_components({n: targets[n] for n in sorted(reachable([0], targets))})
-        if any(len(each) > 1 or each[0] in targets[each[0]] for each in components):
+        if any(is_cyclic(each, targets) for each in components):
             return starts.one, starts.all()
         failing = starts.failing(self._nodes, [each[0] for each in reversed(components)], live)
         return starts.one, [] if failing is None else [failing]

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 
 from planner.support.budget import Budget
-from planner.support.containers.graphs import reachable, strong_components
+from planner.support.containers.graphs import is_cyclic, reachable, strong_components
 from planner.support.records import NamedTuple
 from planner.validation.policies.ground import Change, Test, union
 
@@ -117,7 +117,7 @@ class Runs:
     def loops(self) -> Iterator[tuple[Run, bool]]:
         """Yields a run into each loop, and whether it has a way out. Those without go first."""
         components = strong_components(self._next)
-        found = [each for each in components if each[0] in self._next[each[0]] or len(each) > 1]
+        found = [each for each in components if is_cyclic(each, self._next)]
         for has_exit in (False, True):
             for members in map(set, found):
                 if has_exit == any(self._next[each].keys() - members for each in members):
